@@ -1,0 +1,24 @@
+"""What the engine's values share: one array type, and arrays that cannot be changed."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def read_only(array: Array) -> Array:
+    """A contiguous view that refuses writes. The caller's own array stays writable."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+class ReadOnly:
+    """Base of frozen dataclasses, so that their arrays are frozen too."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                object.__setattr__(self, name, read_only(value))

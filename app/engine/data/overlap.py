@@ -1,0 +1,84 @@
+"""Notices samples that are overlapping windows of one series, and puts them back in time order."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+
+_KEY_ROWS = 3
+_LEAST_DISTINCT_VALUES = 6  # fewer could repeat by chance
+_MOST_CANDIDATES = 8
+
+
+@dataclass(frozen=True)
+class Overlap:
+    series: Array  # which series each sample was cut from
+    start: Array  # its first time point in that series
+
+
+def find_overlap(values: Array, lengths: Array) -> Overlap | None:
+    """Links each sample to one in which its beginning is found."""
+    count, steps, _ = values.shape
+    if steps <= _KEY_ROWS:
+        return None
+    keys = _row_keys(values)
+    runs = sum(
+        keys[:, i : steps - _KEY_ROWS + 1 + i] * np.uint64(2 * i + 1) for i in range(_KEY_ROWS)
+    )
+    runs = np.asarray(runs)
+    openings = np.unique(runs[:, 0])
+    hits = openings[np.searchsorted(openings, runs) % len(openings)] == runs
+    if hits.sum() == len(openings) == count:
+        return None
+    places: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    # Smaller shifts come first: they share the most rows, and so are the surest.
+    for shift, sample in zip(*np.nonzero(hits.T), strict=True):
+        if len(found := places[runs[sample, shift]]) < _MOST_CANDIDATES:
+            found.append((sample, shift))
+
+    links: list[list[tuple[int, int]]] = [[] for _ in range(count)]
+    for later in range(count):
+        for earlier, shift in places[runs[later, 0]]:
+            shared = min(lengths[earlier] - shift, lengths[later])
+            if (
+                earlier != later
+                and np.array_equal(keys[earlier, shift : shift + shared], keys[later, :shared])
+                and _is_telling(values[later, :shared])
+            ):
+                links[earlier].append((later, shift))
+                links[later].append((earlier, -shift))
+                if shift:
+                    break
+    return _chains(links) if any(links) else None
+
+
+def _row_keys(values: Array) -> Array:
+    """One whole number for each time point, equal where the rows are equal."""
+    bits = values.view(np.uint64)
+    mixers = np.random.default_rng(0).integers(2**63, size=values.shape[2], dtype=np.uint64) | 1
+    keys = np.empty(values.shape[:2], np.uint64)
+    for start in range(0, len(values), 64):
+        part = bits[start : start + 64]
+        keys[start : start + 64] = (part ^ (part >> 32)) @ mixers
+    return keys
+
+
+def _is_telling(rows: Array) -> bool:
+    """Whether the rows vary enough, over time, for a match to be no accident."""
+    changes = np.diff(np.sort(rows[:64], axis=0), axis=0) > 0
+    return bool(changes.sum() >= _LEAST_DISTINCT_VALUES)
+
+
+def _chains(links: list[list[tuple[int, int]]]) -> Overlap:
+    series, start = np.full(len(links), -1), np.zeros(len(links), np.int64)
+    for number, root in enumerate(root for root in range(len(links)) if series[root] < 0):
+        series[root], members = number, [root]
+        for member in members:
+            for other, shift in links[member]:
+                if series[other] < 0:
+                    series[other], start[other] = number, start[member] + shift
+                    members.append(other)
+        start[members] -= start[members].min()
+    return Overlap(series, start)

@@ -1,0 +1,88 @@
+"""Whether targets are classes or values, and how classes are named and ordered."""
+
+import re
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+
+Task = Literal["classification", "regression"]
+
+MOST_GUESSED_CLASSES = 30
+
+
+def as_task(targets: Array, task: Task | None = None) -> Array:
+    """Labels as text, or values as floats. Without a task, the targets decide."""
+    if targets.dtype.kind in "SUO":
+        targets = np.char.strip(_as_text(targets))
+    numbers = _as_numbers(targets)
+    blank = targets == "" if numbers is None else ~np.isfinite(numbers)
+    if blank.any():
+        raise InputError(
+            f"Sample {blank.argmax() + 1} has no label or target value. "
+            "Give it one, or remove the sample."
+        )
+    if numbers is None:
+        if task == "regression":
+            word = next(str(text) for text in targets if _as_numbers(np.array([text])) is None)
+            raise InputError(
+                f"The targets include the text “{word}”, so they cannot be predicted as values. "
+                "Choose classification, or correct the targets."
+            )
+        return targets.astype(str)
+    if (task or _guess(numbers)) == "regression":
+        return numbers
+    distinct, first, which = np.unique(numbers, return_index=True, return_inverse=True)
+    if targets.dtype.kind == "U":
+        names = targets[first]  # "1" and "1.0" are one class, named as it was first written
+    elif targets.dtype.kind in "iu":
+        names = targets[first].astype(str)
+    else:
+        names = np.array([np.format_float_positional(value, trim="-") for value in distinct])
+    labels: Array = names[which]
+    return labels
+
+
+def ordered_labels(labels: Array) -> tuple[str, ...]:
+    """The distinct labels, with numbers in order of size."""
+    distinct = np.unique(labels)
+    numbers = _as_numbers(distinct)
+    if numbers is not None:
+        return tuple(distinct[numbers.argsort()].tolist())
+    return tuple(sorted(distinct.tolist(), key=natural_order))
+
+
+def class_numbers(labels: Array, classes: tuple[str, ...]) -> Array:
+    distinct, which = np.unique(labels, return_inverse=True)
+    numbers: Array = np.array([classes.index(label) for label in distinct])[which]
+    return numbers
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sorting key under which "trial 9" comes before "trial 10"."""
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def _guess(numbers: Array) -> Task:
+    distinct, counts = np.unique(numbers, return_counts=True)
+    whole = (distinct == distinct.round()).all()
+    few = len(distinct) <= MOST_GUESSED_CLASSES and counts.min() >= 2
+    return "classification" if whole and few else "regression"
+
+
+def _as_text(values: Array) -> Array:
+    if values.dtype.kind == "S":
+        return np.char.decode(values, "utf-8", "replace")
+    return values.astype(str)
+
+
+def _as_numbers(values: Array) -> Array | None:
+    if values.dtype.kind == "b":
+        return None
+    try:
+        return values.astype(float)
+    except ValueError:
+        return None

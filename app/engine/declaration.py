@@ -1,0 +1,80 @@
+"""Declares a setting once. Forms, options, file checks and the reference page all read this."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from .errors import InputError, listing
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def value(self, path: str) -> Any:
+        found: Any = self
+        for name in path.split("."):
+            found = getattr(found, name)
+        return found
+
+
+@dataclass(frozen=True)
+class Setting:
+    title: str
+    help: str
+    low: float | None = None
+    high: float | None = None
+    unit: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)  # stored value -> label
+    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # path -> values
+    zero: str = ""  # what 0 means, where it is special
+    search: tuple[float, float] | None = None  # the range that the optimiser proposes
+
+    def applies(self, settings: Group) -> bool:
+        return all(settings.value(path) in values for path, values in self.when.items())
+
+
+def setting(default: Any, title: str, help: str, *limits: float, **details: Any) -> Any:
+    declared = Setting(title, help, *limits, **details)  # type: ignore[arg-type]
+    info = Field(default, ge=declared.low, le=declared.high)
+    info.metadata.append(declared)
+    return info
+
+
+def declared_settings(group: type[Group], prefix: str = "") -> Iterator[tuple[str, Setting]]:
+    """Every setting, by dotted path."""
+    for name, info in group.model_fields.items():
+        if isinstance(info.default, Group):
+            yield from declared_settings(type(info.default), f"{prefix}{name}.")
+        else:
+            yield prefix + name, next(item for item in info.metadata if isinstance(item, Setting))
+
+
+def merged(
+    group: type[Group], base: Mapping[str, Any], changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """`base` with `changes`, whose keys may be nested or dotted."""
+    result = dict(base)
+    for path, value in changes.items():
+        name, _, rest = str(path).partition(".")
+        info = group.model_fields.get(name)
+        inner = {rest: value} if rest else value
+        if info is not None and isinstance(info.default, Group) and isinstance(inner, Mapping):
+            result[name] = merged(type(info.default), result.get(name, {}), inner)
+        else:
+            result[path] = value
+    return result
+
+
+def complaint(group: type[Group], error: ValidationError) -> InputError:
+    problem = error.errors()[0]
+    path = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        parent = path.rpartition(".")[0]
+        known = (name for name, _ in declared_settings(group) if name.startswith(parent))
+        return InputError(f"There is no setting called {path}. Use one of {listing(known, 14)}.")
+    reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if not path:
+        return InputError(reason)
+    return InputError(f"The setting {path} cannot be {str(problem['input'])[:60]}: {reason}.")

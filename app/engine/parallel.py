@@ -1,0 +1,55 @@
+"""Spreads work over the cores.
+
+Plain threads over kernels that release the GIL: numba's own thread layer can abort the process
+when two threads use it at once.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+CORES = len(_usable) if _usable else os.cpu_count() or 1
+
+_pools: dict[int, ThreadPoolExecutor] = {}
+
+
+def thread_count() -> int:
+    return max(1, int(os.environ.get("NEUCUBE_THREADS", CORES)))
+
+
+def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Results in the order of `items`. The first failure stops the rest and is raised.
+
+    The caller works too, and idle threads join in, so nested calls cannot deadlock.
+    """
+    pending = iter(range(len(items)))
+    results: dict[int, Result] = {}
+    failures: list[BaseException] = []
+
+    def work() -> None:
+        for index in pending:
+            if failures:
+                return
+            try:
+                results[index] = function(items[index])
+            except BaseException as failure:
+                failures.append(failure)
+
+    helpers = [_pool().submit(work) for _ in range(min(thread_count(), len(items)) - 1)]
+    work()
+    wait([helper for helper in helpers if not helper.cancel()])
+    if failures:
+        raise failures[0]
+    return [results[index] for index in range(len(items))]
+
+
+def _pool() -> ThreadPoolExecutor:
+    # Keyed by process, because a forked child inherits the pool but not its threads.
+    if os.getpid() not in _pools:
+        _pools[os.getpid()] = ThreadPoolExecutor(max(1, CORES - 1), "neucube")
+    return _pools[os.getpid()]

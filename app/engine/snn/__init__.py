@@ -1,0 +1,1 @@
+"""The spiking network: encoders, cube, learning and readouts."""

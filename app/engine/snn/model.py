@@ -1,0 +1,84 @@
+"""A trained model: all that is needed to predict new samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, ReadOnly
+from ..data.dataset import Dataset
+from ..errors import InputError
+from ..parallel import parallel_map
+from ..progress import SILENT, Progress
+from .cube import Cube
+from .desnn import Desnn
+from .kernel import CHUNK
+from .m1_encoders import M1Encoder
+from .settings import Settings
+from .simulation import simulate
+
+Encoder = M1Encoder
+Readout = Desnn
+
+
+@dataclass(frozen=True)
+class Prediction(ReadOnly):
+    outputs: Array  # samples x classes of probabilities, or one column of values
+    classes: tuple[str, ...]
+
+    @property
+    def answers(self) -> Array:
+        """Labels or values."""
+        if self.classes:
+            return np.asarray(np.array(self.classes)[self.outputs.argmax(axis=1)])
+        return self.outputs[:, 0]
+
+
+@dataclass(frozen=True)
+class Model:
+    settings: Settings
+    variables: tuple[str, ...]
+    named: bool
+    sampling_rate: float | None
+    time_points: int  # of the training samples, before any shortening
+    classes: tuple[str, ...]  # none for values
+    encoder: Encoder
+    cube: Cube
+    readout: Readout
+    choices: tuple[str, ...]  # what was decided from the data, in words
+
+    def predict(
+        self, dataset: Dataset, length: float = 0, progress: Progress = SILENT
+    ) -> Prediction:
+        """`length` is the share of the training samples' length to use; 0 is as in training."""
+        values = self.visible(dataset, length).values
+
+        def predict_batch(start: int) -> Array:
+            batch = values[start : start + CHUNK]
+            share = progress.part(len(batch) / len(values), "Predicting")
+            spikes = self.encoder.encode(batch)
+            return self.readout.predict(
+                simulate(self.cube, spikes, self.readout.bins, progress=share)
+            )
+
+        outputs = parallel_map(predict_batch, range(0, len(values), CHUNK))
+        return Prediction(np.concatenate(outputs), self.classes)
+
+    def visible(self, dataset: Dataset, length: float = 0) -> Dataset:
+        """The variables and time points that the model gets to see."""
+        rates = (self.sampling_rate, dataset.sampling_rate)
+        if rates[0] and rates[1] and not np.isclose(rates[0], rates[1], rtol=0.01):
+            raise InputError(
+                f"The model learned from {rates[0]:g} values a second, but these samples have "
+                f"{rates[1]:g}. Resample them to {rates[0]:g} Hz."
+            )
+        dataset = dataset.with_variables(self.variables, self.named)
+        return shortened(
+            dataset, length or self.settings.encoding.training_length, self.time_points
+        )
+
+
+def shortened(dataset: Dataset, share: float, time_points: int) -> Dataset:
+    if share >= 1:
+        return dataset
+    # The small allowance keeps 0.29 x 100 at 29.
+    return dataset.first_points(max(1, int(share * time_points + 1e-9)))

@@ -1,0 +1,125 @@
+"""Packs: short vectors of floats that numba compiles to the processor's SIMD instructions.
+
+LLVM does not vectorise the simulator's scattered additions by itself. It does split a pack to fit
+any processor. A pack's width is given by a tuple of that length, whose type numba knows when it
+compiles. A mask is an integer with one bit per element.
+
+numba's cache does not notice edits here: afterwards, delete this folder's __pycache__.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+
+class Pack(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Pack({dtype}, {width})")
+
+
+@register_model(Pack)
+class _PackModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, pack: Pack) -> None:
+        element = manager.lookup(pack.dtype).get_value_type()
+        super().__init__(manager, pack, ir.VectorType(element, pack.width))
+
+
+def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
+    """Callers pass run-time values; the function itself receives their types."""
+    compiled: Callable[..., Any] = intrinsic(typer)
+    return compiled
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any, pack: Pack) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [at]), context.get_value_type(pack).as_pointer())
+
+
+@_instruction
+def load(_: Any, array: Any, at: Any, width: Any) -> Any:
+    """The pack that starts at array[at]."""
+    pack = Pack(array.dtype, len(width))
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = _address(context, builder, array, args[0], args[1], pack)
+        return builder.load(address, align=4, typ=context.get_value_type(pack))
+
+    return pack(array, types.intp, width), generate
+
+
+@_instruction
+def store(_: Any, array: Any, at: Any, pack: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, array, args[0], args[1], pack), align=4)
+
+    return types.void(array, types.intp, pack), generate
+
+
+@_instruction
+def filled(_: Any, value: Any, like: Any) -> Any:
+    """A pack of the same kind as `like`, with `value` in every element."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        blank = ir.Constant(context.get_value_type(like), None)
+        first = builder.insert_element(blank, args[0], ir.IntType(32)(0))
+        everywhere = ir.Constant(ir.VectorType(ir.IntType(32), like.width), None)
+        return builder.shuffle_vector(first, blank, everywhere)
+
+    return like(like.dtype, like), generate
+
+
+@_instruction
+def at_least(_: Any, left: Any, right: Any) -> Any:
+    """The mask of left >= right."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(">=", *args), ir.IntType(left.width))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(left, right), generate
+
+
+@_instruction
+def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        bits = builder.trunc(args[0], ir.IntType(chosen.width))
+        flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), chosen.width))
+        return builder.select(flags, args[1], args[2])
+
+    return chosen(types.int64, chosen, otherwise), generate
+
+
+@_instruction
+def larger(_: Any, left: Any, right: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *args), *args)
+
+    return left(left, right), generate
+
+
+@_instruction
+def lowest_bit(_: Any, mask: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), generate
+
+
+def _define(operation: Any, instruction: str) -> None:
+    def typer(left: Any, right: Any) -> Any:
+        return left if isinstance(left, Pack) and left == right else None
+
+    type_callable(operation)(lambda _: typer)
+    lower_builtin(operation, Pack, Pack)(
+        lambda _, builder, __, args: getattr(builder, instruction)(*args)
+    )
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")

@@ -1,0 +1,47 @@
+"""What goes into the cube, and what comes out of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, ReadOnly
+
+NEVER = -1
+"""The first-spike time of a silent neuron."""
+
+
+@dataclass(frozen=True)
+class Spikes(ReadOnly):
+    """Encoded samples: how many spikes each line carries at each step, 0 past a sample's end."""
+
+    counts: Array  # int8: samples x steps x lines of a variable x variables
+    lengths: Array  # steps in each sample
+
+    @classmethod
+    def from_signed(cls, trains: Array, lengths: Array | None = None) -> "Spikes":
+        """M1's two lines a variable: one for its +1 spikes, one for its -1 spikes."""
+        if lengths is None:
+            lengths = np.full(len(trains), trains.shape[1])
+        return cls(np.stack([trains > 0, trains < 0], axis=2).view(np.int8), lengths)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, samples: Array | slice) -> "Spikes":
+        return Spikes(self.counts[samples], self.lengths[samples])
+
+    @property
+    def lines(self) -> Array:
+        """Samples x steps x all lines."""
+        return self.counts.reshape(*self.counts.shape[:2], -1)
+
+
+@dataclass(frozen=True)
+class Activity(ReadOnly):
+    """What each neuron did in each sample."""
+
+    counts: Array  # samples x time bins x neurons
+    first_spikes: Array  # samples x neurons
+    lengths: Array
+    raster: Array  # samples x steps x neurons, if asked for
+    potentials: Array  # samples x steps x probed neurons

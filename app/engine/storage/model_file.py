@@ -1,0 +1,32 @@
+"""The model file. It holds what recall needs: no recordings, sample names or paths."""
+
+from pathlib import Path
+from typing import get_args
+
+from ..snn.cube import Cube
+from ..snn.model import Encoder, Model, Readout
+from ..snn.settings import Settings
+from .archive import Format
+
+MODEL_SUFFIX = ".neucube"
+MODEL_FORMAT = Format("NeuCube GUI model", 1, (Model, Settings, Cube, *get_args(Encoder | Readout)))
+
+
+def save_model(model: Model, path: Path) -> None:
+    MODEL_FORMAT.save(model, path)
+
+
+def load_model(path: Path) -> Model:
+    return MODEL_FORMAT.load(path, checked_model)
+
+
+def is_model_file(path: Path) -> bool:
+    return path.suffix.lower() == MODEL_SUFFIX or MODEL_FORMAT.describes(path)
+
+
+def checked_model(model: object) -> Model:
+    if not isinstance(model, Model):
+        raise ValueError("not a model")
+    if not len(model.variables) == len(model.encoder.typical) == len(model.cube.input_neurons):
+        raise ValueError("the model's parts do not agree")
+    return model

@@ -1,0 +1,28 @@
+"""Settings as a JSON file, whole or in part."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..data.text_grid import read_text
+from ..declaration import Group
+from ..errors import InputError
+from .atomic import atomic_write
+
+
+def save_settings(settings: Group, path: Path) -> None:
+    with atomic_write(path) as file:
+        file.write(settings.model_dump_json(indent=2).encode() + b"\n")
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        values = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"“{path.name}” is not valid JSON at line {error.lineno}: {error.msg}. "
+            "Correct it, or save it again from the window."
+        ) from None
+    if not isinstance(values, dict):
+        raise InputError(f'“{path.name}” must hold names and values, such as {{"seed": 1}}.')
+    return values

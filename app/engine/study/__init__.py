@@ -1,0 +1,1 @@
+"""Splits, scores and baselines: how well a model does."""

@@ -1,0 +1,61 @@
+"""Trains and tests one fold. Nothing is carried into it from any other."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from ..arrays import Array
+from ..data.dataset import Dataset
+from ..progress import Progress
+from ..snn import stages
+from ..snn.model import Prediction
+from ..snn.settings import Settings
+from .baselines import NO_CUBE, NO_STDP, simple_baselines
+from .classical import classical_baselines
+from .splits import Fold
+
+MODEL = "NeuCube"
+
+
+class Comparison(IntEnum):
+    """How many baselines run beside the model."""
+
+    NONE = 0
+    BASIC = 1
+    ALL = 2
+
+
+def run_fold(
+    dataset: Dataset, fold: Fold, settings: Settings, comparison: Comparison, progress: Progress
+) -> dict[str, Array]:
+    """The outputs of the model and of each baseline for the fold's test samples."""
+    train, test = dataset[fold[0]], dataset[fold[1]]
+    own = progress.part(0.4 if comparison == Comparison.ALL else 1)
+
+    def tested(wired: stages.Wired, share: Progress) -> Array:
+        model = stages.train_readout(wired, settings, share.part(0.8))
+        prediction = model.predict(test, settings.validation.length, share.part(0.2))
+        return in_classes(prediction, dataset.classes)
+
+    wired = stages.initialise(
+        stages.encode(train, settings, own.part(0.1)), settings, own.part(0.1)
+    )
+    outputs = {MODEL: tested(stages.train_cube(wired, settings, own.part(0.3)), own.part(0.45))}
+    if comparison >= Comparison.BASIC:
+        outputs |= simple_baselines(dataset, *fold)
+        outputs[NO_CUBE] = tested(stages.without_cube(wired), own.part(0.05))
+    if comparison == Comparison.ALL:
+        outputs[NO_STDP] = tested(wired, progress.part(0.2))
+        length = settings.validation.length or settings.encoding.training_length
+        found = classical_baselines(train, test, length, settings.seed, progress.part(0.4))
+        outputs |= {name: in_classes(p, dataset.classes) for name, p in found.items()}
+    return outputs
+
+
+def in_classes(prediction: Prediction, classes: tuple[str, ...]) -> Array:
+    """Outputs with a column for every class, even one that the fold never saw."""
+    if prediction.classes == classes:
+        return prediction.outputs
+    outputs = np.zeros((len(prediction.outputs), len(classes)))
+    outputs[:, [classes.index(label) for label in prediction.classes]] = prediction.outputs
+    return outputs

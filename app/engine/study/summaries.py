@@ -1,0 +1,102 @@
+"""Data and results in words and tables, for the window and the command line alike."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..errors import listing
+from ..snn.placement import known_positions
+from .evaluation import Evaluation, Result
+from .scores import TITLES, format_score
+
+
+def data_facts(dataset: Dataset) -> dict[str, Any]:
+    sizes = Counter(dataset.known_targets.tolist() if dataset.classes else ())
+    placed = zip(dataset.variables, known_positions(dataset), strict=True)
+    return {
+        "samples": len(dataset),
+        "time_points": dataset.values.shape[1],
+        "variables": list(dataset.variables),
+        "placed": {name: point.tolist() for name, point in placed if np.isfinite(point).all()},
+        "task": dataset.task,
+        "classes": {label: sizes[label] for label in dataset.classes},
+        "groups": dataset.group_count,
+        "missing": dataset.missing,
+        "sampling_rate": dataset.sampling_rate,
+        "notes": list(dataset.notes),
+    }
+
+
+def describe_data(dataset: Dataset) -> list[str]:
+    facts = data_facts(dataset)
+    shortest, longest = dataset.lengths.min(), dataset.lengths.max()
+    points = f"{longest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
+    rate = f" at {dataset.sampling_rate:g} Hz" if dataset.sampling_rate else ""
+    lines = [
+        f"{len(dataset):,} samples of {points} time points{rate}.",
+        f"{len(dataset.variables):,} variables: {listing(dataset.variables, 24)}.",
+        describe_task(dataset),
+    ]
+    if facts["groups"]:
+        lines.append(f"{facts['groups']:,} subjects or sites.")
+    if facts["placed"]:
+        lines.append(f"{len(facts['placed']):,} variables have a known position.")
+    if facts["missing"]:
+        lines.append(f"{facts['missing']:,} values are missing; each gap repeats the value before.")
+    return [*lines, *dataset.notes]
+
+
+def describe_task(dataset: Dataset) -> str:
+    if dataset.targets is None:
+        return "No labels: a saved model can predict these samples."
+    if not dataset.classes:
+        return f"Regression: values from {dataset.targets.min():g} to {dataset.targets.max():g}."
+    sizes = Counter(dataset.targets.tolist())
+    classes = listing((f"{label} ({sizes[label]:,})" for label in dataset.classes), 12)
+    return f"Classification into {len(dataset.classes)} classes (samples): {classes}."
+
+
+def score_table(evaluation: Evaluation) -> list[list[str]]:
+    """A header, then the model, its intervals and each baseline."""
+    model = evaluation.model
+    spans = [
+        "" if span is None else " to ".join(format_score(name, end) for end in span)
+        for name, span in model.intervals.items()
+    ]
+    rows = [
+        [result.name, *(format_score(name, value) for name, value in result.scores.items())]
+        for result in (model, *evaluation.baselines)
+    ]
+    rows[1:1] = [["95% interval", *spans]] if any(spans) else []
+    return [["Method", *(TITLES[name] for name in model.scores)], *rows]
+
+
+def describe_method(evaluation: Evaluation) -> list[str]:
+    lines = [f"{evaluation.split}.", *evaluation.notes]
+    if any(evaluation.model.intervals.values()):
+        lines.append(f"Intervals resample {evaluation.resampled}.")
+    if len(evaluation.classes) == 2:
+        lines.append(f"Sensitivity is for “{evaluation.classes[evaluation.positive]}”.")
+    return lines
+
+
+def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:
+    facts = {
+        "task": "classification" if evaluation.classes else "regression",
+        "split": evaluation.split,
+        **_finite_scores(evaluation.model),
+        "intervals": evaluation.model.intervals,
+        "baselines": {result.name: _finite_scores(result) for result in evaluation.baselines},
+        "verdict": evaluation.verdict,
+        "notes": list(evaluation.notes),
+        "tested": len(evaluation.tested),
+    }
+    if evaluation.confusion is not None:
+        facts |= {"classes": list(evaluation.classes), "confusion": evaluation.confusion.tolist()}
+    return facts
+
+
+def _finite_scores(result: Result) -> dict[str, float | None]:
+    return {name: value if np.isfinite(value) else None for name, value in result.scores.items()}

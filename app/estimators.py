@@ -1,0 +1,119 @@
+"""NeuCube as scikit-learn estimators. X is samples x time x variables, with NaN for gaps."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from .engine.arrays import Array
+from .engine.data.checks import make_dataset
+from .engine.data.targets import Task
+from .engine.snn.model import Prediction
+from .engine.snn.settings import Settings
+from .engine.snn.stages import fit_model
+from .engine.storage.model_file import save_model
+from .engine.storage.settings_file import read_settings
+
+
+class _NeuCube(BaseEstimator):  # type: ignore[misc]
+    """
+    Parameters
+    ----------
+    preset : "recommended" or "m1"; by default the one named in `settings`, or "recommended".
+    settings : changes to the preset, such as {"cube.radius": 3}, or the path of a settings file.
+    random_state : the seed; by default the one in `settings`, or 0.
+    sfreq : the sampling rate in hertz, if known.
+    channels : the variables' names. Electrode names place the inputs on a brain.
+    coordinates : x, y and z of every neuron.
+    input_coordinates : x, y and z of each variable.
+    """
+
+    _task: ClassVar[Task]
+
+    def __init__(
+        self,
+        preset: str | None = None,
+        settings: Mapping[str, Any] | str | Path | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        sfreq: float | None = None,
+        channels: ArrayLike | None = None,
+        coordinates: ArrayLike | None = None,
+        input_coordinates: ArrayLike | None = None,
+    ) -> None:
+        self.preset = preset
+        self.settings = settings
+        self.random_state = random_state
+        self.sfreq = sfreq
+        self.channels = channels
+        self.coordinates = coordinates
+        self.input_coordinates = input_coordinates
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        dataset = make_dataset(
+            X,
+            y,
+            task=self._task,
+            variables=self.channels,
+            groups=groups,
+            sampling_rate=self.sfreq,
+            coordinates=self.coordinates,
+            input_coordinates=self.input_coordinates,
+        )
+        self.model_ = fit_model(dataset, self._settings())
+        self._remember_labels(np.ravel(y), dataset.known_targets)
+        return self
+
+    def save(self, path: str | Path) -> None:
+        """Writes a model file that the window and the command line can open."""
+        check_is_fitted(self)
+        save_model(self.model_, Path(path))
+
+    def _settings(self) -> Settings:
+        given = self.settings
+        changes = read_settings(Path(given)) if isinstance(given, str | Path) else dict(given or {})
+        if isinstance(self.random_state, np.random.RandomState):
+            changes["seed"] = self.random_state.randint(2**31 - 1)
+        elif self.random_state is not None:
+            changes["seed"] = int(self.random_state)
+        return Settings.of(self.preset, changes)
+
+    def _remember_labels(self, given: Array, named: Array) -> None:
+        """Values need no translation."""
+
+    def _predict(self, X: ArrayLike) -> Prediction:
+        check_is_fitted(self)
+        return self.model_.predict(make_dataset(X))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = tags.input_tags.allow_nan = True
+        return tags
+
+
+class NeuCubeClassifier(ClassifierMixin, _NeuCube):  # type: ignore[misc]
+    __doc__ = f"Predicts a class for each time series.\n{_NeuCube.__doc__}"
+    _task = "classification"
+
+    def _remember_labels(self, given: Array, named: Array) -> None:
+        # The model knows its classes as text, in its own order.
+        self.classes_, first = np.unique(given, return_index=True)
+        self._columns = np.array([self.model_.classes.index(name) for name in named[first]])
+
+    def predict(self, X: ArrayLike) -> Array:
+        chosen = self._predict(X).outputs.argmax(axis=1)
+        return np.asarray(self.classes_[(self._columns == chosen[:, None]).argmax(axis=1)])
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        return np.asarray(self._predict(X).outputs[:, self._columns])
+
+
+class NeuCubeRegressor(RegressorMixin, _NeuCube):  # type: ignore[misc]
+    __doc__ = f"Predicts a value for each time series.\n{_NeuCube.__doc__}"
+    _task = "regression"
+
+    def predict(self, X: ArrayLike) -> Array:
+        return self._predict(X).answers.copy()

@@ -1,0 +1,43 @@
+"""What the benchmarks share."""
+
+import json
+import os
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+
+def reference_data():
+    if "NEUCUBE_REFERENCE_DATA" not in os.environ:
+        raise SystemExit("Set NEUCUBE_REFERENCE_DATA to the folder of reference data.")
+    return Path(os.environ["NEUCUBE_REFERENCE_DATA"])
+
+
+def seconds(work, repeats=1):
+    """The median time of `work`. With repeats, a first run that compiles is left out."""
+    times = []
+    for _ in range(repeats + (repeats > 1)):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return median(times[-repeats:])
+
+
+@contextmanager
+def threads(count):
+    with patch.dict(os.environ, NEUCUBE_THREADS=str(count)):
+        yield
+
+
+def peer(script, *arguments):
+    """Runs a script of peers/ in an environment of its own, and returns what it reports."""
+    command = ["uv", "run", "--quiet", Path(__file__).parent / "peers" / script, *arguments]
+    output = subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True)
+    return json.loads(output.stdout.splitlines()[-1])
+
+
+def report(what, figure, target="", met=True):
+    print(f"{what:<58} {figure:>16}  {target and f'target {target}: ' + ('met' if met else 'MISSED')}")
