@@ -18,7 +18,7 @@ from .engine.snn.settings import Preset, Settings
 from .engine.snn.stages import fit_model
 from .engine.storage.model_file import load_model, save_model
 from .engine.storage.settings_file import read_settings
-from .engine.storage.tables import csv_text, prediction_rows, save_csv
+from .engine.storage.tables import csv_text, prediction_columns, rows_of, save_csv
 from .engine.study import summaries
 from .engine.study.evaluation import evaluate
 from .engine.study.folds import Comparison
@@ -131,7 +131,8 @@ def _evaluate(options: argparse.Namespace) -> None:
     _note(summaries.describe_task(dataset))
     result = evaluate(dataset, settings, _COMPARISONS[options.baselines], _progress())
     if options.output:
-        save_csv(prediction_rows(dataset[result.tested], result.prediction), options.output)
+        columns = prediction_columns(dataset, result.prediction, result.tested)
+        save_csv(rows_of(columns), options.output)
     table = _aligned(summaries.score_table(result))
     lines = [result.verdict, "", *table, "", *summaries.describe_method(result)]
     _show(options, summaries.evaluation_facts(result), lines)
@@ -151,7 +152,8 @@ def _predict(options: argparse.Namespace) -> None:
     _check_output(options)
     model = load_model(options.model)
     dataset = read_dataset(options.data, progress=_progress())
-    header, *rows = prediction_rows(dataset, model.predict(dataset, progress=_progress()))
+    prediction = model.predict(dataset, progress=_progress())
+    header, *rows = rows_of(prediction_columns(dataset, prediction))
     if options.output:
         save_csv([header, *rows], options.output)
         _note(f"Saved {options.output}")

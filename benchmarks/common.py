@@ -40,4 +40,6 @@ def peer(script, *arguments):
 
 
 def report(what, figure, target="", met=True):
-    print(f"{what:<58} {figure:>16}  {target and f'target {target}: ' + ('met' if met else 'MISSED')}")
+    print(
+        f"{what:<58} {figure:>16}  {target and f'target {target}: ' + ('met' if met else 'MISSED')}"
+    )

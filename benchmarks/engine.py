@@ -62,7 +62,9 @@ def ours(precision, brian2, brian2_spikes):
     spikes = Spikes.from_signed(trains)
 
     fired = int(simulate(cube, spikes).counts[:, :, ~cube.is_line].sum())
-    report(f"{precision}: spikes", f"{fired:,}", f"Brian2's {brian2_spikes:,}", fired == brian2_spikes)
+    report(
+        f"{precision}: spikes", f"{fired:,}", f"Brian2's {brian2_spikes:,}", fired == brian2_spikes
+    )
     assert (model.predict(data[numbers[1]]).answers.astype(float) == workload["predictions"]).all()
 
     def learn():

@@ -1,6 +1,6 @@
 """Samples with everything that is known about them."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Literal
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Array, ReadOnly
 from ..errors import InputError, listing
+from .recipe import Recipe
 from .targets import Task, as_task, ordered_labels
 
 _PER_SAMPLE = ("values", "sample_names", "targets", "groups")
@@ -25,7 +26,7 @@ class Timeline(ReadOnly):
     last_known: Array | None = None  # the target's latest value at `end`
 
     def __getitem__(self, samples: Array) -> "Timeline":
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays = {part.name: getattr(self, part.name) for part in fields(self)}
         return replace(self, **{k: v[samples] for k, v in arrays.items() if np.ndim(v)})
 
 
@@ -42,6 +43,8 @@ class Dataset(ReadOnly):
     coordinates: Array | None = None  # neurons that came with the data
     input_coordinates: Array | None = None  # variables x 3; NaN where unknown
     timeline: Timeline | None = None
+    static: dict[str, Array] = field(default_factory=dict)  # per sample: floats, or text
+    recipe: Recipe | None = None
     named: bool = True  # False when the variables' names were made up
     title: str = ""
     notes: tuple[str, ...] = ()
@@ -51,7 +54,8 @@ class Dataset(ReadOnly):
 
     def __getitem__(self, samples: Array) -> "Dataset":
         present = (name for name in (*_PER_SAMPLE, "timeline") if getattr(self, name) is not None)
-        return replace(self, **{name: getattr(self, name)[samples] for name in present})
+        static = {name: column[samples] for name, column in self.static.items()}
+        return replace(self, static=static, **{n: getattr(self, n)[samples] for n in present})
 
     @property
     def task(self) -> Task | None:
@@ -129,6 +133,6 @@ def lengths_of(values: Array) -> Array:
     """Time points up to each sample's last value; 1 for a sample with none."""
     if not np.isnan(values[:, -1]).all(axis=1).any():
         return np.full(len(values), values.shape[1])
-    present: Array = ~np.isnan(values).all(axis=2)
+    present = np.asarray(~np.isnan(values).all(axis=2))
     last = values.shape[1] - present[:, ::-1].argmax(axis=1)
     return np.where(present.any(axis=1), last, 1)

@@ -68,6 +68,10 @@ class Cube(ReadOnly):
         return np.isin(np.arange(self.size), self.line_neurons)
 
     @cached_property
+    def changed_share(self) -> float:
+        return np.count_nonzero(self.weight != self.initial_weight) / max(1, len(self.weight))
+
+    @cached_property
     def delivery(self) -> tuple[Network, Array]:
         """The cube as the kernel wants it, and which synapse stands at each of its places."""
         line_of = np.full(self.size, -1)

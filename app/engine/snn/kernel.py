@@ -102,10 +102,12 @@ def run_steps(
         if record.probes.size:
             _record_potentials(state, record, lanes, used_lanes, step)
         _fire(network, state, lanes, step)
+        _emit_lines(state, lines, lanes, used_lanes, step)
         if learning:
             _learn(network, state, plasticity, step, clock + step + 1)
-        _emit_lines(network, state, record, lines, lanes, used_lanes, step)
-        _record_spikes(state, record, lanes, used_lanes, step)
+        else:
+            _record_lines(network, state, record, lines, lanes, used_lanes, step)
+            _record_spikes(state, record, lanes, used_lanes, step)
 
 
 @kernel_part
@@ -207,41 +209,51 @@ def _learn(network: Network, state: State, plasticity: Plasticity, step: int, ti
             plasticity.stamps[network.line_neurons[line]] = time
             plasticity.sent[network.line_neurons[line]] += 1
 
-    rate, starts = plasticity.rate, plasticity.incoming_starts
+    starts = plasticity.incoming_starts
     for event in range(state.sender_count[row]):
         neuron = state.senders[row, event]
         for entry in range(starts[neuron], starts[neuron + 1]):
             synapse, other = plasticity.incoming_synapses[entry], plasticity.incoming_senders[entry]
-            _pair(network, plasticity, synapse, other, rate, time)
+            _pair(network, plasticity, synapse, other, True, time)
         for synapse in range(network.neuron_starts[neuron], network.neuron_starts[neuron + 1]):
-            _pair(network, plasticity, synapse, network.post[synapse], -rate, time)
+            _pair(network, plasticity, synapse, network.post[synapse], False, time)
 
     growth, grown = plasticity.growth, plasticity.grown
     while grown[0] < growth.shape[0] and growth[grown[0], 0] == time:
         synapse = growth[grown[0], 1]
         plasticity.marks[synapse] = max(plasticity.marks[synapse], 0)
-        _change_weight(network, synapse, growth[grown[0], 2] * plasticity.growth_step)
+        weight = network.weight[synapse] + growth[grown[0], 2] * plasticity.growth_step
+        network.weight[synapse] = min(WEIGHT_LIMIT, max(-WEIGHT_LIMIT, weight))
         grown[0] += 1
 
 
 @kernel_part
 def _pair(
-    network: Network, plasticity: Plasticity, synapse: int, other: int, rate: float, time: int
+    network: Network, plasticity: Plasticity, synapse: int, other: int, rises: bool, time: int
 ) -> None:
     stamp, mark = plasticity.stamps[other], plasticity.marks[synapse]
-    due = (mark != stamp) & (mark != UNBORN)
-    _change_weight(network, synapse, due * rate / (time - stamp + 1))
-    plasticity.marks[synapse] = mark + due * (stamp - mark)
+    if plasticity.growth.size and mark == UNBORN:
+        return
+    # A product, not a branch: whether a change is due is too hard to predict.
+    change = (mark != stamp) * plasticity.rate / (time + 1 - stamp)
+    if rises:
+        network.weight[synapse] = min(network.weight[synapse] + change, WEIGHT_LIMIT)
+    else:
+        network.weight[synapse] = max(network.weight[synapse] - change, -WEIGHT_LIMIT)
+    plasticity.marks[synapse] = stamp
 
 
 @kernel_part
-def _change_weight(network: Network, synapse: int, change: float) -> None:
-    weight = network.weight[synapse] + change
-    network.weight[synapse] = min(WEIGHT_LIMIT, max(-WEIGHT_LIMIT, weight))
+def _emit_lines(state: State, lines: Array, lanes: Lanes, used_lanes: int, step: int) -> None:
+    row = step & (state.line_history.shape[0] - 1)
+    for lane in range(used_lanes):
+        sample = lanes[lane]
+        for line in range(lines.shape[2]):
+            state.line_history[row, line * len(lanes) + lane] = lines[sample, step, line]
 
 
 @kernel_part
-def _emit_lines(
+def _record_lines(
     network: Network,
     state: State,
     record: Record,
@@ -251,13 +263,10 @@ def _emit_lines(
     step: int,
 ) -> None:
     row = step & (state.line_history.shape[0] - 1)
-    for lane in range(used_lanes):
+    for lane in range(used_lanes if record.raster.size else 0):
         sample = lanes[lane]
         for line in range(lines.shape[2]):
-            state.line_history[row, line * len(lanes) + lane] = lines[sample, step, line]
-        if record.raster.size:
-            for line in range(lines.shape[2]):
-                record.raster[sample, step, network.line_neurons[line]] = lines[sample, step, line]
+            record.raster[sample, step, network.line_neurons[line]] = lines[sample, step, line]
     for line in range(lines.shape[2]):
         spikes = load(
             state.line_history, row * state.line_history.shape[1] + line * len(lanes), lanes

@@ -16,6 +16,8 @@ from .live import Frame, Watcher
 from .simulation import new_record, new_state, slice_length
 from .spikes import Spikes
 
+_WATCHED_STRIDE = 37  # steps between chances to show a frame
+
 
 def train_m1(
     cube: Cube,
@@ -43,13 +45,13 @@ def train_m1(
         plasticity = _plasticity(cube, rate, born, growth, place, sent)
         state, clock = new_state(cube, 1), 0
         record = new_record(cube, spikes[:1])
+        stride = min(slice_length(network), total_steps if watcher is None else _WATCHED_STRIDE)
         for sample, steps in enumerate(spikes.lengths.tolist()):
             _rest(state, plasticity)
-            record.bin_ends[0] = steps
             lines, step = spikes.lines[sample : sample + 1], 0
             while step < steps:
                 watched = watcher if watcher is not None and watcher.watching() else None
-                stop = min(steps, step + (1 if watched else slice_length(network)))
+                stop = min(steps, step + (1 if watched else stride))
                 run_steps(network, state, plasticity, record, lines, (0,), 1, step, stop, clock)
                 if watched:
                     moment = (round_number, sample, step)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
+from ..data.recipe import Recipe
 from ..errors import InputError
 from ..parallel import parallel_map
 from ..progress import SILENT, Progress
@@ -45,6 +46,7 @@ class Model:
     cube: Cube
     readout: Readout
     choices: tuple[str, ...]  # what was decided from the data, in words
+    recipe: Recipe | None = None
 
     def predict(
         self, dataset: Dataset, length: float = 0, progress: Progress = SILENT

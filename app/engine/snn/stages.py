@@ -1,6 +1,7 @@
 """The steps from samples to a model. Each takes the last one's result and changes nothing in it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -29,6 +30,12 @@ class Encoded:
     time_points: int  # before shortening
     encoder: Encoder
     spikes: Spikes
+
+    @cached_property
+    def spike_rate(self) -> float:
+        """The share of steps at which a variable sends any spike."""
+        some = self.spikes[:: max(1, self.spikes.counts.size // 5_000_000)]
+        return float(some.counts.any(axis=2).sum() / some.lengths.sum() / some.counts.shape[3])
 
 
 @dataclass(frozen=True)
@@ -113,6 +120,7 @@ def train_readout(trained: Wired, settings: Settings, progress: Progress = SILEN
         cube=trained.cube,
         readout=Desnn.fit(activity, answers, settings.readout),
         choices=trained.choices,
+        recipe=dataset.recipe,
     )
 
 

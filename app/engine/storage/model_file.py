@@ -3,13 +3,16 @@
 from pathlib import Path
 from typing import get_args
 
+from ..data.recipe import Recipe
 from ..snn.cube import Cube
 from ..snn.model import Encoder, Model, Readout
 from ..snn.settings import Settings
 from .archive import Format
 
 MODEL_SUFFIX = ".neucube"
-MODEL_FORMAT = Format("NeuCube GUI model", 1, (Model, Settings, Cube, *get_args(Encoder | Readout)))
+MODEL_FORMAT = Format(
+    "NeuCube GUI model", 1, (Model, Settings, Recipe, Cube, *get_args(Encoder | Readout))
+)
 
 
 def save_model(model: Model, path: Path) -> None:

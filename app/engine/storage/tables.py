@@ -5,27 +5,38 @@ import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.text_grid import is_number
 from ..snn.model import Prediction
 from .atomic import atomic_write
 
+Columns = dict[str, Array]
 Rows = Iterable[Iterable[object]]
 
 
-def prediction_rows(dataset: Dataset, prediction: Prediction) -> Iterator[list[object]]:
-    columns = {"sample": dataset.sample_names, "prediction": prediction.answers}
+def prediction_columns(
+    dataset: Dataset, prediction: Prediction, samples: Array | None = None
+) -> Columns:
+    """`samples` are those that were predicted, if not all."""
+    rows = slice(None) if samples is None else samples
+    columns = {"sample": dataset.sample_names[rows], "prediction": prediction.answers}
+    if dataset.targets is not None:
+        columns["true"] = dataset.targets[rows]
     for label, column in zip(prediction.classes, prediction.outputs.T, strict=False):
         columns[f"probability of {label}"] = column
-    if dataset.targets is not None:
-        columns["true"] = dataset.targets
+    return columns
+
+
+def rows_of(columns: Columns) -> Iterator[Iterable[object]]:
     yield list(columns)
-    yield from map(list, zip(*(column.tolist() for column in columns.values()), strict=True))
+    yield from zip(*(column.tolist() for column in columns.values()), strict=True)
 
 
-def csv_text(rows: Rows) -> str:
+def csv_text(rows: Rows, separator: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 

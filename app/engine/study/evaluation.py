@@ -55,6 +55,18 @@ class Evaluation(ReadOnly):
     def main_score(self) -> str:
         return "balanced_accuracy" if self.classes else "rmse"
 
+    def roc_curves(self) -> list[tuple[str, Array, Array, float]]:
+        """Name, false-alarm rates, hit rates and area, for each class against the rest."""
+        from sklearn.metrics import auc, roc_curve
+
+        curves = []
+        for number in [self.positive] if len(self.classes) == 2 else range(len(self.classes)):
+            members = self.truth == self.classes[number]
+            if 0 < members.sum() < len(members):
+                alarms, hits, _ = roc_curve(members, self.model.outputs[:, number])
+                curves.append((self.classes[number], alarms, hits, float(auc(alarms, hits))))
+        return curves
+
 
 @dataclass(frozen=True)
 class Plan:

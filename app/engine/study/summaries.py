@@ -10,6 +10,7 @@ from ..errors import listing
 from ..snn.placement import known_positions
 from .evaluation import Evaluation, Result
 from .scores import TITLES, format_score
+from .workflow import State, Step, Workflow
 
 
 def data_facts(dataset: Dataset) -> dict[str, Any]:
@@ -100,3 +101,45 @@ def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:
 
 def _finite_scores(result: Result) -> dict[str, float | None]:
     return {name: value if np.isfinite(value) else None for name, value in result.scores.items()}
+
+
+def describe_step(workflow: Workflow, step: Step) -> str:
+    """A step's state or result, in a line."""
+    state, value, dataset = workflow.state(step), workflow.value(step), workflow.dataset
+    if dataset is None:
+        return "No data open" if step in (Step.LOAD, Step.VALIDATE) else "From the saved model"
+    if state != State.DONE:
+        return "Out of date: settings have changed" if state == State.STALE else state.value
+    match step:
+        case Step.LOAD:
+            kind = f"{len(dataset.classes)} classes" if dataset.classes else dataset.task
+            return f"{len(dataset):,} samples, {len(dataset.variables):,} variables, {kind or 'no labels'}"
+        case Step.ENCODE:
+            return f"Spikes at {value.spike_rate:.0%} of the steps"
+        case Step.INITIALISE:
+            return f"{value.cube.placed:,} neurons, {len(value.cube.pre):,} connections"
+        case Step.TRAIN_CUBE:
+            return f"{value.cube.changed_share:.0%} of the connections changed"
+        case Step.TRAIN_CLASSIFIER:
+            return f"Learned from all {len(dataset):,} samples"
+    score = value.main_score
+    return f"{TITLES[score]} {format_score(score, value.model.scores[score])}"
+
+
+def describe_workflow(workflow: Workflow) -> list[str]:
+    """The data, and what was decided from them."""
+    dataset, model, step = workflow.dataset, workflow.model, workflow.cube_step
+    if dataset is not None:
+        lines = [dataset.title, *describe_data(dataset)]
+    elif model is not None:
+        answer = f"one of {listing(model.classes, 12)}" if model.classes else "a value"
+        lines = [
+            f"A saved model that predicts {answer}.",
+            f"It needs {len(model.variables)} variables: {listing(model.variables, 24)}.",
+            f"It learned from samples of {model.time_points:,} time points.",
+        ]
+    else:
+        return []
+    if step is not None and workflow.state(step) == State.DONE:
+        lines += ["", *workflow.value(step).choices]
+    return lines

@@ -1,0 +1,1 @@
+"""What a trained cube has learned."""

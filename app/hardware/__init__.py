@@ -1,0 +1,1 @@
+"""The robotic head: hearing, seeing and moving. Nothing here imports Qt."""

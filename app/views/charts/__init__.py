@@ -1,0 +1,1 @@
+"""Every plot, written once for the window, exports and reports."""

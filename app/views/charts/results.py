@@ -1,0 +1,101 @@
+"""Charts of a validation."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from ...engine.data.targets import class_numbers
+from ...engine.study.evaluation import Evaluation
+from ..theme import BLUE, RED, category, rgba
+from .chart import Canvas, Chart, name_ticks
+
+_MOST_NUMBERED_CLASSES = 12
+_MOST_MARKERS = 1500
+
+
+def agreement_chart(evaluation: Evaluation) -> Chart:
+    return confusion_chart(evaluation) if evaluation.classes else scatter_chart(evaluation)
+
+
+def confusion_chart(evaluation: Evaluation) -> Chart:
+    counts = np.asarray(evaluation.confusion)
+    shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("Predicted", "True")
+        shades = np.tile(rgba(BLUE), (*counts.shape, 1))
+        shades[:, :, 3] = 0.75 * shares
+        plot.addItem(pg.ImageItem((255 * shades).astype(np.uint8), axisOrder="row-major"))
+        if len(counts) <= _MOST_NUMBERED_CLASSES:
+            for (true, said), count in np.ndenumerate(counts):
+                canvas.text(plot, f"{count:,}", said + 0.5, true + 0.5)
+        plot.invertY()
+        plot.setMouseEnabled(False, False)
+        plot.setRange(xRange=(0, len(counts)), yRange=(0, len(counts)), padding=0)
+        plot.hideButtons()
+        for side in ("left", "bottom"):
+            name_ticks(plot, side, evaluation.classes, 0.5)
+
+    return Chart("Confusion matrix", "Samples on the diagonal were predicted correctly.", draw)
+
+
+def scatter_chart(evaluation: Evaluation) -> Chart:
+    shown = _some(len(evaluation.truth))
+    truth, said = evaluation.truth[shown], evaluation.prediction.answers[shown]
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("True value", "Predicted")
+        span = [min(truth.min(), said.min()), max(truth.max(), said.max())]
+        plot.plot(span, span, pen=canvas.colours.faint)
+        plot.addItem(pg.ScatterPlotItem(truth, said, size=6, pen=None, brush=BLUE))
+
+    reading = f"Perfect predictions would lie on the line.{_thinning(shown)}"
+    return Chart("Predicted against true", reading, draw)
+
+
+def samples_chart(evaluation: Evaluation) -> Chart:
+    shown, classes = _some(len(evaluation.truth)), evaluation.classes
+    number = evaluation.tested[shown] + 1
+    truth, said = evaluation.truth[shown], evaluation.prediction.answers[shown]
+    if classes:
+        truth, said = class_numbers(truth, classes), class_numbers(said, classes)
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("Sample", "Class" if classes else "Value")
+        wrong = (truth != said) & bool(classes)
+        rings = pg.ScatterPlotItem(number, truth, size=9, pen=canvas.colours.faint, brush=None)
+        dots = pg.ScatterPlotItem(number[~wrong], said[~wrong], size=5, pen=None, brush=BLUE)
+        entries = [(rings, "true"), (dots, "predicted")]
+        if classes:
+            style = {"size": 9, "symbol": "x", "pen": None, "brush": RED}
+            entries.append((pg.ScatterPlotItem(number[wrong], said[wrong], **style), "mistake"))
+            name_ticks(plot, "left", classes)
+            plot.setYRange(-0.3, len(classes) - 0.7)
+        for item, _ in entries:
+            plot.addItem(item)
+        canvas.legend(entries)
+
+    reading = f"Each sample was predicted by a model that had not seen it.{_thinning(shown)}"
+    return Chart("True and predicted, by sample", reading, draw)
+
+
+def roc_chart(evaluation: Evaluation) -> Chart:
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("False alarms (1 − specificity)", "Sensitivity")
+        entries = [(plot.plot([0, 1], [0, 1], pen=canvas.colours.faint), "chance")]
+        for number, (name, alarms, hits, area) in enumerate(evaluation.roc_curves()[:10]):
+            curve = plot.plot(alarms, hits, pen=pg.mkPen(category(number), width=2))
+            entries.append((curve, f"AUC {area:.2f}: {name}"))
+        canvas.legend(entries)
+
+    reading = (
+        "The nearer a curve bends to the top left, the better its class is told from the rest."
+    )
+    return Chart("ROC curve", reading, draw)
+
+
+def _some(count: int) -> slice:
+    return slice(None, None, -(-count // _MOST_MARKERS))
+
+
+def _thinning(shown: slice) -> str:
+    return f" One sample in {shown.step} is drawn." if shown.step > 1 else ""

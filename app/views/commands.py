@@ -1,0 +1,215 @@
+"""What the menus and buttons do. Each command is declared once, with when it is available."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from ..engine.data.text_grid import read_points
+from ..engine.snn.placement import known_positions
+from ..engine.storage.model_file import MODEL_SUFFIX, save_model
+from ..engine.storage.settings_file import read_settings, save_settings
+from ..engine.storage.tables import prediction_columns, rows_of, save_csv
+from ..engine.study.folds import Comparison
+from ..engine.study.workflow import State, Step, Workflow
+from .dialogs.positions import PositionsDialog
+from .files import ask_for_folder, ask_to_open, ask_to_save, remember
+from .forms import Special
+from .session import Session
+from .widgets import tip
+
+Condition = Callable[[Workflow], object]
+
+_DATA = "Data (*.npz);;All files (*)"
+_MODELS = f"Models (*{MODEL_SUFFIX})"
+_SETTINGS = "Settings (*.json)"
+_CSV = "Table (*.csv)"
+
+
+def _always(_: Workflow) -> bool:
+    return True
+
+
+def _has_data(workflow: Workflow) -> bool:
+    return workflow.dataset is not None
+
+
+def _has_model(workflow: Workflow) -> bool:
+    return workflow.model is not None
+
+
+class Commands(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self._conditions: dict[QAction, Condition] = {}
+        add = self.add
+        self.open_folder = add(
+            "Open a &folder…",
+            "One CSV file per sample, as NeuCube M1 keeps them.",
+            lambda: self._with(ask_for_folder(window, "Open a folder"), session.open),
+            keys="Ctrl+Shift+O",
+        )
+        self.open_file = add(
+            "&Open a file…",
+            "A NumPy .npz file of samples.",
+            lambda: self._with(ask_to_open(window, "Open data", _DATA), session.open),
+            keys="Ctrl+O",
+        )
+        self.open_model = add(
+            "Open a &model…",
+            "A saved model, to predict new samples with.",
+            lambda: self._with(ask_to_open(window, "Open a model", _MODELS), session.open),
+            keys="Ctrl+M",
+        )
+        self.save_model = add(
+            "Save the mo&del…",
+            "Keep the trained model. The file holds no recordings.",
+            self._save_model,
+            _has_model,
+            "Ctrl+Shift+S",
+        )
+        self.load_settings = add(
+            "&Load settings…",
+            "Use settings that were saved earlier.",
+            self._load_settings,
+            _has_data,
+        )
+        self.save_settings = add(
+            "Save se&ttings…", "Keep every setting in a file.", self._save_settings
+        )
+        self.run_all = add(
+            "Run &all",
+            "Run every step that is due.",
+            partial(session.run, Step.VALIDATE),
+            _has_data,
+            "F5",
+        )
+        self.all_baselines = add(
+            "More &baselines",
+            "Also score the cube without STDP, SVM, MLP, regression, kNN, ECF and ECMC.",
+            partial(session.run, Step.VALIDATE, Comparison.ALL),
+            _has_data,
+        )
+        self.recall_folder = add(
+            "&Predict a folder…",
+            "Predict a folder of new samples with the model.",
+            lambda: self._with(ask_for_folder(window, "Predict a folder"), session.recall),
+            _has_model,
+            "Ctrl+R",
+        )
+        self.recall_file = add(
+            "Predict a f&ile…",
+            "Predict a file of new samples with the model.",
+            lambda: self._with(ask_to_open(window, "Predict a file", _DATA), session.recall),
+            _has_model,
+        )
+        self.export_validation = add(
+            "Export &validation…",
+            "Save each sample's true and predicted answer as a CSV file.",
+            self._export_validation,
+            lambda workflow: workflow.state(Step.VALIDATE) == State.DONE,
+        )
+        self.export_recall = add(
+            "&Export predictions…",
+            "Save the predictions for the new samples as a CSV file.",
+            self._export_recall,
+            lambda workflow: workflow.recall,
+        )
+        self.special = {
+            "cube.coordinates": Special(
+                lambda points: f"{len(points):,} neurons…" if points else "Choose a file…",
+                self._load_coordinates,
+            ),
+            "cube.input_positions": Special(
+                lambda points: f"{len(points):,} given…" if points else "Type or load…",
+                self._edit_positions,
+            ),
+        }
+        session.changed.connect(self._update)
+
+    def add(
+        self,
+        text: str,
+        help: str,
+        run: Callable[[], object],
+        when: Condition = _always,
+        keys: str = "",
+    ) -> QAction:
+        action = QAction(text, self._window, statusTip=help, toolTip=tip(help))
+        action.setIconText(text.replace("&", ""))
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: run())
+        action.setEnabled(bool(when(self._session.workflow)))
+        self._conditions[action] = when
+        return action
+
+    def _update(self) -> None:
+        for action, when in self._conditions.items():
+            action.setEnabled(not self._session.busy and bool(when(self._session.workflow)))
+
+    def _with(self, path: Path | None, use: Callable[[Path], object]) -> None:
+        if path is not None:
+            use(path)
+
+    def _save(self, title: str, ending: str, kinds: str, write: Callable[[Path], object]) -> None:
+        dataset = self._session.workflow.dataset
+        name = (dataset.title if dataset is not None else "NeuCube") + ending
+        if (path := ask_to_save(self._window, title, name, kinds)) is not None:
+            self._session.save(path, write)
+
+    def _save_model(self) -> None:
+        if (model := self._session.workflow.model) is None:
+            return
+
+        def write(path: Path) -> None:
+            save_model(model, path)
+            remember(path)
+
+        self._save("Save the model", MODEL_SUFFIX, _MODELS, write)
+
+    def _save_settings(self) -> None:
+        write = partial(save_settings, self._session.workflow.settings)
+        self._save("Save settings", " settings.json", _SETTINGS, write)
+
+    def _load_settings(self) -> None:
+        if (path := ask_to_open(self._window, "Load settings", _SETTINGS)) is not None:
+            self._session.worker.start(lambda _: read_settings(path), self._session.change_settings)
+
+    def _export_validation(self) -> None:
+        dataset, result = self._session.workflow.dataset, self._session.workflow.evaluation
+        if dataset is not None and result is not None:
+            rows = rows_of(prediction_columns(dataset, result.prediction, result.tested))
+            self._save("Export validation", " validation.csv", _CSV, partial(save_csv, rows))
+
+    def _export_recall(self) -> None:
+        if (recall := self._session.workflow.recall) is not None:
+            rows = rows_of(prediction_columns(recall.dataset, recall.prediction))
+            self._save("Export predictions", " predictions.csv", _CSV, partial(save_csv, rows))
+
+    def _load_coordinates(self) -> None:
+        path = ask_to_open(self._window, "Neuron coordinates", "Tables (*.csv *.txt)")
+        if path is not None:
+            edit = partial(self._session.edit, "cube.coordinates")
+            self._session.worker.start(lambda _: read_points(path).tolist(), edit)
+
+    def _edit_positions(self) -> None:
+        workflow = self._session.workflow
+        if workflow.dataset is None:
+            return
+        cube, typed = workflow.cube, workflow.settings.cube.input_positions
+        shown = (
+            known_positions(workflow.dataset)
+            if cube is None
+            else cube.positions[cube.input_neurons]
+        )
+        if typed:
+            shown = np.array([typed.get(name, (np.nan,) * 3) for name in workflow.variables])
+        dialog = PositionsDialog(self._window, workflow.variables, shown)
+        if dialog.exec():
+            self._session.edit("cube.input_positions", dialog.positions)
+        dialog.deleteLater()

@@ -1,0 +1,61 @@
+"""The cube's neurons and connections in OpenGL."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from OpenGL import GL
+from pyqtgraph.opengl import GLLinePlotItem, GLScatterPlotItem, GLViewWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QMatrix4x4, QOpenGLContext
+
+from .painting import Picture
+
+
+class GlBody(GLViewWidget):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self._picture: Picture | None = None
+        # Additive blending, the default, is invisible on white.
+        self._links = GLLinePlotItem(mode="lines", glOptions="translucent")
+        self._neurons = GLScatterPlotItem(glOptions="translucent")
+        for item in (self._links, self._neurons):
+            item.updateGLOptions({GL.GL_DEPTH_TEST: False})
+            item.hide()
+            self.addItem(item)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def show_picture(self, picture: Picture) -> None:
+        scene = picture.scene
+        if self._picture is None or scene is not self._picture.scene:
+            order = np.argsort(scene.sizes, kind="stable")
+            self._neurons.setData(
+                pos=scene.positions[scene.neurons[order]],
+                color=scene.colours[order],
+                size=scene.sizes[order] * self.devicePixelRatioF(),
+            )
+            self._links.setData(
+                pos=scene.links.reshape(-1, 3), color=np.repeat(scene.link_colours, 2, axis=0)
+            )
+            self._neurons.setVisible(len(order) > 0)
+            self._links.setVisible(len(scene.links) > 0)
+        self._picture = picture
+        self.setBackgroundColor(picture.colours.paper)
+
+    def viewMatrix(self) -> QMatrix4x4:
+        return QMatrix4x4()
+
+    def projectionMatrix(self, *_: Any) -> QMatrix4x4:
+        if (picture := self._picture) is None:
+            return QMatrix4x4()
+        matrix = picture.camera.matrix(picture.scene.bounds, picture.width, picture.height)
+        return QMatrix4x4(matrix.ravel().tolist())
+
+
+@cache
+def opengl_works() -> bool:
+    """Must be asked first: without OpenGL, one such widget turns the whole window black."""
+    if QGuiApplication.platformName() in ("offscreen", "minimal"):
+        return False
+    context = QOpenGLContext()
+    return context.create() and context.format().version() >= (2, 1)

@@ -1,0 +1,183 @@
+"""The cube on screen: turned, zoomed and moved by mouse or keys."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from ..theme import BLUE, current_colours
+from ..widgets import tip
+from .camera import Camera
+from .painting import Picture
+from .scene import Scene
+
+HOW_TO_MOVE = "Drag or use the arrow keys to turn, scroll or + and − to zoom, Shift to move."
+
+_ARROWS = {
+    Qt.Key.Key_Left: QPointF(-20, 0),
+    Qt.Key.Key_Right: QPointF(20, 0),
+    Qt.Key.Key_Up: QPointF(0, -20),
+    Qt.Key.Key_Down: QPointF(0, 20),
+}
+_ZOOM_KEYS = {Qt.Key.Key_Plus: 1.2, Qt.Key.Key_Equal: 1.2, Qt.Key.Key_Minus: 1 / 1.2}
+_PICK_PIXELS = 7
+
+
+class CubeView(QWidget):
+    moved = Signal(object)  # the new camera
+    picked = Signal(int)  # a neuron
+
+    def __init__(self, placeholder: str = "") -> None:
+        super().__init__()
+        self.scene: Scene | None = None
+        self.camera = Camera()
+        self.placeholder = placeholder
+        self.describe: Callable[[int], str] = lambda neuron: f"Neuron {neuron + 1}"
+        self._pressed_at = self._dragged_to = QPointF()
+        self._body = _opengl_body()
+        self._cover = _Cover(self)
+        if self._body is not None:
+            self._body.setParent(self)
+            self._body.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            self._cover.raise_()
+        self.setMinimumSize(220, 160)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Cube")
+        self.setAccessibleDescription(HOW_TO_MOVE)
+
+    @property
+    def uses_opengl(self) -> bool:
+        return self._body is not None
+
+    @property
+    def picture(self) -> Picture | None:
+        if self.scene is None:
+            return None
+        return Picture(self.scene, self.camera, current_colours(), self.width(), self.height())
+
+    def show_scene(self, scene: Scene | None) -> None:
+        self.scene = scene
+        self._refresh()
+
+    def set_camera(self, camera: Camera) -> None:
+        if camera != self.camera:
+            self.camera = camera
+            self._refresh()
+            self.moved.emit(camera)
+
+    def neuron_at(self, place: QPointF) -> int | None:
+        """The input, or else the drawn neuron, nearest the viewer under the pointer."""
+        if (picture := self.picture) is None:
+            return None
+        for neurons in (picture.scene.inputs, picture.scene.neurons):
+            x, y, depth = picture.project(picture.scene.positions[neurons]).T
+            away = np.hypot(x - place.x(), y - place.y())
+            if away.min(initial=np.inf) <= _PICK_PIXELS:
+                return int(neurons[(away + depth).argmin()])
+        return None
+
+    def _refresh(self) -> None:
+        if self._body is not None and (picture := self.picture) is not None:
+            self._body.show_picture(picture)
+        self._cover.update()
+
+    def _drag(self, by: QPointF, pans: bool) -> None:
+        half = min(self.width(), self.height()) / 2
+        camera = self.camera
+        self.set_camera(
+            camera.panned(by.x() / half, -by.y() / half)
+            if pans
+            else camera.turned(by.x() / 2, by.y() / 2)
+        )
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            neuron = self.neuron_at(QPointF(event.pos()))
+            text = HOW_TO_MOVE if neuron is None else self.describe(neuron)
+            QToolTip.showText(event.globalPos(), tip(text), self)
+            return True
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for layer in (self._body, self._cover):
+            if layer is not None:
+                layer.resize(event.size())
+        self._refresh()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = self._dragged_to = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        pans = shifted or event.buttons() != Qt.MouseButton.LeftButton
+        self._drag(event.position() - self._dragged_to, pans)
+        self._dragged_to = event.position()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked = (event.position() - self._pressed_at).manhattanLength() < 4
+        if clicked and (neuron := self.neuron_at(event.position())) is not None:
+            self.picked.emit(neuron)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.set_camera(self.camera.zoomed(1.0015 ** event.angleDelta().y()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in _ARROWS:
+            self._drag(_ARROWS[key], bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        elif key in _ZOOM_KEYS:
+            self.set_camera(self.camera.zoomed(_ZOOM_KEYS[key]))
+        elif key == Qt.Key.Key_Home:
+            self.set_camera(Camera())
+        else:
+            super().keyPressEvent(event)
+
+
+class _Cover(QWidget):
+    """Lies over the OpenGL picture with the labels. Without OpenGL, it draws everything."""
+
+    def __init__(self, view: CubeView) -> None:
+        super().__init__(view)
+        self._view = view
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        view, colours = self._view, current_colours()
+        with QPainter(self) as painter:
+            if (picture := view.picture) is None:
+                painter.fillRect(self.rect(), QColor(colours.paper))
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, view.placeholder)
+            else:
+                if not view.uses_opengl:
+                    picture.paint_body(painter)
+                picture.paint_labels(painter)
+            painter.setPen(QColor(colours.faint))
+            if not view.uses_opengl:
+                corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
+                text = "2D projection:\nOpenGL is not available"
+                painter.drawText(self.rect().adjusted(0, 6, -8, 0), corner, text)
+            if view.hasFocus():
+                painter.setPen(QColor(BLUE))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
+
+def _opengl_body() -> Any:
+    try:
+        from .opengl import GlBody, opengl_works
+    except ImportError:  # PyOpenGL found no OpenGL library
+        return None
+    return GlBody() if opengl_works() else None

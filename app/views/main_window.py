@@ -1,0 +1,70 @@
+"""The main window: it holds the pages together, and shuts them down in order."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from .commands import Commands
+from .menus import build_menus
+from .panels.start_page import StartPage
+from .panels.workbench import Workbench
+from .progress_bar import ProgressBar
+from .session import Session
+from .widgets import Banner, boxed, column
+from .worker import Worker
+
+_NOTE_MILLISECONDS = 8000
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = session = Session(self)
+        self.commands = commands = Commands(self, session)
+        self.banner = Banner()
+        self.start_page = StartPage([commands.open_folder, commands.open_file, commands.open_model])
+        self.workbench = Workbench(session, commands)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(self.workbench)
+        self.setCentralWidget(boxed(column(self.banner, self._pages, grow=self._pages)))
+        self.progress = ProgressBar(session.worker)
+        self.statusBar().addPermanentWidget(self.progress)
+        build_menus(self, session, commands)
+        QShortcut(QKeySequence("Esc"), self, self.progress.cancel)
+
+        self.start_page.example_chosen.connect(session.open_example)
+        self.start_page.path_chosen.connect(session.open)
+        session.changed.connect(self._show)
+        session.failed.connect(self.banner.say)
+        session.worker.started.connect(self.banner.hide)
+        session.noted.connect(lambda text: self.statusBar().showMessage(text, _NOTE_MILLISECONDS))
+        self.setAcceptDrops(True)
+        self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() - QSize(6, 40)))
+        self._show()
+
+    def _show(self) -> None:
+        workflow = self.session.workflow
+        self.start_page.setEnabled(not self.session.busy)
+        if workflow.variables:
+            self._pages.setCurrentWidget(self.workbench)
+        title = "" if workflow.dataset is None else f"{workflow.dataset.title} – "
+        self.setWindowTitle(f"{title}NeuCube GUI")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if not self.session.busy and any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.session.open(paths[0] if len(paths) == 1 else paths[0].parent)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.shut_down()
+
+    def shut_down(self) -> None:
+        self.hide()
+        for worker in self.findChildren(Worker):
+            worker.shut_down()

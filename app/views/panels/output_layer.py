@@ -1,0 +1,110 @@
+"""The output layer: one neuron for each sample."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from ...engine.arrays import Array
+from ...engine.data.targets import class_numbers
+from ...engine.study.workflow import State, Step, Workflow
+from ..theme import category, current_colours, graded, rgba
+from ..widgets import Choice, column, label
+from .neuron_grid import NeuronGrid
+
+
+class OutputLayer(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._workflow = Workflow()
+        self._note = label(size=0.92, muted=True)
+        self.grid = NeuronGrid()
+        self.grid.describe = self._describe
+        self.grid.chosen.connect(lambda sample: self._note.setText(self._describe(sample)))
+        self.colouring = Choice(help="What the colour of each sample's neuron shows.")
+        self.colouring.on_change(self._redraw).setAccessibleName("Colour by")
+        self.classes = QListWidget()
+        self.classes.setAccessibleName("Classes")
+        title = label("Output layer", bold=True)
+        self.setLayout(
+            column(title, self.colouring, self.grid, self.classes, self._note, grow=self.grid)
+        )
+        self.setMinimumWidth(170)
+
+    def show_workflow(self, workflow: Workflow) -> None:
+        if workflow.dataset is not self._workflow.dataset:
+            self.grid.selected = None
+        self._workflow = workflow
+        options = {"true": "True answer"}
+        if workflow.evaluation is not None:
+            options["predicted"] = "Predicted in validation"
+        self.colouring.offer(options)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        workflow = self._workflow
+        dataset, evaluation = workflow.dataset, workflow.evaluation
+        self.classes.clear()
+        ready = dataset is not None and workflow.model is not None
+        self.colouring.setEnabled(ready)
+        if dataset is None or not ready:
+            self.grid.colours = np.empty((0, 4))
+            self._note.setText("One neuron for each sample appears once the classifier is trained.")
+        else:
+            samples, answers, step = (
+                np.arange(len(dataset)),
+                dataset.known_targets,
+                Step.TRAIN_CLASSIFIER,
+            )
+            self.grid.wrong = np.zeros(len(dataset), bool)
+            if evaluation is not None and self.colouring.value() == "predicted":
+                samples, answers, step = (
+                    evaluation.tested,
+                    evaluation.prediction.answers,
+                    Step.VALIDATE,
+                )
+                self.grid.wrong[samples] = (answers != evaluation.truth) & bool(dataset.classes)
+            self.grid.colours = np.tile(rgba(current_colours().faint, 0.3), (len(dataset), 1))
+            self.grid.colours[samples] = self._colours(
+                answers, dataset.classes, dataset.known_targets
+            )
+            notes = [
+                "Out of date." * (workflow.state(step) == State.STALE),
+                "One neuron for each sample.",
+                "× marks a mistake." * bool(self.grid.wrong.any()),
+                "Grey was not tested." * (len(samples) < len(dataset)),
+            ]
+            self._note.setText(" ".join(filter(None, notes)))
+        rows = min(self.classes.count(), 4)
+        self.classes.setVisible(rows > 0)
+        self.classes.setFixedHeight(rows * max(0, self.classes.sizeHintForRow(0)) + 6)
+        self.grid.update()
+
+    def _colours(self, answers: Array, classes: tuple[str, ...], truth: Array) -> Array:
+        if classes:
+            shades = np.array([rgba(category(number)) for number in range(len(classes))])
+            self._list_key(classes, shades)
+            return np.asarray(shades[class_numbers(answers, classes)])
+        low, span = truth.min(), np.ptp(truth) or 1
+        marks = np.array([1, 0.5, 0])
+        self._list_key(tuple(f"{low + span * mark:.4g}" for mark in marks), graded(marks))
+        return graded(np.clip((answers - low) / span, 0, 1))
+
+    def _list_key(self, names: tuple[str, ...], shades: Array) -> None:
+        for name, shade in zip(names, shades, strict=True):
+            item = QListWidgetItem(name, self.classes)
+            item.setData(Qt.ItemDataRole.DecorationRole, QColor.fromRgbF(*shade))
+
+    def _describe(self, sample: int) -> str:
+        dataset, evaluation = self._workflow.dataset, self._workflow.evaluation
+        if dataset is None:
+            return ""
+        text = f"{dataset.sample_names[sample]}: {_shown(dataset.known_targets[sample])}"
+        if evaluation is not None and sample in evaluation.tested:
+            said = evaluation.prediction.answers[np.searchsorted(evaluation.tested, sample)]
+            text += f", predicted {_shown(said)}"
+        return text
+
+
+def _shown(answer: object) -> str:
+    return f"{answer:.4g}" if isinstance(answer, float) else str(answer)

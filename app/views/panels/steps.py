@@ -1,0 +1,123 @@
+"""The steps down the left, each with its settings and state."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSizePolicy, QToolButton, QWidget
+
+from ...engine.snn.settings import Settings
+from ...engine.study.summaries import describe_step
+from ...engine.study.workflow import GROUPS, State, Step, Workflow
+from ..forms import Form, Special
+from ..widgets import STRETCH, Choice, boxed, button, caption, column, label, row, tip
+
+TITLES = {
+    Step.LOAD: ("Load", "Open the samples to learn from."),
+    Step.ENCODE: ("Encode", "Turn each variable into spikes."),
+    Step.INITIALISE: ("Initialise", "Place the neurons and the inputs, and connect them."),
+    Step.TRAIN_CUBE: ("Train cube", "Let the connections adapt to the timing of the spikes."),
+    Step.TRAIN_CLASSIFIER: ("Train classifier", "Learn to read the answer from the cube."),
+    Step.VALIDATE: ("Validate", "Score fresh models on samples that they have not seen."),
+}
+_MARKS = {State.TO_DO: "○", State.DONE: "✓", State.STALE: "⚠"}
+
+
+class StepCard(QFrame):
+    def __init__(self, step: Step, body: QWidget, run: Callable[[], object]) -> None:
+        super().__init__()
+        title, purpose = TITLES[step]
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.body = body
+        self.header = QToolButton(autoRaise=True)
+        self.header.setText(f"{step + 1}  {title}")
+        self.header.setCheckable(True)
+        self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.header.setToolTip(tip(f"{purpose} Click to show or hide the settings."))
+        self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.header.setFont(label(bold=True).font())
+        self.header.toggled.connect(self._unfold)
+        self.run_button = button("Open" if step == Step.LOAD else "Run", run, purpose)
+        self.run_button.setAccessibleName(title)
+        self.run_button.setFixedWidth(64)
+        self.state = label(size=0.92)
+        self.state.setIndent(6)
+        self.setLayout(column(row(self.header, self.run_button), self.state, body, margin=5))
+        self.layout().setSpacing(3)  # type: ignore[union-attr]
+        self._unfold(False)
+
+    def _unfold(self, open: bool) -> None:
+        self.header.setArrowType(Qt.ArrowType.DownArrow if open else Qt.ArrowType.RightArrow)
+        self.body.setVisible(open)
+
+
+class StepsPanel(QWidget):
+    edited = Signal(str, object)
+    task_chosen = Signal(str)
+    run_requested = Signal(object)
+
+    def __init__(self, openers: list[QAction], special: Mapping[str, Special]) -> None:
+        super().__init__()
+        self._forms = {step: Form(Settings(), [name], special) for step, name in GROUPS.items()}
+        self._general = Form(Settings(), ["preset", "seed"])
+        for form in (self._general, *self._forms.values()):
+            form.edited.connect(self.edited)
+        self.task = Choice(
+            {"classification": "Classes", "regression": "Values (regression)"},
+            "Whether the targets are names of classes, or amounts to estimate.",
+        ).on_change(lambda: self.task_chosen.emit(self.task.value()))
+        self.cards = {Step.LOAD: self._load_card(openers)} | {
+            step: StepCard(step, form, self._running(step)) for step, form in self._forms.items()
+        }
+        for card in self.cards.values():
+            card.header.clicked.connect(self._folding_others(card))
+        self.run_all = button(
+            "Run all", self._running(Step.VALIDATE), "Run every step that is due (F5).", main=True
+        )
+        cards = column(*self.cards.values(), STRETCH)
+        cards.setSpacing(4)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(boxed(cards))
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(self._general, scroll, self.run_all, margin=6, grow=scroll))
+        self.setFixedWidth(max(300, 19 * self.fontMetrics().height()))
+
+    @property
+    def open_step(self) -> Step | None:
+        return next((step for step, card in self.cards.items() if card.header.isChecked()), None)
+
+    def show_workflow(self, workflow: Workflow, busy: bool) -> None:
+        dataset = workflow.dataset
+        editable = not busy and dataset is not None
+        for form in (self._general, *self._forms.values()):
+            form.show_settings(workflow.settings)
+            form.setEnabled(editable)
+        self.task.setEnabled(editable and dataset is not None and dataset.task is not None)
+        self.task.show_value(None if dataset is None else dataset.task)
+        self.run_all.setEnabled(editable)
+        for step, card in self.cards.items():
+            state = workflow.state(step)
+            card.state.setText(f"{_MARKS[state]} {describe_step(workflow, step)}")
+            card.run_button.setEnabled(not busy if step == Step.LOAD else editable)
+
+    def _load_card(self, openers: list[QAction]) -> StepCard:
+        task = row(caption("Predict", self.task), self.task)
+        task.setStretch(1, 1)
+        card = StepCard(Step.LOAD, boxed(task), lambda: None)
+        menu = QMenu(card)
+        menu.addActions(openers)
+        card.run_button.setMenu(menu)
+        return card
+
+    def _running(self, step: Step) -> Callable[[], None]:
+        return lambda: self.run_requested.emit(step)
+
+    def _folding_others(self, kept: StepCard) -> Callable[[], None]:
+        def fold() -> None:
+            for card in self.cards.values():
+                if card is not kept:
+                    card.header.setChecked(False)
+
+        return fold

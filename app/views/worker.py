@@ -1,0 +1,107 @@
+"""Runs work off the window's thread."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from ..engine.errors import InputError, explain
+from ..engine.progress import Cancelled, Progress, Total
+
+Job = Callable[[Progress], Any]
+
+_REPORT_SECONDS = 0.05
+
+
+class _Run(QThread):
+    progressed = Signal(float, str)
+
+    def __init__(self, job: Job, on_done: Callable[[Any], object]) -> None:
+        super().__init__()
+        self.job, self.on_done = job, on_done
+        self.result: Any = None
+        self.complaint = ""
+        self.cancelled = False
+        self._total, self._reported, self._label = Total(), 0.0, ""
+
+    def run(self) -> None:
+        try:
+            self.result = self.job(Progress(self._hear))
+        except Cancelled:
+            self.cancelled = True
+        except Exception as error:
+            if not isinstance(error, InputError | OSError):
+                logging.exception("Unexpected failure")
+            self.complaint = explain(error)
+
+    def _hear(self, gain: float, label: str) -> None:
+        if self.cancelled:
+            raise Cancelled
+        done, now = self._total.add(gain), time.monotonic()
+        if label != self._label or now - self._reported > _REPORT_SECONDS:
+            self._reported, self._label = now, label
+            self.progressed.emit(done, label)
+
+
+class Worker(QObject):
+    """One job at a time. A new job cancels the one before, whose result is never delivered."""
+
+    started = Signal()
+    progressed = Signal(float, str)
+    failed = Signal(str)
+    cancelling = Signal()
+    cancelled = Signal()
+    stopped = Signal()  # after success, failure or cancelling
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._current: _Run | None = None
+        self._next: _Run | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._current is not None
+
+    def start(self, job: Job, on_done: Callable[[Any], object] = lambda _: None) -> None:
+        self.cancel()
+        self._next = _Run(job, on_done)
+        if self._current is None:
+            self._start_next()
+
+    def cancel(self) -> None:
+        self._next = None
+        if self._current is not None:
+            self._current.cancelled = True
+            self.cancelling.emit()
+
+    def shut_down(self) -> None:
+        """Qt aborts the process if it ends while a thread still runs."""
+        self.cancel()
+        if self._current is not None:
+            self._current.wait()
+
+    def _start_next(self) -> None:
+        self._current, self._next = self._next, None
+        if self._current is not None:
+            self._current.progressed.connect(self.progressed)
+            self._current.finished.connect(self._finish)
+            self._current.start()
+            self.started.emit()
+
+    def _finish(self) -> None:
+        run, self._current = self._current, None
+        if run is None:
+            return
+        run.wait()
+        if self._next is not None:
+            self._start_next()
+            return
+        self.stopped.emit()
+        if run.cancelled:
+            self.cancelled.emit()
+        elif run.complaint:
+            self.failed.emit(run.complaint)
+        else:
+            run.on_done(run.result)

@@ -1,0 +1,146 @@
+"""Works the real window as a person would: by mouse and keyboard."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtGui import QColor, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QWidget
+
+from neucube_gui.views.worker import Worker
+
+PATIENCE_SECONDS = 300
+
+
+def pause(milliseconds):
+    """Unlike QTest.qWait, lets other threads have the GIL."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+class User:
+    def __init__(self, window):
+        self.window = window
+
+    @property
+    def workflow(self):
+        return self.window.session.workflow
+
+    @property
+    def complaint(self):
+        banner = self.window.banner
+        return banner.message.text() if banner.isVisible() else ""
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, "the window never got there"
+            pause(10)
+
+    def wait(self):
+        """Until all work is done and drawn."""
+        for _ in range(2):
+            pause(20)
+            self.wait_until(lambda: not any(w.busy for w in self.window.findChildren(Worker)))
+
+    def click(self, target, within=None):
+        """A widget, or the visible button with this text."""
+        if isinstance(target, str):
+            buttons = (within or self.window).findChildren(QAbstractButton)
+            [target] = [b for b in buttons if b.isVisible() and b.text().replace("&", "") == target]
+        assert target.isVisible() and target.isEnabled()
+        QTest.mouseClick(target, Qt.MouseButton.LeftButton)
+
+    def menu(self, *titles):
+        menu = self.window.menuBar()
+        for title in titles:
+            [action] = [a for a in menu.actions() if a.text().replace("&", "") == title]
+            assert action.isEnabled(), title
+            QTest.mouseClick(
+                menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center()
+            )
+            if (menu := action.menu()) is not None:
+                self.wait_until(menu.isVisible)
+
+    def tab(self, tabs, title):
+        bar = tabs.tabBar()
+        [place] = [place for place in range(bar.count()) if bar.tabText(place) == title]
+        QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(place).center())
+        assert tabs.currentIndex() == place
+        pause(10)
+
+    def choose(self, box, text):
+        assert box.isVisible() and box.isEnabled()
+        place = box.findText(text)
+        assert place >= 0, text
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(place, 0))
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        assert box.currentText() == text
+
+    def type(self, box, text):
+        assert box.isVisible() and box.isEnabled()
+        box.selectAll()
+        QTest.keyClicks(box, str(text))
+        QTest.keyClick(box, Qt.Key.Key_Tab)
+
+    def setting(self, path, within=None):
+        return (within or self.window).findChild(QWidget, path)
+
+    def next_dialog(self, use):
+        """Calls `use` with the next modal dialog to open."""
+        before = QApplication.activeModalWidget()
+
+        def look():
+            dialog = QApplication.activeModalWidget()
+            if dialog is None or dialog is before:
+                QTimer.singleShot(10, self.window, look)
+                return
+            try:
+                use(dialog)
+            except BaseException:
+                dialog.reject()
+                raise
+
+        QTimer.singleShot(0, self.window, look)
+
+    def next_file(self, path):
+        """Types the path into the next file dialog."""
+
+        def enter(dialog):
+            assert isinstance(dialog, QFileDialog)
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+
+        self.next_dialog(enter)
+
+    def file_command(self, path, *titles):
+        self.next_file(path)
+        self.menu(*titles)
+        self.wait()
+
+    def screenshot(self, widget=None):
+        """What is really on the screen."""
+        widget = widget or self.window
+        pause(150)
+        top = widget.window()
+        corner = widget.mapTo(top, widget.rect().topLeft())
+        return top.screen().grabWindow(top.winId(), *corner.toTuple(), *widget.size().toTuple())
+
+    def pixels(self, widget):
+        return pixels_of(self.screenshot(widget).toImage())
+
+
+def pixels_of(image):
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    return np.array(image.constBits()).reshape(image.height(), -1, 4)[:, :, :3].astype(int)
+
+
+def count_like(pixels, colour):
+    """Pixels of this hue, however faint."""
+    wanted = np.array(QColor(colour).getRgb()[:3], float)
+    tint, wanted = pixels - pixels.mean(axis=2, keepdims=True), wanted - wanted.mean()
+    size = np.linalg.norm(tint, axis=2)
+    return int(((size > 20) & (tint @ wanted > 0.97 * size * np.linalg.norm(wanted))).sum())
