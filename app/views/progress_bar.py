@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from .widgets import button, label, row
+from .widgets import STRETCH, button, label, row
 from .worker import Worker
 
 _STEPS = 1000
@@ -19,7 +19,7 @@ class ProgressBar(QWidget):
         self._bar = QProgressBar(maximum=_STEPS, textVisible=False)
         self._bar.setFixedSize(200, 12)
         self.cancel_button = button("Cancel", self.cancel, "Stop, and keep earlier results (Esc).")
-        self.setLayout(row(self.text, self._bar, self.cancel_button))
+        self.setLayout(row(STRETCH, self.text, self._bar, self.cancel_button))
         policy = self.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.setSizePolicy(policy)

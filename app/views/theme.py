@@ -52,7 +52,7 @@ def apply_theme(name: str) -> None:
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = name == "Dark" or (name == "System" and system_is_dark)
     colours = DARK if dark else LIGHT
-    button, window = ("#3a4049", "#262a31") if dark else ("#f7f8fa", "#eef0f3")
+    button, window = ("#2b3037", "#262a31") if dark else ("#f7f8fa", "#eef0f3")
     palette, role = QPalette(QColor(button), QColor(window)), QPalette.ColorRole
     for roles, colour in (
         ((role.Base, role.ToolTipBase), colours.paper),

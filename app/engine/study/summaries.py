@@ -113,7 +113,8 @@ def describe_step(workflow: Workflow, step: Step) -> str:
     match step:
         case Step.LOAD:
             kind = f"{len(dataset.classes)} classes" if dataset.classes else dataset.task
-            return f"{len(dataset):,} samples, {len(dataset.variables):,} variables, {kind or 'no labels'}"
+            size = f"{len(dataset):,} samples, {len(dataset.variables):,} variables"
+            return f"{size}, {kind or 'no labels'}"
         case Step.ENCODE:
             return f"Spikes at {value.spike_rate:.0%} of the steps"
         case Step.INITIALISE:

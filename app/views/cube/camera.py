@@ -11,8 +11,8 @@ _MARGIN = 0.94
 
 @dataclass(frozen=True)
 class Camera:
-    azimuth: float = -55.0  # degrees around z; at 0, x runs to the right and y into the screen
-    elevation: float = 22.0
+    azimuth: float = -62.0  # degrees around z; at 0, x runs to the right and y into the screen
+    elevation: float = 34.0
     zoom: float = 1.0
     pan_x: float = 0.0  # in halves of the view's shorter side
     pan_y: float = 0.0

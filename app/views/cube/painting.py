@@ -54,22 +54,29 @@ class Picture:
     def _paint_inputs(self, painter: QPainter) -> None:
         scene, half = self.scene, _INPUT_SIDE / 2
         points = self.project(scene.positions[scene.inputs])
-        taken: list[QRectF] = []
-        for variable in np.argsort(points[:, 2])[: 10 * _MOST_NAMES].tolist():
-            x, y, _ = points[variable]
-            painter.setPen(QColor(self.colours.ink))
+        nearest_first = np.argsort(points[:, 2])[: 10 * _MOST_NAMES].tolist()
+        taken = [
+            QRectF(x - half, y - half, 2 * half, 2 * half) for x, y, _ in points[nearest_first]
+        ]
+        painter.setPen(QColor(self.colours.ink))
+        for variable, square in reversed(list(zip(nearest_first, taken, strict=True))):
             painter.setBrush(QColor.fromRgbF(*scene.input_colours[variable]))
-            painter.drawRect(QRectF(x - half, y - half, _INPUT_SIDE, _INPUT_SIDE))
-            if len(taken) == _MOST_NAMES:
-                continue
-            name = painter.fontMetrics().elidedText(
-                scene.names[variable], Qt.TextElideMode.ElideRight, 140
+            painter.drawRect(square)
+        taken = taken[:_MOST_NAMES]
+        metrics = painter.fontMetrics()
+        for variable in nearest_first[:_MOST_NAMES]:
+            x, y, _ = points[variable]
+            name = metrics.elidedText(scene.names[variable], Qt.TextElideMode.ElideRight, 140)
+            width, height = metrics.horizontalAdvance(name), metrics.height()
+            corners = (
+                (x + half + 3, y - height / 2),
+                (x - half - 3 - width, y - height / 2),
+                (x - width / 2, y - half - 1 - height),
+                (x - width / 2, y + half + 1),
             )
-            size = painter.fontMetrics().size(0, name).toSizeF()
-            # Nearer inputs choose first; a name with no free side is left for the tooltip.
-            for left in (x + _INPUT_SIDE, x - _INPUT_SIDE - size.width()):
-                box = QRectF(QPointF(left, y - size.height() / 2), size)
-                if not any(box.intersects(other) for other in taken):
+            # A name with no free side is left for the tooltip.
+            for box in (QRectF(*corner, width, height) for corner in corners):
+                if not any(map(box.intersects, taken)):
                     taken.append(box)
                     self._paint_text(
                         painter, box.adjusted(0, 0, 9, 0), Qt.AlignmentFlag.AlignTop, name

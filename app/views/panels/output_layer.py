@@ -1,7 +1,7 @@
 """The output layer: one neuron for each sample."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -24,6 +24,7 @@ class OutputLayer(QWidget):
         self.colouring = Choice(help="What the colour of each sample's neuron shows.")
         self.colouring.on_change(self._redraw).setAccessibleName("Colour by")
         self.classes = QListWidget()
+        self.classes.setIconSize(QSize(12, 12))
         self.classes.setAccessibleName("Classes")
         title = label("Output layer", bold=True)
         self.setLayout(

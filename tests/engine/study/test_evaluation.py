@@ -1,0 +1,98 @@
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from neucube_gui.engine.data.checks import make_dataset
+from neucube_gui.engine.data.dataset import Timeline
+from neucube_gui.engine.progress import SILENT
+from neucube_gui.engine.snn import stages
+from neucube_gui.engine.snn.settings import Preset
+from neucube_gui.engine.storage.model_file import save_model
+from neucube_gui.engine.study.evaluation import evaluate
+from neucube_gui.engine.study.folds import Comparison, run_fold
+from support.samples import small, wave_dataset, waves
+
+
+@pytest.fixture(params=get_args(Preset))
+def settings(request):
+    return small(request.param)
+
+
+@pytest.mark.parametrize("labels", [("a", "b"), (1.5, 2.5)])
+def test_altering_a_test_sample_or_label_changes_nothing_that_was_fitted(
+    settings, labels, monkeypatch, tmp_path
+):
+    values, targets = waves(labels=labels)
+    other_values, other_targets = values.copy(), targets.copy()
+    other_values[-1], other_targets[-4:] = 1e4 * values[-1] + 9, targets[-4:][::-1]
+    fitted, train_readout = [], stages.train_readout
+
+    def spy(*arguments):
+        model = train_readout(*arguments)
+        save_model(model, tmp_path / "model")
+        with np.load(tmp_path / "model") as stored:
+            fitted.append({name: stored[name].tobytes() for name in stored})
+        return model
+
+    monkeypatch.setattr(stages, "train_readout", spy)
+    fold = (np.arange(18), np.arange(18, 24))
+    first, second = (
+        run_fold(make_dataset(*data), fold, settings, Comparison.ALL, SILENT)
+        for data in ((values, targets), (other_values, other_targets))
+    )
+    assert len(fitted) == 6 and fitted[:3] == fitted[3:]
+    for method, outputs in first.items():
+        np.testing.assert_allclose(outputs[:-1], second[method][:-1], atol=1e-12, err_msg=method)
+
+
+def test_labels_shuffled_between_subjects_score_at_chance(settings):
+    """Each subject is easy to recognise, so a split that ignores subjects is flattered."""
+    random, subject = np.random.default_rng(0), np.repeat(np.arange(30), 5)
+    values = random.normal(size=(30, 40, 3))[subject] + random.normal(0, 0.05, (150, 40, 3))
+    honest = []
+    for _ in range(4):
+        labels = random.permutation(np.arange(30) % 2)[subject]
+        result = evaluate(make_dataset(values, labels, groups=subject), settings, Comparison.NONE)
+        honest.append(result.model.scores["accuracy"])
+    leaky = evaluate(make_dataset(values, labels), settings, Comparison.NONE)
+    assert 0.33 < np.mean(honest) < 0.62
+    assert leaky.model.scores["accuracy"] > 0.9
+
+
+def test_every_baseline_learns_an_easy_problem(settings):
+    values, labels = waves(count=40)
+    values[labels == "fast", :, 0] += np.linspace(0, 8, 40)
+    result = evaluate(make_dataset(values, labels), settings, Comparison.ALL)
+    scores = {baseline.name: baseline.scores["accuracy"] for baseline in result.baselines}
+    assert scores.pop("largest class") == 0.5
+    assert len(scores) == 10 and min(scores.values()) > 0.75, scores
+
+
+def test_the_calendar_exposes_a_seasonal_target(settings):
+    day = np.arange(0, 4 * 365, 10)
+    dates = np.datetime64("2001-01-01") + day
+    values = np.random.default_rng(0).normal(size=(len(day), 8, 2))
+    dataset = make_dataset(values, np.where(day % 365 < 180, "early", "late"))
+    result = evaluate(
+        replace(dataset, timeline=Timeline(day - 7, day, day + 1, "forecast", dates)), settings
+    )
+    scores = {baseline.name: baseline.scores["accuracy"] for baseline in result.baselines}
+    assert scores["calendar"] > 0.8 and scores["last value"] > 0.9
+    assert "no better than chance" in result.verdict
+
+
+def test_a_class_with_one_sample_is_reported(settings):
+    values, labels = waves()
+    labels[0] = "odd"
+    result = evaluate(make_dataset(values, labels), settings)
+    assert "no training sample of odd" in result.notes[0]
+    assert_array_equal(result.confusion.sum(axis=1), [12, 1, 11])
+
+
+def test_the_validation_length_shortens_only_the_test_samples(settings):
+    whole = evaluate(wave_dataset(), settings, Comparison.NONE)
+    early = evaluate(wave_dataset(), settings.changed({"validation.length": 0.1}), Comparison.NONE)
+    assert early.model.scores["accuracy"] < whole.model.scores["accuracy"]

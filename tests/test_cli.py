@@ -1,0 +1,90 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+from neucube_gui.cli import main
+from support.samples import waves, write_folder
+
+SMALL = "--set=cube.grid=[5,5,5]"
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*words, status=0):
+        assert main(list(map(str, words))) == status
+        printed = capsys.readouterr()
+        return (
+            json.loads(printed.out) if "--json" in words else printed.err if status else printed.out
+        )
+
+    return run
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_folder(tmp_path / "data", *waves(labels=("=1+1", "fast")), names=list("abc"))
+
+
+def test_inspect(run, folder):
+    facts = run("inspect", folder, "--json")
+    expected = {"samples": 24, "time_points": 40, "variables": list("abc"), "placed": {}}
+    expected |= {"classes": {"=1+1": 12, "fast": 12}, "groups": 0, "missing": 0}
+    assert {key: facts[key] for key in expected} == expected
+    assert "Classification into 2 classes" in run("inspect", folder)
+
+
+def test_evaluate(run, folder, tmp_path):
+    facts = run("evaluate", folder, SMALL, "--folds", 3, "--json", "-o", tmp_path / "out.csv")
+    assert facts["split"].startswith("3 folds, stratified")
+    assert facts["accuracy"] > 0.9 and facts["baselines"]["largest class"]["accuracy"] == 0.5
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 25
+    assert "Leave one sample out (24 folds)" in run("evaluate", folder, SMALL, "--folds", 1)
+
+
+def test_train_and_predict_and_labels_stay_text(run, folder, tmp_path):
+    run("train", folder, SMALL, "-o", tmp_path / "model")
+    new = write_folder(tmp_path / "new", waves(count=2, seed=1)[0])
+    rows = list(csv.reader(run("predict", tmp_path / "model", new).splitlines()))
+    assert [row[:2] for row in rows] == [
+        ["sample", "prediction"],
+        ["sam1", "'=1+1"],
+        ["sam2", "fast"],
+    ]
+
+
+def test_options_override_a_settings_file(run, folder, tmp_path):
+    path = tmp_path / "settings.json"
+    path.write_text('{"preset": "m1", "cube": {"grid": [4, 4, 4]}, "validation": {"folds": 4}}')
+    assert run("evaluate", folder, "--settings", path, "--json")["split"].startswith("4 folds")
+    assert run("evaluate", folder, "--settings", path, "--folds=2", "--json")["split"].startswith(
+        "2 "
+    )
+
+
+def test_bad_input_exits_with_2_and_a_cause(run, folder, tmp_path):
+    np.savez(tmp_path / "bare.npz", X=waves()[0])
+    (tmp_path / "bad.json").write_text("{")
+    cases = {
+        ("inspect", tmp_path / "absent"): "does not exist",
+        ("evaluate", tmp_path / "bare.npz"): "no labels",
+        ("evaluate", folder, "--task=regression"): "cannot be predicted as values",
+        ("evaluate", folder, "--folds=0"): "validation.folds",
+        ("evaluate", folder, "--set=cube.leak=lots"): "cube.leak",
+        ("evaluate", folder, "--settings", tmp_path / "bad.json"): "not valid JSON",
+        ("train", folder, "-o", tmp_path / "absent" / "model"): "folder that exists",
+        ("train", tmp_path / "bare.npz", "-o", tmp_path / "bare.npz"): "inputs",
+        ("predict", tmp_path / "bare.npz", folder): "not a NeuCube GUI model",
+        ("evalute",): "neither a file nor a command",
+    }
+    for words, cause in cases.items():
+        assert cause in run(*words, status=2)
+
+
+def test_kedris_demos_with_the_m1_preset(run, reference):
+    wrist = run("evaluate", reference / "kedri/wrist_movement_eeg", "--preset=m1", "--json")
+    assert 0.7 < wrist["accuracy"] < 0.97
+    shares = run("evaluate", reference / "kedri/share_price", "--preset=m1", "--json")
+    assert "forward in time" in shares["split"]
+    assert shares["baselines"]["last value"]["rmse"] < shares["baselines"]["mean"]["rmse"]
