@@ -21,7 +21,7 @@ class Timeline(ReadOnly):
     start: Array
     end: Array  # the last point inside the sample
     target_time: Array  # when the target became known
-    kind: Literal["forecast", "recording"]
+    kind: Literal["forecast", "recording", "matched"]  # the last: cases with their controls
     dates: Array | None = None  # calendar date of `end`
     last_known: Array | None = None  # the target's latest value at `end`
 
@@ -68,8 +68,9 @@ class Dataset(ReadOnly):
         if self.targets is None:
             raise InputError(
                 "These samples have no labels or target values, so nothing can be learned from "
-                "them. Add a tar*.csv file to the folder (or y to the .npz file), or open a "
-                "saved model to predict them."
+                "them. Choose a target when importing (--target on the command line), add a "
+                "tar*.csv file to the folder or y to the .npz file, or open a saved model to "
+                "predict them."
             )
         return self.targets
 

@@ -44,12 +44,18 @@ def electrode_positions(names: tuple[str, ...]) -> Array:
     return positions
 
 
-def _position(name: str) -> Array:
-    """A bipolar channel lies midway between its two electrodes."""
+def channel_key(name: str) -> str:
+    """The same for every spelling of one channel: EEG T3-Ref, T7, t7.."""
     first, *rest = _bare(name).split("-")
     ends = [first, *(end for end in rest if end not in _REFERENCES)]
-    nowhere = np.full(3, np.nan)
-    points = [_electrodes().get(_OLD_NAMES.get(end, end), nowhere) for end in ends]
+    return "-".join(_OLD_NAMES.get(end, end) for end in ends)
+
+
+def _position(name: str) -> Array:
+    """A bipolar channel lies midway between its two electrodes."""
+    # A label that occurs twice in a file comes with a running number.
+    ends = re.sub(r"-\d+$", "", channel_key(name)).split("-")
+    points = [_electrodes().get(end, np.full(3, np.nan)) for end in ends]
     middle: Array = np.mean(points, axis=0)
     return middle
 

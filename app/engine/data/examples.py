@@ -1,13 +1,16 @@
-"""Built-in simulated data sets. They are seeded, so everyone sees the same ones."""
+"""Built-in data sets. The simulated ones are seeded, so everyone sees the same."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib.resources import as_file, files
 
 import numpy as np
 
 from ..arrays import Array
 from .checks import make_dataset
 from .dataset import Dataset
+from .reading import read_files
+from .recipe import Wishes
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,14 @@ def simulated_outbreak(seed: int = 0) -> Dataset:
     )
 
 
+def seattle_weather() -> Dataset:
+    wishes = Wishes({"temp_max": "target"}, {"windows.length": 14})
+    with as_file(files("neucube_gui.resources") / "examples/seattle-weather.csv") as path:
+        dataset = read_files([path], wishes)
+    credit = "Daily observations by NOAA, 2012 to 2015, in the public domain."
+    return replace(dataset, title="Seattle weather", notes=(*dataset.notes, credit))
+
+
 EXAMPLES = (
     Example(
         "Hand movement from EEG (simulated)",
@@ -98,5 +109,10 @@ EXAMPLES = (
         "Pest outbreaks from weather (simulated)",
         "Predict a summer outbreak from 26 weeks of weather at 12 sites.",
         simulated_outbreak,
+    ),
+    Example(
+        "Tomorrow's temperature in Seattle (real)",
+        "Forecast the day's high from the two weeks before it. Data: NOAA, public domain.",
+        seattle_weather,
     ),
 )

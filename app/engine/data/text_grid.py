@@ -14,9 +14,12 @@ from ..errors import InputError
 
 MISSING_MARKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
 
-_NUMBER = re.compile(r"[-+−]?(\d[\d.,'’ \xa0\u202f]*|[.,]\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(
+    r"[-+−]?((\d+|\d{1,3}([.,'’ \xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
+)
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?")
 _THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_THOUSANDS_POINT = re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+")
 _SPACING = str.maketrans("−", "-", "'’ \xa0\u202f")
 _COMMA_TO_POINT = str.maketrans(",", ".", ".")
 _WITHOUT_COMMAS = str.maketrans("", "", ",")
@@ -61,34 +64,16 @@ class Grid:
         try:
             return np.array(cells, float)
         except ValueError:
-            tidy = [[cell.strip().translate(_SPACING) for cell in row] for row in cells]
-        marks = _COMMA_TO_POINT if self._has_decimal_commas(tidy) else _WITHOUT_COMMAS
-        return np.array(
-            [
-                [self._number(cell, marks, row, c) for cell, c in zip(texts, kept, strict=True)]
-                for texts, row in zip(tidy, rows, strict=True)
-            ]
-        )
+            flat = [cell for row in cells for cell in row]
+        commas = uses_decimal_commas(flat, self.separator, self.name)
+        return np.array([[self._number(row, c, commas) for c in kept] for row in rows])
 
-    def _has_decimal_commas(self, cells: list[list[str]]) -> bool:
-        commas = [cell for row in cells for cell in row if "," in cell and is_number(cell)]
-        points = any("." in c and "," not in c and is_number(c) for row in cells for c in row)
-        decimal = all(map(_DECIMAL_COMMA.fullmatch, commas))
-        thousands = all(map(_THOUSANDS_COMMA.fullmatch, commas))
-        if not commas or (thousands and (points or not decimal)):
-            return False
-        if decimal and not points and (not thousands or self.separator == ";"):
-            return True
-        raise InputError(
-            f"In “{self.name}” it is unclear whether the comma in “{commas[0]}” marks decimals or "
-            "thousands. Save the file with decimal points and no thousands separators."
-        )
-
-    def _number(self, cell: str, marks: dict[int, int | None], row: Row, column: int) -> float:
+    def _number(self, row: Row, column: int, commas: bool) -> float:
+        cell = row.cells[column].strip()
         if cell.casefold() in MISSING_MARKS:
             return np.nan
         try:
-            return float(cell.translate(marks))
+            return float(spelled_plainly(cell, commas))
         except ValueError:
             raise InputError(
                 f"Line {row.line}, column {column + 1} of “{self.name}” holds "
@@ -99,6 +84,33 @@ class Grid:
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip()) is not None
+
+
+def uses_decimal_commas(cells: list[str], separator: str, file: str) -> bool:
+    """Decided for a whole file, since one cell such as 1,234 may be read either way."""
+    commas = [c.strip().translate(_SPACING) for c in cells if "," in c and is_number(c)]
+    if not commas:
+        return False
+    points = [c.strip() for c in cells if "." in c and "," not in c and is_number(c)]
+    decimal = all(map(_DECIMAL_COMMA.fullmatch, commas))
+    thousands = all(map(_THOUSANDS_COMMA.fullmatch, commas))
+    if thousands and (points or not decimal):
+        return False
+    grouped = all(map(_THOUSANDS_POINT.fullmatch, points))
+    if decimal and grouped and (not thousands or separator == ";"):
+        return True
+    raise InputError(
+        f"In “{file}” it is unclear whether the comma in “{commas[0]}” marks decimals or "
+        "thousands. Save the file with decimal points and no thousands separators."
+    )
+
+
+def spelled_plainly(cell: str, decimal_commas: bool) -> str:
+    """A number as Python spells it. Any other text stays as it is."""
+    if not is_number(cell):
+        return cell.strip()
+    marks = _COMMA_TO_POINT if decimal_commas else _WITHOUT_COMMAS
+    return cell.strip().translate(_SPACING).translate(marks)
 
 
 def read_text(path: Path) -> str:

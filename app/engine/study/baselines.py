@@ -31,6 +31,13 @@ def _last_known(dataset: Dataset, timeline: Timeline, answers: Array, test: Arra
     """The latest answer, at each sample's own site, that was known when the sample ended."""
     if timeline.last_known is not None and not dataset.classes:
         return np.asarray(timeline.last_known[test, None])
+    if (
+        timeline.last_known is not None
+        and (recipe := dataset.recipe)
+        and recipe.windows.outcome == "above"
+    ):
+        values = timeline.last_known[test, None]
+        return np.where(np.isnan(values), np.nan, recipe.windows.labels(values) == dataset.classes)
     sites = np.zeros(len(dataset)) if dataset.groups is None else dataset.groups
     last = np.full((len(test), answers.shape[1]), np.nan)
     for site in np.unique(sites[test]):

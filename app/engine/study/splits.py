@@ -35,6 +35,8 @@ def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
         raise InputError(f"{len(dataset)} samples are too few to validate. Add more samples.")
     if timeline is not None and timeline.kind == "forecast":
         split = _forward(timeline, settings)
+    elif timeline is not None and timeline.kind == "matched" and dataset.groups is not None:
+        split = _by_matched_set(dataset.groups, timeline, settings)
     elif dataset.groups is not None and dataset.group_count > 1:
         split = _by_subject(dataset, dataset.groups, settings, seed)
     elif dataset.groups is not None or timeline is not None:
@@ -113,6 +115,22 @@ def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int
         "subjects or sites is on both sides"
     )
     return Split(folds, words, subject, "subjects")
+
+
+def _by_matched_set(groups: Array, timeline: Timeline, settings: Validation) -> Split:
+    """Sets are tested in runs of time, since training windows that overlap a test's must go."""
+    _, first, member_of = np.unique(groups, return_index=True, return_inverse=True)
+    runs = _parts(np.argsort(timeline.end[first], kind="stable"), settings)
+    tests = [np.flatnonzero(np.isin(member_of, run)) for run in runs]
+    folds = []
+    for train, test in _against_rest(tests, len(groups)):
+        touched = member_of[np.setdiff1d(train, _clear_of(train, test, timeline))]
+        folds.append((train[~np.isin(member_of[train], touched)], test))
+    words = (
+        f"{_scheme(settings, len(folds), 'case')}, by case: each stays with its controls, and no "
+        "training window overlaps a tested one"
+    )
+    return Split(tuple(folds), words, member_of, "cases with their controls")
 
 
 def _in_blocks(dataset: Dataset, settings: Validation) -> Split:

@@ -14,12 +14,13 @@ _LEAST_SERIES_TO_SPLIT = 4
 
 def with_structure(dataset: Dataset) -> tuple[Dataset, str]:
     """The data with any timeline or groups that overlap reveals, and the reason in words."""
-    if dataset.timeline is not None:
+    known = dataset.timeline
+    if known is not None and (known.kind != "recording" or dataset.group_count < 2):
         return dataset, ""
     overlap = find_overlap(dataset.values, dataset.lengths)
     if overlap is None:
         return dataset, ""
-    continuation = find_continuation(dataset, overlap)
+    continuation = None if known else find_continuation(dataset, overlap)
     if continuation is None and dataset.group_count > 1:
         return replace(dataset, groups=_joined(dataset.groups, overlap.series)), ""
     if continuation is None and dataset.groups is None and _has_many_series(dataset, overlap):

@@ -1,0 +1,57 @@
+"""Whose recording each file is, and which row of a participants table describes it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Array
+from .joining import matched, neutral_codes
+from .raw_table import FILE, RawTable
+from .recipe import Columns, Recipe
+
+_BIDS = re.compile(r"sub-[^\W_]+")
+
+
+def subjects_of(paths: Sequence[Path], rule: str) -> Array:
+    def subject(path: Path) -> str:
+        if rule == "prefix":
+            return re.split(r"[_ ]", path.stem)[0].casefold()
+        return {"file": str(path), "folder": str(path.parent)}.get(rule, "")
+
+    whole = [subject(path) for path in paths]
+    if rule in ("prefix", "one"):
+        return np.array(whole)
+    # The shortest ending of each path that still tells them all apart.
+    parts = [Path(name).parts for name in whole]
+    depth = next(n for n in range(1, 256) if len({p[-n:] for p in parts}) == len(set(whole)))
+    return np.array(["/".join(each[-depth:]) for each in parts])
+
+
+def file_codes(paths: Sequence[Path], recipe: Recipe) -> Array:
+    """What results call each recording."""
+    names = subjects_of(paths, "file")
+    return names if recipe.file_names else neutral_codes(names)
+
+
+def sheet_codes(table: RawTable, columns: Columns, recipe: Recipe) -> Array:
+    """What results call each of a table's files; nothing, unless each is a subject."""
+    if columns.roles.get(FILE) != "subject" or recipe.file_names:
+        return np.full(len(table.sheets), "")
+    return neutral_codes(np.array(table.origins(FILE)))
+
+
+def are_named_by_subject(paths: Sequence[Path]) -> bool:
+    return all(_BIDS.match(path.stem) for path in paths)
+
+
+def rows_for(paths: Sequence[Path], keys: Sequence[str], near: bool) -> Array:
+    """Each file's place among the keys, by its name, its name's start or its folder; else -1."""
+    options = []
+    for path in paths:
+        cuts = [gap.start() for gap in re.finditer(r"[_ .-]", path.stem)]
+        options.append([path.stem, *(path.stem[:cut] for cut in reversed(cuts)), path.parent.name])
+    distinct = sorted({name for names in options for name in names})
+    place = dict(zip(distinct, matched(distinct, keys, near), strict=True))
+    return np.array([next((place[n] for n in names if place[n] >= 0), -1) for names in options])

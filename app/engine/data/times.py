@@ -1,0 +1,233 @@
+"""Reads time from one or more columns: dates, year and week, hours and minutes, or numbers."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import InputError, listing
+from .raw_table import RawTable, letters_of
+from .sheets import as_text
+
+Clock = Literal["date", "elapsed", "number"]
+
+DAY_SECONDS = 86_400
+_PARTS = {
+    "year": r"(iso|epi)?(year|yr|yyyy)",
+    "month": r"month(ofyear)?|mon|mo|mm",
+    "week": r"(iso|epi|calendar)?(week|wk)(ofyear|no|num|number)?|woy",
+    "day of year": r"doy|dayofyear|julian(day)?|yday",
+    "day": r"day(ofmonth)?|dd|dom",
+    "hour": r"hours?|hh",
+}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ELAPSED = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/. ])(\d\d?)[-/. ](\d{4}|\d\d)(?:,? (.+))?")
+_YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?([-/.]\d\d?([ T].+)?)?")
+_WEEK = re.compile(r"(\d{4})[- ]?W(\d\d?)", re.IGNORECASE)
+_MONTH_NAME = re.compile(rf"(?=.*\d\d)(?=.*(?<![a-z])({'|'.join(_MONTHS)})).+", re.IGNORECASE)
+_SPREADSHEET_EPOCH = 25_569  # 1970-01-01 in a spreadsheet's count of days
+
+
+@dataclass(frozen=True)
+class Times:
+    """Dates are days since 1970, and elapsed times are days too. A week is its last day."""
+
+    values: Array
+    clock: Clock
+
+
+def calendar_part(name: str) -> str | None:
+    return next((p for p, rule in _PARTS.items() if re.fullmatch(rule, letters_of(name))), None)
+
+
+def clock_of(table: RawTable, name: str) -> Clock | None:
+    """What kind of time a column seems to hold, judged by some of its cells."""
+    if name not in table.frame:
+        return None
+    column = table.frame[name]
+    some = [as_text(cell) for cell in column.iloc[:: max(1, len(column) // 40)].dropna()]
+    if table.is_numeric(name):
+        dated = re.search("date|timestamp", name.casefold()) and _numbered_dates(some) is not None
+        return "date" if dated else None
+    rules: dict[Clock, tuple[re.Pattern[str], ...]] = {
+        "elapsed": (_ELAPSED,),
+        "date": (_YEAR_FIRST, _YEAR_LAST, _WEEK, _MONTH_NAME),
+    }
+    for clock, patterns in rules.items():
+        if 2 * sum(any(p.fullmatch(cell) for p in patterns) for cell in some) > len(some):
+            return clock
+    return None
+
+
+def read_times(table: RawTable, names: list[str], order: str) -> Times:
+    if (key := (*names, order, "times")) not in table.memo:
+        table.memo[key] = _combined(table, names, order)
+    times: Times = table.memo[key]
+    return times
+
+
+def as_dates(days: Array) -> Array:
+    return np.round(days * DAY_SECONDS).astype(np.int64).astype("datetime64[s]")
+
+
+def month_ends(months: Array) -> Array:
+    """The last day of each month, counted from January 1970."""
+    return _days((months + 1).astype(np.int64).astype("datetime64[M]")) - 1
+
+
+def _combined(table: RawTable, names: list[str], order: str) -> Times:
+    clocks = {clock_of(table, name): name for name in names}
+    parts = {calendar_part(name): name for name in names if not clock_of(table, name)}
+    hours: Array | float = 0.0
+    if "elapsed" in clocks:
+        hours = _column(table, clocks["elapsed"], "elapsed", order)
+    elif "hour" in parts and len(names) > 1:
+        hours = _whole(table, parts["hour"], 0, 24) / 24
+    if "date" in clocks:
+        return Times(_column(table, clocks["date"], "date", order) + hours, "date")
+    if "year" in parts and None not in parts and table.numbers(parts["year"]).max() > 1000:
+        return Times(_from_parts(table, parts) + hours, "date")
+    if len(names) > 1:
+        raise InputError(
+            f"The columns {listing(names)} do not make a time together. Choose one column, a date "
+            "and a time of day, or a year with a week, a month or a day."
+        )
+    if "elapsed" in clocks:
+        return Times(np.asarray(hours), "elapsed")
+    if not table.is_numeric(names[0]):
+        return Times(_column(table, names[0], "date", order), "date")
+    return Times(_complete(table, names[0], table.numbers(names[0])), "number")
+
+
+def _complete(table: RawTable, name: str, values: Array) -> Array:
+    if (wrong := np.isnan(values)).any():
+        raise table.complaint(
+            int(wrong.argmax()),
+            name,
+            "where a date or time is needed. Correct it, as in 2024-01-31, or remove the row.",
+        )
+    return values
+
+
+def _whole(table: RawTable, name: str, low: int, high: int) -> Array:
+    if table.is_numeric(name):
+        values = table.numbers(name)
+    else:
+        cells = table.categories(name)
+        numbers = {month: number for number, month in enumerate(_MONTHS, 1)}
+        named = [numbers.get(text[:3].casefold(), np.nan) for text in cells.names]
+        values = np.array([*named, np.nan])[cells.codes]
+    return _complete(table, name, np.where((values >= low) & (values <= high), values, np.nan))
+
+
+def _from_parts(table: RawTable, parts: dict[str | None, str]) -> Array:
+    years = _whole(table, parts["year"], 1000, 9999)
+    if "month" in parts and ("day" in parts or "week" not in parts):
+        months = 12 * (years - 1970) + _whole(table, parts["month"], 1, 12) - 1
+        if "day" not in parts:
+            return month_ends(months)
+        days = month_ends(months - 1) + _whole(table, parts["day"], 1, 31)
+        return _complete(table, parts["day"], np.where(days > month_ends(months), np.nan, days))
+    if "week" in parts:
+        weeks = _whole(table, parts["week"], 0, 53)
+        return _week_ends(_week_years(years, weeks), weeks)
+    if day := parts.get("day of year") or parts.get("day"):
+        return np.asarray(month_ends(12 * (years - 1970) - 1) + _whole(table, day, 1, 366))
+    return month_ends(12 * (years - 1970) + 11)
+
+
+def _week_years(years: Array, weeks: Array) -> Array:
+    """People pair the calendar's year with the ISO week, so 1 January may be in “week 52”."""
+    turn = np.flatnonzero((weeks[:-2] >= 52) & (weeks[1:-1] == 1) & (years[:-2] == years[1:-1]))
+    mended = years.copy()
+    late = years[turn + 2] > years[turn + 1]
+    mended[turn[late] + 1] += 1
+    # The last week of one site's year, before the first of the next site's, is in order.
+    early = turn[~late]
+    mended[early[(early == 0) | (years[early - 1] != years[early])]] -= 1
+    return mended
+
+
+def _week_ends(years: Array, weeks: Array) -> Array:
+    fourth = month_ends(12 * (years - 1970) - 1) + 4  # ISO week 1 holds 4 January
+    return np.asarray(fourth - (fourth + 3) % 7 + 7 * weeks - 1)
+
+
+def _column(table: RawTable, name: str, clock: Clock, order: str) -> Array:
+    cells = table.frame[name].to_numpy()
+    if clock == "date" and _YEAR_FIRST.fullmatch(str(cells[0])):
+        days = _parsed(cells, "ISO8601")
+        if not np.isnan(days).any():
+            return days
+    codes, distinct = pd.factorize(cells)
+    texts = [as_text(cell) for cell in distinct.tolist()]
+    if clock == "elapsed":
+        found = [_ELAPSED.fullmatch(text) for text in texts]
+        split = [[float(part or 0) for part in m.groups()] if m else [np.nan] * 3 for m in found]
+        days = np.array(split) @ [3600, 60, 1] / DAY_SECONDS
+    elif (numbered := _numbered_dates(texts)) is not None:
+        days = numbered
+    else:
+        day_first = _is_day_first(table, name, texts, codes, order)
+        spelled = np.array([_year_first(text, day_first) for text in texts], object)
+        days = _parsed(spelled, "ISO8601")
+        # Only the rest are left to the slow reader, which would also take “5” for a date.
+        rest = np.isnan(days) & [
+            bool(_YEAR_FIRST.match(t) or _MONTH_NAME.match(t)) for t in spelled
+        ]
+        days[rest] = _parsed(spelled[rest], "mixed")
+        for place, text in enumerate(texts):
+            if week := _WEEK.fullmatch(text):
+                days[place] = _week_ends(np.array(float(week[1])), np.array(float(week[2])))
+    return _complete(table, name, np.append(days, np.nan)[codes])
+
+
+def _is_day_first(table: RawTable, name: str, texts: list[str], codes: Array, order: str) -> bool:
+    found = {place: m for place, text in enumerate(texts) if (m := _YEAR_LAST.fullmatch(text))}
+    if order != "auto" or not found:
+        return order == "day"
+    if any(int(m[1]) > 12 or m[2] == "." for m in found.values()):
+        return True
+    unclear = [place for place, m in found.items() if int(m[1]) != int(m[3])]
+    if unclear and all(int(m[3]) <= 12 for m in found.values()):
+        raise table.complaint(
+            int((codes == unclear[0]).argmax()),
+            name,
+            "and no date shows whether the day or the month comes first. Choose the date order "
+            "(--date-order on the command line).",
+        )
+    return False
+
+
+def _year_first(text: str, day_first: bool) -> str:
+    if not (match := _YEAR_LAST.fullmatch(text)):
+        return text
+    day, month = (match[1], match[3]) if day_first else (match[3], match[1])
+    if int(month) > 12:
+        return ""
+    century = "" if len(match[4]) == 4 else "19" if int(match[4]) >= 69 else "20"
+    return f"{century}{match[4]}-{month:0>2}-{day:0>2} {match[5] or ''}".strip()
+
+
+def _numbered_dates(texts: list[str]) -> Array | None:
+    """20240131, a spreadsheet's count of days, or a count of seconds since 1970."""
+    numbers = np.asarray(pd.to_numeric(np.array(texts, object), errors="coerce"), float)
+    low, high = numbers.min(initial=np.inf), numbers.max(initial=0)
+    if 1.5e7 < low <= high < 2.2e7:
+        return _parsed(np.array(texts, object), "%Y%m%d")
+    if 1e4 < low <= high < 8e4:
+        return np.asarray(numbers - _SPREADSHEET_EPOCH)
+    return numbers / DAY_SECONDS if 1e8 < low <= high < 5e9 else None
+
+
+def _parsed(texts: Array, form: str) -> Array:
+    stamps = pd.to_datetime(texts, format=form, errors="coerce", utc=True, cache=False)
+    return _days(stamps.tz_localize(None).to_numpy())
+
+
+def _days(dates: Array) -> Array:
+    return np.asarray((dates - np.datetime64("1970-01-01")) / np.timedelta64(1, "D"))
