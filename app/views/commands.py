@@ -3,30 +3,37 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from ..engine.data.recipe import Wishes
 from ..engine.data.text_grid import read_points
 from ..engine.snn.placement import known_positions
+from ..engine.storage.m1_export import export_dataset, export_folder, export_parameters
+from ..engine.storage.m1_parameters import mapping_changes, read_any_settings
 from ..engine.storage.model_file import MODEL_SUFFIX, save_model
-from ..engine.storage.settings_file import read_settings, save_settings
+from ..engine.storage.settings_file import save_settings
 from ..engine.storage.tables import prediction_columns, rows_of, save_csv
 from ..engine.study.folds import Comparison
 from ..engine.study.workflow import State, Step, Workflow
 from .dialogs.positions import PositionsDialog
-from .files import ask_for_folder, ask_to_open, ask_to_save, remember
+from .files import DATA_FILES, ask_for_files, ask_for_folder, ask_to_open, ask_to_save, remember
 from .forms import Special
-from .session import Session
+from .session import Imported, Session
 from .widgets import tip
+
+if TYPE_CHECKING:
+    from ..engine.data.source import Source
 
 Condition = Callable[[Workflow], object]
 
-_DATA = "Data (*.npz);;All files (*)"
 _MODELS = f"Models (*{MODEL_SUFFIX})"
 _SETTINGS = "Settings (*.json)"
+_M1_JSON = "M1 export (*.json)"
 _CSV = "Table (*.csv)"
 
 
@@ -50,20 +57,29 @@ class Commands(QObject):
         add = self.add
         self.open_folder = add(
             "Open a &folder…",
-            "One CSV file per sample, as NeuCube M1 keeps them.",
+            "A folder of recordings or tables, or NeuCube M1's one CSV file per sample.",
             lambda: self._with(ask_for_folder(window, "Open a folder"), session.open),
             keys="Ctrl+Shift+O",
         )
         self.open_file = add(
             "&Open a file…",
-            "A NumPy .npz file of samples.",
-            lambda: self._with(ask_to_open(window, "Open data", _DATA), session.open),
+            "Spreadsheets and CSV tables, EEG recordings such as EDF, or M1, .ts and .npz files.",
+            lambda: self._with_files("Open data", session.open),
             keys="Ctrl+O",
+        )
+        self.change_import = add(
+            "&Change the import…",
+            "Go back to the choices that made these samples: target, windows, filters.",
+            session.import_again,
+            lambda _: session.imported,
         )
         self.open_model = add(
             "Open a &model…",
             "A saved model, to predict new samples with.",
-            lambda: self._with(ask_to_open(window, "Open a model", _MODELS), session.open),
+            lambda: self._with(
+                ask_to_open(window, "Open a model", f"{_MODELS};;M1 cubes (*.mat *.json)"),
+                session.open,
+            ),
             keys="Ctrl+M",
         )
         self.save_model = add(
@@ -75,7 +91,7 @@ class Commands(QObject):
         )
         self.load_settings = add(
             "&Load settings…",
-            "Use settings that were saved earlier.",
+            "Use settings that were saved earlier, here or by NeuCube M1.",
             self._load_settings,
             _has_data,
         )
@@ -105,7 +121,7 @@ class Commands(QObject):
         self.recall_file = add(
             "Predict a f&ile…",
             "Predict a file of new samples with the model.",
-            lambda: self._with(ask_to_open(window, "Predict a file", _DATA), session.recall),
+            lambda: self._with_files("Predict files", session.recall),
             _has_model,
         )
         self.export_validation = add(
@@ -120,6 +136,33 @@ class Commands(QObject):
             self._export_recall,
             lambda workflow: workflow.recall,
         )
+        self.load_mapping = add(
+            "Load an input mappin&g…",
+            "Place the inputs as one of M1's mapping files says.",
+            self._load_mapping,
+            _has_data,
+        )
+        self.openers = [self.open_folder, self.open_file, self.change_import, self.load_mapping]
+        self.exporters = [
+            add(
+                "Samples as M1's CSV folder…",
+                "One CSV file per sample, with gaps filled.",
+                self._export_folder,
+                _has_data,
+            ),
+            add(
+                "Samples as M1's JSON…",
+                "A data set that NeuCube M1 can import.",
+                self._export_dataset,
+                _has_data,
+            ),
+            add(
+                "Parameters as M1's JSON…",
+                "The settings of the M1 preset, as NeuCube M1 imports them.",
+                self._export_parameters,
+                lambda workflow: workflow.settings.preset == "m1",
+            ),
+        ]
         self.special = {
             "cube.coordinates": Special(
                 lambda points: f"{len(points):,} neurons…" if points else "Choose a file…",
@@ -131,6 +174,7 @@ class Commands(QObject):
             ),
         }
         session.changed.connect(self._update)
+        session.import_wanted.connect(self._import)
 
     def add(
         self,
@@ -156,6 +200,57 @@ class Commands(QObject):
         if path is not None:
             use(path)
 
+    def _with_files(self, title: str, use: Callable[..., object]) -> None:
+        if paths := ask_for_files(self._window, title, DATA_FILES):
+            use(*paths)
+
+    def _import(self, source: "Source", wishes: Wishes) -> None:
+        from .importing.dialog import ImportDialog
+
+        session = self._session
+        dialog = ImportDialog(self._window, source, wishes, session.workflow.model is not None)
+
+        def finish(accepted: int) -> None:
+            if dialog.dataset is not None:
+                session.take(Imported(tuple(dialog.paths), dialog.wishes, dialog.dataset))
+            elif accepted:
+                session.recall(*dialog.paths)
+            # Its worker's thread must end before it goes.
+            if dialog.worker.busy:
+                dialog.worker.stopped.connect(dialog.deleteLater)
+            else:
+                dialog.deleteLater()
+
+        dialog.finished.connect(finish)
+        dialog.open()
+
+    def _export_folder(self) -> None:
+        dataset = self._session.workflow.dataset
+        if dataset is not None and (
+            folder := ask_for_folder(self._window, "Export into a new folder here")
+        ):
+            self._session.save(folder / f"{dataset.title} for M1", partial(export_folder, dataset))
+
+    def _export_dataset(self) -> None:
+        if (dataset := self._session.workflow.dataset) is not None:
+            self._save(
+                "Export samples", " dataset.json", _M1_JSON, partial(export_dataset, dataset)
+            )
+
+    def _export_parameters(self) -> None:
+        workflow = self._session.workflow
+        write = partial(export_parameters, workflow.settings, workflow.variables)
+        self._save("Export parameters", " parameters.json", _M1_JSON, write)
+
+    def _load_mapping(self) -> None:
+        variables = self._session.workflow.variables
+        if path := ask_to_open(
+            self._window, "Load an input mapping", "Mappings (*.csv *.txt *.mat)"
+        ):
+            self._session.worker.start(
+                lambda _: mapping_changes(path, variables), self._session.change_settings
+            )
+
     def _save(self, title: str, ending: str, kinds: str, write: Callable[[Path], object]) -> None:
         dataset = self._session.workflow.dataset
         name = (dataset.title if dataset is not None else "NeuCube") + ending
@@ -177,8 +272,11 @@ class Commands(QObject):
         self._save("Save settings", " settings.json", _SETTINGS, write)
 
     def _load_settings(self) -> None:
-        if (path := ask_to_open(self._window, "Load settings", _SETTINGS)) is not None:
-            self._session.worker.start(lambda _: read_settings(path), self._session.change_settings)
+        variables = self._session.workflow.variables
+        if path := ask_to_open(self._window, "Load settings", "Settings (*.json *.mat)"):
+            self._session.worker.start(
+                lambda _: read_any_settings(path, variables), self._session.change_settings
+            )
 
     def _export_validation(self) -> None:
         dataset, result = self._session.workflow.dataset, self._session.workflow.evaluation

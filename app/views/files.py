@@ -1,15 +1,30 @@
 """Asks the user for files, and remembers recent ones."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from ..engine.data.file_kinds import RECORDINGS, SAMPLE_SETS, TABLES
+
 _MOST_RECENT = 6
+
+
+def _kinds(title: str, endings: Sequence[str]) -> str:
+    return f"{title} ({' '.join(f'*{ending}' for ending in endings)});;All files (*)"
+
+
+RAW_FILES = _kinds("Tables and recordings", TABLES + RECORDINGS)
+DATA_FILES = _kinds("Data", TABLES + RECORDINGS + SAMPLE_SETS)
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return next(iter(_ask(_dialog(parent, title, kinds, QFileDialog.FileMode.ExistingFile))), None)
+
+
+def ask_for_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
+    return _ask(_dialog(parent, title, kinds, QFileDialog.FileMode.ExistingFiles))
 
 
 def ask_for_folder(parent: QWidget, title: str) -> Path | None:
@@ -43,6 +58,7 @@ def forget_recent_files() -> None:
 def _dialog(parent: QWidget, title: str, kinds: str, mode: QFileDialog.FileMode) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))), kinds)
     dialog.setFileMode(mode)
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails, kinds.count("*") > 8)
     return dialog
 
 

@@ -1,7 +1,8 @@
 """The window's one piece of state, and the work that changes it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +10,29 @@ from PySide6.QtCore import QObject, Signal
 
 from ..engine.data.dataset import Dataset
 from ..engine.data.examples import Example
-from ..engine.data.reading import read_dataset
+from ..engine.data.reading import are_raw, read_dataset, read_for_recall
+from ..engine.data.recipe import Wishes
 from ..engine.data.targets import Task
 from ..engine.errors import InputError
 from ..engine.progress import Progress
 from ..engine.snn.live import Watcher
 from ..engine.snn.settings import Settings
+from ..engine.storage.m1_cube import M1_SUFFIXES
+from ..engine.storage.m1_workflow import open_m1_file
 from ..engine.storage.model_file import is_model_file, load_model
 from ..engine.study.folds import Comparison
 from ..engine.study.workflow import Step, Workflow
 from .files import remember
 from .worker import Worker
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What the import dialog last made, and from what."""
+
+    paths: tuple[Path, ...]
+    wishes: Wishes
+    dataset: Dataset
 
 
 class Session(QObject):
@@ -28,11 +41,13 @@ class Session(QObject):
     recalled = Signal()
     failed = Signal(str)
     noted = Signal(str)
+    import_wanted = Signal(object, object)  # raw files as a Source, and the Wishes to start from
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.workflow = Workflow()
         self.watcher: Watcher | None = None
+        self.imported: Imported | None = None
         self.worker = Worker(self)
         self.worker.started.connect(self.changed)
         self.worker.failed.connect(self._fail)
@@ -42,29 +57,48 @@ class Session(QObject):
     def busy(self) -> bool:
         return self.worker.busy
 
-    def open(self, path: Path) -> None:
+    def open(self, *paths: Path) -> None:
         """Opens data or a model. Unlabelled data go to the model, if there is one."""
-        before = self.workflow
+        before, imported, path = self.workflow, self.imported, paths[0]
 
-        def read(progress: Progress) -> Workflow:
+        def read(progress: Progress) -> object:
             if is_model_file(path):
-                opened = Workflow.of_model(load_model(path))
-                waiting = before.dataset is not None and before.dataset.targets is None
-                return (
-                    opened.recalling(before.dataset, progress)
-                    if waiting and before.dataset
-                    else opened
-                )
-            dataset = read_dataset(path, progress=progress)
-            if dataset.targets is None and before.model is not None:
-                return before.recalling(dataset, progress)
-            return self._fresh(dataset)
+                model = load_model(path)
+                opened, waiting = Workflow.of_model(model), before.dataset
+                if waiting is None or waiting.targets is not None:
+                    return opened
+                if imported is not None and imported.dataset is waiting:
+                    waiting = read_for_recall(imported.paths, model, progress.part(0.5))
+                return opened.recalling(waiting, progress.part(0.5))
+            if are_raw(paths):
+                return _read_source(paths, progress)
+            if path.suffix.lower() in M1_SUFFIXES:
+                found = open_m1_file(path, before, progress)
+            else:
+                found = read_dataset(path, progress=progress)
+            if isinstance(found, Workflow):
+                return found
+            if found.targets is None and before.model is not None:
+                return before.recalling(found, progress)
+            return self._fresh(found)
 
-        def opened(workflow: Workflow) -> None:
+        def opened(result: object) -> None:
             remember(path)
-            self._adopt(workflow, Step.LOAD if workflow.recall is None else None)
+            if isinstance(result, Workflow):
+                self._adopt(result, Step.LOAD if result.recall is None else None)
+            else:
+                self._ask_to_import(result, Wishes())
 
         self.worker.start(read, opened)
+
+    def import_again(self) -> None:
+        if (imported := self.imported) is not None:
+            ask = partial(self._ask_to_import, wishes=imported.wishes)
+            self.worker.start(partial(_read_source, imported.paths), ask)
+
+    def take(self, imported: Imported) -> None:
+        self.imported = imported
+        self._adopt(self._fresh(imported.dataset), Step.LOAD)
 
     def open_example(self, example: Example) -> None:
         def opened(dataset: Dataset) -> None:
@@ -77,11 +111,15 @@ class Session(QObject):
         workflow = self.workflow
         self.work(lambda progress: workflow.run(step, progress, self.watcher, comparison), step)
 
-    def recall(self, path: Path) -> None:
+    def recall(self, *paths: Path) -> None:
         workflow = self.workflow
 
         def predict(progress: Progress) -> Workflow:
-            dataset = read_dataset(path, progress=progress.part(0.5))
+            if workflow.model is None:
+                raise InputError(
+                    "There is no model to predict with. Train one, or open a saved one."
+                )
+            dataset = read_for_recall(paths, workflow.model, progress.part(0.5))
             return workflow.recalling(dataset, progress.part(0.5))
 
         self.work(predict, None)
@@ -117,6 +155,10 @@ class Session(QObject):
             settings = self.workflow.settings
             self.work(lambda _: Workflow(dataset.with_task(task), settings), Step.LOAD)
 
+    def _ask_to_import(self, source: object, wishes: Wishes) -> None:
+        self.changed.emit()
+        self.import_wanted.emit(source, wishes)
+
     def _fresh(self, dataset: Dataset) -> Workflow:
         """New data keep the settings, bar the positions typed for other variables."""
         settings = self.workflow.settings
@@ -126,6 +168,10 @@ class Session(QObject):
 
     def _adopt(self, workflow: Workflow, step: Step | None) -> None:
         self.workflow = workflow
+        if self.imported is not None and (
+            workflow.dataset is None or workflow.dataset.recipe is not self.imported.dataset.recipe
+        ):
+            self.imported = None
         self.changed.emit()
         if step is None:
             self.recalled.emit()
@@ -139,3 +185,10 @@ class Session(QObject):
     def _report_cancelled(self) -> None:
         self.changed.emit()
         self.noted.emit("Stopped. Earlier results are unchanged.")
+
+
+def _read_source(paths: Sequence[Path], progress: Progress) -> object:
+    # Imported on the worker, as pandas and MNE take a while.
+    from ..engine.data.source import open_source
+
+    return open_source(paths, progress)

@@ -20,7 +20,7 @@ class StartPage(QWidget):
         super().__init__()
         self._recent = column()
         own = _section("Your own data")
-        for action in openers:
+        for action in filter(QAction.isEnabled, openers):  # the others need open data
             own.addLayout(_offer(action.iconText(), action.statusTip(), action.trigger))
         own.addWidget(label("You can also drop a folder or file on this window.", muted=True))
         examples = _section("Try an example")

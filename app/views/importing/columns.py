@@ -1,0 +1,96 @@
+"""Shows what each column of a table is for, and lets the user change it."""
+
+from PySide6.QtCore import QItemSelectionModel, Signal
+from PySide6.QtWidgets import QWidget
+
+from ...engine.data.drafts import Draft
+from ...engine.data.recipe import ROLES, Role
+from ..table import Table
+from ..widgets import Choice, caption, column, label, row
+
+_HELP: dict[Role, str] = {
+    "input": "Changes over time, and enters the cube. Rows within one step are averaged.",
+    "total": "An input whose rows within one step are added up, such as rain.",
+    "target": "What the model should predict.",
+    "time": "When each row was measured. Year and week, or date and time, go together.",
+    "subject": "Whose row it is. Tables are joined on it, and no window spans two.",
+    "trial": "Tells apart several series of one subject.",
+    "static": "One value for each subject or site, such as age.",
+    "names": "In a table with one row per measurement: what was measured.",
+    "values": "In a table with one row per measurement: the result.",
+    "event": "In a table that lists events: when each happened. For case-crossover.",
+    "latitude": "Places a site in the cube when sites are side by side.",
+    "longitude": "Places a site in the cube when sites are side by side.",
+    "ignore": "The model never sees it.",
+}
+
+
+class ColumnsEditor(QWidget):
+    assigned = Signal(list, str)  # columns, and their new role
+    table_chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._drafts: list[Draft] = []
+        self._names: list[str] = []
+        self.table = Choice(help="Files with the same columns are read as one table.")
+        self.table.on_change(self._change_table)
+        self.list = Table("Columns")
+        self.list.selectionModel().selectionChanged.connect(self._show_selection)
+        self.role = Choice(ROLES, "What the selected columns are for.")
+        self.role.setMaxVisibleItems(len(ROLES))
+        self.role.activated.connect(lambda: self.assigned.emit(self._selected(), self.role.value()))
+        self._meaning = label(muted=True)
+        self._meaning.setMinimumHeight(3 * self.fontMetrics().height())
+        choices = [
+            row(caption(text, box), box)
+            for text, box in (("Table", self.table), ("Use as", self.role))
+        ]
+        for choice in choices:
+            choice.setStretch(1, 1)
+        self.setLayout(
+            column(choices[0], self.list, choices[1], self._meaning, margin=8, grow=self.list)
+        )
+
+    @property
+    def draft(self) -> Draft | None:
+        return self._drafts[self.table.value()] if self._drafts else None
+
+    def show_drafts(self, drafts: list[Draft]) -> None:
+        self._drafts = drafts
+        self.table.offer({place: draft.table.title for place, draft in enumerate(drafts)})
+        self._list(self._selected())
+
+    def _change_table(self) -> None:
+        self._list([])
+        self.table_chosen.emit()
+
+    def _list(self, selected: list[str]) -> None:
+        draft, scrolled = self.draft, self.list.verticalScrollBar().value()
+        roles = draft.columns.roles if draft else {}
+        self._names = list(roles)
+        self.list.show_columns(
+            {"Column": self._names, "Used as": [ROLES[r] for r in roles.values()]}
+        )
+        self.list.setColumnWidth(0, min(self.list.columnWidth(0), self.list.width() * 3 // 5))
+        flags = QItemSelectionModel.SelectionFlag
+        for place, name in enumerate(self._names):
+            if name in selected:
+                self.list.selectionModel().setCurrentIndex(
+                    self.list.model().index(place, 0), flags.Select | flags.Rows
+                )
+        self.list.verticalScrollBar().setValue(scrolled)
+        self._show_selection()
+
+    def _selected(self) -> list[str]:
+        return [self._names[index.row()] for index in self.list.selectionModel().selectedRows()]
+
+    def _show_selection(self) -> None:
+        selected, draft = self._selected(), self.draft
+        self.role.setEnabled(bool(selected))
+        if not selected or draft is None:
+            self._meaning.setText("Select one or more columns to change what they are for.")
+            return
+        role, reason = draft.roles[selected[0]], draft.reasons.get(selected[0])
+        self.role.show_value(role)
+        self._meaning.setText(_HELP[role] + (f" Best left out: {reason}." if reason else ""))

@@ -1,0 +1,206 @@
+"""The import dialog: proposes a reading of raw files, previews it, and lets the user correct it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QDialog, QListWidget, QSplitter, QWidget
+
+from ...engine.data.dataset import Dataset
+from ...engine.data.recipe import Role, Wishes, recipe_from
+from ...engine.data.source import Source
+from ...engine.errors import InputError, explain
+from ...engine.storage.settings_file import read_settings, save_settings
+from ..files import RAW_FILES, ask_for_files, ask_for_folder, ask_to_open, ask_to_save
+from ..progress_bar import ProgressBar
+from ..widgets import STRETCH, Banner, boxed, button, column, row, tip
+from ..worker import Worker
+from .choices import Choices
+from .plan import Outcome, Plan, follow, make_plan
+from .preview_pane import PreviewPane
+
+_RECIPES = "Import recipe (*.json)"
+
+
+class ImportDialog(QDialog):
+    """Accepted, it holds a `dataset`; or none, if the user chose to predict the files instead."""
+
+    def __init__(self, parent: QWidget, source: Source, wishes: Wishes, can_predict: bool) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Import data")
+        self.paths, self.wishes = list(source.paths), wishes
+        self.dataset: Dataset | None = None
+        self._source = source
+        self._plan: Plan | None = None
+        self._outcome: Outcome | None = None
+        self._accept_when_ready = False
+        self.worker = Worker(self)
+        self.banner, self.choices, self.preview = Banner(closable=False), Choices(), PreviewPane()
+        self.files = QListWidget()
+        self.files.setToolTip(tip("Tables are joined on site and time."))
+        self.files.setAccessibleName("Files and folders")
+        self.files.setFixedHeight(3 * self.fontMetrics().height() + 12)
+        self._remove = button("Remove", self._remove_path, "Leave out the selected file or folder.")
+        self._import = button("Import", self._finish, "Use these samples.", main=True)
+        self._save = button(
+            "Save recipe…",
+            self._save_recipe,
+            "Keep these choices for other files, or for the command line.",
+        )
+        self._progress = ProgressBar(self.worker)
+        self._lay_out(can_predict)
+
+        self.choices.edited.connect(self._edit)
+        self.choices.assigned.connect(self._assign)
+        self.choices.columns.table_chosen.connect(self._show_table)
+        self.files.currentRowChanged.connect(self._enable)
+        self.worker.failed.connect(self._fail)
+        self.worker.cancelled.connect(self._report_cancelled)
+        self.resize(QSize(1240, 720).boundedTo(self.screen().availableSize() - QSize(40, 70)))
+        self._use_paths(self.paths)
+
+    def done(self, result: int) -> None:
+        self.worker.cancel()
+        super().done(result)
+
+    def _lay_out(self, can_predict: bool) -> None:
+        adders = row(
+            button(
+                "Add files…",
+                self._add_files,
+                "More recordings, or a table to join: weather, outcomes, participants.",
+            ),
+            button("Add a folder…", self._add_folder, "Every table and recording in a folder."),
+            self._remove,
+        )
+        sides = QSplitter(childrenCollapsible=False)
+        sides.addWidget(
+            boxed(
+                column(self.files, adders, self.choices, self.choices.file_names, grow=self.choices)
+            )
+        )
+        sides.addWidget(boxed(column(self.banner, self.preview, grow=self.preview)))
+        sides.setSizes([420, 800])
+        predict = button(
+            "Predict instead",
+            self.accept,
+            "Read the files as the open model's own data were read, and predict them.",
+        )
+        load = button("Load recipe…", self._load_recipe, "Use choices that were saved earlier.")
+        close = button("Close", self.reject, "Import nothing.")
+        self.setLayout(
+            column(
+                sides,
+                row(load, self._save, STRETCH, self._progress, predict, close, self._import),
+                margin=10,
+                grow=sides,
+            )
+        )
+        predict.setVisible(can_predict)
+
+    def _use_paths(self, paths: Sequence[Path]) -> None:
+        self.paths = list(dict.fromkeys(paths))
+        self.files.clear()
+        self.files.addItems([path.name + " (folder)" * path.is_dir() for path in self.paths])
+        self._refresh()
+
+    def _add_files(self) -> None:
+        if paths := ask_for_files(self, "Add files", RAW_FILES):
+            self._use_paths([*self.paths, *paths])
+
+    def _add_folder(self) -> None:
+        if (path := ask_for_folder(self, "Add a folder")) is not None:
+            self._use_paths([*self.paths, path])
+
+    def _remove_path(self) -> None:
+        self._use_paths(
+            [p for place, p in enumerate(self.paths) if place != self.files.currentRow()]
+        )
+
+    def _edit(self, path: str, value: object) -> None:
+        self.wishes = replace(self.wishes, changes={**self.wishes.changes, path: value})
+        self._refresh()
+
+    def _assign(self, names: list[str], role: Role) -> None:
+        roles, changes = dict(self.wishes.roles), dict(self.wishes.changes)
+        if role == "target":
+            roles = {name: each for name, each in roles.items() if each != "target"}
+            changes.pop("windows.threshold", None)  # it was in the old target's unit
+        self.wishes = Wishes(roles | dict.fromkeys(names, role), changes)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._outcome, self._accept_when_ready = None, False
+        self.banner.say("")
+        self.preview.setEnabled(False)
+        self._enable()
+        self.worker.start(
+            partial(make_plan, self._source, self.paths, self.wishes), self._show_plan
+        )
+
+    def _show_plan(self, plan: Plan) -> None:
+        self._plan, self._source = plan, plan.source
+        self.choices.show_plan(plan)
+        self.preview.show_plan(plan)
+        self._show_table()
+        self._enable()
+        self.worker.start(partial(follow, plan), self._show_outcome)
+
+    def _show_table(self) -> None:
+        self.preview.show_table(self.choices.columns.draft)
+
+    def _show_outcome(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+        self.preview.show_outcome(outcome)
+        self.preview.setEnabled(True)
+        if outcome.dataset.targets is None:
+            what = "where the labels come from" if self._source.recordings else "the target"
+            self.banner.say(
+                f"Choose {what}. Without that, these samples can be predicted but not learned from."
+            )
+        if self._accept_when_ready:
+            self._finish()
+
+    def _fail(self, message: str) -> None:
+        self.banner.say(message)
+        self.preview.show_outcome(None)
+        self.preview.setEnabled(True)
+        self._import.setEnabled(False)
+
+    def _report_cancelled(self) -> None:
+        self._fail("Stopped. Change a choice to see the samples, or press Import to make them.")
+        self._enable()
+
+    def _enable(self) -> None:
+        self._import.setEnabled(True)
+        self._save.setEnabled(self._plan is not None)
+        self._remove.setEnabled(len(self.paths) > 1 and self.files.currentRow() >= 0)
+
+    def _finish(self) -> None:
+        self._import.setFocus()  # a number that is still being typed counts
+        if self._outcome is not None:
+            self.dataset = self._outcome.dataset
+            self.accept()
+            return
+        if not self.worker.busy:
+            self._refresh()
+        self._accept_when_ready = True
+
+    def _save_recipe(self) -> None:
+        path = ask_to_save(self, "Save the recipe", "recipe.json", _RECIPES)
+        if path is not None and self._plan is not None:
+            try:
+                save_settings(self._plan.proposal.recipe, path)
+            except OSError as error:
+                self.banner.say(explain(error))
+
+    def _load_recipe(self) -> None:
+        if (path := ask_to_open(self, "Load a recipe", _RECIPES)) is None:
+            return
+        try:
+            self.wishes = Wishes.of(recipe_from(read_settings(path), path.name))
+            self._refresh()
+        except (InputError, OSError) as error:
+            self.banner.say(explain(error))

@@ -1,0 +1,39 @@
+"""What the import dialog has worked out so far. It is made on a worker, and never changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...engine.data.dataset import Dataset
+from ...engine.data.recipe import Wishes
+from ...engine.data.source import Proposal, Source, open_source
+from ...engine.progress import Progress
+from ...engine.study.summaries import describe_data
+from .previews import gap_columns
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: Source
+    proposal: Proposal
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The samples that a plan gives, with all that is slow to say about them."""
+
+    dataset: Dataset
+    summary: list[str]
+    gaps: dict[str, Sequence[object]]
+
+
+def make_plan(source: Source, paths: Sequence[Path], wishes: Wishes, progress: Progress) -> Plan:
+    if tuple(paths) != source.paths:
+        source = open_source(paths, progress)
+    progress.part(0, "Looking at the columns").advance()
+    return Plan(source, source.propose(wishes, strict=False))
+
+
+def follow(plan: Plan, progress: Progress) -> Outcome:
+    dataset = plan.source.proposed_samples(plan.proposal, progress=progress)
+    return Outcome(dataset, describe_data(dataset), gap_columns(dataset))

@@ -1,0 +1,70 @@
+"""The import dialog's right side: what was read, and the samples that will result."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
+
+from ...engine.data.drafts import Draft
+from ...engine.data.participants import file_codes, sheet_codes
+from ..charts.chart import ChartView
+from ..table import Table
+from .plan import Outcome, Plan
+from .previews import first_rows, sample_chart, sample_columns
+
+
+class PreviewPane(QSplitter):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._outcome: Outcome | None = None
+        self.summary = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.summary.setAccessibleName("What will be imported")
+        self.samples, self.rows = Table("Samples"), Table("First rows")
+        self.gaps, self.files = Table("Gaps"), Table("Files")
+        self.chart = ChartView()
+        self.samples.selectionModel().currentRowChanged.connect(self._draw)
+        self._result = QSplitter(childrenCollapsible=False)
+        self._result.addWidget(self.samples)
+        self._result.addWidget(self.chart)
+        self._result.setSizes([330, 450])
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self._result, "Resulting samples")
+        self.tabs.addTab(self.rows, "First rows")
+        self.tabs.addTab(self.gaps, "Gaps")
+        self.tabs.addTab(self.files, "Files")
+        self.addWidget(self.summary)
+        self.addWidget(self.tabs)
+        self.setChildrenCollapsible(False)
+        self.setSizes([210, 340])
+
+    def show_plan(self, plan: Plan) -> None:
+        source = plan.source
+        self.tabs.setTabVisible(self.tabs.indexOf(self.rows), bool(source.tables))
+        lines: list[list[object]] = [["File", "Holds", "Code"]]
+        paths = [recording.path for recording in source.recordings]
+        for recording, code in zip(
+            source.recordings, file_codes(paths, plan.proposal.recipe), strict=True
+        ):
+            holds = f"{recording.seconds:.0f} s at {recording.rate:g} Hz"
+            lines.append([f"{recording.path.parent.name}/{recording.path.name}", holds, code])
+        for table, columns in zip(source.tables, plan.proposal.recipe.tables, strict=True):
+            codes = sheet_codes(table, columns, plan.proposal.recipe)
+            lines += [
+                [s.title, f"{len(s.frame):,} rows", c]
+                for s, c in zip(table.sheets, codes, strict=True)
+            ]
+        self.files.show_rows([line[: 2 + any(each[2] for each in lines[1:])] for line in lines])
+
+    def show_table(self, draft: Draft | None) -> None:
+        self.rows.show_columns(first_rows(draft.table) if draft else {})
+
+    def show_outcome(self, outcome: Outcome | None) -> None:
+        self._outcome = outcome
+        self.summary.setPlainText("\n".join(outcome.summary) if outcome else "")
+        self.samples.show_columns(sample_columns(outcome.dataset) if outcome else {})
+        self.gaps.show_columns(outcome.gaps if outcome else {})
+        self._draw()
+
+    def _draw(self) -> None:
+        sample = max(0, self.samples.currentIndex().row())
+        self.chart.show_chart(
+            sample_chart(self._outcome.dataset, sample) if self._outcome else None
+        )

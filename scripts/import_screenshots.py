@@ -1,0 +1,58 @@
+"""Takes the walkthroughs' screenshots, by clicking through the real window on a virtual screen.
+
+Usage: NEUCUBE_REFERENCE_DATA=… uv run scripts/import_screenshots.py [NAME…]
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+IMAGES = ROOT / "docs" / "images"
+sys.path.insert(0, str(ROOT / "tests"))
+
+
+def photograph(name):
+    from neucube_gui.views.main_window import MainWindow
+    from support.user import User
+    from support.walkthroughs import WALKTHROUGHS, validate
+
+    window = MainWindow()
+    window.show()
+    user = User(window)
+    user.wait_until(lambda: window.windowHandle().isExposed())
+
+    def look(stage, importer=None):
+        picture = user.screenshot(importer and importer.dialog)
+        picture.save(str(IMAGES / f"{name}-{stage}.png"), quality=0)
+
+    validate(WALKTHROUGHS[name](user, Path(os.environ["NEUCUBE_REFERENCE_DATA"]).resolve(), look))
+    look("result")
+    window.shut_down()
+    return window
+
+
+def main():
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QApplication
+
+    from neucube_gui.views.application import create_application
+    from neucube_gui.views.theme import apply_theme
+    from support.display import virtual_display
+    from support.walkthroughs import WALKTHROUGHS
+
+    IMAGES.mkdir(parents=True, exist_ok=True)
+    with virtual_display(), tempfile.TemporaryDirectory() as home:
+        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = home
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+        application = create_application()
+        application.setQuitOnLastWindowClosed(False)
+        apply_theme("Light")
+        for name in sys.argv[1:] or WALKTHROUGHS:
+            photograph(name).deleteLater()
+            print(name)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""The manual's walkthroughs, as clicks. The tests run them, and so does the screenshot script."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from neucube_gui.views.importing.dialog import ImportDialog
+
+
+class Importer:
+    """A user at the import dialog."""
+
+    def __init__(self, user, path=None):
+        self.user = user
+        if path is not None:
+            user.next_file(path)
+            user.click("Open a folder…" if path.is_dir() else "Open a file…")
+        user.wait()
+        self.dialog = QApplication.activeModalWidget()
+        assert isinstance(self.dialog, ImportDialog), user.complaint
+        self.dialog.activateWindow()
+        self.choices, self.preview = self.dialog.choices, self.dialog.preview
+        user.wait()
+
+    @property
+    def summary(self):
+        return self.preview.summary.toPlainText()
+
+    @property
+    def complaint(self):
+        return self.dialog.banner.message.text()
+
+    def tab(self, title):
+        self.user.tab(self.choices, title)
+
+    def control(self, path):
+        [found] = [w for w in self.dialog.findChildren(QWidget, path) if w.isVisible()]
+        return found
+
+    def choose(self, box, text):
+        self.user.choose(self.control(box) if isinstance(box, str) else box, text)
+        self.user.wait()
+
+    def type(self, box, text):
+        box = self.control(box) if isinstance(box, str) else box
+        box.setFocus()
+        self.user.type(box, text)
+        self.user.wait()
+
+    def click(self, target, path=None):
+        if path is not None:
+            self.user.next_file(path)
+        self.user.click(target, self.dialog)
+        self.user.wait()
+
+    def select(self, view, text):
+        model = view.model()
+        [index] = [
+            i for row in range(model.rowCount()) if (i := model.index(row, 0)).data() == text
+        ]
+        view.scrollTo(index)
+        QTest.mouseClick(
+            view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualRect(index).center()
+        )
+
+    def tick(self, view, text):
+        self.select(view, text)
+        QTest.keyClick(view, Qt.Key.Key_Space)
+        self.user.wait()
+
+    def assign(self, column, role):
+        self.select(self.choices.columns.list, column)
+        self.choose(self.choices.columns.role, role)
+
+
+def aphids(user, data, look):
+    at = Importer(user, data / "aphids/datForApp.csv")
+    at.click("Add a folder…", data / "aphids/prism")
+    at.tab("Columns")
+    at.choose(at.choices.columns.table, at.choices.columns.table.itemText(1))
+    at.assign("ppt (inches)", "Input, summed")
+    user.tab(at.preview.tabs, "First rows")
+    look("columns", at)
+    at.tab("Samples")
+    user.tab(at.preview.tabs, "Resulting samples")
+    at.type("windows.length", 8)
+    at.type("windows.horizon", 4)
+    at.type("windows.stride", 4)
+    at.choose("windows.outcome", "Above a threshold")
+    at.type("windows.threshold", 100)
+    look("samples", at)
+    return at
+
+
+def dengue(user, data, look):
+    at = Importer(user, data / "dengai/dengue_features_train.csv")
+    at.click("Add files…", data / "dengai/dengue_labels_train.csv")
+    at.type("windows.horizon", 4)
+    look("samples", at)
+    return at
+
+
+def chicago(user, data, look):
+    at = Importer(user, data / "chicago-nmmaps/chicagoNMMAPS.csv")
+    at.choose("windows.layout", "Case-crossover")
+    at.type("windows.threshold", 140)
+    at.type("windows.control_count", 2)
+    at.tab("Columns")
+    for column in ("cvd", "resp"):
+        at.assign(column, "Not used")
+    at.tab("Samples")
+    look("samples", at)
+    return at
+
+
+def intensive_care(user, data, look):
+    at = Importer(user, data / "physionet2012")
+    at.tab("Columns")
+    at.select(at.choices.columns.list, "Survival")
+    look("samples", at)
+    return at
+
+
+def annotated_edf(user, data, look):
+    at = Importer(user, data / "formats/edf/test_edf_overlapping_annotations.edf")
+    at.tab("Cleaning")
+    at.type("signals.high_pass", 1)
+    at.type("signals.low_pass", 40)
+    at.choose(at.choices.reference, "Average")
+    at.tab("Epochs")
+    look("samples", at)
+    return at
+
+
+def validate(at):
+    at.click("Import")
+    at.user.click("Run all")
+    at.user.wait()
+    assert not at.user.complaint
+    return at.user.workflow
+
+
+WALKTHROUGHS = {
+    "aphids": aphids,
+    "dengue": dengue,
+    "chicago": chicago,
+    "intensive-care": intensive_care,
+    "annotated-edf": annotated_edf,
+}
