@@ -1,0 +1,92 @@
+"""Sounds and pictures for the head, shared by its tests and its benchmark."""
+
+import cv2
+import numpy as np
+from scipy.io import wavfile
+from scipy.signal import fftconvolve, lfilter, resample_poly
+
+from neucube_gui.hardware.head import STEP_SECONDS
+from neucube_gui.hardware.lookup import sphere_responses
+from neucube_gui.hardware.pose import AHEAD
+from neucube_gui.hardware.room import TRUTH
+from neucube_gui.hardware.scenery import photograph
+from neucube_gui.hardware.voices import SOUNDS
+
+RATE = 16000
+SEGMENT = RATE // 2
+
+
+def talkers(folder):
+    return [wavfile.read(path)[1] / 32768 for path in sorted((folder / "speech").glob("*.wav"))]
+
+
+def at_rate(responses):
+    return resample_poly(responses.impulses, RATE, round(responses.rate), axis=2)
+
+
+def room_noise(impulses, random, seconds=6):
+    """Independent low-pass noise from every direction at once."""
+    size = seconds * RATE + impulses.shape[2]
+    sources = lfilter([1], [1, -0.9], random.normal(size=(len(impulses), 1, size)))
+    return sum(fftconvolve(s, i, "valid", axes=1) for s, i in zip(sources, impulses, strict=True)).T
+
+
+def segments(speech, azimuths, impulses, snr, each, seed):
+    """Yields (azimuth, half a second of sound), cut after the room so that old echoes are in it.
+
+    White noise is always 40 dB down; room noise is `snr` dB down, or absent for None.
+    """
+    random = np.random.default_rng(seed)
+    noise = None if snr is None else room_noise(impulses, random)
+    for azimuth, pair in zip(azimuths, impulses, strict=True):
+        for _ in range(each if abs(azimuth) <= 80 else 0):
+            talker = speech[random.integers(len(speech))]
+            while True:
+                start = random.integers(pair.shape[1], len(talker) - SEGMENT)
+                if talker[start : start + SEGMENT].std() >= talker.std() / 2:
+                    break
+            said = talker[None, start - pair.shape[1] + 1 : start + SEGMENT]
+            sound = fftconvolve(said, pair, "valid", axes=1).T
+            sound *= 0.05 / sound.std()
+            sound += random.normal(0, 0.0005, sound.shape)
+            if noise is not None:
+                part = noise[random.integers(len(noise) - SEGMENT) :][:SEGMENT]
+                sound += part * 0.05 / part.std() * 10 ** (-snr / 20)
+            yield azimuth, sound
+
+
+def simulated_voice(azimuth, rate=RATE, seconds=1.0, seed=0, width=0.175):
+    """A synthesised voice at the ears of a sphere, with a little noise."""
+    random = np.random.default_rng(seed)
+    said = np.concatenate([SOUNDS["Voice"](random, RATE) for _ in range(int(seconds) + 2)])
+    [pair] = sphere_responses(width, np.array([float(azimuth)])).impulses
+    sound = resample_poly(fftconvolve(said[None], pair, axes=1).T, rate, RATE)[
+        : int(seconds * rate)
+    ]
+    return 0.03 * sound + random.normal(0, 0.0005, sound.shape)
+
+
+def centring(poses, speaker):
+    """Seconds until the head stays within 2°, and the degrees that it turns needlessly after."""
+    errors = np.hypot(*(poses - speaker).T)
+    settled = np.flatnonzero(np.append(True, errors > 2))[-1]
+    late = poses[settled:]
+    detour = (
+        (abs(np.diff(late, axis=0)).sum(axis=0) - abs(late[-1] - late[0])).max()
+        if len(late)
+        else np.inf
+    )
+    return (settled + 1) * STEP_SECONDS, detour
+
+
+def pcm(sound):
+    return (sound * 32767).round().astype(np.int16)
+
+
+def write_video(path, people):
+    """One simulated picture for each place of a person."""
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 30, (640, 480))
+    for person in people:
+        writer.write(photograph(AHEAD, [person], TRUTH))
+    writer.release()
+    return path
