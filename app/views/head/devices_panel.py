@@ -1,0 +1,144 @@
+"""Chooses and connects a real head's microphones, camera and motors."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from ...engine.progress import Progress
+from ...hardware.board import Board, serial_ports
+from ...hardware.camera import Video
+from ...hardware.head import Part, Status
+from ...hardware.microphones import SoundCard, SoundFile, stereo_inputs
+from ...hardware.pose import AHEAD
+from ..files import ask_to_open
+from ..widgets import Choice, button, caption, column, row
+from .link import HeadLink
+
+_ASK = None  # the last option of each picker
+_CAMERAS = 4
+
+
+class DeviceRow(QWidget):
+    def __init__(
+        self,
+        link: HeadLink,
+        part: Part,
+        help: str,
+        other: tuple[str, Callable[[], Any]],
+        opener: Callable[[Any, Progress], Any],
+    ) -> None:
+        """`other` names the last option, and asks the user for it."""
+        super().__init__()
+        self._link, self._part, self._opener = link, part, opener
+        self._other, self._ask = other
+        self._found: dict[Any, str] = {}
+        self._given: dict[Any, str] = {}
+        self.worker = link.worker()
+        self.picker = Choice({_ASK: self._other}, help)
+        self.picker.setMinimumContentsLength(8)
+        self.switch = button("Connect", self._switch, f"Start or stop using the {part}.")
+        line = row(self.picker, self.switch)
+        line.setStretch(0, 1)
+        self.setLayout(column(caption(part.capitalize(), self.picker), line))
+        for signal in (link.changed, self.worker.started, self.worker.stopped):
+            signal.connect(self._show)
+
+    @property
+    def connected(self) -> bool:
+        return not self._link.simulated and self._part in self._link.status.parts
+
+    def offer(self, found: dict[Any, str]) -> None:
+        chosen, self._found = self.picker.value(), found
+        self.picker.offer(found | self._given | {_ASK: self._other})
+        self.picker.setMinimumContentsLength(8)
+        if chosen is _ASK:
+            self.picker.setCurrentIndex(0)
+
+    def _show(self) -> None:
+        busy = self.worker.busy
+        self.switch.setText("Wait…" if busy else "Disconnect" if self.connected else "Connect")
+        self.switch.setEnabled(not busy)
+        self.picker.setEnabled(not (busy or self.connected))
+
+    def _switch(self) -> None:
+        link, part, source = self._link, self._part, self.picker.value()
+        if self.connected:
+            link.order(lambda head: head.attach(part, None))
+            return
+        if source is _ASK:
+            if not (source := self._ask()):
+                return
+            self._given[source] = source.name if isinstance(source, Path) else source
+            self.offer(self._found)
+            self.picker.show_value(source)
+
+        def connect(progress: Progress) -> None:
+            # Handed over here, so that the head closes it even if the tab is shut meanwhile.
+            device = self._opener(source, progress)
+            link.order(
+                lambda head: head.attach(part, device) if not link.simulated else device.close()
+            )
+
+        link.failed.emit("")
+        link.work(self.worker, connect, lambda _: None)
+
+
+class DevicesPanel(QWidget):
+    def __init__(self, link: HeadLink) -> None:
+        super().__init__()
+        self._link, self._pose, self._searched = link, AHEAD, False
+        self.microphones = DeviceRow(
+            link,
+            "microphones",
+            "One stereo input, with the left ear on its first channel; or a recording.",
+            ("WAV file…", lambda: ask_to_open(self, "Open a recording", "Stereo sound (*.wav)")),
+            lambda source, _: SoundFile(source) if isinstance(source, Path) else SoundCard(source),
+        )
+        videos = "Video (*.mp4 *.mkv *.avi *.mov *.webm *.gif)"
+        self.camera = DeviceRow(
+            link,
+            "camera",
+            "The camera on the head, or a recording. A laptop's own camera is usually Camera 1.",
+            ("Video file…", lambda: ask_to_open(self, "Open a video", videos)),
+            lambda source, _: Video(source),
+        )
+        self.camera.offer({number: f"Camera {number + 1}" for number in range(_CAMERAS)})
+        self.motors = DeviceRow(
+            link,
+            "motors",
+            "The Arduino's port. Servos jump to the middle when it first connects; a head with "
+            "stepper motors must already point straight ahead.",
+            ("Another port…", self._ask_for_port),
+            self._open_board,
+        )
+        search = button("Look for devices", self._search, "List what was plugged in since.")
+        self.setLayout(column(self.microphones, self.camera, self.motors, search))
+        link.sensed.connect(self._remember_pose)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._searched:
+            self._search()
+
+    def _search(self) -> None:
+        self._searched = True
+        for each, finder in ((self.microphones, stereo_inputs), (self.motors, serial_ports)):
+            if not (each.connected or each.worker.busy):
+                self._link.work(each.worker, _job(finder), each.offer)
+
+    def _ask_for_port(self) -> str:
+        name, given = QInputDialog.getText(self, "Another port", "Its name, such as COM3:")
+        return name.strip() if given else ""
+
+    def _open_board(self, port: str, progress: Progress) -> Board:
+        return Board(port, self._link.profile.settings, self._pose, lambda: progress.advance(0))
+
+    def _remember_pose(self, status: Status) -> None:
+        if self.motors.connected:
+            self._pose = status.pose
+
+
+def _job(finder: Callable[[], object]) -> Callable[[Progress], object]:
+    return lambda _: finder()

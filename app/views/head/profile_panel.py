@@ -1,0 +1,79 @@
+"""Calibrates, opens and saves the head's profile."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QWidget
+
+from ...engine.storage.atomic import atomic_write
+from ...hardware.profile import Profile
+from ...hardware.profile_file import profile_bytes, read_profile
+from ..files import ask_to_open, ask_to_save
+from ..widgets import button, column, label, row
+from .link import HeadLink
+from .wizard import CalibrationWizard
+
+_KINDS = "Head profile (*.json)"
+_LAST_USED = "head/profile"
+
+
+class ProfilePanel(QWidget):
+    def __init__(self, link: HeadLink) -> None:
+        super().__init__()
+        self._link, self._worker = link, link.worker()
+        self._stored: dict[bool, tuple[str, Profile]] = {}  # by whether it is simulated
+        self.state = label(muted=True)
+        buttons = row(
+            button("Calibrate…", self._calibrate, "Check and measure the head, step by step."),
+            button("Open…", self._ask_to_open, "Use a calibration that you saved before."),
+            button("Save…", self._save, "Keep the calibration and the settings in a file."),
+        )
+        self.setLayout(column(label("Profile", bold=True), self.state, buttons))
+        link.changed.connect(self._show)
+        self._show()
+
+    def reopen(self) -> None:
+        """A real head starts with its last profile, because that holds its safe limits."""
+        if False not in self._stored and (last := QSettings().value(_LAST_USED)):
+            self._open(Path(str(last)))
+
+    def _show(self) -> None:
+        name, stored = self._stored.get(self._link.simulated, ("Default settings", Profile()))
+        self.state.setText(
+            name if stored == self._link.profile else f"{name}, with unsaved changes"
+        )
+
+    def _calibrate(self) -> None:
+        wizard = CalibrationWizard(self._link, self)
+        finished = wizard.exec()
+        wizard.deleteLater()
+        if finished:
+            self._save()
+
+    def _ask_to_open(self) -> None:
+        if path := ask_to_open(self, "Open a head profile", _KINDS):
+            self._open(path)
+
+    def _open(self, path: Path) -> None:
+        def opened(profile: Profile) -> None:
+            self._link.use(profile)
+            self._remember(path, profile)
+
+        self._link.work(self._worker, lambda _: read_profile(path), opened)
+
+    def _save(self) -> None:
+        def write(_: object) -> None:
+            with atomic_write(path) as file:
+                file.write(profile_bytes(profile))
+
+        profile = self._link.profile
+        name = "simulated head.json" if self._link.simulated else "my head.json"
+        if chosen := ask_to_save(self, "Save the head profile", name, _KINDS):
+            path = chosen
+            self._link.work(self._worker, write, lambda _: self._remember(path, profile))
+
+    def _remember(self, path: Path, profile: Profile) -> None:
+        self._stored[self._link.simulated] = path.name, profile
+        if not self._link.simulated:
+            QSettings().setValue(_LAST_USED, str(path))
+        self._show()

@@ -1,0 +1,176 @@
+"""The Head tab: it holds the parts together, and says what the head is doing."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget, QWidget
+
+from ...hardware.controller import Mode
+from ...hardware.head import Head, Status
+from ...hardware.pose import AHEAD, Pose
+from ..session import Session
+from ..widgets import STRETCH, Banner, Choice, boxed, button, caption, column, label, row
+from .camera_view import CameraView
+from .compass import Compass
+from .devices_panel import DevicesPanel
+from .link import HeadLink
+from .live_charts import ErrorChart, MapsChart
+from .meters import Meters
+from .profile_panel import ProfilePanel
+from .room_panel import RoomPanel
+from .settings_panel import SettingsPanel
+from .stop_button import stop_button
+from .teaching import TeachingPanel
+
+_JOGS = {"Left": Pose(-5, 0), "Right": Pose(5, 0), "Up": Pose(0, 5), "Down": Pose(0, -5)}
+_SIDE_WIDTH = 330
+
+
+class HeadTab(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.link = link = HeadLink(self)
+        self.banner = Banner()
+        self.source = Choice(
+            {True: "Simulated room", False: "My own head"},
+            "The simulated room needs no hardware, and uses no microphone or camera.",
+        ).on_change(self._switch_source)
+        self.room, self.devices = RoomPanel(link), DevicesPanel(link)
+        self.profile, self.settings = ProfilePanel(link), SettingsPanel(link)
+        self._jogs = self._jog_buttons()
+        self._start = button(
+            "Start",
+            lambda: link.order(Head.follow),
+            "Turn to the voice, then follow the face.",
+            True,
+        )
+        self.doing, self.pose, self.heard = label(size=1.15, bold=True), label(), label()
+        self.compass, self.camera, self.meters = Compass(link), CameraView(link), Meters(link)
+        self.errors, self.maps = ErrorChart(link), MapsChart(link)
+        self.teaching = TeachingPanel(link, session)
+        self.side, self.below = QTabWidget(), QTabWidget()
+        self._lay_out()
+        link.failed.connect(self.banner.say)
+        link.changed.connect(self._show)
+        link.sensed.connect(self._show_status)
+        self._show()
+
+    def shut_down(self) -> None:
+        self.link.shut_down()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.link.wake()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.link.rest()
+
+    def event(self, event: QEvent) -> bool:
+        # Seen before any shortcut, so the window may have an Esc of its own.
+        is_offer = event.type() == QEvent.Type.ShortcutOverride
+        if is_offer and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            self.link.stop()
+        return super().event(event)
+
+    def _lay_out(self) -> None:
+        source = row(caption("Use", self.source), self.source)
+        source.setStretch(1, 1)
+        set_up = column(
+            source, self.room, self.devices, self._jogs, self.profile, STRETCH, margin=8
+        )
+        set_up.setSpacing(14)
+        self.side.addTab(_scrolling(boxed(set_up)), "Set-up")
+        self.side.addTab(_scrolling(self.settings), "Settings")
+        self.side.setFixedWidth(_SIDE_WIDTH)
+        self.below.addTab(self.errors, "Error over time")
+        self.below.addTab(self.maps, "Hearing maps")
+        self.below.addTab(self.teaching, "Teach sounds")
+        top = row(self._start, stop_button(self.link), self.doing)
+        top.setStretch(2, 1)
+        middle = row(
+            column(self.compass, self.heard, grow=self.compass),
+            column(self.camera, self.pose, grow=self.camera),
+        )
+        main = column(top, middle, self.meters, self.below)
+        for layout, place, share in ((middle, 0, 6), (middle, 1, 5), (main, 1, 3), (main, 3, 2)):
+            layout.setStretch(place, share)
+        both = row(self.side, main)
+        self.setLayout(column(self.banner, both, margin=6, grow=both))
+
+    def _jog_buttons(self) -> QWidget:
+        buttons = [
+            button(
+                name,
+                partial(self.link.order, partial(Head.jog, by=by)),
+                f"Move the head 5° {name.lower()}. Hold to go on.",
+            )
+            for name, by in _JOGS.items()
+        ]
+        for each in buttons:
+            each.setAutoRepeat(True)
+        centre = button("Ahead", lambda: self.link.order(_look_ahead), "Point straight ahead.")
+        for each in (*buttons, centre):
+            each.setMinimumWidth(40)
+        return boxed(column(label("Move by hand", bold=True), row(*buttons, centre)))
+
+    def _switch_source(self) -> None:
+        self.link.simulate(self.source.value())
+        if not self.link.simulated:
+            self.profile.reopen()
+
+    def _show(self) -> None:
+        parts = self.link.status.parts
+        self.room.setVisible(self.link.simulated)
+        self.devices.setVisible(not self.link.simulated)
+        self._jogs.setEnabled("motors" in parts)
+        self._start.setEnabled("motors" in parts and len(parts) > 1)
+        self._show_status(self.link.status)
+
+    def _show_status(self, status: Status) -> None:
+        if status.mode != Mode.STOPPED:
+            self.doing.setText(status.mode.value)
+        elif self._start.isEnabled():
+            self.doing.setText("Stopped. Click Start, and the head turns to whoever speaks.")
+        elif not self.link.simulated:
+            self.doing.setText(
+                "To follow someone, connect the motors, and microphones or a camera."
+            )
+        self.heard.setText(_heard(status))
+        pan, tilt = _sided(status.pose.pan, "left", "right"), _sided(status.pose.tilt, "down", "up")
+        self.pose.setText(
+            f"Head: turned {pan}, tilted {tilt}"
+            if "motors" in status.parts
+            else "No motors are connected"
+        )
+
+
+def _heard(status: Status) -> str:
+    estimate = status.estimate
+    if "microphones" not in status.parts:
+        return "No microphones are connected"
+    if status.copied:
+        return "Both channels are the same microphone. Choose a stereo input."
+    if status.deaf:
+        return "Not listening while the motors run"
+    if estimate.azimuth is None:
+        return "No clear sound"
+    side = _sided(estimate.azimuth, "to the left", "to the right")
+    kind = "Steady noise (not followed)" if estimate.steady else "Sound"
+    return f"{kind}: {side}, confidence {estimate.confidence:.0%}"
+
+
+def _sided(degrees: float, negative: str, positive: str) -> str:
+    whole = round(degrees)
+    return f"{abs(whole)}° {negative if whole < 0 else positive}" if whole else "0°"
+
+
+def _look_ahead(head: Head) -> None:
+    head.stop()
+    head.turn_to(AHEAD)
+
+
+def _scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(content)
+    return area

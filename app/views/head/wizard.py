@@ -1,0 +1,148 @@
+"""Calibration, one step to a page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QProgressBar, QWidget, QWizard, QWizardPage
+
+from ...hardware import calibration
+from ...hardware.head import Finding, Head, Status, Task
+from ...hardware.pose import Pose
+from ..widgets import STRETCH, Banner, button, column, label, row
+from .link import HeadLink
+from .meters import Meters
+from .settings_form import SettingsForm
+from .settings_panel import CAMERA, LIMITS, WIRING
+from .stop_button import stop_button
+
+
+@dataclass(frozen=True)
+class _Step:
+    title: str
+    words: str
+    action: str
+    task: Callable[[Head], Task]
+    settings: tuple[str, ...] = ()
+    speaker: Callable[[Pose], float] | None = None  # where to stand, given the head's pose
+
+
+_STEPS = (
+    _Step(
+        "Microphones",
+        "Stand about a metre from the head's own right ear. Click Listen, and talk for three "
+        "seconds. This checks the level, and finds swapped or duplicated channels.",
+        "Listen",
+        calibration.check_microphones,
+        ("width", "swapped"),
+        lambda pose: min(pose.pan + 60, 90),
+    ),
+    _Step(
+        "Motor directions",
+        "Keep your hands clear, and click Move. The head should turn 15° to its own right, come "
+        "back, and then look 10° up.",
+        "Move",
+        calibration.show_directions,
+        WIRING,
+    ),
+    _Step(
+        "Motor limits",
+        "Set how far the head can go without straining or pulling a cable; start small. Click "
+        "Try limits to visit each one slowly, and Stop if anything catches.",
+        "Try limits",
+        calibration.show_limits,
+        LIMITS,
+    ),
+    _Step(
+        "Camera",
+        "With something still and detailed in front of the head, click Measure. The head moves "
+        "a little, to find the degrees for each pixel and how late the pictures are.",
+        "Measure",
+        calibration.measure_camera,
+        CAMERA,
+    ),
+    _Step(
+        "Hearing",
+        "Put a phone that plays speech about a metre straight in front of the head, at ear "
+        "height. Click Measure, and keep quiet for about 40 seconds while the head turns and "
+        "learns how it hears each direction.",
+        "Measure",
+        calibration.measure_lookup,
+        speaker=lambda _: 0,
+    ),
+)
+
+
+class StepPage(QWizardPage):
+    def __init__(self, link: HeadLink, step: _Step) -> None:
+        super().__init__()
+        self._link, self._step = link, step
+        self._running = False
+        self.run = button(step.action, self._begin, main=True)
+        self._progress = QProgressBar(textVisible=False)
+        self.outcome, self.trouble = label(bold=True), Banner(closable=False)
+        heading = f"Step {_STEPS.index(step) + 1} of {len(_STEPS)}: {step.title}"
+        parts: list[QWidget] = [label(heading, size=1.3, bold=True), label(step.words)]
+        if step.speaker is not None:
+            if link.simulated:
+                parts.append(label("The simulated speaker goes there for you.", muted=True))
+            parts.append(Meters(link))
+        controls = row(self.run, self._progress, stop_button(link))
+        form = SettingsForm(link, step.settings)
+        self.setLayout(
+            column(*parts, form, controls, self.outcome, self.trouble, STRETCH, margin=8)
+        )
+        link.sensed.connect(self._show_progress)
+        link.found.connect(self._end)
+
+    def isComplete(self) -> bool:
+        return not self._running
+
+    def cleanupPage(self) -> None:
+        self._link.stop()
+
+    def _begin(self) -> None:
+        link, step = self._link, self._step
+        if link.simulated and step.speaker is not None:
+            link.stage(speaker=Pose(step.speaker(link.facing), link.scene.speaker.tilt))
+        self._show(True, Finding(""))
+        link.order(lambda head: head.begin(step.task(head)))
+
+    def _show_progress(self, status: Status) -> None:
+        if self._running:
+            self._progress.setValue(round(100 * (status.progress or 0)))
+
+    def _end(self, finding: Finding) -> None:
+        if self._running:
+            self._show(False, finding)
+
+    def _show(self, running: bool, finding: Finding) -> None:
+        self._running, succeeded = running, finding.profile is not None
+        self.run.setEnabled(not running)
+        self._progress.setValue(100 * succeeded)
+        self.outcome.setText(finding.words if succeeded else "")
+        self.trouble.say("" if succeeded else finding.words)
+        self.completeChanged.emit()
+
+
+class CalibrationWizard(QWizard):
+    """Any step may be skipped. Cancelling puts the profile back as it was."""
+
+    def __init__(self, link: HeadLink, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._link, self._profile, self._scene = link, link.profile, link.scene
+        self.setWindowTitle(
+            "Calibrate the simulated head" if link.simulated else "Calibrate the head"
+        )
+        self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)  # the others ignore a dark theme
+        self.setButtonText(QWizard.WizardButton.FinishButton, "Finish and save…")
+        for step in _STEPS:
+            self.addPage(StepPage(link, step))
+        self.resize(580, 460)
+        link.stop()
+
+    def done(self, result: int) -> None:
+        self._link.stop()
+        self._link.stage(speaker=self._scene.speaker)
+        if not result:
+            self._link.use(self._profile)
+        super().done(result)

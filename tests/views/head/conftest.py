@@ -1,0 +1,1 @@
+from support.head_rigs import sound_server, uno  # noqa: F401
