@@ -1,8 +1,9 @@
 """Declares a setting once. Forms, options, file checks and the reference page all read this."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -17,6 +18,13 @@ class Group(BaseModel):
         for name in path.split("."):
             found = getattr(found, name)
         return found
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A checked copy. Keys may be nested or dotted, as in "cube.radius"."""
+        try:
+            return self.model_validate(merged(type(self), self.model_dump(), changes))
+        except ValidationError as error:
+            raise complaint(type(self), error) from None
 
 
 @dataclass(frozen=True)
@@ -42,13 +50,16 @@ def setting(default: Any, title: str, help: str, *limits: float, **details: Any)
     return info
 
 
-def declared_settings(group: type[Group], prefix: str = "") -> Iterator[tuple[str, Setting]]:
+@cache
+def declared_settings(group: type[Group], prefix: str = "") -> tuple[tuple[str, Setting], ...]:
     """Every setting, by dotted path."""
+    found: list[tuple[str, Setting]] = []
     for name, info in group.model_fields.items():
         if isinstance(info.default, Group):
-            yield from declared_settings(type(info.default), f"{prefix}{name}.")
+            found += declared_settings(type(info.default), f"{prefix}{name}.")
         else:
-            yield prefix + name, next(item for item in info.metadata if isinstance(item, Setting))
+            found += [(prefix + name, item) for item in info.metadata if isinstance(item, Setting)]
+    return tuple(found)
 
 
 def merged(

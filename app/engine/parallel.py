@@ -5,9 +5,13 @@ when two threads use it at once.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -40,9 +44,10 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
             except BaseException as failure:
                 failures.append(failure)
 
-    helpers = [_pool().submit(work) for _ in range(min(thread_count(), len(items)) - 1)]
-    work()
-    wait([helper for helper in helpers if not helper.cancel()])
+    with plain_blas():
+        helpers = [_pool().submit(work) for _ in range(min(thread_count(), len(items)) - 1)]
+        work()
+        wait([helper for helper in helpers if not helper.cancel()])
     if failures:
         raise failures[0]
     return [results[index] for index in range(len(items))]
@@ -53,3 +58,33 @@ def _pool() -> ThreadPoolExecutor:
     if os.getpid() not in _pools:
         _pools[os.getpid()] = ThreadPoolExecutor(max(1, CORES - 1), "neucube")
     return _pools[os.getpid()]
+
+
+class _PlainBlas:
+    """BLAS on one thread: its own threads would fight ours, and change the last digits.
+
+    The limit is the whole process's, so it is lifted only when its last user leaves.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+        self._limit: Any = None
+        self._libraries: Any = None
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._libraries = self._libraries or ThreadpoolController().select(user_api="blas")
+                self._limit = self._libraries.limit(limits=1)
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.restore_original_limits()
+
+
+plain_blas = _PlainBlas()

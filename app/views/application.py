@@ -38,6 +38,8 @@ def open_window() -> MainWindow:
     warming = Worker(window)
     QTimer.singleShot(0, window, lambda: warming.start(warm_up, lambda _: gc.freeze()))
 
+    QTimer.singleShot(0, window, window.keeper.offer_recovery)
+
     def report(kind: type[BaseException], error: BaseException, trace: object) -> None:
         sys.__excepthook__(kind, error, error.__traceback__)
         if isinstance(error, Exception):

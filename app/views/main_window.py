@@ -4,14 +4,19 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget
 
+from ..engine.study.workflow import State, Step
+from .analysis_commands import AnalysisCommands
 from .commands import Commands
+from .focus import Focus
+from .help import STEP_PAGES, HelpWindow
+from .keeper import Keeper
 from .menus import build_menus
 from .panels.start_page import StartPage
 from .panels.workbench import Workbench
 from .progress_bar import ProgressBar
-from .session import Session
+from .study_session import StudySession as Session
 from .widgets import Banner, boxed, column
 from .worker import Worker
 
@@ -25,14 +30,18 @@ class MainWindow(QMainWindow):
         self.commands = commands = Commands(self, session)
         self.banner = Banner()
         self.start_page = StartPage([commands.open_folder, commands.open_file, commands.open_model])
-        self.workbench = Workbench(session, commands)
+        self.focus = Focus(self)
+        self.analysis = AnalysisCommands(self, session, commands, self.focus)
+        self.workbench = Workbench(session, commands, self.analysis, self.focus)
+        self.keeper = Keeper(self, session, self.workbench.state)
+        self.manual = HelpWindow(self)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(self.workbench)
         self.setCentralWidget(boxed(column(self.banner, self._pages, grow=self._pages)))
         self.progress = ProgressBar(session.worker)
         self.statusBar().addPermanentWidget(self.progress)
-        build_menus(self, session, commands)
+        build_menus(self, session, commands, self.analysis, self.keeper, self.show_help)
         QShortcut(QKeySequence("Esc"), self, self.progress.cancel)
 
         self.start_page.example_chosen.connect(session.open_example)
@@ -48,10 +57,22 @@ class MainWindow(QMainWindow):
     def _show(self) -> None:
         workflow = self.session.workflow
         self.start_page.setEnabled(not self.session.busy)
-        if workflow.variables:
+        if workflow.variables or workflow.outcomes:
             self._pages.setCurrentWidget(self.workbench)
         title = "" if workflow.dataset is None else f"{workflow.dataset.title} – "
         self.setWindowTitle(f"{title}NeuCube GUI")
+
+    def show_help(self) -> None:
+        """Opens the manual at the page for whatever is in front."""
+        page = getattr(QApplication.activeWindow(), "help_page", "")
+        if not page and self._pages.currentWidget() is self.workbench:
+            workflow = self.session.workflow
+            reached = max(
+                (step for step in Step if workflow.state(step) == State.DONE), default=Step.LOAD
+            )
+            step = self.workbench.steps.open_step
+            page = STEP_PAGES[reached if step is None else step]
+        self.manual.show_page(page or "tutorial")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if not self.session.busy and any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -62,9 +83,17 @@ class MainWindow(QMainWindow):
         self.session.open(paths[0] if len(paths) == 1 else paths[0].parent)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.shut_down()
+        if self.keeper.may_discard():
+            self.shut_down()
+        else:
+            event.ignore()
 
     def shut_down(self) -> None:
+        if self.isHidden():
+            return
         self.hide()
+        for dialog in self.findChildren(QDialog):
+            dialog.hide()
+        self.keeper.finish()
         for worker in self.findChildren(Worker):
             worker.shut_down()

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from ..engine.data.examples import EXAMPLES
-from ..engine.study.workflow import GROUPS
+from ..engine.study.workflow import GROUPS, Workflow
+from .analysis_commands import AnalysisCommands
 from .commands import Commands
 from .files import forget_recent_files, recent_files
+from .keeper import Keeper
 from .panels.steps import TITLES
 from .session import Session
 from .theme import THEMES, apply_theme
@@ -23,7 +25,14 @@ _ABOUT = (
 )
 
 
-def build_menus(window: QMainWindow, session: Session, commands: Commands) -> None:
+def build_menus(
+    window: QMainWindow,
+    session: Session,
+    commands: Commands,
+    analysis: AnalysisCommands,
+    keeper: Keeper,
+    show_help: Callable[[], object],
+) -> None:
     bar = window.menuBar()
     file = bar.addMenu("&File")
     file.addActions([commands.open_folder, commands.open_file, commands.open_model])
@@ -33,8 +42,23 @@ def build_menus(window: QMainWindow, session: Session, commands: Commands) -> No
     for example in EXAMPLES:
         opener = partial(session.open_example, example)
         examples.addAction(commands.add(example.title, example.description, opener))
-    _add_section(file, commands.save_model, commands.load_settings, commands.save_settings)
-    _add_section(file, commands.export_validation, commands.export_recall)
+    save_study = commands.add(
+        "&Save the study",
+        "Keep the data, settings, results and views.",
+        keeper.save,
+        _has_work,
+        "Ctrl+S",
+    )
+    save_as = commands.add(
+        "Save the study &as…", "Keep them under a new name.", partial(keeper.save, True), _has_work
+    )
+    _add_section(file, save_study, save_as, commands.save_model)
+    _add_section(file, commands.load_settings, commands.save_settings)
+    _add_section(file, analysis.report)
+    export = file.addMenu("&Export")
+    export.addActions([analysis.scores, commands.export_validation, commands.export_recall])
+    _add_section(export, *analysis.statistics)
+    _add_section(export, *analysis.movies)
     _add_section(file, _action(file, "&Quit", window.close, "Ctrl+Q"))
 
     run = bar.addMenu("&Run")
@@ -42,14 +66,22 @@ def build_menus(window: QMainWindow, session: Session, commands: Commands) -> No
     for step in GROUPS:
         runner, keys = partial(session.run, step), f"Ctrl+{step + 1}"
         run.addAction(commands.add(*TITLES[step], runner, lambda w: w.dataset is not None, keys))
-    _add_section(run, commands.all_baselines)
+    _add_section(run, commands.all_baselines, analysis.permutation)
     _add_section(run, commands.recall_folder, commands.recall_file)
 
+    bar.addMenu("&Analyse").addActions([analysis.mapping, *analysis.windows])
     _add_themes(bar.addMenu("&View").addMenu("&Theme"))
 
     help_menu = bar.addMenu("&Help")
+    manual = _action(help_menu, "&Manual", show_help, "F1")
+    manual.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
+    help_menu.addAction(manual)
     about = partial(QMessageBox.about, window, "About", _ABOUT.format(version("neucube-gui")))
     help_menu.addAction(_action(help_menu, "&About", about))
+
+
+def _has_work(workflow: Workflow) -> bool:
+    return bool(workflow.variables or workflow.outcomes)
 
 
 def chosen_theme() -> str:

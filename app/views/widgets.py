@@ -5,15 +5,21 @@ from html import escape
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMessageBox,
     QPushButton,
+    QSplitter,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -152,6 +158,61 @@ def boxed(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def side_by_side(left: QWidget, right: QWidget, share: float) -> QSplitter:
+    splitter = QSplitter(childrenCollapsible=False)
+    for place, (widget, size) in enumerate(((left, share), (right, 1 - share))):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(place, round(10 * size))
+    splitter.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
+    return splitter
+
+
+def sidebar(*controls: tuple[str, QWidget] | QWidget) -> QWidget:
+    """A narrow column of controls, each under its name if it has one."""
+    layout = column()
+    layout.setSpacing(3)
+    for control in controls:
+        for part in (caption(*control), control[1]) if isinstance(control, tuple) else (control,):
+            layout.addWidget(part)
+    layout.addStretch()
+    widget = boxed(layout)
+    widget.setFixedWidth(9 * widget.fontMetrics().height())
+    return widget
+
+
+def tick_box(text: str, action: Callable[[], object], help: str) -> QCheckBox:
+    made = QCheckBox(text.replace("&", "&&"))
+    made.setToolTip(tip(help))
+    made.toggled.connect(lambda: action())
+    return made
+
+
+def action_button(action: QAction) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(action)
+    made.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    return made
+
+
+def dialog_buttons(dialog: QDialog) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(
+        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+    )
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
+def ask(
+    parent: QWidget, text: str, answers: QMessageBox.StandardButton
+) -> QMessageBox.StandardButton:
+    box = QMessageBox(QMessageBox.Icon.Warning, "NeuCube GUI", text, answers, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    answer = QMessageBox.StandardButton(box.exec())
+    box.deleteLater()
+    return answer
 
 
 def is_theme_change(event: QEvent) -> bool:

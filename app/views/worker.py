@@ -53,7 +53,8 @@ class Worker(QObject):
     failed = Signal(str)
     cancelling = Signal()
     cancelled = Signal()
-    stopped = Signal()  # after success, failure or cancelling
+    stopped = Signal()  # on success, failure or cancelling, before the outcome is told
+    settled = Signal()  # after it
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -105,3 +106,4 @@ class Worker(QObject):
             self.failed.emit(run.complaint)
         else:
             run.on_done(run.result)
+        self.settled.emit()

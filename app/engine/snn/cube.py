@@ -1,6 +1,6 @@
 """The cube: neurons in space, and the synapses between them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,9 @@ class Cube(ReadOnly):
     floored: bool  # the potential never falls below 0
     resets: bool  # firing empties the potential
     refractory: int
+    transmission: float = 1.0  # the chance that a spike crosses a synapse
+    firing: float = 1.0  # the chance that a neuron above its threshold fires
+    noise_seed: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,6 +50,27 @@ class Cube(ReadOnly):
             and self.refractory >= 0
         ):
             raise ValueError("the cube's neurons and synapses do not agree")
+
+    @classmethod
+    def unwired(cls, positions: Array, line_neurons: Array) -> "Cube":
+        """Neurons without synapses, which never fire."""
+        none, size = np.empty(0, np.int32), len(positions)
+        weight, never = none.astype(np.float32), np.full(size, np.inf)
+        return cls(
+            positions,
+            line_neurons,
+            none,
+            none,
+            none,
+            weight,
+            weight,
+            never,
+            np.zeros(size),
+            0,
+            True,
+            True,
+            0,
+        )
 
     @property
     def size(self) -> int:
@@ -66,6 +90,13 @@ class Cube(ReadOnly):
     @cached_property
     def is_line(self) -> Array:
         return np.isin(np.arange(self.size), self.line_neurons)
+
+    @cached_property
+    def homes(self) -> Array:
+        """For each neuron, the placed neuron that it shares its position with: usually itself."""
+        homes = np.arange(self.size)
+        homes[self.line_neurons] = self.input_neurons
+        return homes
 
     @cached_property
     def changed_share(self) -> float:
@@ -108,10 +139,7 @@ class Cube(ReadOnly):
             floor=0.0 if self.floored else -np.inf,
             resets=bool(self.resets),
             refractory=int(self.refractory),
+            transmission=float(self.transmission),
+            firing=float(self.firing),
         )
         return network, order
-
-    def keeping(self, synapses: Array) -> "Cube":
-        """The same neurons with only the given synapses."""
-        names = ("pre", "post", "delay", "weight", "initial_weight")
-        return replace(self, **{name: getattr(self, name)[synapses] for name in names})

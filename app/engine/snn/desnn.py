@@ -1,11 +1,13 @@
-"""The deSNN readout: one output neuron per training sample, compared by weighted kNN."""
+"""deSNNs readouts: one output neuron per training sample, compared by their weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from ..arrays import Array, ReadOnly
 from ..compiled import kernel, summing_kernel
+from .readout import Heard, Lesson, widened
 from .settings import ReadoutSettings
 from .spikes import NEVER, Activity
 
@@ -17,28 +19,72 @@ class Desnn(ReadOnly):
     mod: float
     drift: float
     neighbours: int
-    sigma: float
+    sigma: float  # 0 for the thesis's linear votes
+    threshold: float = 0.5  # of two classes, the share of votes that elects the second
 
     @classmethod
-    def fit(cls, activity: Activity, answers: Array, settings: ReadoutSettings) -> "Desnn":
-        weights = output_weights(activity, settings.mod, settings.drift)
-        neighbours = max(1, min(settings.neighbours, len(weights) - 1))
-        return cls(weights, answers, settings.mod, settings.drift, neighbours, settings.sigma)
+    def fit(cls, heard: Heard, lesson: Lesson, settings: ReadoutSettings) -> Self:
+        linear = settings.method == "desnn_wknn"
+        return cls(
+            weights=output_weights(heard.activity, settings.mod, settings.drift),
+            answers=lesson.answers,
+            mod=settings.mod,
+            drift=settings.drift,
+            neighbours=1 if settings.method == "desnn_1nn" else settings.neighbours,
+            sigma=0.0 if linear else settings.sigma,
+            threshold=settings.probability_threshold if linear else 0.5,
+        )
 
     @property
     def bins(self) -> int:
         return 1
 
-    def predict(self, activity: Activity) -> Array:
+    def influence(self, heard: Heard) -> Array:
+        return output_weights(heard.activity, self.mod, self.drift)
+
+    def extended(self, heard: Heard, lesson: Lesson) -> Self:
+        return replace(
+            self,
+            weights=np.vstack([self.weights, self.influence(heard)]),
+            answers=np.vstack([widened(self.answers, lesson), lesson.answers]),
+        )
+
+    def predict(self, heard: Heard) -> Array:
         """The mean of the nearest neurons' answers, weighted by their votes."""
-        apart = distances(output_weights(activity, self.mod, self.drift), self.weights)
-        nearest = np.argsort(apart, axis=1, kind="stable")[:, : self.neighbours + 1]
+        apart = distances(self.influence(heard), self.weights)
+        # M1 scales its votes by the distance to one more neighbour.
+        count = max(1, min(self.neighbours, len(self.weights) - (self.sigma > 0)))
+        nearest = np.argsort(apart, axis=1, kind="stable")[:, : count + 1]
         near = np.take_along_axis(apart, nearest, axis=1)
-        scaled = near[:, : self.neighbours] / (near[:, -1:] + np.finfo(float).eps)
-        # Counting from the nearest changes no share of the vote, and avoids underflow.
-        votes = np.exp((scaled[:, :1] - scaled) / (2 * self.sigma**2))[:, :, None]
-        answers = self.answers[nearest[:, : self.neighbours]]
-        return np.asarray((votes * answers).sum(axis=1) / votes.sum(axis=1))
+        if self.sigma:
+            scaled = near[:, :count] / (near[:, -1:] + np.finfo(float).eps)
+            # Counting from the nearest changes no share of the vote, and avoids underflow.
+            votes = np.exp((scaled[:, :1] - scaled) / (2 * self.sigma**2))
+        else:
+            votes = linear_votes(near[:, :count])
+        votes = votes[:, :, None]
+        outputs: Array = (votes * self.answers[nearest[:, :count]]).sum(axis=1) / votes.sum(axis=1)
+        if self.threshold != 0.5 and outputs.shape[1] == 2:
+            # The odds are shifted so that the threshold becomes one half.
+            outputs = outputs * (self.threshold - 1e-12, 1 - self.threshold)
+            outputs /= outputs.sum(axis=1, keepdims=True)
+        return outputs
+
+
+def linear_votes(near: Array) -> Array:
+    """The thesis's equation 4.10, for distances in ascending order."""
+    return np.asarray(1 - (near - near[..., :1]) / np.where(near[..., -1:] > 0, near[..., -1:], 1))
+
+
+def output_potentials(activity: Activity, readout: Desnn) -> Array:
+    """The sum, over all spikes, of the neuron's weight just after that spike. Needs a raster."""
+    count, first = activity.counts.sum(axis=1, dtype=float), activity.first_spikes
+    times = np.array(
+        [np.arange(len(raster), dtype=np.float32) @ raster for raster in activity.raster]
+    )
+    drifts = count * (count - 1) - (times - count * first)
+    by_rank = output_weights(activity, readout.mod, 0.0)
+    return np.asarray((count * by_rank + readout.drift * drifts).sum(axis=1))
 
 
 def output_weights(activity: Activity, mod: float, drift: float) -> Array:

@@ -38,6 +38,8 @@ class Network(NamedTuple):
     floor: float
     resets: bool
     refractory: int
+    transmission: float
+    firing: float
 
 
 class State(NamedTuple):
@@ -53,6 +55,7 @@ class State(NamedTuple):
     has_fired: Array  # per neuron, a mask of lanes
     fired_chunks: Array
     fired_masks: Array
+    dice: Array  # per lane, the state of its own random numbers
 
 
 class Plasticity(NamedTuple):
@@ -61,7 +64,6 @@ class Plasticity(NamedTuple):
     rate: float
     marks: Array
     stamps: Array  # when each neuron's latest spike arrived
-    sent: Array
     incoming_starts: Array
     incoming_synapses: Array
     incoming_senders: Array
@@ -113,10 +115,28 @@ def run_steps(
 @kernel_part
 def _deliver(network: Network, state: State, lanes: Lanes, spikes: Any, a: int, b: int) -> None:
     potential, post, weight = state.potential, network.post, network.weight
+    chancy, zero = network.transmission < 1, filled(0, spikes)
+    sending = at_least(spikes * spikes, filled(1, spikes))
     for synapse in range(a, b):
         cell = post[synapse] * len(lanes)
         gain = filled(weight[synapse], spikes) * spikes
+        if chancy:
+            gain = where(_lucky(state, lanes, sending, network.transmission), gain, zero)
         store(potential, cell, load(potential, cell, lanes) + gain)
+
+
+@kernel_part
+def _lucky(state: State, lanes: Lanes, mask: int, chance: float) -> int:
+    """Keeps each bit by chance. A lane draws only for its own spikes, so lanes stay apart."""
+    kept = 0
+    while mask:
+        bit = lowest_bit(mask)
+        lane = bit % len(lanes)
+        # Knuth's 64-bit linear congruential generator; only its high bits are used.
+        state.dice[lane] = state.dice[lane] * 6364136223846793005 + 1442695040888963407
+        kept |= (((state.dice[lane] >> 40) & 0xFFFFFF) < chance * 0x1000000) << bit
+        mask &= mask - 1
+    return kept
 
 
 @kernel_part
@@ -168,6 +188,8 @@ def _fire(network: Network, state: State, lanes: Lanes, step: int) -> None:
     for chunk in range(resting.size):
         value = load(potential, chunk * CHUNK, WHOLE_CHUNK)
         fired = at_least(value, _per_cell(network.threshold, chunk, lanes, like)) & ~resting[chunk]
+        if network.firing < 1:
+            fired = _lucky(state, lanes, fired, network.firing)
         value = larger(value * _per_cell(network.decay, chunk, lanes, like) - leak, floor)
         store(potential, chunk * CHUNK, where(fired & resets | resting[chunk], zero, value))
         # Written always and kept only if it fired: a branch here would be mispredicted.
@@ -202,12 +224,10 @@ def _learn(network: Network, state: State, plasticity: Plasticity, step: int, ti
     before, row = (step - 1) & ring, step & ring
     for event in range(state.sender_count[before]):
         plasticity.stamps[state.senders[before, event]] = time
-        plasticity.sent[state.senders[before, event]] += 1
     before = (step - 1) & (state.line_history.shape[0] - 1)
     for line in range(network.line_neurons.size):
         if state.line_history[before, line] > 0:
             plasticity.stamps[network.line_neurons[line]] = time
-            plasticity.sent[network.line_neurons[line]] += 1
 
     starts = plasticity.incoming_starts
     for event in range(state.sender_count[row]):

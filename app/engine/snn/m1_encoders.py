@@ -21,25 +21,28 @@ class M1Encoder(ReadOnly):
     typical: Array
     window: int
     taps: Array
-    margin: float
+    margins: Array
 
     @classmethod
-    def fit(cls, values: Array, settings: Encoding) -> "M1Encoder":
+    def fit(cls, values: Array, settings: Encoding, names: tuple[str, ...] = ()) -> "M1Encoder":
+        margins = np.full(values.shape[2], settings.spike_threshold)
+        for variable, name in enumerate(names):
+            margins[variable] = settings.variable_thresholds.get(name, margins[variable])
         typical = read_only(typical_values(values))
         filled = read_only(fill_gaps(values, typical))
-        thresholds = _thresholds(filled, lengths_of(values), settings.spike_threshold)
+        thresholds = _thresholds(filled, lengths_of(values), margins)
         return cls(
             method=settings.method,
             thresholds=np.where(thresholds > 0, thresholds, np.inf),
             typical=typical,
             window=settings.window,
             taps=_bsa_taps(settings.filter) if settings.method == "bsa" else np.ones(1),
-            margin=settings.spike_threshold,
+            margins=margins,
         )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.thresholds.shape != self.typical.shape or self.window < 1:
+        if not self.thresholds.shape == self.typical.shape == self.margins.shape or self.window < 1:
             raise ValueError("the encoder's parts do not agree")
 
     @property
@@ -54,7 +57,7 @@ class M1Encoder(ReadOnly):
         lengths = lengths_of(values)
         filled = read_only(fill_gaps(read_only(values), self.typical))
         if self.method == "bsa":
-            trains = _bsa(filled, lengths, self.taps, self.margin)
+            trains = _bsa(filled, lengths, self.taps, self.margins)
         else:
             window = {"threshold": 1, "step_forward": 0}.get(self.method, self.window)
             strict = self.method == "threshold"
@@ -86,7 +89,7 @@ def _bsa_taps(name: str) -> Array:
 
 
 @kernel
-def _thresholds(values: Array, lengths: Array, spread: float) -> Array:
+def _thresholds(values: Array, lengths: Array, spread: Array) -> Array:
     """The mean, over samples, of mean + spread x SD of the absolute changes."""
     total = np.zeros(values.shape[2])
     for sample in range(len(values)):
@@ -131,7 +134,7 @@ def _departures(values: Array, lengths: Array, steps: Array, window: int, strict
 
 
 @kernel
-def _bsa(values: Array, lengths: Array, taps: Array, margin: float) -> Array:
+def _bsa(values: Array, lengths: Array, taps: Array, margins: Array) -> Array:
     trains = np.zeros(values.shape, np.int8)
     for sample in range(len(values)):
         for variable in range(values.shape[2]):
@@ -145,7 +148,7 @@ def _bsa(values: Array, lengths: Array, taps: Array, margin: float) -> Array:
                 for tap in range(len(taps)):
                     with_spike += abs(rest[time + tap] - taps[tap])
                     without += abs(rest[time + tap])
-                if with_spike <= without - margin:
+                if with_spike <= without - margins[variable]:
                     trains[sample, time, variable] = 1
                     for tap in range(len(taps)):
                         rest[time + tap] -= taps[tap]

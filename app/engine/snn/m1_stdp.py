@@ -13,7 +13,7 @@ from .cube import Cube
 from .growth import GROWTH_STEP, plan_growth
 from .kernel import UNBORN, Network, Plasticity, State, run_steps
 from .live import Frame, Watcher
-from .simulation import new_record, new_state, slice_length
+from .simulation import new_record, new_state, seed_dice, slice_length
 from .spikes import Spikes
 
 _WATCHED_STRIDE = 37  # steps between chances to show a frame
@@ -28,13 +28,11 @@ def train_m1(
     random: np.random.Generator,
     progress: Progress = SILENT,
     watcher: Watcher | None = None,
-) -> tuple[Cube, Array]:
-    """The trained cube, and how many spikes each neuron sent meanwhile."""
+) -> Cube:
     total_steps = int(spikes.lengths.sum())
     if total_steps >= np.iinfo(np.int32).max:
         raise InputError("M1's rule can count 2 billion time points. Use fewer or shorter samples.")
     rate = 0.1 * stdp_rate / sqrt(rounds)
-    sent = np.zeros(cube.size, np.int64)
     for round_number in range(rounds):
         born = len(cube.pre)
         cube, growth = plan_growth(cube, spikes, long_distance, random)
@@ -42,12 +40,13 @@ def train_m1(
         network = network._replace(weight=network.weight.copy())
         place = np.empty_like(order)
         place[order] = np.arange(len(order))
-        plasticity = _plasticity(cube, rate, born, growth, place, sent)
+        plasticity = _plasticity(cube, rate, born, growth, place)
         state, clock = new_state(cube, 1), 0
         record = new_record(cube, spikes[:1])
         stride = min(slice_length(network), total_steps if watcher is None else _WATCHED_STRIDE)
         for sample, steps in enumerate(spikes.lengths.tolist()):
             _rest(state, plasticity)
+            seed_dice(state, cube, spikes, [sample])
             lines, step = spikes.lines[sample : sample + 1], 0
             while step < steps:
                 watched = watcher if watcher is not None and watcher.watching() else None
@@ -60,12 +59,10 @@ def train_m1(
                 step = stop
             clock += steps
         cube = replace(cube, weight=network.weight[place])
-    return cube, sent
+    return cube
 
 
-def _plasticity(
-    cube: Cube, rate: float, born: int, growth: Array, place: Array, sent: Array
-) -> Plasticity:
+def _plasticity(cube: Cube, rate: float, born: int, growth: Array, place: Array) -> Plasticity:
     from scipy.sparse import coo_array
 
     marks = np.zeros(len(place), np.int32)
@@ -76,7 +73,6 @@ def _plasticity(
         rate=rate,
         marks=marks,
         stamps=np.zeros(cube.size, np.int32),
-        sent=sent,
         incoming_starts=incoming.indptr.astype(np.uint32),
         incoming_synapses=incoming.data.astype(np.uint32),
         incoming_senders=incoming.indices.astype(np.uint32),

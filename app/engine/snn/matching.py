@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import Array
-from .spikes import Spikes
+from .gaps import typical_values
+from .spikes import Spikes, signed
 
 _NEIGHBOURS = 4
 _SMOOTHING_STEPS, _SMOOTHING_REACH = 1.5, 5
@@ -29,20 +30,27 @@ def site_graph(sites: Array) -> Array:
     return neighbour_graph(cdist(sites, sites))
 
 
-def spike_similarity(spikes: Spikes) -> Array:
-    """Correlations between the variables' spike densities."""
+def similarity(values: Array, spikes: Spikes, measure: str) -> Array:
+    """How alike each pair of variables is, from -1 to 1."""
+    if measure != "signal":
+        return spike_similarity(spikes, smoothed=measure == "density")
+    rows = values[:: max(1, values.size // _MOST_DENSITY_VALUES)].reshape(-1, values.shape[2])
+    return correlations(np.where(np.isnan(rows), typical_values(values), rows))
+
+
+def spike_similarity(spikes: Spikes, smoothed: bool = True) -> Array:
+    """Correlations between the variables' spike trains, joined end to end."""
     from scipy.ndimage import gaussian_filter1d
 
-    _, steps, lines, variables = spikes.counts.shape
+    _, steps, _, variables = spikes.counts.shape
     spikes = spikes[:: max(1, len(spikes) * steps * variables // _MOST_DENSITY_VALUES)]
-    counts = spikes.counts[np.arange(steps) < spikes.lengths[:, None]]
-    signed = lines == 2 and counts.min() >= 0
-    train = (counts[:, 0] - counts[:, 1] if signed else counts[:, 0]).astype(float)
-    train[:_SMOOTHING_REACH] = train[-_SMOOTHING_REACH:] = 0
-    density = gaussian_filter1d(
-        train, _SMOOTHING_STEPS, axis=0, mode="constant", radius=_SMOOTHING_REACH
-    )
-    return correlations(density)
+    train = signed(spikes.counts[np.arange(steps) < spikes.lengths[:, None]]).astype(float)
+    if smoothed:
+        train[:_SMOOTHING_REACH] = train[-_SMOOTHING_REACH:] = 0
+        train = gaussian_filter1d(
+            train, _SMOOTHING_STEPS, axis=0, mode="constant", radius=_SMOOTHING_REACH
+        )
+    return correlations(train)
 
 
 def correlations(columns: Array) -> Array:

@@ -11,14 +11,12 @@ from ..errors import InputError
 from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from .cube import Cube
-from .desnn import Desnn
 from .kernel import CHUNK
 from .m1_encoders import M1Encoder
+from .readout import Readout, listen
 from .settings import Settings
-from .simulation import simulate
 
 Encoder = M1Encoder
-Readout = Desnn
 
 
 @dataclass(frozen=True)
@@ -58,9 +56,7 @@ class Model:
             batch = values[start : start + CHUNK]
             share = progress.part(len(batch) / len(values), "Predicting")
             spikes = self.encoder.encode(batch)
-            return self.readout.predict(
-                simulate(self.cube, spikes, self.readout.bins, progress=share)
-            )
+            return self.readout.predict(listen(self.cube, spikes, batch, self.readout.bins, share))
 
         outputs = parallel_map(predict_batch, range(0, len(values), CHUNK))
         return Prediction(np.concatenate(outputs), self.classes)

@@ -9,7 +9,7 @@ from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset, plain_name
 from ..data.electrodes import brain, electrode_positions
 from ..errors import InputError, listing
-from .matching import match, neighbour_graph, site_graph, spike_similarity
+from .matching import match, neighbour_graph, similarity, site_graph
 from .settings import CubeSettings
 from .spikes import Spikes
 
@@ -46,15 +46,19 @@ def lay_out(
     wanted, source = _wanted_positions(dataset, settings, positions, spacing)
     known = ~np.isnan(wanted[:, 0])
     inputs = np.empty(len(wanted), np.int64)
-    inputs[known] = _nearest_free(wanted[known], positions)
+    inputs[known] = nearest_free(wanted[known], positions)
     choices = [f"The cube is {shape} of {len(positions):,} neurons."]
     if known.any():
         choices.append(f"Inputs sit at {source}.")
-    if not known.all():
-        sites = draw_sites(positions, spacing, int((~known).sum()), inputs[known], random)
-        graph = neighbour_graph(1 - spike_similarity(spikes)[np.ix_(~known, ~known)])
-        inputs[~known] = sites[match(graph, site_graph(positions[sites]), random)]
-        which = listing(np.array(dataset.variables)[~known]) if known.any() else "the inputs"
+    moving = ~known | (settings.inputs == "sites")
+    if moving.any():
+        inputs[~known] = draw_sites(positions, spacing, int((~known).sum()), inputs[known], random)
+        alike = similarity(dataset.values, spikes, settings.similarity)[np.ix_(moving, moving)]
+        sites = np.sort(inputs[moving])
+        inputs[moving] = sites[
+            match(neighbour_graph(1 - alike), site_graph(positions[sites]), random)
+        ]
+        which = "the inputs" if moving.all() else listing(np.array(dataset.variables)[moving])
         choices.append(f"Graph matching placed {which}.")
     return Layout(positions, inputs, spacing, tuple(choices))
 
@@ -121,7 +125,7 @@ def _wanted_positions(
     nowhere = np.full((len(dataset.variables), 3), np.nan)
     if settings.inputs == "matching":
         return nowhere, ""
-    if settings.inputs == "given":
+    if settings.inputs in ("given", "sites"):
         return _typed_positions(dataset, settings, positions, spacing), "the positions you gave"
     wanted = known_positions(dataset)
     source = "their electrodes" if dataset.input_coordinates is None else "the data's positions"
@@ -164,7 +168,7 @@ def _too_far(wanted: Array, positions: Array, spacing: float) -> Array:
     return far
 
 
-def _nearest_free(wanted: Array, positions: Array) -> Array:
+def nearest_free(wanted: Array, positions: Array) -> Array:
     """A neuron for each position. Where two want the same one, the nearer gets it."""
     from scipy.spatial import KDTree
 

@@ -5,16 +5,20 @@ from typing import Any, Literal
 from zlib import crc32
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import NonNegativeFloat
 
-from ..declaration import Group, complaint, merged, setting
+from ..declaration import Group, setting
 
 Point = tuple[float, float, float]
 Preset = Literal["m1"]
 
 _M1_ENCODERS = ("threshold", "step_forward", "moving_window", "bsa")
 _M1_CUBE = {"cube.wiring": ("m1",)}
-_DESNN = {"readout.method": ("desnn",)}
+_CHANCY = {"cube.neuron": ("probabilistic",)}
+_DESNN = {"readout.method": ("desnn", "desnn_1nn", "desnn_wknn")}
+_ESNN = {"readout.method": ("eesnn", "resnn")}
+_RACING = {"readout.method": ("desnnm", "eesnn", "resnn")}
+_SPAN = {"readout.method": ("span",)}
 
 
 class Encoding(Group):
@@ -38,6 +42,12 @@ class Encoding(Group):
         100,
         when={"encoding.method": _M1_ENCODERS},
         search=(0.1, 3),
+    )
+    variable_thresholds: dict[str, NonNegativeFloat] = setting(
+        {},
+        "By variable",
+        "A spike threshold of its own for any variable.",
+        when={"encoding.method": _M1_ENCODERS},
     )
     window: int = setting(
         5,
@@ -85,7 +95,7 @@ class CubeSettings(Group):
         "The x, y and z of every neuron, read from a CSV file.",
         when={"cube.shape": ("file",)},
     )
-    inputs: Literal["auto", "matching", "given"] = setting(
+    inputs: Literal["auto", "matching", "sites", "given"] = setting(
         "auto",
         "Inputs",
         "Where each variable enters the cube. Automatic uses positions that are known, and places "
@@ -93,6 +103,7 @@ class CubeSettings(Group):
         choices={
             "auto": "Automatic",
             "matching": "Graph matching",
+            "sites": "Matched to my sites",
             "given": "Typed or from a file",
         },
     )
@@ -100,7 +111,18 @@ class CubeSettings(Group):
         {},
         "Positions",
         "The x, y and z of each variable's input neuron.",
-        when={"cube.inputs": ("given",)},
+        when={"cube.inputs": ("given", "sites")},
+    )
+    similarity: Literal["density", "coincidence", "signal"] = setting(
+        "density",
+        "Similarity",
+        "How graph matching judges which variables behave alike.",
+        choices={
+            "density": "Spike density",
+            "coincidence": "Same-step spikes",
+            "signal": "Signal correlation",
+        },
+        when={"cube.inputs": ("auto", "matching", "sites")},
     )
     wiring: Literal["m1"] = setting(
         "m1",
@@ -146,6 +168,39 @@ class CubeSettings(Group):
         when=_M1_CUBE,
         search=(2, 8),
     )
+    neuron: Literal["lif", "probabilistic"] = setting(
+        "lif",
+        "Neuron",
+        "Probabilistic neurons sometimes fail to pass on a spike or to fire. The seed fixes when.",
+        choices={"lif": "Integrate and fire", "probabilistic": "Probabilistic"},
+    )
+    connection_chance: float = setting(
+        0.9,
+        "Arrival chance",
+        "The chance that a spike travels the length of a connection.",
+        0.01,
+        1,
+        when=_CHANCY,
+        search=(0.5, 1),
+    )
+    synapse_chance: float = setting(
+        0.9,
+        "Synapse chance",
+        "The chance that a spike that has arrived changes the potential.",
+        0.01,
+        1,
+        when=_CHANCY,
+        search=(0.5, 1),
+    )
+    firing_chance: float = setting(
+        0.9,
+        "Firing chance",
+        "The chance, at each step, that a neuron above its threshold fires.",
+        0.01,
+        1,
+        when=_CHANCY,
+        search=(0.5, 1),
+    )
     precision: Literal["float64", "float32"] = setting(
         "float64",
         "Precision",
@@ -186,11 +241,22 @@ class Learning(Group):
 
 
 class ReadoutSettings(Group):
-    method: Literal["desnn"] = setting(
-        "desnn",
-        "Method",
-        "How the cube's activity becomes a prediction.",
-        choices={"desnn": "deSNN, weighted kNN"},
+    method: Literal["desnn", "desnn_1nn", "desnn_wknn", "desnnm", "eesnn", "resnn", "span"] = (
+        setting(
+            "desnn",
+            "Method",
+            "How the cube's activity becomes a prediction. deSNNm, eeSNN, reSNN and SPAN are for "
+            "classes only.",
+            choices={
+                "desnn": "deSNNs as in M1",
+                "desnn_1nn": "deSNNs, nearest",
+                "desnn_wknn": "deSNNs, wkNN",
+                "desnnm": "deSNNm",
+                "eesnn": "eeSNN (no cube)",
+                "resnn": "reSNN (frozen cube)",
+                "span": "SPAN",
+            },
+        )
     )
     mod: float = setting(
         0.8,
@@ -207,7 +273,7 @@ class ReadoutSettings(Group):
         "How much each later spike counts.",
         0,
         10,
-        when=_DESNN,
+        when={"readout.method": (*_DESNN["readout.method"], "desnnm")},
         search=(0.001, 0.05),
     )
     neighbours: int = setting(
@@ -216,7 +282,7 @@ class ReadoutSettings(Group):
         "How many of the most similar training samples vote.",
         1,
         1000,
-        when=_DESNN,
+        when={"readout.method": ("desnn", "desnn_wknn")},
         search=(1, 9),
     )
     sigma: float = setting(
@@ -225,8 +291,73 @@ class ReadoutSettings(Group):
         "How evenly the neighbours vote. Lower favours the nearest.",
         0.01,
         100,
-        when=_DESNN,
+        when={"readout.method": ("desnn",)},
         search=(0.2, 2),
+    )
+    probability_threshold: float = setting(
+        0.5,
+        "Probability threshold",
+        "With two classes, the share of the votes that the second needs to be chosen.",
+        0.01,
+        0.99,
+        when={"readout.method": ("desnn_wknn",)},
+        search=(0.2, 0.8),
+    )
+    rank_mod: float = setting(
+        0.0,
+        "Mod",
+        "How much the order of spikes counts. Automatic gives the last spike a twentieth of the "
+        "first one's weight, however many there are.",
+        0,
+        1,
+        zero="automatic",
+        when=_RACING,
+    )
+    fraction: float = setting(
+        0.7,
+        "Fraction (C)",
+        "An output neuron fires at this share of the potential that its own sample gave it. "
+        "Lower decides earlier.",
+        0.01,
+        1,
+        when=_RACING,
+        search=(0.3, 0.95),
+    )
+    merge_distance: float = setting(
+        0.1,
+        "Merge distance",
+        "Output neurons of one class merge when their weights differ by less than this share.",
+        0,
+        2,
+        when=_ESNN,
+        search=(0.01, 0.8),
+    )
+    fields: int = setting(
+        6,
+        "Receptive fields",
+        "How many neurons share the range of each value.",
+        3,
+        50,
+        when=_ESNN,
+        search=(4, 16),
+    )
+    span_rate: float = setting(
+        0.5,
+        "Learning rate",
+        "The size of each correction to the output neurons' weights.",
+        0.001,
+        10,
+        when=_SPAN,
+        search=(0.05, 2),
+    )
+    span_epochs: int = setting(
+        100,
+        "Epochs",
+        "How many times the output neurons are corrected on the training samples.",
+        1,
+        10_000,
+        when=_SPAN,
+        search=(20, 300),
     )
 
 
@@ -291,16 +422,10 @@ class Settings(Group):
 
     @classmethod
     def of(cls, preset: str | None = None, changes: Mapping[str, Any] | None = None) -> "Settings":
-        """A preset with changes, whose keys may be nested or dotted, as in "cube.radius"."""
+        """A preset with changes."""
         changes = dict(changes or {})
         name = preset or changes.get("preset") or cls().preset
         return cls().changed(_PRESETS.get(str(name), {})).changed(changes | {"preset": name})
-
-    def changed(self, changes: Mapping[str, Any]) -> "Settings":
-        try:
-            return Settings.model_validate(merged(Settings, self.model_dump(), changes))
-        except ValidationError as error:
-            raise complaint(Settings, error) from None
 
     def random(self, purpose: str) -> np.random.Generator:
         """Each stage draws its own numbers, so that changing one leaves the others alone."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -20,7 +21,6 @@ FROZEN = Plasticity(
     rate=0.0,
     marks=np.empty(0, np.int32),
     stamps=np.empty(0, np.int32),
-    sent=np.empty(0, np.int64),
     incoming_starts=_NO_INDICES,
     incoming_synapses=_NO_INDICES,
     incoming_senders=_NO_INDICES,
@@ -48,6 +48,7 @@ def simulate(
         samples = by_length[first : first + CHUNK]
         lanes = tuple(samples + samples[-1:] * (CHUNK - len(samples)))
         state = new_state(cube, CHUNK)
+        seed_dice(state, cube, spikes, samples)
         steps = int(spikes.lengths[samples[0]])
         for start, stop in slices(steps, slice_length(network)):
             run_steps(
@@ -105,7 +106,16 @@ def new_state(cube: Cube, lanes: int) -> State:
         has_fired=np.zeros(cube.size, np.int32),
         fired_chunks=np.empty(chunks, np.uint32),
         fired_masks=np.empty(chunks, np.int32),
+        dice=np.zeros(lanes, np.int64),
     )
+
+
+def seed_dice(state: State, cube: Cube, spikes: Spikes, samples: list[int]) -> None:
+    """A sample's luck comes from the seed and its own spikes, whoever it is run with."""
+    if min(cube.transmission, cube.firing) < 1:
+        for lane, sample in enumerate(samples):
+            content = crc32(spikes.counts[sample, : spikes.lengths[sample]].tobytes())
+            state.dice[lane] = np.random.default_rng([cube.noise_seed, content]).integers(2**63)
 
 
 def _ring_size(look_back: int) -> int:

@@ -45,3 +45,10 @@ class Activity(ReadOnly):
     lengths: Array
     raster: Array  # samples x steps x neurons, if asked for
     potentials: Array  # samples x steps x probed neurons
+
+
+def signed(counts: Array) -> Array:
+    """One train per variable, from (..., lines, variables): up less down, or the first line."""
+    if counts.shape[-2] == 2:
+        return np.asarray(counts[..., 0, :] - counts[..., 1, :])
+    return counts[..., 0, :]

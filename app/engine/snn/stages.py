@@ -8,19 +8,19 @@ import numpy as np
 from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.targets import class_numbers
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..memory import require_memory
 from ..progress import SILENT, Progress
 from .cube import Cube
-from .desnn import Desnn
 from .live import Watcher
 from .m1_encoders import M1Encoder
 from .m1_stdp import train_m1
 from .m1_wiring import wire_m1
 from .model import Encoder, Model, shortened
 from .placement import lay_out
+from .readout import Heard, Lesson, listen
+from .readouts import bins_for, fit_readout
 from .settings import Settings
-from .simulation import simulate
 from .spikes import Spikes
 
 
@@ -30,6 +30,16 @@ class Encoded:
     time_points: int  # before shortening
     encoder: Encoder
     spikes: Spikes
+
+    def of(self, samples: Array) -> "Encoded":
+        return replace(self, dataset=self.dataset[samples], spikes=self.spikes[samples])
+
+    def first(self, share: float) -> "Encoded":
+        """The start of each sample, encoded afresh, since BSA scales by all that it sees."""
+        visible = shortened(self.dataset, share, self.time_points)
+        if visible is self.dataset:
+            return self
+        return replace(self, dataset=visible, spikes=self.encoder.encode(visible.values))
 
     @cached_property
     def spike_rate(self) -> float:
@@ -42,6 +52,7 @@ class Encoded:
 class Wired:
     encoded: Encoded
     cube: Cube
+    untrained: Cube
     choices: tuple[str, ...]
 
 
@@ -49,7 +60,7 @@ def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) ->
     progress = progress.part(1, "Encoding")
     progress.advance(0)
     time_points = int(dataset.lengths.max())
-    encoder = M1Encoder.fit(dataset.values, settings.encoding)
+    encoder = M1Encoder.fit(dataset.values, settings.encoding, dataset.variables)
     progress.advance(0.5)
     visible = shortened(dataset, settings.encoding.training_length, time_points)
     spikes = encoder.encode(visible.values)
@@ -64,15 +75,22 @@ def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT
     progress.advance(0.5)
     lines = encoded.spikes.counts.shape[2]
     cube = wire_m1(layout, lines, settings.cube, settings.random("wiring"))
+    if (chosen := settings.cube).neuron == "probabilistic":
+        cube = replace(
+            cube,
+            transmission=chosen.connection_chance * chosen.synapse_chance,
+            firing=chosen.firing_chance,
+            noise_seed=settings.seed,
+        )
     progress.advance(0.5)
-    return Wired(encoded, cube, layout.choices)
+    return Wired(encoded, cube, cube, layout.choices)
 
 
 def train_cube(
     wired: Wired, settings: Settings, progress: Progress = SILENT, watcher: Watcher | None = None
 ) -> Wired:
     learning = settings.learning
-    cube, _ = train_m1(
+    cube = train_m1(
         wired.cube,
         wired.encoded.spikes,
         learning.stdp_rate,
@@ -87,28 +105,32 @@ def train_cube(
 
 def without_cube(wired: Wired) -> Wired:
     """The control in which the readout hears the input spikes and nothing else."""
-    cube = wired.cube.keeping(np.empty(0, np.int64))
+    cube = wired.cube
     neurons = np.sort(cube.line_neurons.ravel())
-    bare = replace(
-        cube,
-        positions=cube.positions[neurons],
-        line_neurons=np.searchsorted(neurons, cube.line_neurons),
-        threshold=cube.threshold[neurons],
-        decay=cube.decay[neurons],
+    bare = Cube.unwired(cube.positions[neurons], np.searchsorted(neurons, cube.line_neurons))
+    return replace(wired, cube=bare, untrained=bare)
+
+
+def listened_cube(trained: Wired, settings: Settings) -> Cube:
+    return trained.untrained if settings.readout.method == "resnn" else trained.cube
+
+
+def hear(cube: Cube, encoded: Encoded, bins: int, progress: Progress = SILENT) -> Heard:
+    require_memory(
+        12 * len(encoded.spikes) * cube.size * (bins + 1),
+        f"The cube's activity for {len(encoded.spikes):,} samples",
+        "Use fewer samples or a smaller cube.",
     )
-    return replace(wired, cube=bare)
+    return listen(cube, encoded.spikes, encoded.dataset.values, bins, progress)
 
 
 def train_readout(trained: Wired, settings: Settings, progress: Progress = SILENT) -> Model:
     progress = progress.part(1, "Training the classifier")
     encoded, dataset = trained.encoded, trained.encoded.dataset
-    answers = answers_of(dataset)
-    require_memory(
-        20 * len(dataset) * trained.cube.size,
-        f"The output layer for {len(dataset):,} samples",
-        "Use fewer samples or a smaller cube.",
-    )
-    activity = simulate(trained.cube, encoded.spikes, progress=progress)
+    cube, lesson = listened_cube(trained, settings), lesson_of(dataset)
+    heard = hear(cube, encoded, bins_for(settings.readout, lesson), progress.part(0.7))
+    readout = fit_readout(heard, lesson, settings.readout)
+    progress.advance(0.3)
     return Model(
         settings=settings,
         variables=dataset.variables,
@@ -117,10 +139,32 @@ def train_readout(trained: Wired, settings: Settings, progress: Progress = SILEN
         time_points=encoded.time_points,
         classes=dataset.classes,
         encoder=encoded.encoder,
-        cube=trained.cube,
-        readout=Desnn.fit(activity, answers, settings.readout),
+        cube=cube,
+        readout=readout,
         choices=trained.choices,
         recipe=dataset.recipe,
+    )
+
+
+def encoded_for(model: Model, dataset: Dataset) -> Encoded:
+    visible = model.visible(dataset)
+    return Encoded(visible, model.time_points, model.encoder, model.encoder.encode(visible.values))
+
+
+def teach(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Model:
+    """Adds samples, and any new classes among them, to the readout. The cube stays as it is."""
+    progress = progress.part(1, "Learning the new samples")
+    dataset = dataset.with_task("classification" if model.classes else "regression")
+    added = tuple(label for label in dataset.classes if label not in model.classes)
+    lesson = lesson_of(dataset, model.classes + added)
+    heard = hear(model.cube, encoded_for(model, dataset), model.readout.bins, progress)
+    note = f"{len(dataset):,} more samples were taught later"
+    note += f", adding the classes {listing(added)}." if added else "."
+    return replace(
+        model,
+        classes=model.classes + added,
+        readout=model.readout.extended(heard, lesson),
+        choices=(*model.choices, note),
     )
 
 
@@ -132,11 +176,18 @@ def fit_model(dataset: Dataset, settings: Settings, progress: Progress = SILENT)
     return train_readout(trained, settings, progress.part(0.35))
 
 
-def answers_of(dataset: Dataset) -> Array:
+def answers_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Array:
     """What a perfect readout would give: a 1 under each sample's class, or its value."""
-    if not dataset.classes:
+    if not (classes := classes or dataset.classes):
         return dataset.known_targets[:, None]
-    return np.eye(len(dataset.classes))[class_numbers(dataset.known_targets, dataset.classes)]
+    return np.eye(len(classes))[class_numbers(dataset.known_targets, classes)]
+
+
+def lesson_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Lesson:
+    units = np.arange(len(dataset))
+    if dataset.groups is not None:
+        units = np.unique(dataset.groups, return_inverse=True)[1]
+    return Lesson(answers_of(dataset, classes), bool(dataset.classes), units)
 
 
 def require_learnable(dataset: Dataset) -> None:

@@ -22,6 +22,8 @@ from .atomic import atomic_write
 
 Value = TypeVar("Value")
 
+_Arrays = dict[object, tuple[str, Array]]
+
 _DESCRIPTION = "description"
 _DAMAGE = (
     BadZipFile,
@@ -45,7 +47,7 @@ class Format:
     classes: tuple[type, ...]
 
     def save(self, value: object, path: Path) -> None:
-        arrays: dict[int, tuple[str, Array]] = {}
+        arrays: _Arrays = {}
         description = {
             "format": self.name,
             "version": self.version,
@@ -65,7 +67,7 @@ class Format:
                 raise InputError(
                     f"“{path.name}” was saved by a newer NeuCube GUI. Update this one to open it."
                 )
-            return check(self._built(description["content"], archive))
+            return check(self._built(description["content"], dict(archive)))
 
     def describes(self, path: Path) -> bool:
         """Whether the file claims to be of this kind, whatever its name."""
@@ -89,9 +91,10 @@ class Format:
                     "Open another copy of it, or make it again."
                 ) from None
 
-    def _flat(self, value: Any, arrays: dict[int, tuple[str, Array]]) -> Any:
+    def _flat(self, value: Any, arrays: _Arrays) -> Any:
         if isinstance(value, np.ndarray):
-            return {"array": arrays.setdefault(id(value), (f"array{len(arrays)}", value))[0]}
+            memory = (value.ctypes.data, value.shape, value.strides, value.dtype)  # stored once
+            return {"array": arrays.setdefault(memory, (f"array{len(arrays)}", value))[0]}
         if isinstance(value, tuple):
             return [self._flat(item, arrays) for item in value]
         if isinstance(value, dict):

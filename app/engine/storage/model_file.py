@@ -1,18 +1,18 @@
 """The model file. It holds what recall needs: no recordings, sample names or paths."""
 
 from pathlib import Path
-from typing import get_args
 
 from ..data.recipe import Recipe
 from ..snn.cube import Cube
-from ..snn.model import Encoder, Model, Readout
+from ..snn.m1_encoders import M1Encoder
+from ..snn.model import Model
+from ..snn.readouts import READOUT_CLASSES
 from ..snn.settings import Settings
 from .archive import Format
 
 MODEL_SUFFIX = ".neucube"
-MODEL_FORMAT = Format(
-    "NeuCube GUI model", 1, (Model, Settings, Recipe, Cube, *get_args(Encoder | Readout))
-)
+MODEL_CLASSES = (Model, Settings, Recipe, Cube, M1Encoder, *READOUT_CLASSES)
+MODEL_FORMAT = Format("NeuCube GUI model", 1, MODEL_CLASSES)
 
 
 def save_model(model: Model, path: Path) -> None:

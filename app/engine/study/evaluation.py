@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
 from ..data.targets import class_numbers
 from ..errors import listing
-from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from ..snn.model import Prediction
 from ..snn.settings import Settings
@@ -18,7 +18,8 @@ from .folds import MODEL, Comparison, run_fold
 from .scores import Scorer, interval
 from .splits import Split, split_samples
 from .structure import with_structure
-from .verdict import verdict
+from .verdict import stdp_verdict, verdict
+from .workers import LOCAL, Workers
 
 _NEGATIVE_LABELS = {"control", "controls", "healthy", "normal", "negative", "no", "false", "0"}
 
@@ -46,6 +47,7 @@ class Evaluation(ReadOnly):
     confusion: Array | None
     verdict: str
     notes: tuple[str, ...]
+    stdp_verdict: str  # empty unless the cube without STDP was scored
 
     @property
     def prediction(self) -> Prediction:
@@ -118,14 +120,13 @@ def evaluate(
     settings: Settings,
     comparison: Comparison = Comparison.BASIC,
     progress: Progress = SILENT,
+    workers: Workers = LOCAL,
 ) -> Evaluation:
     progress = progress.part(1, "Validating")
     progress.advance(0)
     plan = plan_validation(dataset, settings)
-    share = progress.part(1 / len(plan.split.folds))
-    by_fold = parallel_map(
-        lambda fold: run_fold(plan.dataset, fold, settings, comparison, share), plan.split.folds
-    )
+    work = partial(run_fold, settings=settings, comparison=comparison)
+    by_fold = workers.map(work, plan.dataset, plan.split.folds, progress)
     return scored(plan, by_fold, settings.seed)
 
 
@@ -156,6 +157,7 @@ def scored(plan: Plan, by_fold: list[dict[str, Array]], seed: int) -> Evaluation
         confusion=scorer.confusion(outputs[MODEL]) if classes else None,
         verdict=verdict(resamples, scorer, split.unit_name),
         notes=plan.notes,
+        stdp_verdict=stdp_verdict(resamples, scorer),
     )
 
 

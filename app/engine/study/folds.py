@@ -1,5 +1,6 @@
 """Trains and tests one fold. Nothing is carried into it from any other."""
 
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -33,8 +34,9 @@ def run_fold(
     own = progress.part(0.4 if comparison == Comparison.ALL else 1)
 
     def tested(wired: stages.Wired, share: Progress) -> Array:
-        model = stages.train_readout(wired, settings, share.part(0.8))
-        prediction = model.predict(test, settings.validation.length, share.part(0.2))
+        heard = replace(wired, encoded=for_readout(wired.encoded, settings))
+        model = stages.train_readout(heard, settings, share.part(0.8))
+        prediction = model.predict(test, tested_length(settings), share.part(0.2))
         return in_classes(prediction, dataset.classes)
 
     wired = stages.initialise(
@@ -46,10 +48,22 @@ def run_fold(
         outputs[NO_CUBE] = tested(stages.without_cube(wired), own.part(0.05))
     if comparison == Comparison.ALL:
         outputs[NO_STDP] = tested(wired, progress.part(0.2))
-        length = settings.validation.length or settings.encoding.training_length
-        found = classical_baselines(train, test, length, settings.seed, progress.part(0.4))
+        found = classical_baselines(
+            train, test, tested_length(settings), settings.seed, progress.part(0.4)
+        )
         outputs |= {name: in_classes(p, dataset.classes) for name, p in found.items()}
     return outputs
+
+
+def tested_length(settings: Settings) -> float:
+    """Only M1's readout is given more of a test sample than it learned from, as M1 allows."""
+    asked, learned = settings.validation.length, settings.encoding.training_length
+    return asked if asked and (asked < learned or settings.readout.method == "desnn") else learned
+
+
+def for_readout(encoded: stages.Encoded, settings: Settings) -> stages.Encoded:
+    """The readout learns from as much of each sample as it will be tested on; M1's does not."""
+    return encoded if settings.readout.method == "desnn" else encoded.first(tested_length(settings))
 
 
 def in_classes(prediction: Prediction, classes: tuple[str, ...]) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from ..snn.desnn import distances
+from ..snn.desnn import distances, linear_votes
 
 _NEIGHBOURS = 3
 _NEIGHBOURHOOD = 20  # samples in which wwkNN judges the variables
@@ -21,7 +21,9 @@ def wwknn(vectors: Array, answers: Array, queries: Array, classes: bool) -> Arra
         nearby = answers[local]
         outcomes = nearby.argmax(axis=1) if classes else nearby[:, 0] > np.median(nearby)
         importance = signal_to_noise(vectors[local], outcomes)
-        outputs.append(_vote(np.sqrt((vectors[local] - query) ** 2 @ importance), nearby, True))
+        outputs.append(
+            _vote(np.linalg.norm((vectors[local] - query) * importance, axis=1), nearby, True)
+        )
     return np.array(outputs)
 
 
@@ -39,5 +41,5 @@ def signal_to_noise(vectors: Array, outcomes: Array) -> Array:
 def _vote(apart: Array, answers: Array, weighted: bool) -> Array:
     nearest = np.argsort(apart, kind="stable")[:_NEIGHBOURS]
     near = apart[nearest]
-    votes = 1 - (near - near[0]) / near[-1] if weighted and near[-1] else np.ones(len(near))
+    votes = linear_votes(near) if weighted else np.ones(len(near))
     return np.asarray(votes @ answers[nearest] / votes.sum())

@@ -48,6 +48,14 @@ class Scorer(ReadOnly):
                 return self._class_scores(outputs, weights)
             return self._value_scores(outputs[:, 0], weights)
 
+    def main_score(self, outputs: Array) -> float:
+        """Balanced accuracy or RMSE alone, for when there are many outputs to score."""
+        if not self.class_count:
+            return float(np.sqrt(np.mean((outputs[:, 0] - self.truth) ** 2)))
+        counts = self.confusion(outputs)
+        sizes = counts.sum(axis=1)
+        return float(np.mean(counts.diagonal()[sizes > 0] / sizes[sizes > 0]))
+
     def confusion(self, outputs: Array) -> Array:
         """True classes down, predicted across."""
         cells = self.truth * self.class_count + outputs.argmax(axis=1)

@@ -1,14 +1,20 @@
 """Data and results in words and tables, for the window and the command line alike."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ..data.dataset import Dataset
+from ..declaration import declared_settings
 from ..errors import listing
 from ..snn.placement import known_positions
+from ..snn.settings import Settings
+from .cohorts import Difference
 from .evaluation import Evaluation, Result
+from .optimiser import Optimisation, best_of
+from .personal import PersonalModel
 from .scores import TITLES, format_score
 from .workflow import State, Step, Workflow
 
@@ -30,7 +36,7 @@ def data_facts(dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def describe_data(dataset: Dataset) -> list[str]:
+def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
     facts = data_facts(dataset)
     shortest, longest = dataset.lengths.min(), dataset.lengths.max()
     points = f"{longest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
@@ -46,7 +52,7 @@ def describe_data(dataset: Dataset) -> list[str]:
         lines.append(f"{len(facts['placed']):,} variables have a known position.")
     if facts["missing"]:
         lines.append(f"{facts['missing']:,} values are missing; each gap repeats the value before.")
-    return [*lines, *dataset.notes]
+    return [*lines, *dataset.notes] if notes else lines
 
 
 def describe_task(dataset: Dataset) -> str:
@@ -72,6 +78,15 @@ def score_table(evaluation: Evaluation) -> list[list[str]]:
     ]
     rows[1:1] = [["95% interval", *spans]] if any(spans) else []
     return [["Method", *(TITLES[name] for name in model.scores)], *rows]
+
+
+def score_rows(evaluation: Evaluation) -> list[list[object]]:
+    """The scores as numbers, for a spreadsheet."""
+    rows: list[list[object]] = [["method", "score", "value", "95% low", "95% high"]]
+    for result in (evaluation.model, *evaluation.baselines):
+        for name, value in result.scores.items():
+            rows.append([result.name, TITLES[name], value, *(result.intervals[name] or ("", ""))])
+    return rows
 
 
 def describe_method(evaluation: Evaluation) -> list[str]:
@@ -106,12 +121,13 @@ def _finite_scores(result: Result) -> dict[str, float | None]:
 def describe_step(workflow: Workflow, step: Step) -> str:
     """A step's state or result, in a line."""
     state, value, dataset = workflow.state(step), workflow.value(step), workflow.dataset
-    if dataset is None:
-        return "No data open" if step in (Step.LOAD, Step.VALIDATE) else "From the saved model"
+    if dataset is None and (step != Step.VALIDATE or value is None):
+        kept = workflow.model is not None and step not in (Step.LOAD, Step.VALIDATE)
+        return "From the saved model" if kept else "No data open"
     if state != State.DONE:
         return "Out of date: settings have changed" if state == State.STALE else state.value
     match step:
-        case Step.LOAD:
+        case Step.LOAD if dataset is not None:
             kind = f"{len(dataset.classes)} classes" if dataset.classes else dataset.task
             size = f"{len(dataset):,} samples, {len(dataset.variables):,} variables"
             return f"{size}, {kind or 'no labels'}"
@@ -121,7 +137,7 @@ def describe_step(workflow: Workflow, step: Step) -> str:
             return f"{value.cube.placed:,} neurons, {len(value.cube.pre):,} connections"
         case Step.TRAIN_CUBE:
             return f"{value.cube.changed_share:.0%} of the connections changed"
-        case Step.TRAIN_CLASSIFIER:
+        case Step.TRAIN_CLASSIFIER if dataset is not None:
             return f"Learned from all {len(dataset):,} samples"
     score = value.main_score
     return f"{TITLES[score]} {format_score(score, value.model.scores[score])}"
@@ -144,3 +160,68 @@ def describe_workflow(workflow: Workflow) -> list[str]:
     if step is not None and workflow.state(step) == State.DONE:
         lines += ["", *workflow.value(step).choices]
     return lines
+
+
+def describe_stdp(workflow: Workflow, advice: bool = True) -> str:
+    """Whether the learned connections matter, for every view of them."""
+    evaluation = workflow.evaluation if workflow.state(Step.VALIDATE) == State.DONE else None
+    if workflow.cube_step == Step.INITIALISE:
+        return "The cube has not been trained yet."
+    if evaluation is None or not evaluation.stdp_verdict:
+        return f"Whether STDP helps here is untested{' (Run > More baselines)' * advice}."
+    return evaluation.stdp_verdict
+
+
+def stability_table(findings: Sequence[Any]) -> list[list[str]]:
+    rows = [
+        [
+            f.title,
+            format_score("r2", f.agreement),
+            "{} ({} of {} seeds)".format(*f.leader, len(f.values)),
+            f.verdict,
+        ]
+        for f in findings
+    ]
+    return [["Finding", "Agreement", "Comes first", "Verdict"], *rows]
+
+
+def cohort_table(differences: Sequence[Difference]) -> list[list[str]]:
+    rows = [
+        [
+            *(
+                f"{name}: {mean:.3g} (n = {n})"
+                for name, mean, n in zip(d.cohorts, d.means, d.sizes, strict=True)
+            ),
+            f"{d.t:.2f}",
+            f"{d.degrees_of_freedom:.1f}",
+            f"{d.p_value:.2g}",
+            f"{d.corrected:.2g}",
+        ]
+        for d in differences
+    ]
+    return [
+        ["One cohort's mean", "The other's", "t", "Degrees of freedom", "p", "Corrected p"],
+        *rows,
+    ]
+
+
+def describe_person(personal: PersonalModel) -> str:
+    outputs, classes = personal.prediction.outputs.mean(axis=0), personal.prediction.classes
+    basis = f"from the {len(personal.neighbourhood.people):,} people listed"
+    if not classes:
+        return f"Predicted value {outputs[0]:.4g}, {basis}."
+    ranked = (f"{classes[c]} {outputs[c]:.0%}" for c in np.argsort(-outputs, kind="stable"))
+    return f"Probability of each outcome, {basis}: {listing(ranked, 5)}."
+
+
+def describe_likeness(personal: PersonalModel) -> str:
+    weights = sorted(personal.neighbourhood.weights.items(), key=lambda pair: -pair[1])
+    shares = listing(f"{name} {weight:.0%}" for name, weight in weights)
+    return f"How much each static variable counts toward likeness: {shares}." if weights else ""
+
+
+def describe_best(result: Optimisation) -> str:
+    best, titles = best_of(result.trials), dict(declared_settings(Settings))
+    values = ", ".join(f"{titles[path].title} {value:g}" for path, value in best.values.items())
+    score = format_score(result.evaluation.main_score, best.score)
+    return f"Best settings: {values}. The search scored them {score}, which is optimistic."

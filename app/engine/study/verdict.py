@@ -3,11 +3,18 @@
 import numpy as np
 
 from ..arrays import Array
-from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE
+from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE, NO_STDP
 from .folds import MODEL
 from .scores import Scorer, format_score, interval
 
-_RIVALS = {LAST_VALUE: "repeating the last value", CALENDAR: "the calendar alone"}
+GLOBAL, UNTUNED = "global model", "untuned"
+
+_RIVALS = {
+    LAST_VALUE: "repeating the last value",
+    CALENDAR: "the calendar alone",
+    GLOBAL: "the global model",
+    UNTUNED: "with the untuned settings",
+}
 
 
 def verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer, unit_name: str) -> str:
@@ -43,6 +50,10 @@ def verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer, unit_name: s
         if name in rivals and not beats(rivals[name]):
             theirs = format_score(score, rivals[name][0])
             return f"{sentence}, but is no better than {words} ({theirs})."
+    for name in (GLOBAL, UNTUNED):
+        if name in rivals:
+            theirs = format_score(score, rivals[name][0])
+            return f"{sentence}, and does better than {_RIVALS[name]} ({theirs})."
     if NO_CUBE not in rivals:
         return f"{sentence}."
     bare = f"{format_score(score, rivals[NO_CUBE][0])} without it"
@@ -51,3 +62,15 @@ def verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer, unit_name: s
     if sign * (own[0] - rivals[NO_CUBE][0]) > 0:
         return f"{sentence}, but the cube's gain could be luck ({bare})."
     return f"{sentence}, but the cube adds nothing here ({bare})."
+
+
+def stdp_verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer) -> str:
+    if NO_STDP not in resamples:
+        return ""
+    score, sign = ("balanced_accuracy", 1) if scorer.class_count else ("rmse", -1)
+    own, without = resamples[MODEL][score], resamples[NO_STDP][score]
+    figures = f"{format_score(score, own[0])} with it, {format_score(score, without[0])} without"
+    span = interval(sign * (own - without))
+    if span is not None and span[0] > 0:
+        return f"STDP helped this model's score ({figures})."
+    return f"STDP did not measurably help this model's score ({figures}): read connections warily."

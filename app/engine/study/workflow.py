@@ -1,11 +1,10 @@
-"""The steps from data to a score, what each has produced, and which results are out of date."""
+"""What each step has produced, and which results are out of date."""
 
 from dataclasses import dataclass, field, replace
-from enum import Enum, IntEnum
+from enum import Enum
 from typing import Any
 
 from ..data.dataset import Dataset
-from ..declaration import declared_settings
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..snn import stages
@@ -15,15 +14,10 @@ from ..snn.model import Model, Prediction
 from ..snn.settings import Settings
 from .evaluation import Evaluation, evaluate
 from .folds import Comparison
-
-
-class Step(IntEnum):
-    LOAD = 0
-    ENCODE = 1
-    INITIALISE = 2
-    TRAIN_CUBE = 3
-    TRAIN_CLASSIFIER = 4
-    VALIDATE = 5
+from .optimiser import Optimisation
+from .steps import GROUPS as GROUPS
+from .steps import Step as Step
+from .steps import relevant
 
 
 class State(Enum):
@@ -32,16 +26,9 @@ class State(Enum):
     STALE = "Out of date"
 
 
-GROUPS = {
-    Step.ENCODE: "encoding",
-    Step.INITIALISE: "cube",
-    Step.TRAIN_CUBE: "learning",
-    Step.TRAIN_CLASSIFIER: "readout",
-    Step.VALIDATE: "validation",
-}
-"""The settings that each step adds to those of the steps before it."""
+TUNING, PERMUTATION, STABILITY = "tuning", "permutation", "stability"
+EARLINESS, PERSONALISED, SEARCH = "earliness", "personalised", "search"
 
-_FIRST_USE = {"seed": Step.INITIALISE} | {group: step for step, group in GROUPS.items()}
 _EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25}
 
 
@@ -65,6 +52,7 @@ class Workflow:
     settings: Settings = field(default_factory=Settings.of)
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # by the step's name
     recall: Recall | None = None
+    findings: dict[str, Outcome] = field(default_factory=dict)  # of further studies, by name
 
     @classmethod
     def of_model(cls, model: Model) -> "Workflow":
@@ -110,8 +98,44 @@ class Workflow:
             return State.TO_DO if self.dataset is None else State.DONE
         if (outcome := self.outcomes.get(step.name)) is None:
             return State.TO_DO
-        same = relevant(outcome.settings, step) == relevant(self.settings, step)
-        return State.DONE if same else State.STALE
+        return State.DONE if self.is_current(outcome, step) else State.STALE
+
+    def is_current(self, outcome: Outcome, step: Step = Step.VALIDATE) -> bool:
+        return relevant(outcome.settings, step) == relevant(self.settings, step)
+
+    def with_finding(self, name: str, value: object) -> "Workflow":
+        return replace(self, findings=self.findings | {name: Outcome(self.settings, value)})
+
+    def finding(self, name: str) -> Any:
+        """None if there is none, or if settings have changed since."""
+        outcome = self.findings.get(name)
+        return outcome.value if outcome is not None and self.is_current(outcome) else None
+
+    def tuned(self, optimisation: Optimisation) -> "Workflow":
+        """Takes up the optimiser's settings, with the only honest score for them."""
+        flow = replace(self, settings=optimisation.best).with_finding(TUNING, optimisation)
+        return flow._with(Step.VALIDATE, optimisation.evaluation)
+
+    def taught(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
+        outcome = self.outcomes[Step.TRAIN_CLASSIFIER.name]
+        taught = replace(outcome, value=stages.teach(outcome.value, dataset, progress))
+        outcomes = self.outcomes | {Step.TRAIN_CLASSIFIER.name: taught}
+        return replace(self, outcomes=outcomes, recall=None)
+
+    def _validation(
+        self, dataset: Dataset, comparison: Comparison, progress: Progress
+    ) -> Evaluation:
+        tuning: Optimisation | None = self.finding(TUNING)
+        if tuning is not None:
+            return tuning.evaluation_beside(dataset, comparison, progress)
+        evaluation = evaluate(dataset, self.settings, comparison, progress)
+        earlier = self.findings.get(TUNING)
+        if earlier is None or not earlier.value.lingers_in(self.settings):
+            return evaluation
+        caution = (
+            "Optimistic, as some settings were tuned on these samples (run the optimiser again)."
+        )
+        return replace(evaluation, verdict=f"{caution} {evaluation.verdict}")
 
     def run(
         self,
@@ -144,7 +168,7 @@ class Workflow:
                     value = stages.train_readout(before, settings, share)
                     flow = replace(flow, recall=None)
                 case _:
-                    value = evaluate(dataset, settings, comparison, share)
+                    value = self._validation(dataset, comparison, share)
             flow = flow._with(step, value)
         return flow
 
@@ -155,12 +179,3 @@ class Workflow:
 
     def _with(self, step: Step, value: object) -> "Workflow":
         return replace(self, outcomes=self.outcomes | {step.name: Outcome(self.settings, value)})
-
-
-def relevant(settings: Settings, step: Step) -> dict[str, Any]:
-    """The settings that can affect a step's result."""
-    return {
-        path: settings.value(path)
-        for path, declared in declared_settings(Settings)
-        if _FIRST_USE.get(path.partition(".")[0], step + 1) <= step and declared.applies(settings)
-    }

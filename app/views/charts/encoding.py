@@ -4,8 +4,9 @@ import numpy as np
 import pyqtgraph as pg
 
 from ...engine.snn.stages import Encoded
+from ...engine.study.time_axis import time_axis
 from ..theme import BLUE, ORANGE, RED, rgba
-from .chart import Canvas, Chart, name_ticks, short
+from .drawing import Canvas, Chart, name_ticks, short
 
 
 def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
@@ -13,7 +14,8 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
     values = dataset.values[sample, : dataset.lengths[sample]]
     signal, rebuilt = values[:, variable], encoder.reconstruct(values)[:, variable]
     counts = encoded.spikes.counts[sample, : encoded.spikes.lengths[sample], :, variable]
-    tick = 1 / (dataset.sampling_rate or 1)
+    axis = time_axis(dataset)
+    tick = axis.step
     time = np.arange(len(signal)) * tick
 
     def draw(canvas: Canvas) -> None:
@@ -25,7 +27,7 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
         ]
         canvas.legend(curves)
         above.hideAxis("bottom")
-        below = canvas.plot("Time (s)" if dataset.sampling_rate else "Time point", "Spikes", row=1)
+        below = canvas.plot(axis.title(), "Spikes", row=1)
         shades = np.where(counts[:, :, None] < 0, rgba(RED), rgba(BLUE))
         shades[:, :, 3] = abs(counts.astype(float)) / max(1, abs(counts.astype(float)).max())
         image = pg.ImageItem((255 * shades).astype(np.uint8), axisOrder="col-major")

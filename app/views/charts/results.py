@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from ...engine.data.targets import class_numbers
 from ...engine.study.evaluation import Evaluation
 from ..theme import BLUE, RED, category, rgba
-from .chart import Canvas, Chart, name_ticks
+from .drawing import Canvas, Chart, name_ticks
 
 _MOST_NUMBERED_CLASSES = 12
 _MOST_MARKERS = 1500
@@ -79,10 +79,12 @@ def samples_chart(evaluation: Evaluation) -> Chart:
 
 
 def roc_chart(evaluation: Evaluation) -> Chart:
+    curves = evaluation.roc_curves()[:10]
+
     def draw(canvas: Canvas) -> None:
         plot = canvas.plot("False alarms (1 − specificity)", "Sensitivity")
         entries = [(plot.plot([0, 1], [0, 1], pen=canvas.colours.faint), "chance")]
-        for number, (name, alarms, hits, area) in enumerate(evaluation.roc_curves()[:10]):
+        for number, (name, alarms, hits, area) in enumerate(curves):
             curve = plot.plot(alarms, hits, pen=pg.mkPen(category(number), width=2))
             entries.append((curve, f"AUC {area:.2f}: {name}"))
         canvas.legend(entries)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen
 
 from ...engine.arrays import Array
 from ..theme import Colours, graded
@@ -29,6 +29,19 @@ class Picture:
     def project(self, points: Array) -> Array:
         return self.camera.project(points, self.scene.bounds, self.width, self.height)
 
+    def paint(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.paint_body(painter)
+        self.paint_labels(painter)
+
+    def image(self, scale: float = 1) -> QImage:
+        size = (round(self.width * scale), round(self.height * scale))
+        image = QImage(*size, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            painter.scale(scale, scale)
+            self.paint(painter)
+        return image
+
     def paint_body(self, painter: QPainter) -> None:
         scene = self.scene
         painter.fillRect(QRectF(0, 0, self.width, self.height), QColor(self.colours.paper))
@@ -44,6 +57,10 @@ class Picture:
     def paint_labels(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_inputs(painter)
+        painter.setPen(QPen(QColor(self.colours.ink), 2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for x, y, _ in self.project(self.scene.positions[list(self.scene.ringed)]):
+            painter.drawEllipse(QPointF(x, y), 10, 10)
         self._paint_axes(painter)
         line = painter.fontMetrics().height() + 2
         for place, key in enumerate(self.scene.legend):
@@ -93,7 +110,7 @@ class Picture:
                 painter.drawText(origin + direction * (22 + 8 / length) + QPointF(-3, 4), name)
 
     def _paint_key(self, painter: QPainter, key: Key, box: QRectF) -> None:
-        middle, colour = box.center(), QColor(key.colour)
+        middle, colour = box.center(), QColor(key.colour or "black")
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         if key.shape == "dot":

@@ -37,3 +37,4 @@ class Scene:
     link_colours: Array = field(default_factory=lambda: np.empty((0, 4), np.float32))
     legend: tuple[Key, ...] = ()
     note: str = ""
+    ringed: tuple[int, ...] = ()  # selected neurons

@@ -17,6 +17,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from ...engine.progress import Progress
+from ..deferred import Deferred
 from ..theme import BLUE, current_colours
 from ..widgets import tip
 from .camera import Camera
@@ -37,6 +39,7 @@ _PICK_PIXELS = 7
 
 class CubeView(QWidget):
     moved = Signal(object)  # the new camera
+    changed = Signal()  # the scene
     picked = Signal(int)  # a neuron
 
     def __init__(self, placeholder: str = "") -> None:
@@ -46,6 +49,7 @@ class CubeView(QWidget):
         self.placeholder = placeholder
         self.describe: Callable[[int], str] = lambda neuron: f"Neuron {neuron + 1}"
         self._pressed_at = self._dragged_to = QPointF()
+        self._deferred = Deferred(self, self._take, self.say)
         self._body = _opengl_body()
         self._cover = _Cover(self)
         if self._body is not None:
@@ -67,9 +71,23 @@ class CubeView(QWidget):
             return None
         return Picture(self.scene, self.camera, current_colours(), self.width(), self.height())
 
+    def compute(self, job: Callable[[Progress], Scene]) -> None:
+        """Makes the scene on a worker, once it can be seen."""
+        self._deferred.request(job)
+
+    def say(self, text: str) -> None:
+        """Shows why there is no cube."""
+        self.placeholder = text
+        self.show_scene(None)
+
     def show_scene(self, scene: Scene | None) -> None:
+        self._deferred.cancel()
+        self._take(scene)
+
+    def _take(self, scene: Scene | None) -> None:
         self.scene = scene
         self._refresh()
+        self.changed.emit()
 
     def set_camera(self, camera: Camera) -> None:
         if camera != self.camera:
@@ -159,7 +177,8 @@ class _Cover(QWidget):
             if (picture := view.picture) is None:
                 painter.fillRect(self.rect(), QColor(colours.paper))
                 painter.setPen(self.palette().placeholderText().color())
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, view.placeholder)
+                flags = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
+                painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, view.placeholder)
             else:
                 if not view.uses_opengl:
                     picture.paint_body(painter)

@@ -1,134 +1,168 @@
 """The cube with its controls, at rest and while it learns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict
+from typing import Any
 
-from PySide6.QtCore import QEvent, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QDialog, QSlider, QToolButton, QWidget
 
 from ...engine.snn.live import Frame
-from ...engine.study.workflow import State, Workflow
-from ..cube.camera import VIEWPOINTS
+from ...engine.study.summaries import describe_stdp
+from ...engine.study.workflow import State
+from ..cube.camera import Camera
+from ..cube.contents import CONTENTS, LIVE_CONTENTS, WITH_LINKS, Look, live_scene, noted, scene_of
+from ..cube.framed import FramedCube, focused_view, viewpoint_choice
 from ..cube.live import LiveFeed, Pace
 from ..cube.scene import Scene
-from ..cube.scenes import Stage
-from ..cube.view import HOW_TO_MOVE, CubeView
+from ..cube.view import CubeView
+from ..figure_export import figure_button
+from ..focus import Focus
 from ..forms import Number
-from ..theme import LIGHT, Colours, current_colours
-from ..widgets import STRETCH, Choice, button, caption, column, is_theme_change, row
-from ..worker import Worker
+from ..theme import current_colours
+from ..widgets import STRETCH, Choice, button, caption, column, is_theme_change, row, tip
 
-
-@dataclass(frozen=True)
-class _Look:
-    """The controls' values, which other threads may read."""
-
-    names: tuple[str, ...] = ()
-    colours: Colours = LIGHT
-    live_content: str = "firing"
-    threshold: float | None = None
+_NO_CUBE = "The cube will appear here.\nPress Run all, or run Initialise."
 
 
 class CubePanel(QWidget):
-    failed = Signal(str)
-
-    def __init__(self) -> None:
+    def __init__(self, focus: Focus) -> None:
         super().__init__()
-        self._workflow, self._look = Workflow(), _Look()
-        self.view = CubeView("The cube will appear here.\nPress Run all, or run Initialise.")
+        self._focus, self.look = focus, Look()
+        self.view = focused_view(focus)
         self.live = LiveFeed(self, self._live_scene)
         self.live.arrived.connect(self._show_frame)
-        self.artist = Worker(self)
-        self.artist.failed.connect(self.failed)
+        self.setLayout(
+            column(self._view_controls(), self.view, self._live_controls(), grow=self.view)
+        )
+        focus.changed.connect(self._redraw)
+        focus.stepped.connect(lambda: self.show_content("playback"))
+        self._redraw()
 
-        self.content = Choice(
-            {"connections": "Connections", "changes": "Weight change"}, "What the cube shows."
-        ).on_change(self._redraw)
+    def _view_controls(self) -> Any:
+        self.content = Choice(CONTENTS, "What the cube shows.").on_change(self._redraw)
         self.threshold = Number(0, 1000, False, help="Only connections above this are drawn.")
         self.threshold.setSpecialValueText("auto")
-        self.threshold.setFixedWidth(72)
+        self.threshold.setFixedWidth(64)
         self.threshold.valueChanged.connect(self._redraw)
-        self.viewpoint = Choice({camera: name for name, camera in VIEWPOINTS.items()}, HOW_TO_MOVE)
-        self.viewpoint.activated.connect(lambda: self.view.set_camera(self.viewpoint.value()))
-        self.pace = Choice(
-            {pace: pace.value for pace in Pace}, "How learning is shown while the cube is trained."
-        ).on_change(self._change_pace)
-        self.live_content = Choice(
-            {"firing": "Firing", "connections": "Synapses", "changes": "Weight change"},
-            "What is shown while the cube is trained.",
-        ).on_change(self._redraw)
-        self.live_content.setAccessibleName("Live content")
+        self.sign = Choice(
+            {0: "Both signs", 1: "Positive", -1: "Negative"}, "Which connections to draw."
+        )
+        self.sign.on_change(self._redraw).setAccessibleName("Sign")
+        self.axis = Choice(
+            {None: "Whole", 0: "Slice x", 1: "Slice y", 2: "Slice z"}, "Show one layer only."
+        )
+        self.axis.on_change(self._redraw).setAccessibleName("Slice")
+        self.position = QSlider(Qt.Orientation.Horizontal)
+        self.position.setMaximum(20)
+        self.position.setValue(10)
+        self.position.setToolTip(tip("Where the slice lies."))
+        self.position.setAccessibleName("Slice position")
+        self.position.setMinimumWidth(40)
+        self.position.setMaximumWidth(120)
+        self.position.valueChanged.connect(self._redraw)
+        self.viewpoint = viewpoint_choice(self.view)
+        self.viewpoint.setAccessibleName("Viewpoint")
+        shown = (caption("Show", self.content), self.content)
+        links = (caption("above", self.threshold), self.threshold, self.sign)
+        return row(*shown, *links, STRETCH, self.axis, self.position, self.viewpoint)
+
+    def _live_controls(self) -> Any:
+        self.pace = Choice({pace: pace.value for pace in Pace}, "How learning is shown.")
+        self.pace.on_change(self._change_pace)
+        self.live_content = Choice(LIVE_CONTENTS, "What is shown while the cube is trained.")
+        self.live_content.on_change(self._redraw).setAccessibleName("Live content")
         self.next_step = button("Next step", self.live.next_step, "Go on by one time step.")
         self.next_step.setAutoRepeat(True)
         self.next_step.setEnabled(False)
-        above = row(
-            caption("Show", self.content),
-            self.content,
-            caption("Above", self.threshold),
-            self.threshold,
-            STRETCH,
-            caption("From", self.viewpoint),
-            self.viewpoint,
-        )
-        below = row(
-            caption("While training", self.pace),
-            self.pace,
-            self.live_content,
-            self.next_step,
-            STRETCH,
-        )
-        self.setLayout(column(above, self.view, below, grow=self.view))
+        self.detach = QToolButton(autoRaise=True)
+        self.detach.setText("Own window")
+        self.detach.setToolTip(tip("Keep a copy of this view in a window of its own."))
+        self.detach.clicked.connect(self._open_copy)
+        self.save_button = figure_button(self, lambda: self.view.picture)
+        live = (caption("While training", self.pace), self.pace, self.live_content, self.next_step)
+        return row(*live, STRETCH, self.detach, self.save_button)
 
-    def show_workflow(self, workflow: Workflow) -> None:
-        self._workflow = workflow
+    def come_to_rest(self) -> None:
         self.live.reset()
         self.next_step.setEnabled(False)
+
+    def show_content(self, content: str) -> None:
+        self.content.show_value(content)
         self._redraw()
+
+    def state(self) -> dict[str, Any]:
+        chosen = {name: control.value() for name, control in self._controls().items()}
+        return chosen | {"depth": self.position.value(), "camera": asdict(self.view.camera)}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for name, control in self._controls().items():
+            control.show_value(state[name])
+        self.position.setValue(state["depth"])
+        self.view.set_camera(Camera(**state["camera"]))
+        self._redraw()
+
+    def _controls(self) -> dict[str, Choice | Number]:
+        return {
+            "content": self.content,
+            "threshold": self.threshold,
+            "sign": self.sign,
+            "axis": self.axis,
+        }
 
     def _change_pace(self) -> None:
         self.live.set_pace(self.pace.value())
         self.next_step.setEnabled(False)
 
     def _redraw(self) -> None:
-        workflow, frame, content = self._workflow, self.live.frame, self.content.value()
-        self._look = look = _Look(
-            workflow.variables,
-            current_colours(),
+        focus, frame, axis = self._focus, self.live.frame, self.axis.value()
+        self.look = look = Look(
+            self.content.value(),
             self.live_content.value(),
             self.threshold.value() or None,
+            self.sign.value(),
+            None if axis is None else (axis, self.position.value() / self.position.maximum()),
+            focus.selection,
+            current_colours(),
         )
-        cube, step = workflow.cube, workflow.cube_step
+        self.position.setEnabled(axis is not None)
+        for control in (self.threshold, self.sign):
+            control.setEnabled(look.content in WITH_LINKS or look.live_content in WITH_LINKS)
+        workflow, insight = focus.workflow, focus.insight
+        for tool in (self.detach, self.save_button):
+            tool.setEnabled(insight is not None)
         if frame is not None:
-            self.artist.start(lambda _: self._live_scene(frame), self.view.show_scene)
-        elif cube is None or step is None:
-            self.artist.cancel()
-            self.view.show_scene(None)
+            self.view.compute(lambda _: self._live_scene(frame))
+        elif insight is None or workflow.cube_step is None:
+            self.view.say(_NO_CUBE)
         else:
-            stale = "Out of date. " if workflow.state(step) == State.STALE else ""
-
-            def dress(_: object) -> Scene:
-                stage = Stage(cube, look.names, look.colours)
-                draw = stage.connections if content == "connections" else stage.changes
-                scene = draw(cube.weight, look.threshold)
-                return replace(scene, note=stale + scene.note)
-
-            self.artist.start(dress, self.view.show_scene)
+            words = ["Out of date."] * (workflow.state(workflow.cube_step) == State.STALE)
+            if look.content in ("connections", "changes"):
+                words.append(describe_stdp(workflow))
+            elif look.content != "neuron" and look.selection.neuron is not None:
+                words.append(f"Ringed: {focus.describe(look.selection.neuron)}.")
+            self.view.compute(
+                lambda progress: noted(scene_of(insight, look, progress), " ".join(words))
+            )
 
     def _live_scene(self, frame: Frame) -> Scene:
-        look = self._look
-        stage = Stage(frame.cube, look.names, look.colours)
-        if look.live_content == "firing":
-            scene = stage.firing(frame.firing)
-        else:
-            draw = stage.connections if look.live_content == "connections" else stage.changes
-            scene = draw(frame.weight, look.threshold)
-        moment = f"Round {frame.round + 1}, sample {frame.sample + 1}, step {frame.step + 1}."
-        return replace(scene, note=f"{moment} {scene.note}".strip())
+        return live_scene(frame, self._focus.workflow.variables, self.look)
 
     def _show_frame(self, scene: Scene) -> None:
-        self.artist.cancel()
         self.view.show_scene(scene)
         self.next_step.setEnabled(self.pace.value() == Pace.STEPWISE)
         self.live.mark_taken()
+
+    def _open_copy(self) -> None:
+        window, copy = QDialog(self), CubeView()
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        window.setWindowTitle(self.content.currentText())
+        copy.show_scene(self.view.scene)
+        copy.set_camera(self.view.camera)
+        if self._focus.insight is not None:
+            copy.describe = self._focus.insight.describe
+        window.setLayout(column(FramedCube(copy), margin=6))
+        window.resize(800, 620)
+        window.show()
 
     def changeEvent(self, event: QEvent) -> None:
         if is_theme_change(event):

@@ -1,30 +1,42 @@
 """The output layer: one neuron for each sample."""
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from ...engine.analysis.outputs import potentials
 from ...engine.arrays import Array
 from ...engine.data.targets import class_numbers
 from ...engine.study.workflow import State, Step, Workflow
+from ..deferred import Deferred
+from ..focus import Focus
 from ..theme import category, current_colours, graded, rgba
-from ..widgets import Choice, column, label
+from ..widgets import Choice, column, label, tip
 from .neuron_grid import NeuronGrid
 
 
 class OutputLayer(QWidget):
-    def __init__(self) -> None:
+    chosen = Signal()  # a sample or a class
+
+    def __init__(self, focus: Focus) -> None:
         super().__init__()
+        self._focus = focus
+        self._potentials = Deferred(
+            self, self._show_potentials, lambda text: self._note.setText(text)
+        )
         self._workflow = Workflow()
         self._note = label(size=0.92, muted=True)
         self.grid = NeuronGrid()
         self.grid.describe = self._describe
-        self.grid.chosen.connect(lambda sample: self._note.setText(self._describe(sample)))
+        self.grid.chosen.connect(self._choose_sample)
         self.colouring = Choice(help="What the colour of each sample's neuron shows.")
         self.colouring.on_change(self._redraw).setAccessibleName("Colour by")
         self.classes = QListWidget()
         self.classes.setIconSize(QSize(12, 12))
+        self.classes.setToolTip(tip("Click a class to see its weights on the cube."))
+        self.classes.itemClicked.connect(self._choose_class)
+        self.classes.itemActivated.connect(self._choose_class)
         self.classes.setAccessibleName("Classes")
         title = label("Output layer", bold=True)
         self.setLayout(
@@ -39,10 +51,36 @@ class OutputLayer(QWidget):
         options = {"true": "True answer"}
         if workflow.evaluation is not None:
             options["predicted"] = "Predicted in validation"
-        self.colouring.offer(options)
+        self.colouring.offer(options | {"potential": "Potential"})
         self._redraw()
 
+    def _choose_sample(self, sample: int) -> None:
+        self._note.setText(self._describe(sample))
+        self.classes.clearSelection()
+        self._focus.select(sample=sample, label=None)
+        self.chosen.emit()
+
+    def _choose_class(self, item: QListWidgetItem) -> None:
+        dataset = self._workflow.dataset
+        if dataset is not None and dataset.classes and self.colouring.value() != "potential":
+            self.grid.selected = None
+            self.grid.update()
+            self._focus.select(label=dataset.classes[self.classes.row(item)])
+            self.chosen.emit()
+
+    def _show_potentials(self, values: Array) -> None:
+        self.classes.clear()
+        self.grid.colours, self.grid.wrong = (
+            self._colours(values, (), values),
+            np.zeros(len(values), bool),
+        )
+        self._fit_key()
+
     def _redraw(self) -> None:
+        self._potentials.cancel()
+        insight = self._focus.insight
+        if self.colouring.value() == "potential" and insight is not None and self._workflow.dataset:
+            self._potentials.request(lambda progress: potentials(insight, progress))
         workflow = self._workflow
         dataset, evaluation = workflow.dataset, workflow.evaluation
         self.classes.clear()
@@ -71,11 +109,14 @@ class OutputLayer(QWidget):
             )
             notes = [
                 "Out of date." * (workflow.state(step) == State.STALE),
-                "One neuron for each sample.",
+                "One neuron for each sample: click one.",
                 "× marks a mistake." * bool(self.grid.wrong.any()),
                 "Grey was not tested." * (len(samples) < len(dataset)),
             ]
             self._note.setText(" ".join(filter(None, notes)))
+        self._fit_key()
+
+    def _fit_key(self) -> None:
         rows = min(self.classes.count(), 4)
         self.classes.setVisible(rows > 0)
         self.classes.setFixedHeight(rows * max(0, self.classes.sizeHintForRow(0)) + 6)

@@ -2,64 +2,26 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from ...engine.storage.tables import prediction_columns
 from ...engine.study import summaries
-from ...engine.study.workflow import State, Step, Workflow
+from ...engine.study.workflow import PERMUTATION, Step, Workflow
 from ..charts.chart import ChartView
-from ..charts.encoding import encoding_chart
 from ..charts.results import agreement_chart, roc_chart, samples_chart
-from ..forms import Number
+from ..focus import Focus
 from ..table import Table
-from ..widgets import STRETCH, Banner, Choice, boxed, caption, column, label, row
-
-
-def action_button(action: QAction) -> QToolButton:
-    made = QToolButton()
-    made.setDefaultAction(action)
-    made.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-    return made
-
-
-def side_by_side(left: QWidget, right: QWidget, share: float) -> QSplitter:
-    splitter = QSplitter(childrenCollapsible=False)
-    for place, (widget, size) in enumerate(((left, share), (right, 1 - share))):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(place, round(10 * size))
-    splitter.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
-    return splitter
-
-
-class Page(QWidget):
-    """A tab that shows one step's result, and says when that is out of date."""
-
-    title = ""
-    step = Step.VALIDATE
-
-    def __init__(self, content: QWidget) -> None:
-        super().__init__()
-        self.stale = Banner(closable=False)
-        self.workflow = Workflow()
-        self._shown: object = None
-        self.setLayout(column(self.stale, content, margin=6, grow=content))
-
-    def subject(self, workflow: Workflow) -> object:
-        """What the page shows; None when there is nothing yet."""
-        return workflow.value(self.step)
-
-    def fill(self) -> None:
-        raise NotImplementedError
-
-    def show_workflow(self, workflow: Workflow) -> None:
-        self.workflow = workflow
-        stale = workflow.state(self.step) == State.STALE
-        self.stale.say(
-            "Out of date: settings have changed since this was made. Press Run all." * stale
-        )
-        if (subject := self.subject(workflow)) is not self._shown:
-            self._shown = subject
-            self.fill()
+from ..widgets import (
+    STRETCH,
+    action_button,
+    boxed,
+    column,
+    label,
+    row,
+    side_by_side,
+)
+from .inside import EmittedPage, EncodingPage, NeuronPage, PlaybackPage
+from .page import Page
 
 
 class InformationPage(Page):
@@ -77,43 +39,6 @@ class InformationPage(Page):
         self.text.setPlainText("\n".join(summaries.describe_workflow(self.workflow)))
 
 
-class EncodingPage(Page):
-    title, step = "Encoding", Step.ENCODE
-
-    def __init__(self) -> None:
-        self.chart = ChartView()
-        self.sample = Number(1, 1, whole=True, help="The sample to show.")
-        self.sample.valueChanged.connect(self._draw)
-        self.variable = Choice(help="The variable to show.").on_change(self._draw)
-        self._name = label(muted=True)
-        controls = boxed(
-            column(
-                caption("Variable", self.variable),
-                self.variable,
-                caption("Sample", self.sample),
-                self.sample,
-                self._name,
-                STRETCH,
-            )
-        )
-        controls.setFixedWidth(140)
-        super().__init__(boxed(row(controls, self.chart)))
-
-    def fill(self) -> None:
-        if (encoded := self.workflow.encoded) is not None:
-            self.variable.offer(dict(enumerate(encoded.dataset.variables)))
-            self.sample.setMaximum(len(encoded.dataset))
-        self._draw()
-
-    def _draw(self) -> None:
-        if (encoded := self.workflow.encoded) is None:
-            self.chart.show_chart(None)
-            return
-        sample = round(self.sample.value()) - 1
-        self._name.setText(encoded.dataset.sample_names[sample])
-        self.chart.show_chart(encoding_chart(encoded, sample, self.variable.value()))
-
-
 class ScoresPage(Page):
     title = "Scores"
 
@@ -128,11 +53,17 @@ class ScoresPage(Page):
         words = boxed(column(self.verdict, self.table, footer, grow=self.table))
         super().__init__(side_by_side(words, self.chart, 0.73))
 
+    def show_workflow(self, workflow: Workflow) -> None:
+        super().show_workflow(workflow)
+        if (evaluation := workflow.evaluation) is not None:
+            test = workflow.finding(PERMUTATION)
+            lines = [test.words] if test else []
+            self.method.setText(" ".join([*summaries.describe_method(evaluation), *lines]))
+
     def fill(self) -> None:
         if (evaluation := self.workflow.evaluation) is not None:
             self.verdict.setText(evaluation.verdict)
             self.table.show_rows(summaries.score_table(evaluation))
-            self.method.setText(" ".join(summaries.describe_method(evaluation)))
             self.chart.show_chart(agreement_chart(evaluation))
 
 
@@ -143,6 +74,9 @@ class SamplesPage(Page):
         self.chart, self.table = ChartView(), Table("Predictions in validation")
         listed = boxed(column(self.table, row(STRETCH, action_button(export))))
         super().__init__(side_by_side(self.chart, listed, 0.58))
+
+    def subject(self, workflow: Workflow) -> object:
+        return None if workflow.dataset is None else workflow.evaluation
 
     def fill(self) -> None:
         dataset, evaluation = self.workflow.dataset, self.workflow.evaluation
@@ -169,7 +103,8 @@ class RocPage(Page):
 
     def fill(self) -> None:
         evaluation = self.workflow.evaluation
-        self.chart.show_chart(roc_chart(evaluation) if evaluation and evaluation.classes else None)
+        if evaluation is not None and evaluation.classes:
+            self.chart.compute(lambda _: roc_chart(evaluation))
 
 
 class RecallPage(Page):
@@ -196,27 +131,25 @@ class RecallPage(Page):
 
 
 class ResultsPanel(QTabWidget):
-    def __init__(self, compare: list[QAction], export: QAction, recall: list[QAction]) -> None:
+    def __init__(
+        self, focus: Focus, compare: list[QAction], export: QAction, recall: list[QAction]
+    ) -> None:
         super().__init__()
-        self.information, self.encoding = InformationPage(), EncodingPage()
+        self.information, self.encoding = InformationPage(), EncodingPage(focus)
+        self.playback, self.emitted, self.neuron = (
+            PlaybackPage(focus),
+            EmittedPage(focus),
+            NeuronPage(focus),
+        )
         self.scores, self.samples = ScoresPage(compare), SamplesPage(export)
         self.roc, self.recall = RocPage(), RecallPage(recall)
-        self._pages = (
-            self.information,
-            self.encoding,
-            self.scores,
-            self.samples,
-            self.roc,
-            self.recall,
-        )
+        inside = (self.encoding, self.playback, self.emitted, self.neuron)
+        self._pages = (self.information, self.scores, self.samples, self.roc, *inside, self.recall)
         for page in self._pages:
             self.addTab(page, page.title)
 
     def show_workflow(self, workflow: Workflow) -> None:
-        if (
-            self.currentWidget() is not None
-            and self._pages[self.currentIndex()].subject(workflow) is None
-        ):
+        if self._pages[self.currentIndex()].subject(workflow) is None:
             self.setCurrentIndex(0)
         for place, page in enumerate(self._pages):
             page.show_workflow(workflow)

@@ -9,9 +9,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from neucube_gui.engine.data.checks import make_dataset
 from neucube_gui.engine.data.reading import read_dataset
 from neucube_gui.engine.snn import matching, stages
-from neucube_gui.engine.snn.desnn import output_weights
+from neucube_gui.engine.snn.desnn import output_potentials, output_weights
 from neucube_gui.engine.snn.m1_encoders import M1Encoder
 from neucube_gui.engine.snn.m1_stdp import train_m1
+from neucube_gui.engine.snn.readout import Heard
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.snn.simulation import simulate
 from neucube_gui.engine.snn.spikes import Spikes
@@ -101,18 +102,18 @@ def check_cube(golden, regression):
     assert_array_equal(signed(frozen, cube), golden["one_frozen_raster"])
 
     watcher = Recorder()
-    once, _ = train_m1(cube, train[:1], rate, 1, 0, random, watcher=watcher)
+    once = train_m1(cube, train[:1], rate, 1, 0, random, watcher=watcher)
     assert_array_equal(signed(np.array(watcher.frames), cube), golden["one_raster"])
     assert_allclose(once.weight, golden["one_weights"], **EXACT)
 
     watcher, rounds = Recorder(), settings.learning.rounds
-    watched, _ = train_m1(cube, train, rate, rounds, 0, random, watcher=watcher)
-    trained, sent = train_m1(cube, train, rate, rounds, 0, random)
-    last_round = np.reshape(watcher.frames, (rounds, *golden["stdp_raster"].shape))[-1]
-    assert_array_equal(signed(last_round, cube), golden["stdp_raster"])
+    watched = train_m1(cube, train, rate, rounds, 0, random, watcher=watcher)
+    trained = train_m1(cube, train, rate, rounds, 0, random)
+    rasters = np.reshape(watcher.frames, (rounds, *golden["stdp_raster"].shape))
+    assert_array_equal(signed(rasters[-1], cube), golden["stdp_raster"])
     assert_array_equal(watched.weight, trained.weight)
     assert_allclose(trained.weight, golden["weights_trained"], **EXACT)
-    assert_array_equal(sent[cube.pre], golden["traffic"])
+    assert_array_equal(rasters[:, :, :-1].sum(axis=(0, 1, 2))[cube.pre], golden["traffic"])
 
     for part, spikes in (("train", train), ("test", test)):
         activity = simulate(trained, spikes, raster=True)
@@ -126,8 +127,10 @@ def check_cube(golden, regression):
         golden["train_input"], targets, task="regression" if values else "classification"
     )
     encoded = replace(stages.encode(dataset, settings), spikes=train)
-    model = stages.train_readout(stages.Wired(encoded, trained, ()), settings)
-    outputs = model.readout.predict(simulate(trained, test))
+    model = stages.train_readout(stages.Wired(encoded, trained, cube, ()), settings)
+    potentials = output_potentials(simulate(trained, train, raster=True), model.readout)
+    assert_allclose(potentials, golden["desnn_train_potential"], rtol=1e-12)
+    outputs = model.readout.predict(Heard(simulate(trained, test), golden["test_input"]))
     said = outputs[:, 0] if values else np.array(model.classes, float)[outputs.argmax(axis=1)]
     assert_allclose(said, golden["predictions"], **EXACT)
 

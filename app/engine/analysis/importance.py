@@ -1,0 +1,68 @@
+"""Which variables and which times matter: how much worse predictions get without them."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, ReadOnly
+from ..data.dataset import Dataset
+from ..parallel import parallel_map
+from ..progress import SILENT, Progress
+from ..snn.settings import Settings
+from ..snn.stages import answers_of, fit_model
+from ..study.evaluation import plan_validation
+from ..study.folds import in_classes
+from ..study.splits import Fold
+
+_WINDOWS = 8
+_MOST_TESTED = 160  # in each fold
+
+
+@dataclass(frozen=True)
+class Importance(ReadOnly):
+    """Rises in squared error, as shares of the error of always giving the average answer."""
+
+    variables: Array
+    windows: Array
+    edges: Array  # of the windows, in time points
+
+
+def find_importance(
+    dataset: Dataset, settings: Settings, progress: Progress = SILENT
+) -> Importance:
+    """One variable or stretch of time is swapped between held-out samples, in every fold."""
+    # A fold of one sample has nobody to swap with.
+    scheme = "ratio" if settings.validation.scheme == "ratio" else "folds"
+    plan = plan_validation(dataset, settings.changed({"validation.scheme": scheme}))
+    dataset, answers, width = plan.dataset, answers_of(plan.dataset), len(dataset.variables)
+    length = settings.encoding.training_length
+    points = max(1, int(length * dataset.values.shape[1] + 1e-9))
+    edges = np.unique(np.linspace(0, points, _WINDOWS + 1).round().astype(int))
+    parts: list[Any] = [np.s_[:, :, variable] for variable in range(width)]
+    parts += [np.s_[:, start:stop, :] for start, stop in pairwise(edges)]
+    share = progress.part(1 / len(plan.split.folds), "Swapping variables and times")
+
+    def rises(fold: Fold) -> Array:
+        model = fit_model(dataset[fold[0]], settings, share.part(0.3))
+        chosen = settings.random("importance").permutation(fold[1])[:_MOST_TESTED]
+        test = dataset[chosen]
+        donors = dataset.values[np.roll(chosen, 1) if len(chosen) > 1 else fold[0][:1]]
+        within = np.arange(test.values.shape[1])[:, None] < test.lengths[:, None, None]
+
+        def error(part: Any) -> float:
+            values = test.values.copy()
+            if part is not None:
+                values[part] = np.where(within, donors, np.nan)[part]
+            said = model.predict(
+                replace(test, values=values), length, share.part(0.7 / (len(parts) + 1))
+            )
+            return float(((in_classes(said, dataset.classes) - answers[chosen]) ** 2).sum())
+
+        errors = np.array([error(part) for part in (None, *parts)])
+        return np.append(errors[1:] - errors[0], len(chosen))
+
+    totals = np.sum(parallel_map(rises, plan.split.folds), axis=0)
+    scaled = totals[:-1] / totals[-1] / answers.var(axis=0).sum()
+    return Importance(scaled[:width], scaled[width:], edges)

@@ -1,0 +1,111 @@
+"""Repeats the findings with other seeds, so that no accident of wiring is taken for a result."""
+
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from ..arrays import Array, ReadOnly
+from ..data.dataset import Dataset
+from ..progress import SILENT, Progress
+from ..snn import stages
+from ..snn.matching import correlations
+from ..snn.settings import Settings
+from ..study.time_axis import time_axis
+from .contrast import contrast_classes
+from .importance import find_importance
+from .insight import Insight
+
+VARIABLES, TIMES = "Importance of variables", "Importance of times"
+SEEDS = 3
+_STABLE, _PARTLY = 0.8, 0.5
+
+
+@dataclass(frozen=True)
+class Finding(ReadOnly):
+    title: str
+    unit: str
+    names: tuple[str, ...]
+    values: Array  # seeds x names
+    untrained: Array | None = None  # the same, from the cubes before they learned
+
+    @property
+    def agreement(self) -> float:
+        """The mean correlation between seeds."""
+        between = correlations(self.values.T)[np.triu_indices(len(self.values), 1)]
+        return float(between.mean()) if len(self.names) > 2 else np.nan
+
+    @property
+    def leader(self) -> tuple[str, int]:
+        """What comes first on average, and with how many seeds it does."""
+        first = int(self.values.mean(axis=0).argmax())
+        return self.names[first], int((self.values.argmax(axis=1) == first).sum())
+
+    @property
+    def verdict(self) -> str:
+        agreement = self.agreement
+        if np.isnan(agreement):
+            agreement = float(self.leader[1] == len(self.values))
+        if agreement < _PARTLY or not np.ptp(self.values, axis=1).any():
+            return "Changes with the seed: do not report it"
+        words = "Stable" if agreement >= _STABLE else "Partly stable"
+        if self.untrained is not None:
+            pair = np.column_stack([self.values.mean(axis=0), self.untrained.mean(axis=0)])
+            if correlations(pair)[0, 1] >= _STABLE:
+                return f"{words}, but already there before learning"
+        return words
+
+
+def repeat_findings(
+    dataset: Dataset, settings: Settings, seeds: int = SEEDS, progress: Progress = SILENT
+) -> tuple[Finding, ...]:
+    runs = [
+        _findings(
+            dataset,
+            settings.changed({"seed": (settings.seed + n) % 2**31}),
+            progress.part(1 / seeds),
+        )
+        for n in range(seeds)
+    ]
+    return tuple(
+        Finding(
+            same[0].title,
+            same[0].unit,
+            same[0].names,
+            np.array([one.values for one in same]),
+            None if same[0].untrained is None else np.array([one.untrained for one in same]),
+        )
+        for same in zip(*runs, strict=True)
+    )
+
+
+def _findings(dataset: Dataset, settings: Settings, progress: Progress) -> list[Finding]:
+    names, importance = dataset.variables, find_importance(dataset, settings, progress.part(0.8))
+    spans = pairwise(importance.edges)
+    times = tuple(time_axis(dataset).span(start, stop) for start, stop in spans)
+    findings = [
+        Finding(VARIABLES, "Rise in error", names, importance.variables),
+        Finding(TIMES, "Rise in error", times, importance.windows),
+    ]
+    progress = progress.part(0.2, "Repeating the network analysis")
+    wired = stages.initialise(stages.encode(dataset, settings), settings, progress.part(0.2))
+    trained = stages.train_cube(wired, settings, progress.part(0.4))
+    after, before = (Insight(w.cube, names, settings, w.encoded) for w in (trained, wired))
+    pairs = tuple(f"{one} – {other}" for one, other in combinations(names, 2))
+    upper = np.triu_indices(len(names), 1)
+    for basis, words in (("weight", "weight"), ("spike", "spikes")):
+        now, then = after.clusters(basis), before.clusters(basis)  # type: ignore[arg-type]
+        findings.append(
+            Finding(f"Cluster sizes by {words}", "Share of neurons", names, now.shares, then.shares)
+        )
+        if pairs:
+            title = f"Interactions by {words}"
+            findings.append(
+                Finding(title, "Total interaction", pairs, now.total[upper], then.total[upper])
+            )
+    if len(dataset.classes) > 1:
+        first, second = dataset.classes[:2]
+        contrast = contrast_classes(wired, settings, (first, second), progress.part(0.4))
+        title = f"Difference between {first} and {second}"
+        findings.append(Finding(title, "Summed difference in weight", names, contrast.by_variable))
+    return findings

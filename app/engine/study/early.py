@@ -1,0 +1,100 @@
+"""How early, how accurate: the cube learns from whole samples, and predicts from their start."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array, ReadOnly
+from ..data.dataset import Dataset
+from ..progress import SILENT, Progress
+from ..snn import stages
+from ..snn.settings import Settings
+from .evaluation import plan_validation
+from .folds import in_classes
+from .scores import format_score, interval
+from .splits import Fold
+from .time_axis import TimeAxis, time_axis
+from .workers import LOCAL, Workers
+
+CUTS = 10
+
+
+@dataclass(frozen=True)
+class Earliness(ReadOnly):
+    axis: TimeAxis
+    seen: Array  # time points up to each cut
+    leads: Array  # from each cut to the target, in the axis's unit
+    score_name: str
+    scores: Array
+    intervals: Array  # cuts x 2; NaN where there is none
+    chance: float
+    tested: Array
+    outputs: Array  # cuts x tested samples x outputs, from models that never saw the sample
+    classes: tuple[str, ...]
+    positive: int
+
+    def earliest(self, level: float) -> int | None:
+        """The first cut from which the score stays at the level, so that no lucky blip counts."""
+        reached = self.scores >= level if self.classes else self.scores <= level
+        stays = np.logical_and.accumulate(reached[::-1])[::-1]
+        return int(stays.argmax()) if stays.any() else None
+
+    def words(self, level: float) -> str:
+        goal = format_score(self.score_name, level)
+        if (cut := self.earliest(level)) is None:
+            return f"The score does not reach {goal}, even from whole samples."
+        return (
+            f"The score reaches {goal}, and stays there, {self.leads[cut]:.3g} {self.axis.unit} "
+            f"ahead: after {self.seen[cut] / self.seen[-1]:.0%} of each sample."
+        )
+
+
+def study_earliness(
+    dataset: Dataset, settings: Settings, progress: Progress = SILENT, workers: Workers = LOCAL
+) -> Earliness:
+    settings = settings.changed({"encoding.training_length": 1, "validation.length": 0})
+    plan = plan_validation(dataset, settings)
+    dataset, scorer, points = plan.dataset, plan.scorer(), plan.dataset.values.shape[1]
+    seen = np.unique(np.ceil(np.arange(1, CUTS + 1) / CUTS * points - 1e-9).astype(int))
+    work = partial(_at_each_cut, settings=settings, seen=seen.tolist())
+    by_fold = workers.map(work, dataset, plan.split.folds, progress.part(1, "Predicting early"))
+    outputs = np.array([plan.pooled(list(cut)) for cut in zip(*by_fold, strict=True)])
+    name, weights = (
+        "balanced_accuracy" if dataset.classes else "rmse",
+        scorer.weights(settings.seed),
+    )
+    resamples = [scorer.scores(cut, weights)[name] for cut in outputs]
+    timeline, axis = dataset.timeline, time_axis(dataset)
+    horizon = 0.0
+    if timeline is not None and timeline.kind != "recording":
+        horizon = float(np.median(timeline.target_time - timeline.end))
+    return Earliness(
+        axis=axis,
+        seen=seen,
+        leads=(points - seen + horizon) * axis.step,
+        score_name=name,
+        scores=np.array([values[0] for values in resamples]),
+        intervals=np.array([interval(values) or (np.nan, np.nan) for values in resamples]),
+        chance=1 / len(dataset.classes) if dataset.classes else float(scorer.truth.std()),
+        tested=plan.split.tested,
+        outputs=outputs,
+        classes=dataset.classes,
+        positive=scorer.positive,
+    )
+
+
+def _at_each_cut(
+    dataset: Dataset, fold: Fold, settings: Settings, seen: list[int], progress: Progress
+) -> list[Array]:
+    """One cube, and a readout for each cut, which learns from training samples cut alike."""
+    wired = stages.initialise(stages.encode(dataset[fold[0]], settings), settings)
+    trained = stages.train_cube(wired, settings, progress.part(0.2))
+    test, outputs = dataset[fold[1]], []
+    for points in seen:
+        share = progress.part(0.8 / len(seen))
+        start = trained.encoded.first(points / trained.encoded.time_points)
+        model = stages.train_readout(replace(trained, encoded=start), settings, share.part(0.8))
+        said = model.predict(test.first_points(points), progress=share.part(0.2))
+        outputs.append(in_classes(said, dataset.classes))
+    return outputs

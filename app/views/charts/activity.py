@@ -1,0 +1,154 @@
+"""Charts of spikes and of single neurons."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyqtgraph as pg
+
+from ...engine.analysis.insight import Insight
+from ...engine.progress import SILENT, Progress
+from ...engine.snn.spikes import signed
+from ...engine.study.time_axis import time_axis
+from ..focus import Selection
+from ..theme import BLUE, ORANGE, RED, rgba
+from .drawing import Canvas, Chart, name_ticks, short
+
+_MOST_ROWS, _MOST_COLUMNS = 400, 1500
+_MOST_SIGNALS = 12
+_MOST_STEMS = 3000
+
+
+def raster_chart(insight: Insight, chosen: Selection, inputs_only: bool) -> Chart:
+    """Drawing it returns a function that moves its cursor to a step."""
+    dataset, cube, axis = insight.dataset, insight.cube, time_axis(insight.dataset)
+    replay = insight.replay(chosen.sample)
+    raster = replay.raster[0, : replay.lengths[0]]
+    raster = signed(raster[:, cube.line_neurons]) if inputs_only else raster[:, : cube.placed]
+    density = np.sign(raster).astype(np.float32)
+    for dimension, most in enumerate((_MOST_COLUMNS, _MOST_ROWS)):
+        size = -(-density.shape[dimension] // most)
+        density = (
+            np.add.reduceat(density, np.arange(0, density.shape[dimension], size), dimension) / size
+        )
+    values = dataset.values[chosen.sample, : dataset.lengths[chosen.sample]]
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    signals = (values - low) / np.where(high > low, high - low, 1)
+    time, step = (
+        np.arange(len(values)) * axis.step,
+        insight.samples.encoder.points_per_step * axis.step,
+    )
+
+    def draw(canvas: Canvas) -> Callable[[int], None]:
+        above, below = (
+            canvas.plot("", "Inputs"),
+            canvas.plot(axis.title(), "" if inputs_only else "Neuron", 1),
+        )
+        style = {"connect": "finite", "autoDownsample": True, "antialias": False}
+        for signal in signals.T[:_MOST_SIGNALS]:
+            above.plot(time, signal, pen=canvas.colours.faint, **style)
+        if chosen.variable is not None:
+            above.plot(time, signals[:, chosen.variable], pen=pg.mkPen(ORANGE, width=2), **style)
+        above.hideAxis("bottom")
+        above.getAxis("left").setTicks([[]])
+        above.setMaximumHeight(70)
+        shades = np.where(density[:, :, None] < 0, rgba(RED), rgba(BLUE))
+        shades[:, :, 3] = np.sqrt(abs(density))
+        image = pg.ImageItem((255 * shades).astype(np.uint8), axisOrder="col-major")
+        image.setRect(-step / 2, 0.5, len(raster) * step, raster.shape[1])
+        below.addItem(image)
+        if inputs_only:
+            name_ticks(below, "left", insight.variables, 1, most=10)
+        if chosen.variable is not None:
+            row = 1 + (chosen.variable if inputs_only else cube.input_neurons[chosen.variable])
+            below.addLine(y=row, pen=ORANGE)
+        below.setXLink(above)
+        cursors = [plot.addLine(x=0, pen=canvas.colours.ink) for plot in (above, below)]
+        for plot in (above, below):
+            plot.getAxis("left").setWidth(70)
+
+        def move(to_step: int) -> None:
+            for cursor in cursors:
+                cursor.setValue(to_step * step)
+
+        move(chosen.step)
+        return move
+
+    reading = "Above, the signals; below, a mark for each spike (red is a negative input spike)."
+    return Chart(f"Spikes in sample {dataset.sample_names[chosen.sample]}", reading, draw)
+
+
+def emitted_chart(insight: Insight, variable: int | None, progress: Progress = SILENT) -> Chart:
+    cube, (up, down) = insight.cube, insight.emitted(progress).copy()
+    if len(cube.line_neurons) == 2:  # M1's twin fires for each negative spike
+        down[cube.line_neurons[1]], up[cube.line_neurons[1]] = up[cube.line_neurons[1]], 0
+    up, down = (np.bincount(cube.homes, counts) for counts in (up, down))
+    plain = ~cube.is_line[: cube.placed]
+    starts = np.arange(0, cube.placed, -(-cube.placed // _MOST_STEMS))
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("Neuron", "Spikes")
+        stems = np.column_stack([0 * starts, np.maximum.reduceat(up * plain, starts)]).ravel()
+        plot.plot(np.repeat(starts + 1, 2), stems, connect="pairs", pen=BLUE, antialias=False)
+        inputs, places = canvas.plot("Input", "Spikes", col=1), np.arange(len(insight.variables))
+        for counts, colour in ((up, BLUE), (-down, RED)):
+            brushes = [ORANGE if place == variable else colour for place in places]
+            bars = pg.BarGraphItem(
+                x=places, height=counts[cube.input_neurons], width=0.7, pen=None, brushes=brushes
+            )
+            inputs.addItem(bars)
+        name_ticks(inputs, "bottom", [short(name, 7) for name in insight.variables], most=10)
+
+    reading = "Spikes over all samples. Inputs also send negative spikes, drawn downward."
+    return Chart("Spikes emitted", reading, draw)
+
+
+def weights_chart(insight: Insight, neuron: int) -> Chart:
+    cube = insight.cube
+    sends = bool(cube.is_line[neuron])  # an input hears nothing, so its outgoing weights are shown
+    synapses = np.flatnonzero((cube.homes[cube.pre] if sends else cube.post) == neuron)[
+        :_MOST_STEMS
+    ]
+    places = np.arange(1, len(synapses) + 1)
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("Outgoing synapse" if sends else "Incoming synapse", "Weight")
+        before, after = (
+            pg.BarGraphItem(
+                x=places + shift, height=weights[synapses], width=0.4, pen=None, brush=colour
+            )
+            for weights, shift, colour in (
+                (cube.initial_weight, -0.2, canvas.colours.faint),
+                (cube.weight, 0.2, BLUE),
+            )
+        )
+        for bars in (before, after) if len(synapses) else ():
+            plot.addItem(bars)
+        canvas.legend([(before, "before"), (after, "after")])
+
+    return Chart(f"Weights of neuron {neuron + 1}", "Each synapse before and after learning.", draw)
+
+
+def potential_chart(insight: Insight, sample: int, neuron: int) -> Chart:
+    replay, axis = insight.replay(sample, neuron), time_axis(insight.dataset)
+    steps = replay.lengths[0]
+    potential, fired = replay.potentials[0, :steps, 0], replay.raster[0, :steps, neuron] > 0
+    time = np.arange(steps) * insight.samples.encoder.points_per_step * axis.step
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot(axis.title(), "Potential")
+        entries = [(plot.plot(time, potential, pen=BLUE, autoDownsample=True), "potential")]
+        if not insight.cube.is_line[neuron]:
+            level = [insight.cube.threshold[neuron]] * 2
+            entries.append((plot.plot(time[[0, -1]], level, pen=canvas.colours.faint), "threshold"))
+        spikes = pg.ScatterPlotItem(
+            time[fired][:_MOST_STEMS],
+            potential[fired][:_MOST_STEMS],
+            size=6,
+            pen=None,
+            brush=ORANGE,
+        )
+        plot.addItem(spikes)
+        canvas.legend([*entries, (spikes, "spike")])
+
+    reading = "The neuron fires when its potential reaches the threshold."
+    return Chart(f"Potential of neuron {neuron + 1}", reading, draw)

@@ -1,0 +1,73 @@
+"""A chart is a way to draw something, whether on screen or into a file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from html import escape
+from textwrap import wrap
+from typing import Any
+
+import pyqtgraph as pg
+
+from ..theme import Colours
+
+_LONGEST_TICK = 18
+
+
+@dataclass(frozen=True)
+class Canvas:
+    layout: Any  # a pyqtgraph GraphicsLayout
+    colours: Colours
+
+    def plot(self, across: str, up: str, row: int = 0, col: int = 0) -> Any:
+        plot = self.layout.addPlot(row=row, col=col, enableMenu=False)
+        for side, name in (("bottom", across), ("left", up)):
+            axis = plot.getAxis(side)
+            axis.setPen(self.colours.faint)
+            axis.setTextPen(self.colours.ink)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1)
+            if name:
+                axis.setLabel(escape(name), color=self.colours.ink)
+        return plot
+
+    def legend(self, entries: Sequence[tuple[Any, str]], col: int = 1) -> None:
+        """Beside the plot, where it hides no data."""
+        legend = pg.LegendItem(labelTextColor=self.colours.ink, verticalSpacing=-6)
+        for item, name in entries:
+            legend.addItem(item, escape(short(name, 28)))
+        holder = self.layout.addLayout(row=0, col=col)
+        holder.setContentsMargins(0, 0, 0, 0)
+        holder.addItem(legend)
+        holder.layout.setRowMaximumHeight(0, 20 * len(entries))
+        self.layout.layout.setColumnFixedWidth(col, legend.layout.preferredWidth())
+
+    def message(self, words: str) -> None:
+        lines = "<br>".join(map(escape, wrap(words, 42)))
+        self.layout.addLabel(lines, color=self.colours.faint).setMinimumSize(0, 0)
+
+    def text(self, plot: Any, words: str, x: float, y: float, **style: Any) -> None:
+        item = pg.TextItem(words, **({"color": self.colours.ink, "anchor": (0.5, 0.5)} | style))
+        item.setPos(x, y)
+        plot.addItem(item)
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    reading: str  # how to read it, in a line
+    draw: Callable[[Canvas], object]
+
+
+def short(name: str, most: int = _LONGEST_TICK) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def name_ticks(
+    plot: Any, side: str, names: Sequence[str], offset: float = 0, most: int = 0
+) -> None:
+    """Names at 0, 1, 2 and so on; only some of them, if there are many."""
+    axis = plot.getAxis(side)
+    ticks = [(place + offset, short(name)) for place, name in enumerate(names)]
+    every = -(-len(ticks) // (most or (24 if side == "left" else 14)))
+    axis.setTicks([ticks[::every], []])
+    axis.setStyle(hideOverlappingLabels=False)

@@ -1,0 +1,177 @@
+"""Charts of how variables relate, and of amounts by variable or region."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+
+from ...engine.analysis.anatomy import CAUTION, RegionSums
+from ...engine.analysis.network import Clusters
+from ...engine.analysis.stability import Finding
+from ...engine.arrays import Array
+from ..theme import BLUE, ORANGE, category, rgba
+from .drawing import Canvas, Chart, name_ticks, short
+
+_MOST_LINKS = 150
+_MOST_NAMES = 64
+_MOST_BARS = 24
+_WIDTHS = 5
+
+
+def ring_chart(
+    title: str, reading: str, names: Sequence[str], links: Array, chosen: int | None
+) -> Chart:
+    angles = np.pi / 2 - 2 * np.pi * np.arange(len(names)) / len(names)
+    places = np.column_stack([np.cos(angles), np.sin(angles)])
+    one, other = np.nonzero(np.triu(links, 1) > 0)
+    kept = np.argsort(-links[one, other], kind="stable")[:_MOST_LINKS]
+    hidden = f" {len(one) - len(kept):,} weaker links are hidden." * (len(kept) < len(one))
+    one, other = one[kept], other[kept]
+    widths = np.ceil(_WIDTHS * links[one, other] / links[one, other].max(initial=1e-300))
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("", "")
+        own = (one == chosen) | (other == chosen)
+        for lit, colour in ((False, BLUE), (True, ORANGE)):
+            for width in np.unique(widths[own == lit]):
+                group = (own == lit) & (widths == width)
+                ends = places[np.column_stack([one[group], other[group]]).ravel()]
+                shade = 255 * rgba(colour, 0.15 + 0.8 * width / _WIDTHS)
+                plot.plot(
+                    *ends.T,
+                    connect="pairs",
+                    pen=pg.mkPen(tuple(shade.astype(int)), width=width),
+                    antialias=True,
+                )
+        brushes = [ORANGE if place == chosen else canvas.colours.ink for place in range(len(names))]
+        plot.addItem(pg.ScatterPlotItem(*places.T, size=8, pen=None, brush=brushes))
+        for place in {*range(0, len(names), -(-len(names) // _MOST_NAMES)), chosen or 0}:
+            x, y = places[place]
+            canvas.text(
+                plot, short(names[place], 12), 1.04 * x, 1.04 * y, anchor=(0.5 - x / 2, 0.5 + y / 2)
+            )
+        for side in ("left", "bottom"):
+            plot.hideAxis(side)
+        plot.setAspectLocked()
+        plot.setRange(xRange=(-1.5, 1.5), yRange=(-1.2, 1.2))
+        plot.hideButtons()
+
+    return Chart(title, reading + hidden, draw)
+
+
+def matrix_chart(title: str, names: Sequence[str], links: Array, chosen: int | None) -> Chart:
+    between = np.where(np.eye(len(links), dtype=bool), np.nan, links)
+    most = float(np.nan_to_num(between).max()) or 1
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("Variable", "Variable")
+        image = pg.ImageItem(between if len(links) > 1 else 0 * links)
+        plot.addItem(image)
+        scale = pg.ColorBarItem((0, most), colorMap="viridis", interactive=False, width=12)
+        scale.setImageItem(image)
+        scale.getAxis("right").setTextPen(canvas.colours.ink)
+        scale.getAxis("right").setWidth(56)
+        canvas.layout.addItem(scale, 0, 1)
+        plot.invertY()
+        name_ticks(plot, "left", names, 0.5)
+        name_ticks(plot, "bottom", [short(name, 5) for name in names], 0.5, most=10)
+        for edge in () if chosen is None else (chosen, chosen + 1):
+            plot.addLine(y=edge, pen=pg.mkPen(ORANGE, width=2))
+
+    return Chart(title, "Brighter cells join two variables more strongly.", draw)
+
+
+def interaction_charts(
+    names: Sequence[str], clusters: Clusters, mean: bool, chosen: int | None
+) -> tuple[Chart, Chart]:
+    title, links = (
+        ("Mean interaction", clusters.mean) if mean else ("Total interaction", clusters.total)
+    )
+    reading = "Thicker lines join variables whose clusters are more strongly connected."
+    return ring_chart(title, reading, names, links, chosen), matrix_chart(
+        title, names, links, chosen
+    )
+
+
+def proportions_chart(names: Sequence[str], clusters: Clusters, chosen: int | None) -> Chart:
+    shares = 100 * np.append(clusters.shares, 1 - clusters.shares.sum())
+    colours = [category(place) for place in range(len(names))]
+    reading = "The share of all neurons that each input influences most."
+    bars = _Bars([*names, "unassigned"], shares[None], "Neurons (%)", chosen, [*colours, "#8d96a1"])
+    return Chart("Neuron proportions", reading + bars.note, bars.draw)
+
+
+def finding_chart(finding: Finding, chosen: str | None = None, in_order: bool = False) -> Chart:
+    place = finding.names.index(chosen) if chosen in finding.names else None
+    bars = _Bars(finding.names, finding.values, finding.unit, place, in_order=in_order)
+    reading = f"Bars are means and dots are single seeds.{bars.note} {finding.verdict}."
+    return Chart(finding.title, reading, bars.draw)
+
+
+def regions_chart(regions: RegionSums, what: str) -> Chart:
+    def draw(canvas: Canvas) -> None:
+        plot, entries = canvas.plot(what, "Lobe"), []
+        for place, side in enumerate(regions.hemispheres):
+            heights = np.arange(len(regions.lobes)) + 0.27 * (place - 1)
+            bars = pg.BarGraphItem(
+                x0=0,
+                y=heights,
+                width=regions.sums[:, place],
+                height=0.25,
+                pen=None,
+                brush=category(place),
+            )
+            plot.addItem(bars)
+            entries.append((bars, side))
+        plot.invertY()
+        name_ticks(plot, "left", regions.lobes)
+        canvas.legend(entries)
+
+    return Chart(
+        f"{what} by lobe and hemisphere",
+        f"Larger regions have more neurons to sum. {CAUTION}",
+        draw,
+    )
+
+
+class _Bars:
+    """The largest means of `values` (runs x names) as bars, with a dot for each run."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        values: Array,
+        unit: str,
+        chosen: int | None,
+        colours: Sequence[str] = (),
+        in_order: bool = False,
+    ) -> None:
+        order = (
+            np.arange(len(names)) if in_order else np.argsort(-values.mean(axis=0), kind="stable")
+        )
+        shown = order[:_MOST_BARS].tolist()
+        shown += [chosen] if chosen is not None and chosen not in shown else []
+        self.note = f" {len(names) - len(shown):,} smaller ones are hidden." * (
+            len(shown) < len(names)
+        )
+        self._names, self._values, self._unit = [names[i] for i in shown], values[:, shown], unit
+        self._colours = [colours[i] if colours else BLUE for i in shown]
+        self._chosen = shown.index(chosen) if chosen is not None else None
+
+    def draw(self, canvas: Canvas) -> None:
+        plot, places = canvas.plot(self._unit, ""), np.arange(len(self._names))
+        pens = [
+            pg.mkPen(canvas.colours.ink, width=3) if p == self._chosen else pg.mkPen(None)
+            for p in places
+        ]
+        means = self._values.mean(axis=0)
+        plot.addItem(
+            pg.BarGraphItem(
+                x0=0, y=places, width=means, height=0.7, pens=pens, brushes=self._colours
+            )
+        )
+        if len(self._values) > 1:
+            runs = (self._values.ravel(), np.tile(places, len(self._values)))
+            plot.addItem(pg.ScatterPlotItem(*runs, size=5, pen=None, brush=canvas.colours.ink))
+        plot.invertY()
+        name_ticks(plot, "left", self._names, most=_MOST_BARS + 1)

@@ -1,0 +1,121 @@
+"""Charts of early prediction, personal models and the optimiser."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from ...engine.study.early import Earliness
+from ...engine.study.optimiser import Trial
+from ...engine.study.personal import PersonalModel, mean_course
+from ...engine.study.scores import TITLES
+from ...engine.study.time_axis import time_axis
+from ..theme import BLUE, ORANGE, RED, category
+from .drawing import Canvas, Chart, short
+
+_DOTS = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": BLUE}
+
+
+def _dashed(colour: str) -> object:
+    return pg.mkPen(colour, style=Qt.PenStyle.DashLine)
+
+
+def earliness_chart(early: Earliness, level: float) -> Chart:
+    def draw(canvas: Canvas) -> None:
+        plot, ends = (
+            canvas.plot(early.axis.title("Lead time"), TITLES[early.score_name]),
+            early.leads[[0, -1]],
+        )
+        plot.invertX()
+        if np.isfinite(early.intervals).all():
+            edges = (pg.PlotDataItem(early.leads, edge) for edge in early.intervals.T)
+            plot.addItem(pg.FillBetweenItem(*edges, brush=f"{BLUE}40"))
+        entries = [
+            (plot.plot(early.leads, early.scores, pen=pg.mkPen(BLUE, width=2), **_DOTS), "score"),
+            (plot.plot(ends, [level] * 2, pen=_dashed(ORANGE)), "your level"),
+            (plot.plot(ends, [early.chance] * 2, pen=canvas.colours.faint), "chance"),
+        ]
+        if (cut := early.earliest(level)) is not None:
+            mark = pg.ScatterPlotItem(
+                [early.leads[cut]], [early.scores[cut]], size=15, symbol="star", brush=ORANGE
+            )
+            plot.addItem(mark)
+            entries.append((mark, "earliest"))
+        canvas.legend(entries)
+
+    reading = "Further left, less of each sample was seen. The band is the 95% interval."
+    return Chart("How early, how accurate", reading, draw)
+
+
+def risk_chart(early: Earliness, row: int, column: int, threshold: float, name: str) -> Chart:
+    """`row` counts the tested samples, and `column` the classes."""
+    risk, time = early.outputs[:, row, column], early.seen * early.axis.step
+    alarms = np.flatnonzero(risk >= threshold)
+    what = f"Probability of {short(early.classes[column])}" if early.classes else "Predicted value"
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot(early.axis.title(), what)
+        entries = [
+            (plot.plot(time, risk, pen=pg.mkPen(BLUE, width=2), **_DOTS), "risk"),
+            (plot.plot(time[[0, -1]], [threshold] * 2, pen=_dashed(RED)), "alarm"),
+        ]
+        if early.classes:
+            plot.setYRange(0, 1)
+        canvas.legend(entries)
+
+    when = (
+        f"The alarm first sounds at {time[alarms[0]]:.3g} {early.axis.unit}."
+        if len(alarms)
+        else "The alarm never sounds."
+    )
+    return Chart(
+        f"Risk over time for {name}", f"Each point uses only what came before it. {when}", draw
+    )
+
+
+def profile_chart(personal: PersonalModel, variable: int) -> Chart:
+    axis, name = time_axis(personal.neighbours), personal.neighbours.variables[variable]
+    own = mean_course(personal.model.visible(personal.own).values[:, :, variable])
+    courses = list(personal.profiles(variable).items())[:9]
+
+    def draw(canvas: Canvas) -> None:
+        plot, entries = canvas.plot(axis.title(), short(name)), []
+        lines = [
+            (f"mean of {label}", course, category(n), 1)
+            for n, (label, course) in enumerate(courses)
+        ]
+        for words, course, colour, width in [*lines, ("this person", own, canvas.colours.ink, 2)]:
+            known = np.flatnonzero(np.isfinite(course))
+            entries.append(
+                (
+                    plot.plot(known * axis.step, course[known], pen=pg.mkPen(colour, width=width)),
+                    words,
+                )
+            )
+        canvas.legend(entries)
+
+    return Chart(
+        f"Profile of {name}", "This person, beside the neighbours with each outcome.", draw
+    )
+
+
+def search_chart(trials: Sequence[Trial], classes: bool) -> Chart:
+    scores, number = np.array([trial.score for trial in trials]), np.arange(len(trials))
+    best = (np.maximum if classes else np.minimum).accumulate(scores)
+    some = slice(None, None, -(-len(trials) // 1500))
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot("Trial", TITLES["balanced_accuracy" if classes else "rmse"])
+        dots = pg.ScatterPlotItem(
+            number[some], scores[some], size=5, pen=None, brush=canvas.colours.faint
+        )
+        plot.addItem(dots)
+        canvas.legend(
+            [(dots, "trial"), (plot.plot(number, best, pen=pg.mkPen(BLUE, width=2)), "best so far")]
+        )
+
+    reading = (
+        "Trial 0 is the untuned settings. The best of many trials is partly luck: do not report it."
+    )
+    return Chart("Progress of the search", reading, draw)

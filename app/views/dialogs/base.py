@@ -1,0 +1,88 @@
+"""What the analysis windows share."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
+
+from ...engine.data.dataset import Dataset
+from ...engine.progress import Progress
+from ...engine.snn.settings import Settings
+from ..focus import Focus
+from ..progress_bar import ProgressBar
+from ..study_session import StudySession as Session
+from ..widgets import Banner, button, column, is_theme_change, row
+
+Work = Callable[[Dataset, Settings, Progress], Any]
+
+
+class StudyDialog(QDialog):
+    """Stays open beside the main window, and follows its data, settings and selection."""
+
+    title = ""
+    help_page = ""
+
+    def __init__(self, parent: QWidget, session: Session, focus: Focus) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle(self.title)
+        self.session, self.focus, self.banner = session, focus, Banner()
+        self.starters: list[QWidget] = []  # controls that start work, or that work depends on
+        self.progress = ProgressBar(session.worker)
+        content = self.build()
+        self.setLayout(
+            column(
+                self.banner,
+                content,
+                row(self.progress, button("Close", self.close)),
+                margin=8,
+                grow=content,
+            )
+        )
+        self.resize(QSize(1140, 660).boundedTo(self.screen().availableSize() - QSize(20, 60)))
+        focus.changed.connect(self._refresh_if_shown)
+        session.changed.connect(self._allow)
+        session.failed.connect(self._complain)
+        session.worker.started.connect(self.banner.hide)
+
+    def build(self) -> QWidget | QLayout:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def work(self, work: Work, on_done: Callable[[Any], object]) -> None:
+        dataset, settings = self.session.workflow.dataset, self.session.workflow.settings
+        if dataset is not None:
+            self.session.study(lambda progress: work(dataset, settings, progress), on_done)
+
+    def find_out(self, name: str, work: Work) -> None:
+        """Keeps the result with the study."""
+        self.work(
+            work, lambda found: self.session.keep(self.session.workflow.with_finding(name, found))
+        )
+
+    def missing(self, name: str, advice: str) -> str:
+        stale = name in self.session.workflow.findings
+        return "Out of date: settings have changed. " * stale + advice
+
+    def _allow(self) -> None:
+        for control in self.starters:
+            control.setEnabled(not self.session.busy and self.session.workflow.dataset is not None)
+
+    def _complain(self, text: str) -> None:
+        if self.isVisible():
+            self.banner.say(text)
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._allow()
+        self.refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if is_theme_change(event):
+            self._refresh_if_shown()

@@ -1,0 +1,98 @@
+"""How early, how accurate."""
+
+import numpy as np
+from PySide6.QtWidgets import QLayout
+
+from ...engine.study.early import Earliness, study_earliness
+from ...engine.study.workflow import EARLINESS
+from ..charts.chart import ChartView
+from ..charts.studies import earliness_chart, risk_chart
+from ..forms import Number
+from ..pickers import SamplePicker
+from ..widgets import STRETCH, Choice, boxed, button, caption, column, label, row, side_by_side
+from .base import StudyDialog
+
+_HUGE = 1e12
+
+
+class EarlyDialog(StudyDialog):
+    title, help_page = "How early, how accurate", "early-and-personal"
+
+    def build(self) -> QLayout:
+        self._early: Earliness | None = None
+        help = "Predict held-out samples from their first tenth, their first two tenths, and so on."
+        self.start = button(
+            "Predict early", lambda: self.find_out(EARLINESS, study_earliness), help, main=True
+        )
+        self.starters.append(self.start)
+        self.level = Number(0, 1, False, help="The score that would be good enough for you.")
+        self.threshold = Number(0, 1, False, help="The alarm sounds when the risk reaches this.")
+        self.sample, self.outcome = (
+            SamplePicker(self.focus),
+            Choice(help="The class that the risk is of."),
+        )
+        self.outcome.on_change(self._draw)
+        for box in (self.level, self.threshold, self.sample):
+            box.setFixedWidth(80)
+        for box in (self.level, self.threshold):
+            box.valueChanged.connect(self._draw)
+        self.summary, self.truth = label(bold=True), label(muted=True)
+        self.scores, self.risk = ChartView(), ChartView()
+        left = column(
+            row(caption("Level to reach", self.level), self.level, STRETCH),
+            self.scores,
+            grow=self.scores,
+        )
+        controls = (
+            ("Sample", self.sample),
+            ("Risk of", self.outcome),
+            ("Alarm at", self.threshold),
+        )
+        above = row(
+            *(part for name, box in controls for part in (caption(name, box), box)), STRETCH
+        )
+        charts = side_by_side(
+            boxed(left), boxed(column(above, self.risk, self.truth, grow=self.risk)), 0.5
+        )
+        top = row(self.start, self.summary)
+        top.setStretch(1, 1)
+        return column(top, charts, grow=charts)
+
+    def refresh(self) -> None:
+        early: Earliness | None = self.focus.workflow.finding(EARLINESS)
+        if early is not None and early is not self._early:
+            self._early = None
+            self.outcome.offer(dict(enumerate(early.classes or ("the value",))))
+            self.outcome.show_value(early.positive)
+            self.level.setMaximum(1 if early.classes else _HUGE)
+            self.threshold.setRange(*((0, 1) if early.classes else (-_HUGE, _HUGE)))
+            self.level.setValue(0.8 if early.classes else float(f"{early.chance / 2:.2g}"))
+            self.threshold.setValue(
+                0.5 if early.classes else float(f"{np.quantile(early.outputs, 0.75):.3g}")
+            )
+        self._early = early
+        self._draw()
+
+    def _draw(self) -> None:
+        early, dataset, sample = (
+            self._early,
+            self.focus.workflow.dataset,
+            self.focus.selection.sample,
+        )
+        self.summary.setText(early.words(self.level.value()) if early else "")
+        self.truth.clear()
+        if early is None:
+            for view in (self.scores, self.risk):
+                view.say(self.missing(EARLINESS, "Press “Predict early”."))
+            return
+        self.scores.show_chart(earliness_chart(early, self.level.value()))
+        if dataset is None or sample not in early.tested:
+            self.risk.say(
+                f"This sample was never held out. The first that was is {early.tested[0] + 1}."
+            )
+            return
+        place, name = int(np.searchsorted(early.tested, sample)), dataset.sample_names[sample]
+        self.risk.show_chart(
+            risk_chart(early, place, self.outcome.value(), self.threshold.value(), name)
+        )
+        self.truth.setText(f"Sample {name} turned out to be {dataset.known_targets[sample]}.")

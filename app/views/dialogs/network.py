@@ -1,0 +1,158 @@
+"""Network analysis: clusters, interactions, routes and regions."""
+
+import numpy as np
+from PySide6.QtWidgets import QLayout, QTabWidget
+
+from ...engine.analysis.anatomy import CAUTION, sum_by_region
+from ...engine.analysis.insight import Basis, Insight
+from ...engine.analysis.routes import Routes, gradient_routes, spreading_routes
+from ...engine.errors import InputError
+from ...engine.progress import Progress
+from ...engine.study.summaries import describe_stdp
+from ...engine.study.workflow import State
+from ..charts.chart import Chart, ChartView
+from ..charts.network import interaction_charts, proportions_chart, regions_chart
+from ..cube.framed import FramedCube, focused_view
+from ..cube.scenes import Stage
+from ..forms import Number
+from ..pickers import VariablePicker
+from ..theme import current_colours
+from ..widgets import (
+    STRETCH,
+    Choice,
+    boxed,
+    caption,
+    column,
+    label,
+    row,
+    side_by_side,
+    sidebar,
+    tick_box,
+)
+from .base import StudyDialog
+
+_ROUTES = {"gradient": "Busiest sender", "level": "Spreading level", "amount": "Information amount"}
+_ROUTE_HELP = (
+    "Busiest sender (M1's max spike gradient) links each neuron to the one that sent it most. "
+    "Spreading level follows spikes outward, link by link. Information amount keeps the neurons "
+    "that owe enough of their spikes to the input."
+)
+
+
+class NetworkDialog(StudyDialog):
+    title, help_page = "Network analysis", "looking-inside"
+
+    def build(self) -> QLayout:
+        focus, refresh = self.focus, self.refresh
+        self.basis = Choice(
+            {"weight": "Connection weight", "spike": "Spikes sent"}, "What counts as a strong link."
+        )
+        self.variable = VariablePicker(focus, "All")
+        self.clusters, self.routes = focused_view(focus), focused_view(focus)
+        self.proportions, self.ring, self.matrix, self.regions = (ChartView() for _ in range(4))
+        self.measure = Choice(
+            {False: "Total", True: "Mean"}, "Mean divides by the two clusters' sizes."
+        )
+        self.route = Choice(_ROUTES, _ROUTE_HELP)
+        self.level = Number(
+            2, 100, True, help="The input is level 1, its targets level 2, and so on."
+        )
+        self.amount = Number(
+            0, 1, False, help="The least share of a neuron's spikes that stem from the input."
+        )
+        for box, value in ((self.level, 3), (self.amount, 0.1)):
+            box.setValue(value)
+            box.valueChanged.connect(refresh)
+        self.hide_others = tick_box(
+            "Hide others", refresh, "Hide the neurons that are on no route."
+        )
+        for choice in (self.basis, self.measure, self.route):
+            choice.on_change(refresh)
+        route_controls = sidebar(
+            ("Route", self.route), ("Level", self.level), ("Amount", self.amount), self.hide_others
+        )
+        self.tabs = QTabWidget()
+        for name, layout in {
+            "Clusters": row(side_by_side(FramedCube(self.clusters), self.proportions, 0.62)),
+            "Interactions": row(
+                sidebar(("Interaction", self.measure)), side_by_side(self.ring, self.matrix, 0.5)
+            ),
+            "Routes": row(route_controls, FramedCube(self.routes)),
+            "Brain regions": row(self.regions),
+        }.items():
+            layout.setContentsMargins(6, 6, 6, 6)
+            self.tabs.addTab(boxed(layout), name)
+        self.tabs.currentChanged.connect(
+            lambda: self.basis.setEnabled(self.tabs.currentIndex() != 2)
+        )
+        self.caution = label()
+        top = row(
+            caption("Judge by", self.basis),
+            self.basis,
+            caption("Variable", self.variable),
+            self.variable,
+            STRETCH,
+        )
+        return column(top, self.tabs, self.caution, grow=self.tabs)
+
+    def refresh(self) -> None:
+        insight, workflow = self.focus.insight, self.focus.workflow
+        if insight is None or workflow.cube_step is None:
+            self.caution.clear()
+            for view in (
+                self.clusters,
+                self.routes,
+                self.proportions,
+                self.ring,
+                self.matrix,
+                self.regions,
+            ):
+                view.say("There is no cube yet. Press Run all in the main window.")
+            return
+        stale = "Out of date: settings have changed. " * (
+            workflow.state(workflow.cube_step) == State.STALE
+        )
+        check = "Analyse > What matters checks these findings against other seeds."
+        self.caution.setText(
+            f"{stale}{describe_stdp(workflow)} {check} {CAUTION if insight.anatomy else ''}"
+        )
+        basis, names, chosen = self.basis.value(), insight.variables, self.focus.selection.variable
+        stage, mean = Stage(insight.cube, names, current_colours(), chosen), self.measure.value()
+        route = (self.route.value(), round(self.level.value()), self.amount.value())
+        hide = self.hide_others.isChecked()
+        self.level.setEnabled(route[0] == "level")
+        self.amount.setEnabled(route[0] == "amount")
+        self.clusters.compute(lambda p: stage.clustered(insight.clusters(basis, p).labels))
+        self.proportions.compute(
+            lambda p: proportions_chart(names, insight.clusters(basis, p), chosen)
+        )
+        self.ring.compute(
+            lambda p: interaction_charts(names, insight.clusters(basis, p), mean, chosen)[0]
+        )
+        self.matrix.compute(
+            lambda p: interaction_charts(names, insight.clusters(basis, p), mean, chosen)[1]
+        )
+        self.routes.compute(lambda p: stage.routed(routes_of(insight, chosen, *route, p), hide))
+        self.regions.compute(lambda p: region_chart(insight, basis, p))
+
+
+def routes_of(
+    insight: Insight, chosen: int | None, kind: str, level: int, amount: float, progress: Progress
+) -> Routes:
+    traffic, inputs = insight.graph("spike", progress), insight.cube.input_neurons
+    variables = np.arange(len(inputs)) if chosen is None else np.array([chosen])
+    if kind == "gradient":
+        routes = gradient_routes(traffic, inputs)
+        kept = np.isin(routes.variables, variables)
+        return Routes(routes.edges[kept], routes.variables[kept])
+    limits = (level, -1.0) if kind == "level" else (insight.cube.placed, amount)
+    return spreading_routes(traffic, inputs, variables, *limits)
+
+
+def region_chart(insight: Insight, basis: Basis, progress: Progress) -> Chart:
+    if insight.anatomy is None:
+        raise InputError("This cube is not shaped like a brain, so it has no regions.")
+    what = "Summed incoming weight" if basis == "weight" else "Spikes received"
+    return regions_chart(
+        sum_by_region(insight.anatomy, insight.graph(basis, progress).sum(axis=0)), what
+    )

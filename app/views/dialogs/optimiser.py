@@ -1,0 +1,214 @@
+"""The optimiser: what to vary, the search as it goes, and an honest score for it."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QLineEdit, QScrollArea
+
+from ...engine.data.dataset import Dataset
+from ...engine.declaration import declared_settings
+from ...engine.errors import InputError
+from ...engine.progress import Progress
+from ...engine.snn.settings import Settings
+from ...engine.study import summaries
+from ...engine.study.optimiser import Optimisation, Optimiser, Trial
+from ...engine.study.search_settings import Range, Search, proposed_ranges, tunable
+from ...engine.study.workers import workers_at
+from ...engine.study.workflow import SEARCH, TUNING
+from ..charts.chart import ChartView
+from ..charts.studies import search_chart
+from ..deferred import Deferred
+from ..forms import Form, Number
+from ..table import Table
+from ..widgets import (
+    boxed,
+    button,
+    caption,
+    column,
+    label,
+    row,
+    side_by_side,
+    tick_box,
+    tip,
+)
+from .base import StudyDialog
+
+
+class RangeEditor(QScrollArea):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.rows: dict[str, tuple[QCheckBox, Number, Number, Number]] = {}
+
+    def show_settings(self, settings: Settings, grid_search: bool) -> None:
+        if list(tunable(settings)) != list(self.rows):
+            self._rebuild(settings)
+        for *_, points in self.rows.values():
+            points.setEnabled(grid_search)
+
+    def _rebuild(self, settings: Settings) -> None:
+        grid, ticked, self.rows = (
+            QGridLayout(),
+            {each.path for each in proposed_ranges(settings)},
+            {},
+        )
+        for place, title in enumerate(("Vary", "From", "To", "Points")):
+            grid.addWidget(label(title, bold=True), 0, place)
+            grid.setColumnStretch(place, int(place > 0))
+        for line, each in enumerate(proposed_ranges(settings, everything=True), 1):
+            declared, whole = (
+                tunable(settings)[each.path],
+                isinstance(settings.value(each.path), int),
+            )
+            tick = tick_box(declared.title, self.edited.emit, declared.help)
+            low, high = (
+                Number(declared.low or 0, declared.high or 0, whole, help=declared.help)
+                for _ in range(2)
+            )
+            points = Number(1, 1000, True, help="How many values a grid search tries.")
+            tick.setChecked(each.path in ticked)
+            grid.addWidget(tick, line, 0)
+            for place, (box, value) in enumerate(
+                ((low, each.low), (high, each.high), (points, each.points)), 1
+            ):
+                box.setValue(value)
+                box.valueChanged.connect(self.edited)
+                grid.addWidget(box, line, place)
+            self.rows[each.path] = (tick, low, high, points)
+        grid.setRowStretch(len(self.rows) + 1, 1)
+        self.setWidget(boxed(grid))
+
+    def ranges(self) -> tuple[Range, ...]:
+        return tuple(
+            Range(path=path, low=low.value(), high=high.value(), points=round(points.value()))
+            for path, (tick, low, high, points) in self.rows.items()
+            if tick.isChecked()
+        )
+
+
+class OptimiserDialog(StudyDialog):
+    title, help_page = "Optimiser", "optimiser"
+    _tried = Signal(object)  # from the worker: the trials so far
+
+    def build(self) -> QLayout:
+        self._search = Search()
+        self._paused: Optimiser | None = None
+        self._trials: tuple[Trial, ...] = ()
+        self.form = Form(self._search, [path for path, _ in declared_settings(Search)])
+        self.form.edited.connect(self._edit)
+        self.ranges, self.cluster = RangeEditor(), QLineEdit(placeholderText="this computer")
+        self.ranges.edited.connect(self._describe_work)
+        self.cluster.setToolTip(
+            tip("The address of a Dask scheduler that you trust. Your samples are sent to it.")
+        )
+        self.start, self.size_note = (
+            button("Start", self._start, main=True),
+            label(size=0.92, muted=True),
+        )
+        place = row(caption("Run on", self.cluster), self.cluster)
+        side = boxed(
+            column(self.form, self.ranges, place, self.size_note, self.start, grow=self.ranges)
+        )
+        side.setFixedWidth(380)
+        self.starters.append(side)
+
+        self.chart, self.table = ChartView(), Table("Trials")
+        self.verdict, self.scores = label(bold=True), Table("Nested scores", bold_first_row=True)
+        self.scores.setMaximumHeight(140)
+        self.use = button(
+            "Use these settings", self._use, "Take the best trial's settings to the main window."
+        )
+        self.best = label()
+        self._lister = Deferred(self.table, self.table.show_columns, self.banner.say)
+        self._tried.connect(self._show_trials)
+        footer, search = row(self.best, self.use), side_by_side(self.chart, self.table, 0.55)
+        footer.setStretch(0, 1)
+        return row(side, column(search, self.verdict, self.scores, footer, grow=search))
+
+    def _edit(self, path: str, value: Any) -> None:
+        self._search = self._search.changed({path: value})
+        self.form.show_settings(self._search)
+        self.ranges.show_settings(self.session.workflow.settings, self._search.method == "grid")
+        self._describe_work()
+
+    def _chosen(self) -> Search:
+        return self._search.model_copy(update={"ranges": self.ranges.ranges()})
+
+    def _resumable(self) -> Optimiser | None:
+        paused, workflow = self._paused, self.session.workflow
+        same = (
+            paused and paused.dataset is workflow.dataset and paused.settings == workflow.settings
+        )
+        return paused if same and paused and paused.search == self._chosen() else None
+
+    def _describe_work(self) -> None:
+        self.start.setText("Resume" if self._resumable() else "Start")
+        self.size_note.setText(
+            f"{self._chosen().budget:,} trials. The whole search is then repeated inside each "
+            "validation fold, to score it fairly. Cancel pauses it."
+        )
+
+    def _start(self) -> None:
+        workflow, address = self.session.workflow, self.cluster.text()
+        if workflow.dataset is None:
+            return
+        try:
+            search = self._chosen().checked(workflow.settings)
+        except InputError as error:
+            self.banner.say(str(error))
+            return
+        self._paused = optimiser = self._resumable() or Optimiser(
+            workflow.dataset, workflow.settings, search, self._tried.emit
+        )
+        self._show_result(None)
+
+        def run(dataset: Dataset, settings: Settings, progress: Progress) -> Optimisation:
+            with workers_at(address) as workers:
+                result = optimiser.run(workers, progress)
+            self._paused = None
+            return result
+
+        self.find_out(SEARCH, run)
+
+    def _use(self) -> None:
+        if not self.session.busy and (result := self.session.workflow.finding(SEARCH)) is not None:
+            self.session.keep(self.session.workflow.tuned(result))
+            self.session.noted.emit(
+                "The tuned settings are in use. Press Run all to train with them."
+            )
+
+    def refresh(self) -> None:
+        workflow = self.session.workflow
+        self.ranges.show_settings(workflow.settings, self._search.method == "grid")
+        self._describe_work()
+        if self._resumable():
+            self._show_result(None)
+            return
+        result = workflow.finding(SEARCH) or workflow.finding(TUNING)
+        self._show_result(result)
+        self._show_trials(result.trials if result else ())
+
+    def _show_result(self, result: Optimisation | None) -> None:
+        self.verdict.setText(result.evaluation.verdict if result else "")
+        self.scores.show_rows(summaries.score_table(result.evaluation) if result else [])
+        self.best.setText(summaries.describe_best(result) if result else "")
+        self.use.setEnabled(result is not None and result.best != self.session.workflow.settings)
+
+    def _show_trials(self, trials: tuple[Trial, ...]) -> None:
+        dataset, titles = self.session.workflow.dataset, dict(declared_settings(Settings))
+        if not trials:
+            self.chart.say(self.missing(SEARCH, "Tick what to vary, then press Start."))
+            self._lister.request(lambda _: {})
+            return
+
+        def columns(_: Progress) -> dict[str, Any]:
+            order = np.argsort([-trial.merit for trial in trials], kind="stable")
+            found = {"Trial": order, "Score": [trials[n].score for n in order]}
+            return found | {
+                titles[p].title: [trials[n].values[p] for n in order] for p in trials[0].values
+            }
+
+        self.chart.compute(lambda _: search_chart(trials, bool(dataset and dataset.classes)))
+        self._lister.request(columns)

@@ -1,0 +1,37 @@
+"""What the tabs below the cube share."""
+
+from PySide6.QtWidgets import QWidget
+
+from ...engine.study.workflow import State, Step, Workflow
+from ..widgets import Banner, column
+
+
+class Page(QWidget):
+    """A tab that shows one step's result, and says when that is out of date."""
+
+    title = ""
+    step = Step.VALIDATE
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self.stale = Banner(closable=False)
+        self.workflow = Workflow()
+        self._shown: object = None
+        self.setLayout(column(self.stale, content, margin=6, grow=content))
+
+    def subject(self, workflow: Workflow) -> object:
+        """What the page shows; None when there is nothing yet."""
+        return workflow.value(self.step)
+
+    def fill(self) -> None:
+        raise NotImplementedError
+
+    def show_workflow(self, workflow: Workflow) -> None:
+        self.workflow = workflow
+        stale = workflow.state(self.step) == State.STALE
+        self.stale.say(
+            "Out of date: settings have changed since this was made. Press Run all." * stale
+        )
+        if (subject := self.subject(workflow)) is not self._shown:
+            self._shown = subject
+            self.fill()
