@@ -1,10 +1,11 @@
 """The main window: it holds the pages together, and shuts them down in order."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QTabWidget
 
 from ..engine.study.workflow import State, Step
 from .analysis_commands import AnalysisCommands
@@ -19,6 +20,9 @@ from .progress_bar import ProgressBar
 from .study_session import StudySession as Session
 from .widgets import Banner, boxed, column
 from .worker import Worker
+
+if TYPE_CHECKING:
+    from .head.tab import HeadTab
 
 _NOTE_MILLISECONDS = 8000
 
@@ -38,7 +42,12 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(self.workbench)
-        self.setCentralWidget(boxed(column(self.banner, self._pages, grow=self._pages)))
+        self.head: HeadTab | None = None
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self._pages, "Model")
+        self.tabs.addTab(boxed(column()), "Head")
+        self.tabs.currentChanged.connect(self._build_head)
+        self.setCentralWidget(boxed(column(self.banner, self.tabs, grow=self.tabs)))
         self.progress = ProgressBar(session.worker)
         self.statusBar().addPermanentWidget(self.progress)
         build_menus(self, session, commands, self.analysis, self.keeper, self.show_help)
@@ -47,6 +56,7 @@ class MainWindow(QMainWindow):
         self.start_page.example_chosen.connect(session.open_example)
         self.start_page.path_chosen.connect(session.open)
         session.changed.connect(self._show)
+        session.reached.connect(lambda: self.tabs.setCurrentIndex(0))
         session.failed.connect(self.banner.say)
         session.worker.started.connect(self.banner.hide)
         session.noted.connect(lambda text: self.statusBar().showMessage(text, _NOTE_MILLISECONDS))
@@ -62,9 +72,19 @@ class MainWindow(QMainWindow):
         title = "" if workflow.dataset is None else f"{workflow.dataset.title} – "
         self.setWindowTitle(f"{title}NeuCube GUI")
 
+    def _build_head(self) -> None:
+        """On first use, so that OpenCV and the devices' libraries do not delay the start."""
+        if self.head is None:
+            from .head.tab import HeadTab
+
+            self.head = HeadTab(self.session)
+            self.tabs.widget(1).layout().addWidget(self.head)  # type: ignore[union-attr]
+
     def show_help(self) -> None:
         """Opens the manual at the page for whatever is in front."""
         page = getattr(QApplication.activeWindow(), "help_page", "")
+        if not page and self.tabs.currentIndex() == 1:
+            page = "head"
         if not page and self._pages.currentWidget() is self.workbench:
             workflow = self.session.workflow
             reached = max(
@@ -80,7 +100,7 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self.session.open(paths[0] if len(paths) == 1 else paths[0].parent)
+        self.session.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.keeper.may_discard():
@@ -95,5 +115,7 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.hide()
         self.keeper.finish()
+        if self.head is not None:
+            self.head.shut_down()
         for worker in self.findChildren(Worker):
             worker.shut_down()

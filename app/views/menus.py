@@ -35,7 +35,7 @@ def build_menus(
 ) -> None:
     bar = window.menuBar()
     file = bar.addMenu("&File")
-    file.addActions([commands.open_folder, commands.open_file, commands.open_model])
+    file.addActions([*commands.openers, commands.open_model])
     recent = file.addMenu("Open &recent")
     recent.aboutToShow.connect(lambda: _list_recent(recent, session))
     examples = file.addMenu("E&xamples")
@@ -59,6 +59,7 @@ def build_menus(
     export.addActions([analysis.scores, commands.export_validation, commands.export_recall])
     _add_section(export, *analysis.statistics)
     _add_section(export, *analysis.movies)
+    _add_section(export, *commands.exporters)
     _add_section(file, _action(file, "&Quit", window.close, "Ctrl+Q"))
 
     run = bar.addMenu("&Run")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QSize
+from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -21,6 +21,8 @@ from .drawing import short as short
 
 class ChartView(QWidget):
     """Draws only while it can be seen, and again when the theme changes."""
+
+    drawn = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,6 +66,7 @@ class ChartView(QWidget):
         self.graphics.setAccessibleName(self.chart.title if self.chart else "")
         self.save_button.setEnabled(bool(self.chart and self.chart.title))
         self.handle = self.chart and self.chart.draw(Canvas(self.graphics.ci, colours))
+        self.drawn.emit()
 
     def sizeHint(self) -> QSize:
         return QSize(320, 200)

@@ -88,6 +88,7 @@ def _neuron(insight: Insight, stage: Stage, look: Look, progress: Progress) -> S
     if neuron is None:
         raise InputError("Choose a neuron: click one in another view, or in the Neuron tab below.")
     touching = (cube.post == neuron) | (cube.homes[cube.pre] == neuron)
+    stage = replace(stage, variable=None)
     scene = stage.connections(np.where(touching, cube.weight, 0), look.threshold or 0, look.sign)
     return noted(scene, f"{insight.describe(neuron)}:")
 

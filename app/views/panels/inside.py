@@ -75,6 +75,7 @@ class PlaybackPage(_FocusedPage):
         self._timer = QTimer(self, interval=_PLAY_MILLISECONDS)
         self._timer.timeout.connect(self._advance)
         focus.stepped.connect(self._move_cursor)
+        self.chart.drawn.connect(self._move_cursor)
 
     def fill(self) -> None:
         insight, chosen, inputs_only = (

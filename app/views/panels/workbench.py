@@ -31,7 +31,7 @@ class Workbench(QWidget):
             "cube.input_positions": mapped,
             "encoding.variable_thresholds": mapped,
         }
-        self.steps = StepsPanel([commands.open_folder, commands.open_file], special)
+        self.steps = StepsPanel(commands.openers, special)
         self.cube, self.output = CubePanel(focus), OutputLayer(focus)
         self.results = ResultsPanel(
             focus,
