@@ -25,6 +25,8 @@ def with_derived(columns: dict[str, Array], runs: Array, inputs: Inputs) -> dict
 
 
 def latest_known(column: Array, runs: Array) -> Array:
+    if not np.isnan(column).any():
+        return column
     latest = np.maximum.accumulate(np.where(np.isnan(column), -1, np.arange(len(column))))
     return np.where(latest >= runs, column[latest], np.nan)
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,16 @@ from ..errors import InputError
 
 _BLOCK = 256
 _BEFORE_COUNTS = 216  # bytes per signal
+_ANNOTATIONS = re.compile("([+-][0-9.]+)(?:\x15([0-9.]*))?\x14([^\0]*)")
 
 
 @dataclass(frozen=True)
 class EdfLayout:
     record_seconds: float
     mixed_rates: bool
-    record_starts: Array | None  # in seconds, if the recording may have pauses
+    # Only for a recording that may have pauses. MNE would drop its last annotations.
+    record_starts: Array  # in seconds
+    annotations: tuple[tuple[float, float, str], ...]  # onset, duration and text
 
 
 def read_edf_layout(path: Path) -> EdfLayout:
@@ -40,10 +44,15 @@ def read_edf_layout(path: Path) -> EdfLayout:
                 f"{max(1, records) * seconds:g} seconds. Copy or export it again."
             )
         notes = np.array([b"DF Annotations" in fields[16 * n :][:16] for n in range(signals)])
-        starts = None
-        if head[192:197] in (b"EDF+D", b"BDF+D") and notes.any():
-            starts = np.empty(held)
-            for record in range(held):
-                file.seek(start + record * size + int(sizes[: notes.argmax()].sum()))
-                starts[record] = float(re.split(b"[\x14\x15]", file.read(32))[0])
-    return EdfLayout(seconds, len(set(counts[~notes])) > 1, starts)
+        lists = []
+        if head[192:197] in (b"EDF+D", b"BDF+D"):
+            for record, signal in product(range(held), np.flatnonzero(notes)):
+                file.seek(start + record * size + int(sizes[:signal].sum()))
+                lists.append(file.read(sizes[signal]).decode("utf-8", "replace"))
+    starts = [float(re.split("[\x14\x15]", text)[0]) for text in lists[:: max(1, notes.sum())]]
+    annotations = tuple(
+        (float(onset), float(duration or 0), text)
+        for onset, duration, texts in _ANNOTATIONS.findall("\0".join(lists))
+        for text in filter(None, texts.split("\x14"))
+    )
+    return EdfLayout(seconds, len(set(counts[~notes])) > 1, np.array(starts), annotations)

@@ -12,7 +12,7 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import InputError, listing
 from .dataset import plain_name
-from .raw_table import ORIGINS, Categories, RawTable, no_such_column
+from .raw_table import FILE, FOLDER, ORIGINS, Categories, RawTable, no_such_column
 from .recipe import Columns, Reading, Recipe, Role
 from .targets import natural_order
 from .times import Times, clock_of, read_times
@@ -69,7 +69,7 @@ class Part:
 
     @property
     def named_by_files(self) -> bool:
-        return bool(set(self.columns.having("subject", "trial")) & set(ORIGINS))
+        return bool(set(self.columns.having("subject", "trial")) & {FILE, FOLDER})
 
 
 def paired(first: Categories, second: Categories) -> Categories:
@@ -199,6 +199,11 @@ def varies_within(values: Array, owners: Array) -> Array:
     """The rows whose value differs from their owner's first."""
     firsts = per_subject(values, owners, owners.max() + 1)
     return np.asarray(is_known(values) & (owners >= 0) & (values != firsts[owners]))
+
+
+def is_constant_within(values: Array, owners: Array) -> bool:
+    """The first rows mostly settle it."""
+    return not any(varies_within(values[:n], owners[:n]).any() for n in (1000, len(values)))
 
 
 def changes_later(part: Part, values: Array, owners: Array) -> Array:

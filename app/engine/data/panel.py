@@ -10,10 +10,19 @@ from ..arrays import Array
 from ..errors import InputError, listing
 from ..memory import require_memory
 from ..progress import Progress
-from .joining import INPUTS, Part, is_known, joined_subjects, one_per_subject, paired, varies_within
+from .joining import (
+    INPUTS,
+    Part,
+    is_constant_within,
+    is_known,
+    joined_subjects,
+    one_per_subject,
+    paired,
+)
 from .raw_table import Categories
 from .recipe import Recipe
 from .steps import (
+    EVERY_ROW,
     Steps,
     calendar_steps,
     recorded_steps,
@@ -84,10 +93,10 @@ def build_panel(
     main = main_part(parts)
     series = series_of(main)
     count, private = len(series.names), main.named_by_files and not recipe.file_names
-    subject_of = np.zeros(count, int)
-    if main.subjects is not None:
+    subject_of = np.arange(count) if series is main.subjects else np.zeros(count, int)
+    if main.subjects is not None and series is not main.subjects:
         subject_of[series.codes] = main.subjects.codes
-    links = [_Link(main, np.arange(len(main.table)), series.codes, times_of(main, series.codes))]
+    links = [_Link(main, EVERY_ROW, series.codes, times_of(main, series.codes))]
     for part in parts:
         if part is not main:
             links.append(_link(part, main, subject_of, notes, private))
@@ -134,9 +143,9 @@ def build_panel(
     return panel
 
 
-def gathered(values: Array, places: Array, count: int, how: str) -> Array:
+def gathered(values: Array, places: Array | slice, count: int, how: str) -> Array:
     """One value for each place, NaN where none is known. Of several texts, the last."""
-    if len(places) == count and places[0] == 0 and (np.diff(places) == 1).all():
+    if isinstance(places, slice):
         return values
     known = is_known(values) & (places >= 0)
     values, places = values[known], places[known]
@@ -158,7 +167,7 @@ class _Link:
     """Which rows of a table belong to which series. A row may serve several."""
 
     part: Part
-    rows: Array
+    rows: Array | slice
     series: Array
     times: Times | None
 
@@ -216,7 +225,7 @@ def _extent(values: Sequence[Array], series: Sequence[Array], count: int) -> tup
 
 def _steps(
     links: list[_Link], count: int, recipe: Recipe, notes: list[str]
-) -> tuple[Steps, list[Array]]:
+) -> tuple[Steps, Sequence[Array | slice]]:
     """The steps, and the step of each link's rows."""
     times, series = [link.times for link in links if link.times], [link.series for link in links]
     spacing, regular = usual_spacing(series[0], times[0].values)
@@ -232,7 +241,7 @@ def _steps(
     values = [_to_precision_of(times[0], each) for each in times[1:]]
     reach = _extent([times[0].values, *values], series, count) if values else None
     steps, own = recorded_steps(series[0], times[0], reach, learned or spacing)
-    if repeats := len(own) - np.count_nonzero(np.bincount(own)):
+    if not isinstance(own, slice) and (repeats := len(own) - np.count_nonzero(np.bincount(own))):
         part = links[0].part
         if repeats > _MOST_REPEATED * len(own):
             column = part.columns.having("time")[0]
@@ -273,9 +282,11 @@ def _resampled(
     ]
 
 
-def _with_target(panel: Panel, link: _Link, name: str, place: Array | None, how: str) -> Panel:
+def _with_target(
+    panel: Panel, link: _Link, name: str, place: Array | slice | None, how: str
+) -> Panel:
     values, count = link.part.values(name)[link.rows], len(panel.names)
-    if place is None or (count > 1 and not varies_within(values, link.series).any()):
+    if place is None or (count > 1 and is_constant_within(values, link.series)):
         if place is None:
             fixed = link.constant(name, count)
         else:
@@ -294,7 +305,7 @@ def _events(link: _Link, main: Part, steps: Steps) -> Events:
             f"No date in {listing(link.part.columns.having('event'))} falls within the time "
             "series. Check the dates of the events."
         )
-    rows, part = link.rows[places >= 0], link.part
+    rows, part = np.arange(len(link.part.table))[link.rows][places >= 0], link.part
     people = part.subjects.texts[rows] if part.subjects and main.subjects is None else None
     static = {name: part.values(name)[rows] for name in part.columns.having("static")}
     return Events(places[places >= 0], people, static)

@@ -90,7 +90,7 @@ class RawTable:
         """Cells as text. “Yes” and “yes ” are one category, named as it was first written."""
         if (name, marks) not in self.memo:
             if name in ORIGINS:
-                codes, distinct = self.origin, self.origins(name)
+                codes, distinct = self.origin.astype(int), self.origins(name)
             else:
                 codes, found = pd.factorize(self.frame[name].to_numpy())
                 distinct = [as_text(cell) for cell in found.tolist()]
@@ -99,7 +99,9 @@ class RawTable:
             merged, _ = pd.factorize(np.array(keys, object))
             first = np.unique(merged, return_index=True)[1][int((merged < 0).any()) :]
             names = np.array(distinct, str)[first]
-            self.memo[name, marks] = Categories(np.append(merged, -1)[codes], names)
+            self.memo[name, marks] = Categories(
+                codes if len(names) == len(distinct) else np.append(merged, -1)[codes], names
+            )
         categories: Categories = self.memo[name, marks]
         return categories
 
@@ -160,7 +162,7 @@ def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:
             s.frame.set_axis([names[plain_name(n)] for n in s.frame.columns], axis=1)
             for s in members
         ]
-        origin = np.repeat(np.arange(len(frames)), list(map(len, frames)))
+        origin = np.repeat(np.arange(len(frames), dtype=np.int32), list(map(len, frames)))
         tables.append(RawTable(pd.concat(frames), tuple(members), origin))
     return tables
 

@@ -36,7 +36,7 @@ def read_files(
     source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)
     if isinstance(how, Recipe):
         return source.samples(how, task, recall, rest)
-    proposal = source.propose(how)
+    proposal = source.propose(how, strict=not recall)
     if recall:
         return source.samples(proposal.recipe, task, recall, rest)
     return source.proposed_samples(proposal, task, rest)

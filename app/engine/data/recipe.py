@@ -149,11 +149,11 @@ class Windows(Group):
     )
     stride: int = setting(
         0,
-        "New window every",
-        "The steps from one window to the next. Automatic takes every window, up to 10,000.",
+        "Use one window in",
+        "Neighbouring windows are much alike, so fewer lose little and train faster. Automatic "
+        "keeps about 10,000 at most.",
         0,
         1e6,
-        unit="steps",
         zero="automatic",
         when={"windows.layout": ("sliding",)},
     )

@@ -14,6 +14,8 @@ from ..arrays import Array
 from ..errors import InputError
 from .edf_layout import EdfLayout, read_edf_layout
 
+Mark = tuple[float, float, str]  # onset and duration in time points, and text
+
 _NOT_EEG = re.compile(
     r"e[ockmx]g|^(pol|dc)\b|^dc\d|resp|status|trig|stim|event|mark|ergo|photic|spo2|sao2|pulse|pleth"
     r"|temp|gsr|flow|snore|thor|abd|chin|acc|gyro|^(loc|roc|hr|ibi)\b",
@@ -69,14 +71,11 @@ def open_recording(path: Path) -> Recording:
         raw = mne.io.read_raw(path, **({"encoding": "latin1"} if layout else {}))
         raw.get_data([0], raw.n_times - 1)  # a file that was cut off fails here, and not later
         rate, notes = raw.info["sfreq"], raw.annotations
-        onsets, pauses = (notes.onset - raw.first_time) * rate, np.empty(0, int)
-        if layout is not None and layout.record_starts is not None:
-            notes = (
-                mne.read_annotations(path, encoding="latin1") if path.suffix.islower() else notes
-            )
-            onsets, pauses = _without_pauses(notes.onset, layout, rate)
         texts = [_unmangled(text) if layout else text for text in notes.description.tolist()]
+        onsets, pauses = (notes.onset - raw.first_time) * rate, np.empty(0)
         marks = list(zip(onsets, notes.duration * rate, texts, strict=True))
+        if layout is not None and len(layout.record_starts):
+            marks, pauses = _without_pauses(layout, rate)
         if not marks and "stim" in raw.get_channel_types():
             marks = _triggers(raw)
     # An EEGLAB boundary's duration is that of the data which were removed.
@@ -115,17 +114,20 @@ def _unmangled(text: str) -> str:
     return text.encode("latin1").decode("utf-8", "replace")
 
 
-def _without_pauses(seconds: Array, layout: EdfLayout, rate: float) -> tuple[Array, Array]:
+def _without_pauses(layout: EdfLayout, rate: float) -> tuple[list[Mark], Array]:
     """MNE joins the records end to end, while annotations keep the time on the clock."""
-    assert layout.record_starts is not None
-    starts, length = layout.record_starts - layout.record_starts[0], layout.record_seconds
-    record = np.maximum(0, np.searchsorted(starts, seconds, "right") - 1)
-    onsets = record * length + np.minimum(seconds - starts[record], length)
+    starts, length = layout.record_starts, layout.record_seconds
+
+    def point(seconds: float) -> float:
+        record = max(0, int(np.searchsorted(starts, seconds, "right")) - 1)
+        return float(rate * (record * length + min(seconds - starts[record], length)))
+
+    marks = [(point(t), point(t + d) - point(t), text) for t, d, text in layout.annotations]
     pauses = np.flatnonzero(np.abs(np.diff(starts) - length) > 0.5 / rate) + 1
-    return onsets * rate, np.rint(pauses * length * rate)
+    return marks, np.rint(pauses * length * rate)
 
 
-def _triggers(raw: Any) -> list[tuple[float, float, str]]:
+def _triggers(raw: Any) -> list[Mark]:
     # BioSemi keeps its own status in the bits above the lowest 16.
     channel = raw.ch_names[raw.get_channel_types().index("stim")]
     events = mne.find_events(raw, channel, shortest_event=1, mask=2**16 - 1, consecutive=True)

@@ -22,6 +22,7 @@ from .text_grid import MISSING_MARKS, is_number, read_text, spelled_plainly, use
 _HEAD_ROWS, _HEAD_LETTERS = 120, 1 << 20
 _MEMORY_PER_BYTE = {"text": 8, "workbook": 60}
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would change if they were read as a number
+_MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
 _MARKS = sorted({s(m) for m, s in product(MISSING_MARKS, (str.lower, str.upper))} | {"NaN"})
 
 
@@ -87,20 +88,11 @@ def _text(path: Path, progress: Progress) -> pd.DataFrame:
     width = len(header.names)
     commas = any("," in cell and is_number(cell) for row in body for cell in row)
     plain = [] if commas else [c for c in range(width) if _is_plain(body, c)]
-    marks: Any = {c: _MARKS if c in plain else [""] for c in range(width)}
     try:
-        frame = pd.read_csv(
-            _Metered(text, start, progress),
-            sep=separator,
-            header=None,
-            names=range(width),
-            dtype={c: object for c in range(width) if c not in plain},
-            keep_default_na=False,
-            na_values=marks,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-        )
+        frame = _body(_Metered(text, start, progress), separator, width, plain)
+        if frame is None:  # a word among numbers: as text, it can be traced to its row
+            frame = _body(_Metered(text, start, progress.part(0)), separator, width, [])
+            assert frame is not None
     except pd.errors.ParserError:
         _check_widths(path, text[start:], separator, width, skipped)
         raise InputError(
@@ -112,6 +104,27 @@ def _text(path: Path, progress: Progress) -> pd.DataFrame:
         _check_widths(path, text[start:], separator, width, skipped)
     frame.index = pd.RangeIndex(skipped + 1, skipped + 1 + len(frame))
     return _tidied(frame, header.names, path.name, separator)
+
+
+def _body(text: _Metered, separator: str, width: int, plain: list[int]) -> pd.DataFrame | None:
+    """None if a plain column turns out to hold more than numbers."""
+    marks: Any = {c: _MARKS if c in plain else [""] for c in range(width)}
+    try:
+        return pd.read_csv(
+            text,
+            sep=separator,
+            header=None,
+            names=range(width),
+            dtype={c: float if c in plain else object for c in range(width)},
+            keep_default_na=False,
+            na_values=marks,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except ValueError as error:
+        if isinstance(error, pd.errors.ParserError) or not plain:
+            raise
+        return None
 
 
 def _separator(lines: list[str]) -> str:
@@ -199,11 +212,18 @@ def as_text(cell: object) -> str:
 
 def _tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) -> pd.DataFrame:
     """Without blank rows and unnamed blank columns, and with numbers spelled as Python does."""
-    if frame[0].hasnans:
+    if all(frame[name].hasnans for name in sorted(frame, key=lambda n: frame[n].dtype.kind != "f")):
         frame = frame.dropna(how="all")
     frame = frame.set_axis(names, axis=1)
     blank = [n for n in names if re.fullmatch(r"column \d+", n) and frame[n].isna().all()]
     frame = frame.drop(columns=blank)
+    for name in frame.select_dtypes(object):
+        if unit := _shared_unit(frame[name]):
+            frame[name] = (
+                frame[name]
+                .map(lambda cell, u=unit: cell.strip().removesuffix(u).strip(), na_action="ignore")
+                .astype(object)
+            )
     spelled = {
         name: pd.factorize(frame[name].to_numpy())
         for name in frame
@@ -217,10 +237,21 @@ def _tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) ->
     return frame
 
 
+def _shared_unit(column: "pd.Series[Any]") -> str:
+    """The unit that follows every number, as in 12 mm or 40%."""
+    found = [_MEASURE.fullmatch(text) for text in set(_some_cells(column))]
+    units = {match[2] if match and is_number(match[1]) else "" for match in found}
+    return units.pop() if len(units) == 1 and len(found) > 2 else ""
+
+
+def _some_cells(column: "pd.Series[Any]") -> list[str]:
+    some = column.iloc[:: max(1, len(column) // 100)].dropna()
+    return [text for text in map(as_text, some) if text.casefold() not in MISSING_MARKS]
+
+
 def holds_numbers(column: "pd.Series[Any]") -> bool:
     """Whether most cells are numbers. One slip of the pen does not make a column text."""
     if column.dtype.kind in "fiu":
         return True
-    some = column.iloc[:: max(1, len(column) // 200)].dropna()
-    cells = [text for text in map(as_text, some) if text.casefold() not in MISSING_MARKS]
+    cells = _some_cells(column)
     return 2 * sum(map(is_number, cells)) >= len(cells)

@@ -25,6 +25,7 @@ def side_by_side(panel: Panel, columns: dict[str, Array], how: str) -> tuple[Pan
         raise InputError(
             "The sites were measured at different times. Choose a time step, such as weeks."
         )
+    places = np.arange(len(old))[places] if isinstance(places, slice) else places
     inputs = {
         f"{name} at {site}": gathered(column[at], places[at], len(steps), "mean")
         for number, site in enumerate(panel.names)

@@ -62,6 +62,11 @@ class Source:
         ]
         if strict and absent:
             raise no_such_column(absent, [draft.table for draft in drafts])
+        other, group = ("tables", "windows.") if self.recordings else ("recordings", "signals.")
+        if strict and (idle := [path for path in wishes.changes if path.startswith(group)]):
+            raise InputError(
+                f"The choice {idle[0]} is for {other}, not {recipe.kind}. Leave it out."
+            )
         return Proposal(recipe, drafts)
 
     def proposed_samples(

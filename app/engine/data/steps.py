@@ -18,6 +18,9 @@ STEP_DAYS = {
     "month": 30.4375,
     "year": 365.25,
 }
+EVERY_ROW = slice(None)
+
+_TELLING_ROWS = 50_000
 _SLACK = 1e-6  # of a step, for rounding errors
 
 
@@ -50,7 +53,7 @@ class Steps:
 def in_order(series: Array, times: Array) -> Array | slice:
     turns = np.diff(series)
     if ((turns > 0) | ((turns == 0) & (np.diff(times) >= 0))).all():
-        return slice(None)
+        return EVERY_ROW
     order = np.argsort(series.astype(np.min_scalar_type(series.max())), kind="stable")
     rising = (np.diff(times[order]) >= 0) | (np.diff(series[order]) > 0)
     return order if rising.all() else np.lexsort((times, series))
@@ -58,8 +61,7 @@ def in_order(series: Array, times: Array) -> Array | slice:
 
 def usual_spacing(series: Array, times: Array) -> tuple[float, bool]:
     """The usual time between rows, and whether most rows keep to it."""
-    some = np.flatnonzero(series <= np.median(series[:100_000]))[:100_000]
-    order = some[np.lexsort((times[some], series[some]))]
+    order = np.lexsort((times[:_TELLING_ROWS], series[:_TELLING_ROWS]))
     gaps = np.diff(times[order])[np.diff(series[order]) == 0]
     if not len(gaps := gaps[gaps > 0]):
         return 1.0, True
@@ -71,11 +73,13 @@ def usual_spacing(series: Array, times: Array) -> tuple[float, bool]:
 
 def recorded_steps(
     series: Array, times: Times, reach: tuple[Array, Array] | None, spacing: float
-) -> tuple[Steps, Array]:
+) -> tuple[Steps, Array | slice]:
     """The rows' own times, with empty steps in the gaps and as far as other tables `reach`.
 
     Also gives the step of each row.
     """
+    if reach is None and _is_even(series, times.values, spacing):
+        return Steps(series, times.values, spacing, times.clock), EVERY_ROW
     order = in_order(series, times.values)
     owners, stamps = series[order], times.values[order]
     first = np.diff(owners, prepend=-1) > 0
@@ -89,18 +93,24 @@ def recorded_steps(
     places = np.cumsum(before + after) - after - 1
     count = int(places[-1] + after[-1] + 1)
     _require_steps(count)
-    if count == len(places) and before.all():
-        steps = Steps(owners, stamps, spacing, times.clock)
-    else:
-        row = np.repeat(np.arange(len(places)), before + after)
-        all_stamps = stamps[row] + (np.arange(count) - places[row]) * spacing
-        if times.clock == "date" and spacing >= 1 and not (stamps % 1).any():
-            all_stamps = all_stamps.round()
-        all_stamps[places] = stamps
-        steps = Steps(owners[row], all_stamps, spacing, times.clock)
+    row = np.repeat(np.arange(len(places)), before + after)
+    all_stamps = stamps[row] + (np.arange(count) - places[row]) * spacing
+    if times.clock == "date" and spacing >= 1 and not (stamps % 1).any():
+        all_stamps = all_stamps.round()
+    all_stamps[places] = stamps
+    steps = Steps(owners[row], all_stamps, spacing, times.clock)
     of_rows = np.empty_like(places)
     of_rows[order] = places
     return steps, of_rows
+
+
+def _is_even(series: Array, times: Array, spacing: float) -> bool:
+    """Whether the rows are the steps already: in order, with no gap and no repeat."""
+    turns = np.flatnonzero(series[1:] != series[:-1])
+    gaps = np.diff(times)
+    gaps[turns] = spacing
+    even = 0.5 * spacing < gaps.min(initial=spacing) <= gaps.max(initial=spacing) < 1.5 * spacing
+    return bool(even and (series[turns] < series[turns + 1]).all())
 
 
 def step_numbers(times: Times, reading: Reading) -> Array:

@@ -88,7 +88,8 @@ def _combined(table: RawTable, names: list[str], order: str) -> Times:
     elif "hour" in parts and len(names) > 1:
         hours = _whole(table, parts["hour"], 0, 24) / 24
     if "date" in clocks:
-        return Times(_column(table, clocks["date"], "date", order) + hours, "date")
+        days = _column(table, clocks["date"], "date", order)
+        return Times(days + hours if len(names) > 1 else days, "date")
     if "year" in parts and None not in parts and table.numbers(parts["year"]).max() > 1000:
         return Times(_from_parts(table, parts) + hours, "date")
     if len(names) > 1:

@@ -1,11 +1,12 @@
 """Chooses where samples lie in a panel. No window spans two series or a break in time."""
 
 from dataclasses import dataclass, field, fields, replace
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array
-from ..errors import InputError
+from ..errors import InputError, listing
 from .joining import is_known
 from .panel import Panel, gathered
 from .recipe import Windows
@@ -34,26 +35,36 @@ class Cuts:
 
 def unbroken_runs(panel: Panel, longest_gap: int) -> Array:
     """For each step, the first step of its run. Inside a break, that lies ahead of it."""
-    places = np.arange(len(panel.steps))
-    begins = np.diff(panel.steps.series, prepend=-1) > 0
-    broken = np.zeros(len(places), bool)
-    if not panel.recorded.all():
-        behind = np.maximum.accumulate(np.where(panel.recorded, places, -1))
-        ahead = np.minimum.accumulate(np.where(panel.recorded, places, len(places))[::-1])[::-1]
-        broken = ahead - behind - 1 > longest_gap
-    return np.maximum.accumulate(np.where(broken, places + 1, np.where(begins, places, 0)))
+    series = panel.steps.series
+    firsts = np.searchsorted(series, np.arange(len(panel.names)))[series]
+    if panel.recorded.all():
+        return firsts
+    places = np.arange(len(series))
+    behind = np.maximum.accumulate(np.where(panel.recorded, places, -1))
+    ahead = np.minimum.accumulate(np.where(panel.recorded, places, len(places))[::-1])[::-1]
+    broken = ahead - behind - 1 > longest_gap
+    return np.maximum.accumulate(np.where(broken, places + 1, firsts))
 
 
 def sliding(panel: Panel, runs: Array, windows: Windows, recall: bool, notes: list[str]) -> Cuts:
     """To predict, windows are also cut where the target is not known yet."""
     steps, horizon = panel.steps, 0 if panel.target_is_static else windows.horizon
-    last = np.flatnonzero(panel.recorded & (np.arange(len(steps)) - runs >= windows.length - 1))
-    if not len(last):
+    reach = np.arange(1 - windows.length, len(steps) + 1 - windows.length)
+    fits = panel.recorded & (runs <= reach)
+    if not fits.any():
         raise too_short(runs, windows.length)
-    ends = np.searchsorted(steps.series, np.arange(len(panel.names)), "right") - 1
+    bounds = np.searchsorted(steps.series, np.arange(len(panel.names) + 1))
+    ends = bounds[1:] - 1
     if panel.target is not None and not recall:
-        last = last[last + horizon <= ends[steps.series[last]]]
-        last = last[is_known(panel.target)[last + horizon]]
+        count = max(0, len(steps) - horizon)
+        fits[count:] = False
+        fits[:count] &= is_known(panel.target[horizon:]) & (
+            steps.series[horizon:] == steps.series[:count]
+        )
+    last = np.flatnonzero(fits)
+    bounds = np.searchsorted(last, bounds)
+    if len(last) and len(unused := panel.names[np.diff(bounds) == 0]):
+        notes.append(f"Too short for a window, or without a target: {listing(unused)}.")
     size = windows.length * (len(panel.inputs) + 1)
     most = max(1, min(MOST_AUTOMATIC_WINDOWS, _MOST_AUTOMATIC_VALUES // size))
     stride = windows.stride or max(1, -(-len(last) // most))
@@ -61,10 +72,8 @@ def sliding(panel: Panel, runs: Array, windows: Windows, recall: bool, notes: li
         stride = min(stride, max(1, -(-len(last) // most)))
     if stride > 1:
         # Counting back from the newest window of each series keeps that one.
-        newest = np.zeros(len(ends), int)
-        newest[steps.series[last]] = last
-        last = last[(newest[steps.series[last]] - last) % stride == 0]
-        notes.append(f"A new window starts every {stride:,} steps.")
+        last = np.concatenate([last[a:b][::-stride][::-1] for a, b in pairwise(bounds)])
+        notes.append(f"One window in every {stride:,} is used.")
     ahead = np.minimum(last + horizon, ends[steps.series[last]])
     beyond = last + horizon - ahead
     targets = None if panel.target is None or beyond.any() else panel.target[ahead]

@@ -1,0 +1,65 @@
+"""Small raw tables and recordings, written as real files."""
+
+import edfio
+import numpy as np
+import pandas as pd
+
+from neucube_gui.engine.data.reading import read_files
+from neucube_gui.engine.data.recipe import Wishes
+
+
+def weather(days=60, sites=("Malmö", "Lund"), seed=0, start="2023-12-01"):
+    random = np.random.default_rng(seed)
+    dates = pd.date_range(start, periods=days)
+    rows = days * len(sites)
+    return pd.DataFrame(
+        {
+            "site": np.repeat(sites, days),
+            "date": np.tile(dates, len(sites)),
+            "temp": random.normal(2, 6, rows).round(1),
+            "rain": random.exponential(700, rows).round(2),
+            "cases": random.integers(0, 3000, rows),
+        }
+    )
+
+
+def saved(frame, path, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    frame.to_csv(path, index=False, **options)
+    return path
+
+
+def imported(*paths, roles=None, **changes):
+    """In the names of changes, __ stands for a dot."""
+    named = {name.replace("__", "."): value for name, value in changes.items()}
+    return read_files(paths, Wishes(roles or {}, named))
+
+
+def write_edf(path, signals=None, labels=("Fp1", "C3", "O2"), rate=100, notes=(), hertz=10):
+    """`signals` are channels x time, in microvolts; by default, 10 s of a noisy rhythm."""
+    if signals is None:
+        random = np.random.default_rng(list(path.name.encode()))
+        rhythm = 20 * np.sin(2 * np.pi * hertz * np.arange(10 * rate) / rate)
+        signals = rhythm + random.normal(0, 4, (len(labels), len(rhythm)))
+    channels = [
+        edfio.EdfSignal(
+            np.asarray(signal, float),
+            rate,
+            label=label,
+            physical_dimension="uV",
+            physical_range=(-2000, 2000),
+        )
+        for signal, label in zip(signals, labels, strict=True)
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    annotations = [edfio.EdfAnnotation(*note) for note in notes] or None
+    edfio.Edf(channels, patient=edfio.Patient(name="Jane_Doe"), annotations=annotations).write(path)
+    return path
+
+
+def write_clinic(folder, people=3):
+    """A folder per class, with files named after people."""
+    for label, hertz in (("slow", 4), ("fast", 20)):
+        for person in range(people):
+            write_edf(folder / label / f"Smith{label[0]}{person}.edf", hertz=hertz)
+    return folder

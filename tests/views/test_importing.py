@@ -1,0 +1,168 @@
+"""The import dialog, by clicks in the real window."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from neucube_gui.cli import main
+from neucube_gui.engine.data.examples import EXAMPLES
+from neucube_gui.engine.data.reading import read_dataset
+from neucube_gui.views.theme import BLUE
+from support.raw_files import saved, weather, write_clinic
+from support.user import count_like
+from support.walkthroughs import WALKTHROUGHS, Importer, validate
+
+
+def walk(user, reference, name):
+    def look(_, at):
+        assert not at.complaint
+        assert at.dialog.width() <= 1366 and at.dialog.height() <= 728
+
+    return validate(WALKTHROUGHS[name](user, reference, look))
+
+
+def test_aphids(user, reference):
+    workflow = walk(user, reference, "aphids")
+    dataset = workflow.dataset
+    assert "forward in time" in workflow.evaluation.split
+    assert (dataset.classes, dataset.values.shape[1:]) == (("above 100", "not above 100"), (8, 5))
+    sample = np.flatnonzero(dataset.groups == "IAAME")[0]
+    due = pd.Timestamp(dataset.sample_names[sample].split()[1])
+    traps = (
+        pd.read_csv(reference / "aphids/datForApp.csv")
+        .set_index(["SiteID", "Year", "Week"])
+        .sort_index()
+    )
+    count = traps.totalCount["IAAME", due.year, due.week].item()
+    assert (count > 100) == (dataset.targets[sample] == "above 100")
+    days = pd.concat(
+        pd.read_csv(path, skiprows=10, parse_dates=["Date"])
+        for path in (reference / "aphids/prism").glob("*_2005*")
+    )
+    week = days[
+        (days.Name.str.replace("_", "") == "IAAME") & (due - days.Date).dt.days.between(28, 34)
+    ]
+    rain = dataset.values[sample, -1, dataset.variables.index("ppt (inches)")]
+    assert rain == pytest.approx(week["ppt (inches)"].sum()) and len(week) == 7
+
+
+def test_dengue(user, reference):
+    workflow = walk(user, reference, "dengue")
+    assert (workflow.dataset.values.shape, set(workflow.dataset.groups)) == (
+        (1426, 12, 21),
+        {"sj", "iq"},
+    )
+    assert (
+        "forward in time" in workflow.evaluation.split
+        and "rmse" in workflow.evaluation.model.scores
+    )
+
+
+def test_chicago(user, reference):
+    workflow = walk(user, reference, "chicago")
+    assert workflow.dataset.variables == ("temp", "dptp", "rhum", "pm10", "o3")
+    assert "each stays with its controls" in workflow.evaluation.split
+    [calendar] = [each for each in workflow.evaluation.baselines if each.name == "calendar"]
+    assert abs(calendar.scores["balanced_accuracy"] - 0.5) < 0.07
+
+
+def test_intensive_care(user, reference):
+    workflow = walk(user, reference, "intensive-care")
+    dataset = workflow.dataset
+    assert (len(dataset), (dataset.targets == "1").sum()) == (500, 68)
+    assert {name: values[0] for name, values in dataset.static.items()} == pytest.approx(
+        {"Age": 54, "Gender": 0, "Height": np.nan}, nan_ok=True
+    )
+    assert not {"RecordID", "Survival", "Length_of_stay"} & set(dataset.variables)
+    assert "by subject" in workflow.evaluation.split
+
+
+def test_annotated_edf(user, reference):
+    workflow = walk(user, reference, "annotated-edf")
+    assert (workflow.dataset.values.shape, workflow.dataset.classes) == (
+        (38, 166, 64),
+        ("T0", "T1", "T2"),
+    )
+    assert np.abs(workflow.dataset.values.mean(axis=2)).max() < 1e-6
+    assert "within-subject" in workflow.evaluation.split
+
+
+def test_mending_a_reading_saving_it_and_predicting(user, tmp_path, capsys):
+    table = weather().astype({"rain": object})
+    table.loc[4, "rain"] = "broken"
+    at = Importer(user, path := saved(table, tmp_path / "t.csv"))
+    assert "Row 6, column “rain”" in at.complaint
+    at.tab("Reading")
+    at.type(at.choices.missing, "broken")
+    at.tab("Samples")
+    at.choose(at.choices.target, "temp")
+    at.type("windows.horizon", 3)
+    assert not at.complaint and "“temp”, 3 steps after" in at.summary
+    assert count_like(user.pixels(at.preview.chart), BLUE) > 100
+    at.click("Save recipe…", recipe := tmp_path / "recipe.json")
+    trained = validate(at).dataset
+    assert main(["inspect", str(path), "--recipe", str(recipe), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["samples"] == len(trained) == 76
+
+    user.file_command(saved(weather(seed=1)[-20:], tmp_path / "new.csv"), "Run", "Predict a file…")
+    assert user.workflow.recall.dataset.sample_names.tolist() == ["Lund 2024-02-01"]
+
+    user.file_command(path, "File", "Open a file…")
+    again = Importer(user)
+    again.click("Load recipe…", recipe)
+    again.click("Import")
+    np.testing.assert_array_equal(user.workflow.dataset.values, trained.values)
+
+
+def test_recordings_from_folders_to_recall(user, tmp_path):
+    at = Importer(user, clinic := write_clinic(tmp_path / "clinic"))
+    at.tab("Channels")
+    at.tick(at.choices.channels, "C3")
+    files = at.preview.files.model()
+    assert [files.index(0, column).data() for column in (0, 2)] == ["fast/Smithf0.edf", "S01"]
+    assert validate(at).model.variables == ("Fp1", "O2")
+    user.file_command(clinic / "slow/Smiths0.edf", "File", "Open a file…")
+    Importer(user).click("Predict instead")
+    assert user.workflow.recall.prediction.answers.tolist() == ["slow"] * 5
+
+
+def test_cancelling_and_closing_change_nothing(user, tmp_path):
+    at = Importer(user, saved(weather(), tmp_path / "t.csv"))
+    user.choose(at.choices.target, "rain")
+    user.click("Cancel", at.dialog)
+    user.wait()
+    assert at.complaint.startswith("Stopped") and not at.summary
+    at.click("Close")
+    assert user.workflow.dataset is None
+
+
+def test_changing_the_import_and_exporting_it(user, tmp_path):
+    Importer(user, saved(weather(), tmp_path / "t.csv")).click("Import")
+    commands = user.window.commands
+    commands.change_import.trigger()
+    at = Importer(user)
+    at.type("windows.length", 7)
+    at.click("Import")
+    user.next_file(tmp_path)
+    commands.exporters[0].trigger()
+    user.wait()
+    np.testing.assert_array_equal(
+        read_dataset(tmp_path / "t for M1").values, user.workflow.dataset.values
+    )
+    assert user.workflow.dataset.values.shape[1] == 7
+
+
+def test_m1_files(user, reference):
+    user.file_command(reference / "m1-files/parameters_v73.mat", "File", "Open a file…")
+    assert (len(user.workflow.dataset), user.workflow.settings.cube.grid) == (9, (4, 3, 3))
+    user.file_command(reference / "m1-files/cube.json", "File", "Open a file…")
+    assert user.workflow.recall.prediction.answers.tolist() == ["1", "2", "3"]
+
+
+def test_the_real_example(user):
+    user.click(EXAMPLES[-1].title)
+    user.wait()
+    assert (len(user.workflow.dataset), user.workflow.dataset.values[0, 0, -1]) == (1461 - 14, 12.8)
+    assert "forward in time" in user.workflow.evaluation.split
