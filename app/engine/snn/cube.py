@@ -1,15 +1,14 @@
 """The cube: neurons in space, and the synapses between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array, ReadOnly
-from .kernel import CHUNK, Network
+from .kernel import CHUNK, Inflow, Network
 
-# Input spikes reach this many neurons at a time, so that their potentials stay in the L1 cache.
-_TILE = 512
+UNREAD, WAVE, BAND = -1, 0, 1
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,9 @@ class Cube(ReadOnly):
     transmission: float = 1.0  # the chance that a spike crosses a synapse
     firing: float = 1.0  # the chance that a neuron above its threshold fires
     noise_seed: int = 0
+    run_on: float = 0.0  # the share of a sample's length for which the cube runs on after it
+    rates: Array | None = None  # spikes per step that thresholds are set for
+    families: Array | None = None  # what each neuron hears: WAVE, BAND, or UNREAD for a line
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -48,6 +50,7 @@ class Cube(ReadOnly):
             and self.threshold.shape == self.decay.shape == (self.size,)
             and self.delay.min(initial=1) >= 1
             and self.refractory >= 0
+            and self.run_on >= 0
         ):
             raise ValueError("the cube's neurons and synapses do not agree")
 
@@ -100,38 +103,27 @@ class Cube(ReadOnly):
 
     @cached_property
     def changed_share(self) -> float:
-        return np.count_nonzero(self.weight != self.initial_weight) / max(1, len(self.weight))
+        changed = self.weight != self.initial_weight
+        return float(changed.sum() / max(1, (changed | (self.weight != 0)).sum()))
 
     @cached_property
     def delivery(self) -> tuple[Network, Array]:
-        """The cube as the kernel wants it, and which synapse stands at each of its places."""
-        line_of = np.full(self.size, -1)
+        """The cube as the kernel wants it, and the synapse at each place of its `weight`."""
+        from_line, dtype = self.is_line[self.pre], self.weight.dtype
+        collected = self.delay.max(initial=1) > 1 or self.rates is not None
+        sent = np.empty(0, np.int64) if collected else np.argsort(self.pre, kind="stable")
+        line_of = np.zeros(self.size, np.int64)
         line_of[self.line_neurons.ravel()] = np.arange(self.line_neurons.size)
-        from_line = self.is_line[self.pre]
-
-        inner = np.flatnonzero(~from_line)
-        delays = np.union1d([1], np.flatnonzero(np.bincount(self.delay[inner])))
-        branch = np.searchsorted(delays, self.delay[inner]) * self.size + self.pre[inner]
-        inner = inner[np.argsort(branch, kind="stable")]
-        starts = np.append(0, np.bincount(branch, minlength=len(delays) * self.size).cumsum())
-
-        outer = np.flatnonzero(from_line)
-        keys = np.stack([self.post[outer] // _TILE, line_of[self.pre[outer]], self.delay[outer]])
-        by_branch = np.lexsort(keys[::-1])
-        outer, keys = outer[by_branch], keys[:, by_branch]
-        first = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
-        bounds = len(inner) + np.append(first, len(outer))
-        branches = np.column_stack([keys[1, first], keys[2, first], bounds[:-1], bounds[1:]])
-
-        order = np.concatenate([inner, outer])
-        padding, dtype = (0, -self.size % CHUNK), self.weight.dtype
+        padding, heard = (0, -self.size % CHUNK), (self.weight != 0) & collected
         threshold = np.where(self.is_line, np.inf, self.threshold)
         network = Network(
-            post=self.post[order].astype(np.uint32),
-            weight=self.weight[order],
-            neuron_delays=delays.astype(np.int64),
-            neuron_starts=starts.astype(np.uint32),
-            line_branches=np.ascontiguousarray(branches, np.uint32),
+            starts=self._starts(self.pre[sent]),
+            post=self.post[sent].astype(np.uint32),
+            weight=self.weight[sent],
+            from_lines=self._inflow(heard & from_line, line_of, self.line_neurons.size),
+            from_neurons=self._inflow(
+                heard & ~from_line, np.arange(self.size), self.size + padding[1]
+            ),
             line_neurons=self.line_neurons.ravel().astype(np.uint32),
             threshold=np.pad(threshold, padding, constant_values=np.inf).astype(dtype),
             decay=np.pad(self.decay, padding).astype(dtype),
@@ -142,4 +134,24 @@ class Cube(ReadOnly):
             transmission=float(self.transmission),
             firing=float(self.firing),
         )
-        return network, order
+        return network, sent
+
+    def with_thresholds(self, threshold: Array) -> "Cube":
+        """Keeps the order of delivery, which takes longer to work out than a short pass to run."""
+        cube = replace(self, threshold=threshold)
+        network, sent = self.delivery
+        padded = network.threshold.copy()
+        padded[: self.size] = np.where(self.is_line, np.inf, threshold)
+        vars(cube)["delivery"] = (network._replace(threshold=padded), sent)
+        return cube
+
+    def _inflow(self, chosen: Array, place_of: Array, width: int) -> Inflow:
+        synapses = np.flatnonzero(chosen)
+        synapses = synapses[np.argsort(self.post[synapses], kind="stable")]
+        back = self.delay[synapses].astype(np.int64) * width - place_of[self.pre[synapses]]
+        return Inflow(
+            self._starts(self.post[synapses]), back.astype(np.uint32), self.weight[synapses]
+        )
+
+    def _starts(self, neurons: Array) -> Array:
+        return np.append(0, np.bincount(neurons, minlength=self.size).cumsum()).astype(np.uint32)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, ReadOnly
 from ..compiled import kernel, summing_kernel
-from .readout import Heard, Lesson, widened
+from .readout import Bins, Heard, Lesson, widened
 from .settings import ReadoutSettings
 from .spikes import NEVER, Activity
 
@@ -36,8 +36,8 @@ class Desnn(ReadOnly):
         )
 
     @property
-    def bins(self) -> int:
-        return 1
+    def bins(self) -> Bins:
+        return Bins()
 
     def influence(self, heard: Heard) -> Array:
         return output_weights(heard.activity, self.mod, self.drift)

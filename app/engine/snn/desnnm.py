@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, ReadOnly
-from .readout import Heard, Lesson
+from .readout import Bins, Heard, Lesson
 from .settings import ReadoutSettings
 from .spikes import NEVER, Activity
 from .timing import TIME_BINS, race_outputs, rank_mod
@@ -30,8 +30,8 @@ class Desnnm(ReadOnly):
         return cls(*nobody, mod, settings.drift, settings.fraction).extended(heard, lesson)
 
     @property
-    def bins(self) -> int:
-        return TIME_BINS
+    def bins(self) -> Bins:
+        return Bins(TIME_BINS)
 
     def influence(self, heard: Heard) -> Array:
         """Drift is upward only: a neuron with negative weights would never reach its threshold."""

@@ -13,7 +13,7 @@ from ..compiled import kernel
 from ..data.dataset import lengths_of
 from ..memory import require_memory
 from .gaps import fill_gaps, typical_values
-from .readout import Heard, Lesson
+from .readout import Bins, Heard, Lesson
 from .settings import ReadoutSettings
 from .timing import TIME_BINS, alpha_smoothing, race_outputs, rank_mod
 
@@ -61,8 +61,8 @@ class Esnn(ReadOnly):
         return empty.extended(heard, lesson)
 
     @property
-    def bins(self) -> int:
-        return TIME_BINS if self.hears_cube else 1
+    def bins(self) -> Bins:
+        return Bins(TIME_BINS if self.hears_cube else 1)
 
     def spike_order(self, vector: Array) -> Array:
         """Gaussian fields fire in order of excitation, and so of nearness to their centres."""

@@ -9,9 +9,11 @@ Functions that call each other stay in this file: numba's cache misses edits in 
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..arrays import Array
 from ..compiled import kernel, kernel_part
-from .packs import at_least, filled, larger, load, lowest_bit, store, where
+from .packs import at_least, filled, larger, load, load_counts, lowest_bit, store, where
 
 CHUNK = 16
 WHOLE_CHUNK = (0,) * CHUNK
@@ -23,14 +25,26 @@ Lanes = tuple[int, ...]
 """The sample that each lane runs."""
 
 
-class Network(NamedTuple):
-    """A cube, ordered for delivery. Synapses that share a sender and a delay lie together."""
+class Inflow(NamedTuple):
+    """Synapses by receiver. Each one's source lies `back` cells earlier in a history."""
 
+    starts: Array
+    back: Array
+    weight: Array
+
+
+class Network(NamedTuple):
+    """A cube, ordered for delivery.
+
+    Where spikes are rare and undelayed, as in M1, only the neurons that fired deliver. Where some
+    lane of nearly every sender fires, it is several times faster for receivers to collect.
+    """
+
+    starts: Array  # by sender, into `post` and `weight`
     post: Array
     weight: Array
-    neuron_delays: Array
-    neuron_starts: Array  # first synapse of each (delay, sender)
-    line_branches: Array  # rows of line, delay, first synapse, end
+    from_lines: Inflow
+    from_neurons: Inflow
     line_neurons: Array
     threshold: Array
     decay: Array
@@ -43,14 +57,15 @@ class Network(NamedTuple):
 
 
 class State(NamedTuple):
-    """What one run remembers between steps. Histories are rings indexed by step."""
+    """What one run remembers between steps. Histories are rings whose size is a power of two."""
 
     potential: Array
     resting: Array  # per chunk, the mask of refractory cells
     senders: Array  # per step, the neurons that fired in any lane
     sender_lanes: Array
     sender_count: Array
-    line_history: Array
+    line_history: Array  # spikes, by step, line and lane
+    spike_history: Array  # masks of lanes, by step and neuron
     tally: Array  # spikes in the current time bin
     has_fired: Array  # per neuron, a mask of lanes
     fired_chunks: Array
@@ -78,8 +93,9 @@ class Record(NamedTuple):
     bin_ends: Array
     counts: Array
     first_spikes: Array
-    raster: Array
+    trains: Array  # this run's masks of lanes, by neuron and step
     probes: Array
+    probe_slots: Array  # where each step's potentials go; -1 for nowhere
     potentials: Array
 
 
@@ -99,30 +115,75 @@ def run_steps(
     """Advance from step `start` to `stop`. `clock` counts the steps of earlier samples."""
     learning = len(lanes) == 1 and plasticity.marks.size > 0
     for step in range(start, stop):
-        _deliver_from_lines(network, state, lanes, step)
-        _deliver_from_neurons(network, state, lanes, step)
-        if record.probes.size:
-            _record_potentials(state, record, lanes, used_lanes, step)
+        if network.post.size:
+            _deliver(network, state, lanes, step)
+        else:
+            _collect(network, state, lanes, step)
+        if record.probes.size and record.probe_slots[step] >= 0:
+            _record_potentials(state, record, lanes, used_lanes, record.probe_slots[step])
         _fire(network, state, lanes, step)
         _emit_lines(state, lines, lanes, used_lanes, step)
         if learning:
             _learn(network, state, plasticity, step, clock + step + 1)
         else:
-            _record_lines(network, state, record, lines, lanes, used_lanes, step)
+            _record_lines(network, state, record, lanes, step)
             _record_spikes(state, record, lanes, used_lanes, step)
 
 
 @kernel_part
-def _deliver(network: Network, state: State, lanes: Lanes, spikes: Any, a: int, b: int) -> None:
-    potential, post, weight = state.potential, network.post, network.weight
-    chancy, zero = network.transmission < 1, filled(0, spikes)
-    sending = at_least(spikes * spikes, filled(1, spikes))
-    for synapse in range(a, b):
-        cell = post[synapse] * len(lanes)
-        gain = filled(weight[synapse], spikes) * spikes
-        if chancy:
-            gain = where(_lucky(state, lanes, sending, network.transmission), gain, zero)
-        store(potential, cell, load(potential, cell, lanes) + gain)
+def _line_cell(state: State, lanes: Lanes, place: int) -> int:
+    """`place` is step x lines + line."""
+    return (place * len(lanes)) & (state.line_history.size - 1)
+
+
+@kernel_part
+def _gain(network: Network, state: State, lanes: Lanes, weight: float, spikes: Any) -> Any:
+    gain = filled(weight, spikes) * spikes
+    if network.transmission < 1:
+        sending = at_least(spikes * spikes, filled(1, spikes))
+        return where(_lucky(state, lanes, sending, network.transmission), gain, filled(0, spikes))
+    return gain
+
+
+@kernel_part
+def _send(network: Network, state: State, lanes: Lanes, sender: int, spikes: Any) -> None:
+    for synapse in range(network.starts[sender], network.starts[sender + 1]):
+        cell = network.post[synapse] * len(lanes)
+        gain = _gain(network, state, lanes, network.weight[synapse], spikes)
+        store(state.potential, cell, load(state.potential, cell, lanes) + gain)
+
+
+@kernel_part
+def _deliver(network: Network, state: State, lanes: Lanes, step: int) -> None:
+    like, lines = load(state.potential, 0, lanes), network.line_neurons.size
+    for line in range(lines):
+        cell = _line_cell(state, lanes, (step - 1) * lines + line)
+        spikes = load_counts(state.line_history, cell, like)
+        if at_least(spikes * spikes, filled(1, like)):
+            _send(network, state, lanes, network.line_neurons[line], spikes)
+    row = (step - 1) & (state.sender_count.size - 1)
+    for event in range(state.sender_count[row]):
+        spikes = where(state.sender_lanes[row, event], filled(1, like), filled(0, like))
+        _send(network, state, lanes, state.senders[row, event], spikes)
+
+
+@kernel_part
+def _collect(network: Network, state: State, lanes: Lanes, step: int) -> None:
+    lines, neurons, history = network.from_lines, network.from_neurons, state.spike_history
+    line_now, now = step * network.line_neurons.size, step * network.decay.size
+    for neuron in range(lines.starts.size - 1):
+        total = load(state.potential, neuron * len(lanes), lanes)
+        one, zero = filled(1, total), filled(0, total)
+        for synapse in range(lines.starts[neuron], lines.starts[neuron + 1]):
+            cell = _line_cell(state, lanes, line_now - lines.back[synapse])
+            spikes = load_counts(state.line_history, cell, total)
+            total = total + _gain(network, state, lanes, lines.weight[synapse], spikes)
+        for synapse in range(neurons.starts[neuron], neurons.starts[neuron + 1]):
+            fired = history[np.uint64((now - neurons.back[synapse]) & (history.size - 1))]
+            total = total + _gain(
+                network, state, lanes, neurons.weight[synapse], where(fired, one, zero)
+            )
+        store(state.potential, neuron * len(lanes), total)
 
 
 @kernel_part
@@ -137,30 +198,6 @@ def _lucky(state: State, lanes: Lanes, mask: int, chance: float) -> int:
         kept |= (((state.dice[lane] >> 40) & 0xFFFFFF) < chance * 0x1000000) << bit
         mask &= mask - 1
     return kept
-
-
-@kernel_part
-def _deliver_from_lines(network: Network, state: State, lanes: Lanes, step: int) -> None:
-    branches, history = network.line_branches, state.line_history
-    ring = history.shape[0] - 1
-    for branch in range(branches.shape[0]):
-        row = (step - branches[branch, 1]) & ring
-        spikes = load(history, row * history.shape[1] + branches[branch, 0] * len(lanes), lanes)
-        if at_least(spikes * spikes, filled(1, spikes)):
-            _deliver(network, state, lanes, spikes, branches[branch, 2], branches[branch, 3])
-
-
-@kernel_part
-def _deliver_from_neurons(network: Network, state: State, lanes: Lanes, step: int) -> None:
-    like = load(state.potential, 0, lanes)
-    ring = state.sender_count.size - 1
-    for kind in range(network.neuron_delays.size):
-        row = (step - network.neuron_delays[kind]) & ring
-        for event in range(state.sender_count[row]):
-            branch = kind * state.has_fired.size + state.senders[row, event]
-            spikes = where(state.sender_lanes[row, event], filled(1, like), filled(0, like))
-            first, end = network.neuron_starts[branch], network.neuron_starts[branch + 1]
-            _deliver(network, state, lanes, spikes, first, end)
 
 
 @kernel_part
@@ -195,6 +232,9 @@ def _fire(network: Network, state: State, lanes: Lanes, step: int) -> None:
         # Written always and kept only if it fired: a branch here would be mispredicted.
         chunks[count], masks[count] = chunk, fired
         count += fired != 0
+        if len(lanes) > 1:
+            history = state.spike_history
+            history[np.uint64((step * resting.size + chunk) & (history.size - 1))] = fired
 
     if len(lanes) == 1:
         chunk_count, count = count, 0
@@ -224,9 +264,9 @@ def _learn(network: Network, state: State, plasticity: Plasticity, step: int, ti
     before, row = (step - 1) & ring, step & ring
     for event in range(state.sender_count[before]):
         plasticity.stamps[state.senders[before, event]] = time
-    before = (step - 1) & (state.line_history.shape[0] - 1)
-    for line in range(network.line_neurons.size):
-        if state.line_history[before, line] > 0:
+    lines = network.line_neurons.size
+    for line in range(lines):
+        if state.line_history[_line_cell(state, (0,), (step - 1) * lines + line)] > 0:
             plasticity.stamps[network.line_neurons[line]] = time
 
     starts = plasticity.incoming_starts
@@ -235,7 +275,7 @@ def _learn(network: Network, state: State, plasticity: Plasticity, step: int, ti
         for entry in range(starts[neuron], starts[neuron + 1]):
             synapse, other = plasticity.incoming_synapses[entry], plasticity.incoming_senders[entry]
             _pair(network, plasticity, synapse, other, True, time)
-        for synapse in range(network.neuron_starts[neuron], network.neuron_starts[neuron + 1]):
+        for synapse in range(network.starts[neuron], network.starts[neuron + 1]):
             _pair(network, plasticity, synapse, network.post[synapse], False, time)
 
     growth, grown = plasticity.growth, plasticity.grown
@@ -265,33 +305,21 @@ def _pair(
 
 @kernel_part
 def _emit_lines(state: State, lines: Array, lanes: Lanes, used_lanes: int, step: int) -> None:
-    row = step & (state.line_history.shape[0] - 1)
-    for lane in range(used_lanes):
-        sample = lanes[lane]
-        for line in range(lines.shape[2]):
-            state.line_history[row, line * len(lanes) + lane] = lines[sample, step, line]
+    for line in range(lines.shape[2]):
+        cell = _line_cell(state, lanes, step * lines.shape[2] + line)
+        for lane in range(used_lanes):
+            spikes = lines[lanes[lane], step, line] if step < lines.shape[1] else 0
+            state.line_history[np.uint64(cell + lane)] = spikes
 
 
 @kernel_part
-def _record_lines(
-    network: Network,
-    state: State,
-    record: Record,
-    lines: Array,
-    lanes: Lanes,
-    used_lanes: int,
-    step: int,
-) -> None:
-    row = step & (state.line_history.shape[0] - 1)
-    for lane in range(used_lanes if record.raster.size else 0):
-        sample = lanes[lane]
-        for line in range(lines.shape[2]):
-            record.raster[sample, step, network.line_neurons[line]] = lines[sample, step, line]
-    for line in range(lines.shape[2]):
-        spikes = load(
-            state.line_history, row * state.line_history.shape[1] + line * len(lanes), lanes
+def _record_lines(network: Network, state: State, record: Record, lanes: Lanes, step: int) -> None:
+    like, lines = load(state.potential, 0, lanes), network.line_neurons.size
+    for line in range(lines):
+        spikes = load_counts(
+            state.line_history, _line_cell(state, lanes, step * lines + line), like
         )
-        fired = at_least(spikes, filled(1, spikes))
+        fired = at_least(spikes, filled(1, like))
         _count(state, record, lanes, network.line_neurons[line], spikes, fired, step)
 
 
@@ -319,9 +347,8 @@ def _record_spikes(state: State, record: Record, lanes: Lanes, used_lanes: int, 
         neuron, fired = state.senders[row, event], state.sender_lanes[row, event] & live
         spikes = where(fired, filled(1, like), filled(0, like))
         _count(state, record, lanes, neuron, spikes, fired, step)
-        while fired and record.raster.size:
-            record.raster[lanes[lowest_bit(fired)], step, neuron] = 1
-            fired &= fired - 1
+        if record.trains.size:
+            record.trains[neuron, step] = fired
 
     for lane in range(used_lanes):
         sample = lanes[lane]
@@ -336,9 +363,9 @@ def _record_spikes(state: State, record: Record, lanes: Lanes, used_lanes: int, 
 
 @kernel_part
 def _record_potentials(
-    state: State, record: Record, lanes: Lanes, used_lanes: int, step: int
+    state: State, record: Record, lanes: Lanes, used_lanes: int, slot: int
 ) -> None:
     for lane in range(used_lanes):
         for probe in range(record.probes.size):
             cell = record.probes[probe] * len(lanes) + lane
-            record.potentials[lanes[lane], step, probe] = state.potential[cell]
+            record.potentials[lanes[lane], slot, probe] = state.potential[cell]

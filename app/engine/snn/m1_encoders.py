@@ -50,6 +50,10 @@ class M1Encoder(ReadOnly):
         return ("up", "down")
 
     @property
+    def choices(self) -> tuple[str, ...]:
+        return ()
+
+    @property
     def points_per_step(self) -> int:
         return 1
 

@@ -13,10 +13,11 @@ from ..progress import SILENT, Progress
 from .cube import Cube
 from .kernel import CHUNK
 from .m1_encoders import M1Encoder
+from .population import PopulationEncoder
 from .readout import Readout, listen
 from .settings import Settings
 
-Encoder = M1Encoder
+Encoder = M1Encoder | PopulationEncoder
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,19 @@ def load(_: Any, array: Any, at: Any, width: Any) -> Any:
 
 
 @_instruction
+def load_counts(_: Any, array: Any, at: Any, like: Any) -> Any:
+    """The small whole numbers that start at array[at], as a pack of the same kind as `like`."""
+    narrow = Pack(array.dtype, like.width)
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = _address(context, builder, array, args[0], args[1], narrow)
+        counts = builder.load(address, align=1, typ=context.get_value_type(narrow))
+        return builder.sitofp(counts, context.get_value_type(like))
+
+    return like(array, types.intp, like), generate
+
+
+@_instruction
 def store(_: Any, array: Any, at: Any, pack: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, array, args[0], args[1], pack), align=4)
@@ -108,6 +121,11 @@ def lowest_bit(_: Any, mask: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(1))
 
     return types.int64(types.int64), generate
+
+
+@_instruction
+def bit_count(_: Any, mask: Any) -> Any:
+    return mask(mask), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
 def _define(operation: Any, instruction: str) -> None:

@@ -1,15 +1,26 @@
 """What every readout is given, and what it offers."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol, Self
 
 import numpy as np
 
 from ..arrays import Array
+from ..data.forecast import Continuation
+from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from .cube import Cube
-from .simulation import simulate
+from .simulation import batches_of, bin_ends, run_lengths, simulate
 from .spikes import Activity, Spikes
+
+
+@dataclass(frozen=True)
+class Bins:
+    """How a readout wants spikes counted over time."""
+
+    count: int = 1
+    soft: bool = False  # overlapping triangles, in spikes per step of the whole sample
 
 
 @dataclass(frozen=True)
@@ -18,6 +29,7 @@ class Heard:
 
     activity: Activity
     values: Array
+    families: Array | None = None  # of the cube's neurons
 
 
 @dataclass(frozen=True)
@@ -27,12 +39,12 @@ class Lesson:
     answers: Array  # a 1 under each sample's class, or one column of values
     classes: bool
     units: Array  # samples that are not independent share a number
+    continuation: Continuation | None = None  # if the target is a later value of a variable
 
 
 class Readout(Protocol):
     @property
-    def bins(self) -> int:
-        """How many time bins of spike counts it wants."""
+    def bins(self) -> Bins: ...
 
     def predict(self, heard: Heard) -> Array:
         """Class probabilities, or one column of values."""
@@ -45,9 +57,36 @@ class Readout(Protocol):
 
 
 def listen(
-    cube: Cube, spikes: Spikes, values: Array, bins: int, progress: Progress = SILENT
+    cube: Cube, spikes: Spikes, values: Array, bins: Bins, progress: Progress = SILENT
 ) -> Heard:
-    return Heard(simulate(cube, spikes, bins, progress=progress), values)
+    if not bins.soft:
+        return Heard(simulate(cube, spikes, bins.count, progress=progress), values, cube.families)
+    rates = np.empty((len(spikes), bins.count, cube.size), np.float32)
+    first_spikes = np.empty((len(spikes), cube.size), np.int32)
+
+    def soften(samples: list[int]) -> None:
+        share = progress.part(len(samples) / len(spikes))
+        fine = simulate(cube, spikes[np.array(samples)], 2 * bins.count, progress=share)
+        for sample, counts, steps in zip(samples, fine.counts, fine.lengths.tolist(), strict=True):
+            np.matmul(_triangles(steps, bins.count), counts, out=rates[sample])
+        first_spikes[samples] = fine.first_spikes
+
+    parallel_map(soften, batches_of(spikes))
+    nothing = np.empty((len(spikes), 0, 0))
+    activity = Activity(rates, first_spikes, run_lengths(cube, spikes), nothing, nothing)
+    return Heard(activity, values, cube.families)
+
+
+@lru_cache(maxsize=1024)
+def _triangles(steps: int, bins: int) -> Array:
+    """Shares each of twice as many sharp bins between the two nearest soft ones.
+
+    Then a spike that comes a little earlier or later changes the counts only a little.
+    """
+    ends = bin_ends(np.array([steps]), 2 * bins)[0]
+    middles = (ends + np.append(0, ends[:-1])) / 2 / steps
+    place = np.clip(middles * bins - 0.5, 0, bins - 1)
+    return np.asarray(np.maximum(0, 1 - abs(place - np.arange(bins)[:, None])) / steps, np.float32)
 
 
 def widened(answers: Array, lesson: Lesson) -> Array:

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
+from ..data.forecast import Continuation
 from ..errors import InputError
 from ..parallel import plain_blas
+from ..progress import SILENT, Progress
 from .desnn import Desnn
 from .desnnm import Desnnm
 from .esnn import Esnn
-from .readout import Heard, Lesson, Readout
+from .linear import LINEAR_BINS, Linear
+from .readout import Bins, Heard, Lesson, Readout
 from .settings import ReadoutSettings
 from .span import Span
 from .timing import TIME_BINS
 
-READOUT_CLASSES = (Desnn, Desnnm, Esnn, Span)
+READOUT_CLASSES = (Linear, Continuation, Desnn, Desnnm, Esnn, Span)
 
 _FOR_CLASSES_ONLY: dict[str, type[Desnnm | Esnn | Span]] = {
     "desnnm": Desnnm,
@@ -22,26 +25,30 @@ _FOR_CLASSES_ONLY: dict[str, type[Desnnm | Esnn | Span]] = {
 }
 
 
-def bins_for(settings: ReadoutSettings, lesson: Lesson) -> int:
+def bins_for(settings: ReadoutSettings, lesson: Lesson) -> Bins:
     """The time bins of spike counts that the readout will want."""
     if settings.method not in _FOR_CLASSES_ONLY:
-        return 1
+        return LINEAR_BINS if settings.method == "linear" else Bins()
     if not lesson.classes:
         raise InputError(
             "This readout chooses among classes, but the targets are values. "
             "Under Train classifier, choose the linear readout or one of the deSNNs readouts."
         )
-    return 1 if settings.method == "eesnn" else TIME_BINS
+    return Bins(1 if settings.method == "eesnn" else TIME_BINS)
 
 
-def fit_readout(heard: Heard, lesson: Lesson, settings: ReadoutSettings) -> Readout:
-    kind: type[Desnn | Desnnm | Esnn | Span] = _FOR_CLASSES_ONLY.get(settings.method, Desnn)
+def fit_readout(
+    heard: Heard, lesson: Lesson, settings: ReadoutSettings, progress: Progress = SILENT
+) -> Readout:
     with plain_blas():
-        return kind.fit(heard, lesson, settings)
+        return next(fit_readouts(heard, [lesson], settings, progress))
 
 
 def fit_readouts(
-    heard: Heard, lessons: Iterable[Lesson], settings: ReadoutSettings
+    heard: Heard, lessons: Iterable[Lesson], settings: ReadoutSettings, progress: Progress = SILENT
 ) -> Iterator[Readout]:
     """A readout for each of many lessons about the same samples."""
-    return (fit_readout(heard, lesson, settings) for lesson in lessons)
+    if settings.method == "linear":
+        return Linear.fit_each(heard, lessons, settings, progress)
+    kind: type[Desnn | Desnnm | Esnn | Span] = _FOR_CLASSES_ONLY.get(settings.method, Desnn)
+    return (kind.fit(heard, lesson, settings) for lesson in lessons)

@@ -10,10 +10,13 @@ from pydantic import NonNegativeFloat
 from ..declaration import Group, setting
 
 Point = tuple[float, float, float]
-Preset = Literal["m1"]
+Preset = Literal["recommended", "m1"]
 
 _M1_ENCODERS = ("threshold", "step_forward", "moving_window", "bsa")
 _M1_CUBE = {"cube.wiring": ("m1",)}
+_POPULATION = {"encoding.method": ("population",)}
+_DELAYED = {"cube.wiring": ("delayed",)}
+_LINEAR = {"readout.method": ("linear",)}
 _CHANCY = {"cube.neuron": ("probabilistic",)}
 _DESNN = {"readout.method": ("desnn", "desnn_1nn", "desnn_wknn")}
 _ESNN = {"readout.method": ("eesnn", "resnn")}
@@ -22,17 +25,44 @@ _SPAN = {"readout.method": ("span",)}
 
 
 class Encoding(Group):
-    method: Literal["threshold", "step_forward", "moving_window", "bsa"] = setting(
-        "threshold",
+    method: Literal["population", "threshold", "step_forward", "moving_window", "bsa"] = setting(
+        "population",
         "Method",
-        "How values become spikes. Threshold marks sudden changes; step-forward and moving window "
-        "mark departures from a running baseline; BSA follows the level.",
+        "How values become spikes. Population coding tells the cube both level and change. "
+        "Threshold marks sudden changes; step-forward and moving window mark departures from a "
+        "running baseline; BSA follows the level.",
         choices={
+            "population": "Population",
             "threshold": "Threshold (AER)",
             "step_forward": "Step-forward",
             "moving_window": "Moving window",
             "bsa": "BSA",
         },
+    )
+    gain: float = setting(
+        5.0,
+        "Sensitivity",
+        "How many spikes a step stand for one standard deviation. Higher hears finer detail.",
+        0.1,
+        40,
+        when=_POPULATION,
+        search=(1, 12),
+    )
+    steps: int = setting(
+        192,
+        "Most steps",
+        "Longer samples are averaged down to this many time steps. More is slower, and hears "
+        "briefer events.",
+        4,
+        100_000,
+        when=_POPULATION,
+        search=(32, 256),
+    )
+    bands: bool = setting(
+        True,
+        "Frequency bands",
+        "When the sampling rate is known, also send the power in each band, such as alpha in EEG.",
+        when=_POPULATION,
     )
     spike_threshold: float = setting(
         0.5,
@@ -84,7 +114,7 @@ class CubeSettings(Group):
         choices={"auto": "Automatic", "grid": "Grid", "brain": "Brain", "file": "From a file"},
     )
     grid: tuple[int, int, int] = setting(
-        (10, 10, 10),
+        (13, 13, 13),
         "Grid",
         "Neurons along x, y and z, when the cube is a grid.",
         when={"cube.shape": ("auto", "grid")},
@@ -124,11 +154,39 @@ class CubeSettings(Group):
         },
         when={"cube.inputs": ("auto", "matching", "sites")},
     )
-    wiring: Literal["m1"] = setting(
-        "m1",
+    wiring: Literal["delayed", "m1"] = setting(
+        "delayed",
         "Wiring",
-        "The kind of neurons, synapses and learning rule.",
-        choices={"m1": "M1 small world"},
+        "The kind of neurons, synapses and learning rule. With delays, each neuron looks for a "
+        "shape in time, and its threshold is set from the training samples.",
+        choices={"delayed": "With delays", "m1": "M1 small world"},
+    )
+    reach: float = setting(
+        0.25,
+        "Reach of inputs",
+        "How far from its input neuron a variable is usually heard, as a share of the cube's side.",
+        0.01,
+        10,
+        when=_DELAYED,
+        search=(0.05, 1),
+    )
+    memory: float = setting(
+        1.0,
+        "Longest shape",
+        "The share of a sample that one neuron's delays may span.",
+        0.01,
+        1,
+        when=_DELAYED,
+        search=(0.1, 1),
+    )
+    activity: float = setting(
+        0.5,
+        "Highest firing rate",
+        "Thresholds are set so that neurons fire at between 2% and this share of the steps.",
+        0.02,
+        0.95,
+        when=_DELAYED,
+        search=(0.1, 0.8),
     )
     radius: float = setting(
         2.5,
@@ -211,6 +269,39 @@ class CubeSettings(Group):
 
 
 class Learning(Group):
+    rule: Literal["stdp", "random"] = setting(
+        "stdp",
+        "Rule",
+        "STDP links neurons whose spikes follow one another. Random links are a control.",
+        choices={"stdp": "STDP", "random": "Random links"},
+        when=_DELAYED,
+    )
+    strength: float = setting(
+        0.6,
+        "Strength",
+        "How much neurons sway one another, compared with the inputs. 0 leaves them unlinked.",
+        0,
+        10,
+        when=_DELAYED,
+        search=(0, 1.5),
+    )
+    links: int = setting(
+        6,
+        "Links kept",
+        "How many of its 24 possible links from other neurons each neuron keeps.",
+        1,
+        24,
+        when=_DELAYED,
+        search=(2, 12),
+    )
+    samples: int = setting(
+        32,
+        "Samples",
+        "How many samples, drawn at random, the cube learns from. The classifier uses them all.",
+        1,
+        1024,
+        when=_DELAYED,
+    )
     stdp_rate: float = setting(
         0.01,
         "STDP rate",
@@ -241,22 +332,39 @@ class Learning(Group):
 
 
 class ReadoutSettings(Group):
-    method: Literal["desnn", "desnn_1nn", "desnn_wknn", "desnnm", "eesnn", "resnn", "span"] = (
-        setting(
-            "desnn",
-            "Method",
-            "How the cube's activity becomes a prediction. deSNNm, eeSNN, reSNN and SPAN are for "
-            "classes only.",
-            choices={
-                "desnn": "deSNNs as in M1",
-                "desnn_1nn": "deSNNs, nearest",
-                "desnn_wknn": "deSNNs, wkNN",
-                "desnnm": "deSNNm",
-                "eesnn": "eeSNN (no cube)",
-                "resnn": "reSNN (frozen cube)",
-                "span": "SPAN",
-            },
-        )
+    method: Literal[
+        "linear", "desnn", "desnn_1nn", "desnn_wknn", "desnnm", "eesnn", "resnn", "span"
+    ] = setting(
+        "linear",
+        "Method",
+        "How the cube's activity becomes a prediction. deSNNm, eeSNN, reSNN and SPAN are for "
+        "classes only.",
+        choices={
+            "linear": "Linear (ridge)",
+            "desnn": "deSNNs as in M1",
+            "desnn_1nn": "deSNNs, nearest",
+            "desnn_wknn": "deSNNs, wkNN",
+            "desnnm": "deSNNm",
+            "eesnn": "eeSNN (no cube)",
+            "resnn": "reSNN (frozen cube)",
+            "span": "SPAN",
+        },
+    )
+    penalty: float = setting(
+        0.0,
+        "Penalty",
+        "Higher gives a simpler, more cautious readout. Automatic tries several on the training "
+        "samples.",
+        0,
+        10_000,
+        zero="automatic",
+        when=_LINEAR,
+    )
+    balance: bool = setting(
+        True,
+        "Balance classes",
+        "Treat all classes as equally common, so that a rare one is not overlooked.",
+        when=_LINEAR,
     )
     mod: float = setting(
         0.8,
@@ -401,10 +509,10 @@ class Validation(Group):
 
 class Settings(Group):
     preset: Preset = setting(
-        "m1",
+        "recommended",
         "Preset",
         "A complete set of starting values.",
-        choices={"m1": "As NeuCube M1"},
+        choices={"recommended": "Recommended", "m1": "As NeuCube M1"},
     )
     seed: int = setting(
         0,
@@ -432,4 +540,11 @@ class Settings(Group):
         return np.random.default_rng([self.seed, crc32(purpose.encode())])
 
 
-_PRESETS: dict[str, dict[str, Any]] = {"m1": {}}
+_PRESETS: dict[str, dict[str, Any]] = {
+    "m1": {
+        "encoding.method": "threshold",
+        "cube.wiring": "m1",
+        "cube.grid": (10, 10, 10),
+        "readout.method": "desnn",
+    }
+}

@@ -36,34 +36,55 @@ def simulate(
     bins: int = 1,
     *,
     raster: bool = False,
+    trains: bool = False,
     probes: Array = _NO_INDICES,
+    probed_steps: Array | None = None,
     progress: Progress = SILENT,
 ) -> Activity:
     """A pass with frozen weights. `probes` are neurons whose potentials to record."""
     network, _ = cube.delivery
-    record = new_record(cube, spikes, bins, raster, probes)
-    by_length = np.argsort(-spikes.lengths, kind="stable").tolist()
+    lengths = run_lengths(cube, spikes)
+    record = new_record(cube, spikes, bins, probes, probed_steps)
+    batches = batches_of(spikes)
 
-    def run_batch(first: int) -> None:
-        samples = by_length[first : first + CHUNK]
+    def run_batch(samples: list[int]) -> Array:
         lanes = tuple(samples + samples[-1:] * (CHUNK - len(samples)))
-        state = new_state(cube, CHUNK)
+        state, steps = new_state(cube, CHUNK), int(lengths[samples[0]])
         seed_dice(state, cube, spikes, samples)
-        steps = int(spikes.lengths[samples[0]])
+        own = record._replace(trains=np.zeros((cube.size, steps * (raster or trains)), np.uint16))
         for start, stop in slices(steps, slice_length(network)):
             run_steps(
-                network, state, FROZEN, record, spikes.lines, lanes, len(samples), start, stop, 0
+                network, state, FROZEN, own, spikes.lines, lanes, len(samples), start, stop, 0
             )
             progress.advance((stop - start) / steps * len(samples) / len(spikes))
+        return own.trains
 
-    parallel_map(run_batch, range(0, len(spikes), CHUNK))
+    masks = parallel_map(run_batch, batches)
+    unpacked = np.zeros((len(spikes), lengths.max() * raster, cube.size), np.int8)
+    if raster:
+        for samples, fired in zip(batches, masks, strict=True):
+            for lane, sample in enumerate(samples):
+                unpacked[sample, : fired.shape[1]] = fired.T >> lane & 1
+        steps = spikes.lengths.max()
+        unpacked[:, :steps, cube.line_neurons.ravel()] = spikes.lines[:, :steps]
     return Activity(
-        record.counts, record.first_spikes, spikes.lengths, record.raster, record.potentials
+        record.counts, record.first_spikes, lengths, unpacked, record.potentials, tuple(masks)
     )
 
 
+def run_lengths(cube: Cube, spikes: Spikes) -> Array:
+    return np.asarray(spikes.lengths + np.ceil(spikes.lengths * cube.run_on).astype(np.int64))
+
+
+def batches_of(spikes: Spikes) -> list[list[int]]:
+    """The samples that run side by side, longest first, so that few lanes idle."""
+    by_length = np.argsort(-spikes.lengths, kind="stable").tolist()
+    return [by_length[start:stop] for start, stop in slices(len(spikes), CHUNK)]
+
+
 def slice_length(network: Network) -> int:
-    return max(1, _SLICE_WORK // (len(network.post) + len(network.decay)))
+    synapses = len(network.post) + len(network.from_lines.back) + len(network.from_neurons.back)
+    return max(1, _SLICE_WORK // (synapses + len(network.decay)))
 
 
 def slices(total: int, size: int) -> Iterator[tuple[int, int]]:
@@ -72,35 +93,48 @@ def slices(total: int, size: int) -> Iterator[tuple[int, int]]:
 
 
 def new_record(
-    cube: Cube, spikes: Spikes, bins: int = 1, raster: bool = False, probes: Array = _NO_INDICES
+    cube: Cube,
+    spikes: Spikes,
+    bins: int = 1,
+    probes: Array = _NO_INDICES,
+    probed_steps: Array | None = None,
 ) -> Record:
     samples, steps = spikes.counts.shape[:2]
     if spikes.counts.shape[2:] != cube.line_neurons.shape or spikes.lengths.max() > steps:
         raise ValueError("the spikes do not fit this cube")
+    lengths = run_lengths(cube, spikes)
+    slots = np.full(lengths.max(), -1)
+    probed_steps = np.arange(len(slots)) if probed_steps is None else probed_steps
+    slots[probed_steps] = np.arange(len(probed_steps))
     return Record(
-        bin_ends=-(-spikes.lengths[:, None].astype(np.int64) * np.arange(1, bins + 1) // bins),
+        bin_ends=bin_ends(lengths, bins),
         counts=np.zeros((samples, bins, cube.size), np.float32),
         first_spikes=np.full((samples, cube.size), NEVER, np.int32),
-        raster=np.zeros((samples, steps if raster else 0, cube.size), np.int8),
+        trains=np.zeros((0, 0), np.uint16),
         probes=np.arange(cube.size, dtype=np.uint32)[probes] if len(probes) else _NO_INDICES,
-        potentials=np.zeros((samples, steps, len(probes)), np.float32),
+        probe_slots=slots,
+        potentials=np.zeros((samples, len(probed_steps), len(probes)), np.float32),
     )
+
+
+def bin_ends(lengths: Array, bins: int) -> Array:
+    return np.asarray(-(-lengths[:, None] * np.arange(1, bins + 1) // bins))
 
 
 def new_state(cube: Cube, lanes: int) -> State:
     network, _ = cube.delivery
-    dtype, neurons = network.weight.dtype, len(network.decay)
-    chunks = neurons * lanes // CHUNK
-    memory = _ring_size(max(int(network.neuron_delays[-1]), network.refractory + 1))
-    line_memory = _ring_size(int(network.line_branches[:, 1].max(initial=1)))
+    dtype, neurons, lines = network.weight.dtype, len(network.decay), cube.line_neurons.size
+    chunks, memory = neurons * lanes // CHUNK, _ring_size(network.refractory + 1)
+    line_memory = _ring_size(int(network.from_lines.back.max(initial=lines)) + lines)
     return State(
         potential=_aligned_zeros(neurons * lanes, dtype),
         resting=np.zeros(chunks, np.int32),
         senders=np.empty((memory, neurons), np.uint32),
         sender_lanes=np.empty((memory, neurons), np.int32),
         sender_count=np.zeros(memory, np.int64),
-        line_history=_aligned_zeros(line_memory * cube.line_neurons.size * lanes, dtype).reshape(
-            line_memory, -1
+        line_history=_aligned_zeros(line_memory * lanes, np.dtype(np.int8)),
+        spike_history=np.zeros(
+            _ring_size(int(network.from_neurons.back.max(initial=0)) + neurons), np.uint16
         ),
         tally=_aligned_zeros(neurons * lanes, dtype),
         has_fired=np.zeros(cube.size, np.int32),

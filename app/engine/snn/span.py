@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, ReadOnly
-from .readout import Heard, Lesson
+from .readout import Bins, Heard, Lesson
 from .settings import ReadoutSettings
 from .timing import TIME_BINS, alpha_smoothing, race_outputs
 
@@ -34,8 +34,8 @@ class Span(ReadOnly):
         return untrained.extended(heard, lesson)
 
     @property
-    def bins(self) -> int:
-        return TIME_BINS
+    def bins(self) -> Bins:
+        return Bins(TIME_BINS)
 
     def inputs(self, heard: Heard) -> Array:
         standard = ((_smoothed(heard) - self.centre) * self.scale).astype(np.float32)

@@ -7,21 +7,31 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.dataset import Dataset
+from ..data.forecast import find_continuation
+from ..data.overlap import Overlap, find_overlap
 from ..data.targets import class_numbers
 from ..errors import InputError, listing
 from ..memory import require_memory
 from ..progress import SILENT, Progress
+from .calibration import CALIBRATION_SAMPLES, FIRST_PASSES, calibrated, drawn
 from .cube import Cube
+from .delayed_stdp import train_delayed
+from .delayed_wiring import population_members, wire_delayed
+from .linear import Linear
 from .live import Watcher
 from .m1_encoders import M1Encoder
 from .m1_stdp import train_m1
 from .m1_wiring import wire_m1
 from .model import Encoder, Model, shortened
 from .placement import lay_out
-from .readout import Heard, Lesson, listen
+from .population import PopulationEncoder
+from .readout import Bins, Heard, Lesson, listen
 from .readouts import bins_for, fit_readout
 from .settings import Settings
 from .spikes import Spikes
+
+_LEAST_UNITS = 5
+_TIME_BLOCKS = 12
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,11 @@ def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) ->
     progress = progress.part(1, "Encoding")
     progress.advance(0)
     time_points = int(dataset.lengths.max())
-    encoder = M1Encoder.fit(dataset.values, settings.encoding, dataset.variables)
+    encoder: Encoder
+    if settings.encoding.method == "population":
+        encoder = PopulationEncoder.fit(dataset, settings.encoding)
+    else:
+        encoder = M1Encoder.fit(dataset.values, settings.encoding, dataset.variables)
     progress.advance(0.5)
     visible = shortened(dataset, settings.encoding.training_length, time_points)
     spikes = encoder.encode(visible.values)
@@ -73,8 +87,11 @@ def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT
     progress.advance(0)
     layout = lay_out(encoded.dataset, encoded.spikes, settings.cube, settings.random("layout"))
     progress.advance(0.5)
-    lines = encoded.spikes.counts.shape[2]
-    cube = wire_m1(layout, lines, settings.cube, settings.random("wiring"))
+    spikes, random = encoded.spikes, settings.random("wiring")
+    if settings.cube.wiring == "m1":
+        cube = wire_m1(layout, spikes.counts.shape[2], settings.cube, random)
+    else:
+        cube = wire_delayed(layout, spikes, settings.cube, random)
     if (chosen := settings.cube).neuron == "probabilistic":
         cube = replace(
             cube,
@@ -82,14 +99,22 @@ def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT
             firing=chosen.firing_chance,
             noise_seed=settings.seed,
         )
+    if cube.rates is not None:
+        cube = calibrated(
+            cube, drawn(spikes, CALIBRATION_SAMPLES, random), FIRST_PASSES, random, progress.part(0)
+        )
     progress.advance(0.5)
-    return Wired(encoded, cube, cube, layout.choices)
+    return Wired(encoded, cube, cube, (*encoded.encoder.choices, *layout.choices))
 
 
 def train_cube(
     wired: Wired, settings: Settings, progress: Progress = SILENT, watcher: Watcher | None = None
 ) -> Wired:
     learning = settings.learning
+    if settings.cube.wiring != "m1":
+        share, random = progress.part(1, "Training the cube"), settings.random("learning")
+        cube = train_delayed(wired.cube, wired.encoded.spikes, learning, random, share, watcher)
+        return replace(wired, cube=cube)
     cube = train_m1(
         wired.cube,
         wired.encoded.spikes,
@@ -106,6 +131,9 @@ def train_cube(
 def without_cube(wired: Wired) -> Wired:
     """The control in which the readout hears the input spikes and nothing else."""
     cube = wired.cube
+    if isinstance(wired.encoded.encoder, PopulationEncoder):
+        members = population_members(cube, wired.encoded.encoder.population)
+        return replace(wired, cube=members, untrained=members)
     neurons = np.sort(cube.line_neurons.ravel())
     bare = Cube.unwired(cube.positions[neurons], np.searchsorted(neurons, cube.line_neurons))
     return replace(wired, cube=bare, untrained=bare)
@@ -115,9 +143,12 @@ def listened_cube(trained: Wired, settings: Settings) -> Cube:
     return trained.untrained if settings.readout.method == "resnn" else trained.cube
 
 
-def hear(cube: Cube, encoded: Encoded, bins: int, progress: Progress = SILENT) -> Heard:
+def hear(cube: Cube, encoded: Encoded, bins: Bins, progress: Progress = SILENT) -> Heard:
     require_memory(
-        12 * len(encoded.spikes) * cube.size * (bins + 1),
+        4
+        * len(encoded.spikes)
+        * cube.size
+        * (bins.count + (1 if bins.soft else 3 * bins.count + 4)),
         f"The cube's activity for {len(encoded.spikes):,} samples",
         "Use fewer samples or a smaller cube.",
     )
@@ -129,8 +160,9 @@ def train_readout(trained: Wired, settings: Settings, progress: Progress = SILEN
     encoded, dataset = trained.encoded, trained.encoded.dataset
     cube, lesson = listened_cube(trained, settings), lesson_of(dataset)
     heard = hear(cube, encoded, bins_for(settings.readout, lesson), progress.part(0.7))
-    readout = fit_readout(heard, lesson, settings.readout)
+    readout = fit_readout(heard, lesson, settings.readout, progress.part(0))
     progress.advance(0.3)
+    choices = readout.choices(dataset.variables) if isinstance(readout, Linear) else ()
     return Model(
         settings=settings,
         variables=dataset.variables,
@@ -141,7 +173,7 @@ def train_readout(trained: Wired, settings: Settings, progress: Progress = SILEN
         encoder=encoded.encoder,
         cube=cube,
         readout=readout,
-        choices=trained.choices,
+        choices=(*trained.choices, *choices),
         recipe=dataset.recipe,
     )
 
@@ -184,10 +216,31 @@ def answers_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Array:
 
 
 def lesson_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Lesson:
-    units = np.arange(len(dataset))
-    if dataset.groups is not None:
-        units = np.unique(dataset.groups, return_inverse=True)[1]
-    return Lesson(answers_of(dataset, classes), bool(dataset.classes), units)
+    overlap = continuation = None
+    if not dataset.classes or (dataset.groups is None and dataset.timeline is None):
+        overlap = find_overlap(dataset.values, dataset.lengths)
+        continuation = find_continuation(dataset, overlap) if overlap else None
+    return Lesson(
+        answers_of(dataset, classes), bool(dataset.classes), _units(dataset, overlap), continuation
+    )
+
+
+def _units(dataset: Dataset, overlap: Overlap | None) -> Array:
+    """What a readout must hold out together when it tests its own choices."""
+    timeline = dataset.timeline
+    in_time = timeline is not None and timeline.kind == "forecast"
+    if dataset.groups is not None and dataset.group_count >= _LEAST_UNITS and not in_time:
+        return np.unique(dataset.groups, return_inverse=True)[1]
+    if timeline is not None:
+        times = timeline.end
+    elif overlap is None:
+        return np.arange(len(dataset))
+    elif overlap.series.max() + 1 >= _LEAST_UNITS:
+        return overlap.series
+    else:
+        times = overlap.start
+    distinct, place = np.unique(times, return_inverse=True)
+    return np.asarray(place * min(_TIME_BLOCKS, len(distinct)) // len(distinct))
 
 
 def require_learnable(dataset: Dataset) -> None:

@@ -6,12 +6,13 @@ from ..data.recipe import Recipe
 from ..snn.cube import Cube
 from ..snn.m1_encoders import M1Encoder
 from ..snn.model import Model
+from ..snn.population import PopulationEncoder
 from ..snn.readouts import READOUT_CLASSES
 from ..snn.settings import Settings
 from .archive import Format
 
 MODEL_SUFFIX = ".neucube"
-MODEL_CLASSES = (Model, Settings, Recipe, Cube, M1Encoder, *READOUT_CLASSES)
+MODEL_CLASSES = (Model, Settings, Recipe, Cube, M1Encoder, PopulationEncoder, *READOUT_CLASSES)
 MODEL_FORMAT = Format("NeuCube GUI model", 1, MODEL_CLASSES)
 
 

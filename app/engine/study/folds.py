@@ -15,7 +15,7 @@ from .baselines import NO_CUBE, NO_STDP, simple_baselines
 from .classical import classical_baselines
 from .splits import Fold
 
-MODEL = "NeuCube"
+MODEL, NO_RECURRENCE = "NeuCube", "no recurrence"
 
 
 class Comparison(IntEnum):
@@ -47,7 +47,12 @@ def run_fold(
         outputs |= simple_baselines(dataset, *fold)
         outputs[NO_CUBE] = tested(stages.without_cube(wired), own.part(0.05))
     if comparison == Comparison.ALL:
-        outputs[NO_STDP] = tested(wired, progress.part(0.2))
+        if settings.cube.wiring == "m1":
+            outputs[NO_STDP] = tested(wired, progress.part(0.2))
+        else:
+            at_random = settings.changed({"learning.rule": "random"})
+            outputs[NO_STDP] = tested(stages.train_cube(wired, at_random), progress.part(0.1))
+            outputs[NO_RECURRENCE] = tested(wired, progress.part(0.1))
         found = classical_baselines(
             train, test, tested_length(settings), settings.seed, progress.part(0.4)
         )

@@ -2,6 +2,8 @@
 
 from importlib.metadata import version
 
+import numpy as np
+
 from ..declaration import declared_settings
 from ..snn.model import Model
 from ..snn.settings import Settings
@@ -10,13 +12,14 @@ from .evaluation import Evaluation
 
 def methods_paragraph(model: Model, evaluation: Evaluation) -> str:
     settings, cube = model.settings, model.cube
+    synapses = np.count_nonzero(cube.weight)
     split = evaluation.split[0].lower() + evaluation.split[1:]
     baselines = ", ".join(result.name for result in evaluation.baselines)
     return (
         f"The data were modelled with NeuCube GUI {version('neucube-gui')}, an independent "
         f"implementation of the NeuCube architecture. The {len(model.variables)} variables were "
         f"encoded as spikes ({_listed(settings, 'encoding')}) and fed to a three-dimensional "
-        f"network of {cube.placed:,} spiking neurons with {len(cube.pre):,} synapses "
+        f"network of {cube.placed:,} spiking neurons with {synapses:,} synapses "
         f"({_listed(settings, 'cube')}). The network learned without labels by spike-timing-"
         f"dependent plasticity ({_listed(settings, 'learning')}), and a readout then learned the "
         f"targets from its activity ({_listed(settings, 'readout')}). Validation used {split}. "

@@ -134,7 +134,8 @@ def describe_step(workflow: Workflow, step: Step) -> str:
         case Step.ENCODE:
             return f"Spikes at {value.spike_rate:.0%} of the steps"
         case Step.INITIALISE:
-            return f"{value.cube.placed:,} neurons, {len(value.cube.pre):,} connections"
+            synapses = np.count_nonzero(value.cube.weight)
+            return f"{value.cube.placed:,} neurons, {synapses:,} connections"
         case Step.TRAIN_CUBE:
             return f"{value.cube.changed_share:.0%} of the connections changed"
         case Step.TRAIN_CLASSIFIER if dataset is not None:

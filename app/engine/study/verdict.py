@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array
 from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE, NO_STDP
-from .folds import MODEL
+from .folds import MODEL, NO_RECURRENCE
 from .scores import Scorer, format_score, interval
 
 GLOBAL, UNTUNED = "global model", "untuned"
@@ -68,7 +68,9 @@ def stdp_verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer) -> str:
     if NO_STDP not in resamples:
         return ""
     score, sign = ("balanced_accuracy", 1) if scorer.class_count else ("rmse", -1)
-    own, without = resamples[MODEL][score], resamples[NO_STDP][score]
+    # STDP must beat the better of random links and none.
+    controls = (resamples[name][score] for name in (NO_STDP, NO_RECURRENCE) if name in resamples)
+    own, without = resamples[MODEL][score], max(controls, key=lambda values: sign * values[0])
     figures = f"{format_score(score, own[0])} with it, {format_score(score, without[0])} without"
     span = interval(sign * (own - without))
     if span is not None and span[0] > 0:

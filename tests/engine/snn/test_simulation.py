@@ -22,7 +22,7 @@ def random_case(seed, dtype=np.float64):
         line_neurons=lines,
         pre=random.integers(size, size=synapses),
         post=random.choice(np.setdiff1d(np.arange(size), lines), synapses),
-        delay=random.integers(1, 10, synapses),
+        delay=random.integers(1, random.choice([2, 10]), synapses),
         weight=weight,
         initial_weight=weight,
         threshold=random.integers(-1, 12, size) / 8,

@@ -1,0 +1,65 @@
+"""Sets each neuron's threshold from training samples, so that none is silent or saturated."""
+
+import numpy as np
+
+from ..arrays import Array
+from ..progress import Progress
+from .cube import Cube
+from .simulation import run_lengths, simulate
+from .spikes import Activity, Spikes
+
+CALIBRATION_SAMPLES = 32
+FIRST_PASSES = (1.0, 1.0)
+LATER_PASSES = (0.5, 0.5, 0.5)
+"""How far each pass moves the thresholds. Linked neurons would overshoot with whole steps."""
+
+_MOMENTS = 512  # potentials seen of each neuron
+_MARGIN = 1e-3  # keeps a neuron whose potential never moves from firing
+
+
+def drawn(spikes: Spikes, count: int, random: np.random.Generator) -> Spikes:
+    return spikes[np.sort(random.permutation(len(spikes))[:count])]
+
+
+def probed(
+    cube: Cube,
+    spikes: Spikes,
+    random: np.random.Generator,
+    progress: Progress,
+    trains: bool = False,
+) -> tuple[Activity, Array]:
+    """A pass, and neurons x moments of potentials from steps spread over the samples."""
+    lengths = run_lengths(cube, spikes)
+    count = min(lengths.max(), int(np.ceil(_MOMENTS * lengths.max() / lengths.sum())))
+    steps = ((np.arange(count) + random.random(count)) * lengths.max() / count).astype(int)
+    steps = np.unique(steps)
+    activity = simulate(
+        cube,
+        spikes,
+        trains=trains,
+        probes=np.arange(cube.placed),
+        probed_steps=steps,
+        progress=progress,
+    )
+    return activity, np.ascontiguousarray(activity.potentials[steps < lengths[:, None]].T)
+
+
+def calibrated(
+    cube: Cube,
+    spikes: Spikes,
+    passes: tuple[float, ...],
+    random: np.random.Generator,
+    progress: Progress,
+) -> Cube:
+    """Moves each threshold to the quantile of its neuron's potential that gives its rate."""
+    rates = np.asarray(cube.rates)[: cube.placed]
+    for share in passes:
+        potentials = probed(cube, spikes, random, progress.part(1 / len(passes)))[1]
+        potentials.sort(axis=1)
+        ranks = np.minimum(((1 - rates) * potentials.shape[1]).astype(int), potentials.shape[1] - 1)
+        wanted = potentials[np.arange(len(rates)), ranks].astype(float) + _MARGIN
+        threshold = cube.threshold.copy()
+        now = np.where(np.isinf(threshold[: cube.placed]), wanted, threshold[: cube.placed])
+        threshold[: cube.placed] = now + share * (wanted - now)
+        cube = cube.with_thresholds(threshold)
+    return cube

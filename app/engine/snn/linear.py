@@ -1,0 +1,209 @@
+"""The linear readout: ridge regression over time bins, with class probabilities."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array, ReadOnly, read_only
+from ..compiled import summing_kernel
+from ..data.forecast import Continuation
+from ..progress import SILENT, Progress
+from .cube import BAND, WAVE
+from .readout import Bins, Heard, Lesson, widened
+from .ridge import FEATURES, PENALTIES, Ridge, Solution, pyramid
+from .settings import ReadoutSettings
+
+LINEAR_BINS = Bins(8, soft=True)
+
+_FEW, _FEW_PENALTY = 6, 0.01  # with fewer samples in a class, held-out errors mislead
+_ANCHOR_SHARES = (1.0, 0.5, 0.0)
+_CLEARLY_BETTER = 0.8
+_ANCHORED_TOLERANCE = 0.1
+_REMEMBERED = 200  # samples kept, as rates, so that teaching more does not undo them
+_SHARPNESSES = np.geomspace(0.2, 60, 40)
+
+
+@dataclass(frozen=True)
+class Linear(ReadOnly):
+    weights: Array  # outputs x FEATURES x neurons
+    offsets: Array
+    penalty: float
+    mix: Array  # how much each family of neurons and time resolution counts
+    remembered: Array  # square roots of rates, in 255ths of the highest
+    highest: float
+    sizes: Array  # training samples in each class; empty for values
+    handicap: float = 0.0  # how much of a class's commonness is taken from its output
+    sharpness: float = 1.0  # turns outputs into probabilities
+    anchor: Continuation | None = None  # the latest value that a forecast starts from
+    anchor_share: float = 0.0
+    balanced: bool = False
+
+    @classmethod
+    def fit_each(
+        cls,
+        heard: Heard,
+        lessons: Iterable[Lesson],
+        settings: ReadoutSettings,
+        progress: Progress = SILENT,
+    ) -> Iterator[Self]:
+        """The lessons must differ only in their answers."""
+        rates, ridge = heard.activity.counts, None
+        remembered, highest = _packed(rates)
+        for lesson in lessons:
+            sizes = lesson.answers.sum(axis=0) if lesson.classes else np.empty(0)
+            if ridge is None:
+                few = lesson.classes and np.median(sizes) < _FEW
+                penalties = (
+                    (settings.penalty or _FEW_PENALTY,) if settings.penalty or few else PENALTIES
+                )
+                ridge = Ridge(rates, _families(heard), lesson.units, penalties, progress)
+            anchor, share, start = _anchored(ridge, heard, lesson)
+            found = ridge.solve(lesson.answers - start, _ANCHORED_TOLERANCE * (share > 0))
+            readout = cls(
+                found.weights, found.offsets, found.penalty, found.mix, remembered, highest, sizes
+            )
+            if lesson.classes:
+                yield readout._calibrated(found, lesson.answers[found.judged], settings.balance)
+            else:
+                yield replace(readout, anchor=anchor, anchor_share=share)
+
+    @property
+    def bins(self) -> Bins:
+        return LINEAR_BINS
+
+    def choices(self, variables: tuple[str, ...]) -> tuple[str, ...]:
+        timing = self.mix.sum(axis=0)
+        said = [
+            f"The readout's penalty is {self.penalty:.2g}. It gives {timing[0]:.0%} of its "
+            f"attention to whole samples, and {timing[2:].sum():.0%} to quarters and eighths."
+        ]
+        if len(self.mix) > 1:
+            said.append(f"Frequency bands get {self.mix[1].sum():.0%}, and wave shapes the rest.")
+        if self.anchor is not None:
+            name = variables[self.anchor.variable]
+            said.append(
+                f"The target is a later value of {name}, so forecasts start from its latest."
+            )
+        return tuple(said)
+
+    def predict(self, heard: Heard) -> Array:
+        outputs = self._outputs(heard)
+        return (
+            _softmax(self.sharpness * (outputs - self._handicaps())) if len(self.sizes) else outputs
+        )
+
+    def influence(self, heard: Heard) -> Array:
+        """Each neuron's push toward the chosen answer, beyond that of an average sample."""
+        everyone = np.arange(self.weights.shape[2])
+        usual = pyramid(self._remembered_rates(), everyone).mean(axis=0)
+        chosen = self.weights[self.predict(heard).argmax(axis=1)]
+        return np.asarray(((pyramid(heard.activity.counts, everyone) - usual) * chosen).sum(axis=1))
+
+    def extended(self, heard: Heard, lesson: Lesson) -> Self:
+        """Adds a correction that fits the new samples and is 0 on the remembered ones."""
+        old = self._remembered_rates()
+        rates = read_only(np.concatenate([old, heard.activity.counts]))
+        errors = lesson.answers - widened(self._outputs(heard), lesson)
+        units = np.append(-1 - np.arange(len(old)), lesson.units)
+        ridge = Ridge(rates, _families(heard), units, (self.penalty,), SILENT)
+        found = ridge.solve(np.pad(errors, ((len(old), 0), (0, 0))))
+        added = (0, errors.shape[1] - len(self.offsets))
+        remembered, highest = _packed(rates)
+        return replace(
+            self,
+            weights=np.pad(self.weights, (added, (0, 0), (0, 0))) + found.weights,
+            offsets=np.pad(self.offsets, added) + found.offsets,
+            remembered=remembered,
+            highest=highest,
+            sizes=np.pad(self.sizes, added) + lesson.answers.sum(axis=0)
+            if lesson.classes
+            else self.sizes,
+        )
+
+    def _outputs(self, heard: Heard) -> Array:
+        rates = heard.activity.counts
+        if self.weights.shape[1:] != (FEATURES, rates.shape[2]):
+            raise ValueError("the readout does not fit this cube")
+        features = pyramid(rates, np.arange(rates.shape[2])).reshape(len(rates), -1)
+        outputs = _products(features, self.weights.reshape(len(self.weights), -1)) + self.offsets
+        return np.asarray(outputs + self.anchor_share * _latest(self.anchor, heard.values))
+
+    def _handicaps(self) -> Array:
+        return np.asarray(self.handicap * self.sizes / self.sizes.sum())
+
+    def _remembered_rates(self) -> Array:
+        return read_only(
+            ((self.remembered * np.float32(self.highest / 255)) ** 2).astype(np.float32)
+        )
+
+    def _calibrated(self, found: Solution, answers: Array, balance: bool) -> Self:
+        """Held-out outputs lean toward the common classes by as much as they lack skill."""
+        sizes, held_out = answers.sum(axis=0), found.held_out
+        inside = (held_out * answers).sum(axis=0) / np.maximum(1, sizes)
+        outside = (held_out * (1 - answers)).sum(axis=0) / np.maximum(1, len(answers) - sizes)
+        skill = float(np.clip((inside - outside)[sizes > 0].mean(), 0, 1))
+        readout = replace(self, handicap=(1 - skill) * balance, balanced=balance)
+        # Softened answers keep a few lucky samples from making the readout certain.
+        own = (answers @ sizes)[:, None]
+        targets = (answers * own + 1 / answers.shape[1]) / (own + 1) / (own if balance else 1)
+        outputs = held_out - readout._handicaps()
+        losses = [
+            -(targets * np.log(_softmax(each * outputs) + 1e-300)).sum() for each in _SHARPNESSES
+        ]
+        return replace(readout, sharpness=float(_SHARPNESSES[np.argmin(losses)]))
+
+
+def _families(heard: Heard) -> list[Array]:
+    if heard.families is None:
+        return [np.arange(heard.activity.counts.shape[2])]
+    members = (np.flatnonzero(heard.families == family) for family in (WAVE, BAND))
+    return [neurons for neurons in members if len(neurons)]
+
+
+def _anchored(
+    ridge: Ridge, heard: Heard, lesson: Lesson
+) -> tuple[Continuation | None, float, Array]:
+    """A forecast starts from the latest value, unless less of it clearly does better."""
+    latest = _latest(lesson.continuation, heard.values)
+    if lesson.continuation is None:
+        return None, 0.0, latest
+    errors = [ridge.least_error(lesson.answers - share * latest) for share in _ANCHOR_SHARES]
+    share = next(
+        s for s, e in zip(_ANCHOR_SHARES, errors, strict=True) if _CLEARLY_BETTER * e <= min(errors)
+    )
+    return lesson.continuation if share else None, share, share * latest
+
+
+def _latest(anchor: Continuation | None, values: Array) -> Array:
+    if anchor is None:
+        return np.zeros((len(values), 1))
+    signal = values[:, :, anchor.variable]
+    last = signal[np.arange(len(signal)), -1 - np.isfinite(signal)[:, ::-1].argmax(axis=1)]
+    return np.asarray(anchor.scale * np.nan_to_num(last) + anchor.offset)[:, None]
+
+
+def _packed(rates: Array) -> tuple[Array, float]:
+    kept = np.sqrt(
+        np.maximum(0, rates[np.random.default_rng(0).permutation(len(rates))[:_REMEMBERED]])
+    )
+    highest = float(kept.max()) or 1.0
+    return np.rint(kept * (255 / highest)).astype(np.uint8), highest
+
+
+def _softmax(values: Array) -> Array:
+    odds = np.exp(values - values.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+@summing_kernel
+def _products(features: Array, weights: Array) -> Array:
+    outputs = np.empty((len(features), len(weights)))
+    for output in range(len(weights)):
+        for sample in range(len(features)):
+            total = 0.0
+            for feature in range(features.shape[1]):
+                total += np.float64(features[sample, feature]) * weights[output, feature]
+            outputs[sample, output] = total
+    return outputs
