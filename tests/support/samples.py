@@ -36,3 +36,13 @@ def write_folder(folder, values, targets=None, names=None):
     if names is not None:
         (folder / "names.txt").write_text("\n".join(names), encoding="utf-8")
     return folder
+
+
+def opposite_cohorts(people=60):
+    """Two samples a person. A fast wave means illness in smokers, and health in everyone else."""
+    values, kind = waves(count=2 * people)
+    person = np.arange(2 * people) // 2
+    smokes, age = person % 2 == 1, np.random.default_rng(0).integers(20, 80, people)[person]
+    static = {"smoker": np.where(smokes, "yes", "no"), "age": age.astype(float)}
+    labels = np.where((kind == "fast") == smokes, "ill", "well")
+    return make_dataset(values, labels, groups=[f"P{n}" for n in person], static=static)

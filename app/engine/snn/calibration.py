@@ -9,10 +9,8 @@ from .simulation import run_lengths, simulate
 from .spikes import Activity, Spikes
 
 CALIBRATION_SAMPLES = 32
-FIRST_PASSES = (1.0, 1.0)
-LATER_PASSES = (0.5, 0.5, 0.5)
-"""How far each pass moves the thresholds. Linked neurons would overshoot with whole steps."""
 
+_PASSES = 2
 _MOMENTS = 512  # potentials seen of each neuron
 _MARGIN = 1e-3  # keeps a neuron whose potential never moves from firing
 
@@ -44,22 +42,21 @@ def probed(
     return activity, np.ascontiguousarray(activity.potentials[steps < lengths[:, None]].T)
 
 
-def calibrated(
-    cube: Cube,
-    spikes: Spikes,
-    passes: tuple[float, ...],
-    random: np.random.Generator,
-    progress: Progress,
-) -> Cube:
+def calibrated(cube: Cube, spikes: Spikes, random: np.random.Generator, progress: Progress) -> Cube:
     """Moves each threshold to the quantile of its neuron's potential that gives its rate."""
     rates = np.asarray(cube.rates)[: cube.placed]
-    for share in passes:
-        potentials = probed(cube, spikes, random, progress.part(1 / len(passes)))[1]
+    # Among linked neurons, thresholds that were free to fall as well would oscillate.
+    linked = cube.weight[~cube.is_line[cube.pre]].any()
+    for _ in range(_PASSES):
+        potentials = probed(cube, spikes, random, progress.part(1 / _PASSES))[1]
         potentials.sort(axis=1)
         ranks = np.minimum(((1 - rates) * potentials.shape[1]).astype(int), potentials.shape[1] - 1)
-        wanted = potentials[np.arange(len(rates)), ranks].astype(float) + _MARGIN
-        threshold = cube.threshold.copy()
-        now = np.where(np.isinf(threshold[: cube.placed]), wanted, threshold[: cube.placed])
-        threshold[: cube.placed] = now + share * (wanted - now)
+        wanted, threshold = (
+            potentials[np.arange(len(rates)), ranks] + _MARGIN,
+            cube.threshold.copy(),
+        )
+        threshold[: cube.placed] = (
+            np.maximum(threshold[: cube.placed], wanted) if linked else wanted
+        )
         cube = cube.with_thresholds(threshold)
     return cube

@@ -14,7 +14,7 @@ import numpy as np
 from ..arrays import Array
 from ..compiled import kernel
 from ..progress import Progress
-from .calibration import CALIBRATION_SAMPLES, LATER_PASSES, calibrated, drawn, probed
+from .calibration import CALIBRATION_SAMPLES, calibrated, drawn, probed
 from .cube import Cube
 from .kernel import CHUNK
 from .live import Frame, Watcher
@@ -60,7 +60,7 @@ def train_delayed(
     )
     linked = replace(cube, weight=weight, threshold=cube.threshold + expected)
     return calibrated(
-        linked, drawn(spikes, CALIBRATION_SAMPLES, random), LATER_PASSES, random, progress.part(0.7)
+        linked, drawn(spikes, CALIBRATION_SAMPLES, random), random, progress.part(0.7)
     )
 
 

@@ -39,9 +39,8 @@ class Desnnm(ReadOnly):
         return np.asarray(self._by_order(heard.activity) + self.drift * later)
 
     def extended(self, heard: Heard, lesson: Lesson) -> Self:
-        weights, activity = self.influence(heard), heard.activity
-        spikes = np.maximum(0, activity.counts).sum(axis=1)
-        full = (spikes * self._by_order(activity) * weights).sum(axis=1)
+        weights = self.influence(heard)
+        full = (self._arriving(heard.activity).sum(axis=1) * weights).sum(axis=1)
         return replace(
             self,
             weights=np.vstack([self.weights, weights]),
@@ -51,12 +50,14 @@ class Desnnm(ReadOnly):
         )
 
     def predict(self, heard: Heard) -> Array:
-        activity = heard.activity
-        finish = [
-            self._firing_times(np.maximum(0, counts) * by_order)
-            for counts, by_order in zip(activity.counts, self._by_order(activity), strict=True)
-        ]
+        finish = [self._firing_times(arriving) for arriving in self._arriving(heard.activity)]
         return race_outputs(np.array(finish), self.labels, self.class_count)
+
+    def _arriving(self, activity: Activity) -> Array:
+        """Spikes scaled by order, and to one size a sample, or the quietest would always win."""
+        spikes = np.maximum(0, activity.counts) * self._by_order(activity)[:, None]
+        size = np.linalg.norm(spikes.sum(axis=1), axis=1)
+        return np.asarray(spikes / np.where(size > 0, size, 1)[:, None, None])
 
     def _firing_times(self, arriving: Array) -> Array:
         """In bins. A neuron that never fires is ranked after the end, by how far it fell short."""

@@ -18,9 +18,8 @@ from .settings import ReadoutSettings
 LINEAR_BINS = Bins(8, soft=True)
 
 _FEW, _FEW_PENALTY = 6, 0.01  # with fewer samples in a class, held-out errors mislead
-_ANCHOR_SHARES = (1.0, 0.5, 0.0)
-_CLEARLY_BETTER = 0.8
-_ANCHORED_TOLERANCE = 0.1
+_DICKEY_FULLER = 3.6  # standard errors; their 1 % level
+_ANCHORED_TOLERANCE, _LEAST_TRUST = 0.1, 0.1
 _REMEMBERED = 200  # samples kept, as rates, so that teaching more does not undo them
 _SHARPNESSES = np.geomspace(0.2, 60, 40)
 
@@ -59,15 +58,19 @@ class Linear(ReadOnly):
                     (settings.penalty or _FEW_PENALTY,) if settings.penalty or few else PENALTIES
                 )
                 ridge = Ridge(rates, _families(heard), lesson.units, penalties, progress)
-            anchor, share, start = _anchored(ridge, heard, lesson)
+            anchor, share, start = _anchored(heard, lesson)
             found = ridge.solve(lesson.answers - start, _ANCHORED_TOLERANCE * (share > 0))
             readout = cls(
                 found.weights, found.offsets, found.penalty, found.mix, remembered, highest, sizes
             )
             if lesson.classes:
                 yield readout._calibrated(found, lesson.answers[found.judged], settings.balance)
-            else:
-                yield replace(readout, anchor=anchor, anchor_share=share)
+                continue
+            trust = _trust(found, lesson.answers - start, lesson.units) if share == 1 else 1.0
+            weights, offsets = np.float32(trust) * found.weights, trust * found.offsets
+            yield replace(
+                readout, weights=weights, offsets=offsets, anchor=anchor, anchor_share=share
+            )
 
     @property
     def bins(self) -> Bins:
@@ -162,18 +165,29 @@ def _families(heard: Heard) -> list[Array]:
     return [neurons for neurons in members if len(neurons)]
 
 
-def _anchored(
-    ridge: Ridge, heard: Heard, lesson: Lesson
-) -> tuple[Continuation | None, float, Array]:
-    """A forecast starts from the latest value, unless less of it clearly does better."""
-    latest = _latest(lesson.continuation, heard.values)
-    if lesson.continuation is None:
-        return None, 0.0, latest
-    errors = [ridge.least_error(lesson.answers - share * latest) for share in _ANCHOR_SHARES]
-    share = next(
-        s for s, e in zip(_ANCHOR_SHARES, errors, strict=True) if _CLEARLY_BETTER * e <= min(errors)
-    )
-    return lesson.continuation if share else None, share, share * latest
+def _anchored(heard: Heard, lesson: Lesson) -> tuple[Continuation | None, float, Array]:
+    """A forecast starts from the whole latest value, unless the series clearly returns to a mean.
+
+    Any short stretch of a random walk seems to return, so the bar is Dickey and Fuller's.
+    """
+    anchor, latest = lesson.continuation, _latest(lesson.continuation, heard.values)
+    past, future = latest[:, 0] - latest.mean(), lesson.answers[:, 0] - lesson.answers.mean()
+    if anchor is None or not past.any():
+        return None, 0.0, 0 * latest
+    slope = float(past @ future / (past @ past))
+    independent = max(1, len(past) / anchor.horizon - 2)
+    error = np.sqrt(((future - slope * past) ** 2).sum() / independent / (past @ past))
+    share = max(0.0, slope) if 1 - slope > _DICKEY_FULLER * error else 1.0
+    return anchor if share else None, share, share * latest
+
+
+def _trust(found: Solution, changes: Array, units: Array) -> float:
+    """How much of a predicted change to add: little, unless held-out units show it beats none."""
+    actual, said = changes[found.judged, 0], found.held_out[:, 0]
+    unit = np.unique(units[found.judged], return_inverse=True)[1]
+    gains = np.bincount(unit, actual**2 - (actual - said) ** 2)
+    surety = max(0.0, gains.mean()) ** 2 * (len(gains) - 1) / (gains.var() + 1e-300)  # t squared
+    return float(max(_LEAST_TRUST, surety / (surety + 4)))
 
 
 def _latest(anchor: Continuation | None, values: Array) -> Array:
@@ -185,11 +199,11 @@ def _latest(anchor: Continuation | None, values: Array) -> Array:
 
 
 def _packed(rates: Array) -> tuple[Array, float]:
-    kept = np.sqrt(
-        np.maximum(0, rates[np.random.default_rng(0).permutation(len(rates))[:_REMEMBERED]])
-    )
-    highest = float(kept.max()) or 1.0
-    return np.rint(kept * (255 / highest)).astype(np.uint8), highest
+    kept = rates[np.random.default_rng(0).permutation(len(rates))[:_REMEMBERED]]
+    highest = float(np.sqrt(kept.max(initial=0))) or 1.0
+    np.sqrt(np.maximum(kept, 0, out=kept), out=kept)
+    kept *= 255 / highest
+    return np.rint(kept, out=kept).astype(np.uint8), highest
 
 
 def _softmax(values: Array) -> Array:

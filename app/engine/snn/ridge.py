@@ -18,6 +18,10 @@ FEATURES = 15  # of each neuron
 
 PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 300)
 _MIXES = np.array([(1, 0, 0, 0), (1, 0.4, 0.2, 0.1), (1, 1, 1, 1), (0, 0.2, 1, 1)])
+# Waves, then bands: steady rhythms, something of everything, and responses locked in time.
+_MIXES_WITH_BANDS = np.array(
+    [(0 * _MIXES[0], _MIXES[0]), (_MIXES[1], _MIXES[1]), (_MIXES[3], 0 * _MIXES[0])]
+)
 _SHARPNESS = 30  # a mix counts as (the best error / its own) to this power
 _INTERCEPT = 100.0  # a constant feature so large that it is not penalised
 _MOST_JUDGED = 700  # samples on which the mixes are compared
@@ -157,22 +161,13 @@ class Ridge:
         self.judged = _judged(units)
         everything = len(self.judged) == len(rates)
         self._part = _Part(rates if everything else rates[self.judged], families, progress)
-        alone = np.eye(len(families))
-        shares = alone if len(families) == 1 else np.vstack([alone, alone.mean(axis=0)])
-        self._mixes = np.array(
-            [np.outer(share, mix / mix.sum()) for share in shares for mix in _MIXES]
-        )
+        self._mixes = _MIXES[:, None] if len(families) == 1 else _MIXES_WITH_BANDS
+        self._mixes = self._mixes / self._mixes.sum(axis=(1, 2), keepdims=True)
         by_size = _by_size(units[self.judged])
         self._candidates = []
         for mix in self._mixes:
             self._candidates.append(_Candidate(self._part.kernel(mix), by_size, self._penalties))
             progress.advance(0)
-
-    def least_error(self, answers: Array) -> float:
-        judged = answers[self.judged] - answers.mean(axis=0)
-        return min(
-            float((each.fit(judged)[1] ** 2).mean(axis=(1, 2)).min()) for each in self._candidates
-        )
 
     def solve(self, answers: Array, tolerance: float = 0) -> Solution:
         """Takes the highest penalty whose error is within `tolerance` of the least."""

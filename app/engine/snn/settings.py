@@ -277,7 +277,7 @@ class Learning(Group):
         when=_DELAYED,
     )
     strength: float = setting(
-        0.6,
+        0.45,
         "Strength",
         "How much neurons sway one another, compared with the inputs. 0 leaves them unlinked.",
         0,
@@ -286,7 +286,7 @@ class Learning(Group):
         search=(0, 1.5),
     )
     links: int = setting(
-        6,
+        4,
         "Links kept",
         "How many of its 24 possible links from other neurons each neuron keeps.",
         1,

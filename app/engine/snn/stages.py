@@ -13,7 +13,7 @@ from ..data.targets import class_numbers
 from ..errors import InputError, listing
 from ..memory import require_memory
 from ..progress import SILENT, Progress
-from .calibration import CALIBRATION_SAMPLES, FIRST_PASSES, calibrated, drawn
+from .calibration import CALIBRATION_SAMPLES, calibrated, drawn
 from .cube import Cube
 from .delayed_stdp import train_delayed
 from .delayed_wiring import population_members, wire_delayed
@@ -101,7 +101,7 @@ def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT
         )
     if cube.rates is not None:
         cube = calibrated(
-            cube, drawn(spikes, CALIBRATION_SAMPLES, random), FIRST_PASSES, random, progress.part(0)
+            cube, drawn(spikes, CALIBRATION_SAMPLES, random), random, progress.part(0)
         )
     progress.advance(0.5)
     return Wired(encoded, cube, cube, (*encoded.encoder.choices, *layout.choices))

@@ -3,7 +3,9 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_array_equal
+from scipy.signal import lfilter
 
 from neucube_gui.engine.data.checks import make_dataset
 from neucube_gui.engine.data.dataset import Timeline
@@ -13,7 +15,8 @@ from neucube_gui.engine.snn.settings import Preset
 from neucube_gui.engine.storage.model_file import save_model
 from neucube_gui.engine.study.evaluation import evaluate
 from neucube_gui.engine.study.folds import Comparison, run_fold
-from support.samples import small, wave_dataset, waves
+from neucube_gui.engine.study.permutation import permutation_test
+from support.samples import small, waves
 
 
 @pytest.fixture(params=get_args(Preset))
@@ -43,7 +46,8 @@ def test_altering_a_test_sample_or_label_changes_nothing_that_was_fitted(
         run_fold(make_dataset(*data), fold, settings, Comparison.ALL, SILENT)
         for data in ((values, targets), (other_values, other_targets))
     )
-    assert len(fitted) == 6 and fitted[:3] == fitted[3:]
+    half = len(fitted) // 2
+    assert half >= 3 and fitted[:half] == fitted[half:]
     for method, outputs in first.items():
         np.testing.assert_allclose(outputs[:-1], second[method][:-1], atol=1e-12, err_msg=method)
 
@@ -68,7 +72,7 @@ def test_every_baseline_learns_an_easy_problem(settings):
     result = evaluate(make_dataset(values, labels), settings, Comparison.ALL)
     scores = {baseline.name: baseline.scores["accuracy"] for baseline in result.baselines}
     assert scores.pop("largest class") == 0.5
-    assert len(scores) == 10 and min(scores.values()) > 0.75, scores
+    assert len(scores) >= 10 and min(scores.values()) > 0.75, scores
 
 
 def test_the_calendar_exposes_a_seasonal_target(settings):
@@ -93,6 +97,41 @@ def test_a_class_with_one_sample_is_reported(settings):
 
 
 def test_the_validation_length_shortens_only_the_test_samples(settings):
-    whole = evaluate(wave_dataset(), settings, Comparison.NONE)
-    early = evaluate(wave_dataset(), settings.changed({"validation.length": 0.1}), Comparison.NONE)
-    assert early.model.scores["accuracy"] < whole.model.scores["accuracy"]
+    (values, labels), other = waves(count=40), waves(count=40, labels=("same",), seed=1)[0]
+    values[:, :20] = other[:, :20]
+    late = make_dataset(values, labels)
+    whole = evaluate(late, settings, Comparison.NONE)
+    early = evaluate(late, settings.changed({"validation.length": 0.5}), Comparison.NONE)
+    assert early.model.scores["accuracy"] < 0.7 < whole.model.scores["accuracy"]
+
+
+@pytest.mark.parametrize(("memory", "most"), [(1.0, 1.15), (0.2, 0.9)])
+def test_forecasts_match_the_last_value_on_a_random_walk_and_beat_it_otherwise(memory, most):
+    ratios = []
+    for seed in range(4):
+        series = lfilter(
+            [1], [1, -memory], np.random.default_rng(seed).normal(size=(100, 2)), axis=0
+        )
+        windows = sliding_window_view(series, 10, axis=0).transpose(0, 2, 1)[:-1]
+        result = evaluate(make_dataset(windows, series[10:, 0]), small("recommended"))
+        last = next(each for each in result.baselines if each.name == "last value")
+        ratios.append(result.model.scores["rmse"] / last.scores["rmse"])
+    assert np.mean(ratios) < most, ratios
+
+
+def test_a_rare_class_is_not_overlooked():
+    random = np.random.default_rng(0)
+    labels = np.where(np.arange(300) % 10, "common", "rare")
+    values = random.normal(size=(300, 20, 2)) + 0.3 * (labels == "rare")[:, None, None]
+    scores = evaluate(
+        make_dataset(values, labels), small("recommended"), Comparison.NONE
+    ).model.scores
+    assert min(scores["sensitivity"], scores["specificity"]) > 0.6
+
+
+def test_the_permutation_test_tells_signal_from_noise(settings):
+    values, labels = waves()
+    assert permutation_test(make_dataset(values, labels), settings, 39).p_value == 1 / 40
+    noise = [np.random.default_rng(seed).normal(size=values.shape) for seed in range(5)]
+    chances = [permutation_test(make_dataset(v, labels), settings, 39).p_value for v in noise]
+    assert 0.15 < np.mean(chances) < 0.85

@@ -1,0 +1,37 @@
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from neucube_gui.engine.analysis.importance import find_importance
+from neucube_gui.engine.analysis.stability import VARIABLES, Finding, repeat_findings
+from neucube_gui.engine.data.checks import make_dataset
+from neucube_gui.engine.snn.settings import Preset
+from support.samples import small
+
+
+def planted():
+    """The classes differ only in the third variable, at time points 25 to 29."""
+    random, labels = np.random.default_rng(0), np.arange(80) % 2
+    values = random.normal(size=(80, 40, 5))
+    values[labels == 1, 25:30, 2] += 5 * np.array([1, -1, 1, -1, 1])
+    return make_dataset(values, labels)
+
+
+@pytest.mark.parametrize("preset", get_args(Preset))
+def test_importance_names_the_planted_variable_and_time(preset):
+    found = find_importance(planted(), small(preset, cube__grid=(7, 7, 7)))
+    assert found.variables.argmax() == 2
+    assert found.edges[found.windows.argmax()] == 25
+
+
+def test_a_real_finding_is_stable_over_seeds():
+    findings = {each.title: each for each in repeat_findings(planted(), small("recommended"))}
+    assert findings[VARIABLES].verdict == "Stable"
+    assert findings[VARIABLES].leader == ("feature 3", 3)
+    assert findings["Cluster sizes by weight"].verdict != "Stable"  # an accident of placement
+
+
+def test_what_the_wiring_alone_explains_is_called_out():
+    values = np.array([[1, 2, 5.0], [1, 2.2, 5]])
+    assert "before learning" in Finding("", "", tuple("abc"), values, 2 * values).verdict

@@ -1,0 +1,130 @@
+"""What is particular to the recommended preset."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import Ridge as Reference
+
+from neucube_gui.engine.data.checks import make_dataset
+from neucube_gui.engine.data.examples import simulated_eeg
+from neucube_gui.engine.progress import SILENT
+from neucube_gui.engine.snn import ridge, stages
+from neucube_gui.engine.snn.population import PopulationEncoder
+from neucube_gui.engine.snn.settings import Settings
+from neucube_gui.engine.snn.simulation import simulate
+from support.samples import small, wave_dataset, waves
+
+SETTINGS = small("recommended")
+
+
+def trained(dataset, settings=SETTINGS):
+    return stages.train_cube(
+        stages.initialise(stages.encode(dataset, settings), settings), settings
+    )
+
+
+@pytest.fixture(scope="module")
+def eeg():
+    return simulated_eeg()[np.arange(12)]
+
+
+@given(st.integers(1, 127))
+def test_encoding_is_causal(eeg, step):
+    encoder = PopulationEncoder.fit(eeg, Settings().encoding)
+    whole, start = (encoder.encode(v).counts for v in (eeg.values[:2], eeg.values[:2, : 2 * step]))
+    assert encoder.points_per_step == 2
+    assert_array_equal(start, whole[:, :step])
+
+
+def test_band_encoding_ignores_each_channels_unit_and_offset(eeg):
+    scale, offset = np.geomspace(1e-6, 1e3, 11), np.linspace(-40, 4000, 11)
+    other = make_dataset((eeg.values + offset) * scale, variables=eeg.variables, sampling_rate=128)
+    counts = [stages.encode(data, Settings()).spikes.counts for data in (eeg, other)]
+    assert (counts[0] != counts[1]).mean() < 1e-4
+
+
+def test_a_rhythm_is_heard_in_its_own_band():
+    random, loud = np.random.default_rng(0), np.arange(20) % 2 == 1
+    values = random.normal(size=(20, 256, 1))
+    values[loud, :, 0] += np.sin(2 * np.pi * 11.5 * np.arange(256) / 128)
+    encoded = stages.encode(make_dataset(values, sampling_rate=128), Settings())
+    means = encoded.spikes.counts[..., 0].mean(axis=1)
+    assert (
+        encoded.encoder.line_names[(means[loud].mean(0) - means[~loud].mean(0)).argmax()]
+        == "10–13 Hz"
+    )
+
+
+def test_the_level_can_be_rebuilt_from_its_spikes():
+    dataset = wave_dataset()
+    rebuilt = PopulationEncoder.fit(dataset, Settings().encoding).reconstruct(dataset.values[0])
+    assert abs(rebuilt - dataset.values[0]).max() < 0.11 * dataset.values.std()
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1e9])
+@pytest.mark.parametrize("kind", ["noise", "walk", "heavy tails"])
+def test_no_cube_is_silent_or_saturated(kind, scale):
+    noise = np.random.default_rng(0).normal(size=(20, 60, 3))
+    values = {"noise": noise, "walk": noise.cumsum(axis=1), "heavy tails": np.exp(2 * noise)}[kind]
+    wired = trained(make_dataset(scale * values))
+    activity = simulate(wired.cube, wired.encoded.spikes)
+    rates = (activity.counts.sum(axis=(0, 1)) / activity.lengths.sum())[~wired.cube.is_line]
+    assert 0.15 < rates.mean() < 0.35
+    assert ((rates > 0.003) & (rates < 0.75)).mean() > 0.95
+
+
+def test_stdp_keeps_the_links_whose_spikes_predict_the_receivers():
+    wired = trained(wave_dataset(count=20))
+    cube, before = wired.cube, simulate(wired.untrained, wired.encoded.spikes, raster=True).raster
+    links = np.flatnonzero(~cube.is_line[cube.pre])
+    centred = before - before.mean(axis=(0, 1))
+    centred /= np.sqrt((centred**2).sum(axis=(0, 1))) + 1e-6
+    found = np.array(
+        [
+            (centred[:, :-d, a] * centred[:, d:, b]).sum()
+            for a, b, d in zip(cube.pre[links], cube.post[links], cube.delay[links], strict=True)
+        ]
+    ).reshape(-1, 24)
+    weights = cube.weight[links].reshape(-1, 24)
+    for own, weight in zip(found, weights, strict=True):
+        kept = weight != 0
+        assert kept.sum() == 4 and abs(own[kept]).min() >= abs(own[~kept]).max() - 1e-6
+        assert_allclose(
+            weight[kept] / np.linalg.norm(weight), own[kept] / np.linalg.norm(own[kept]), atol=1e-4
+        )
+
+
+def test_neurons_mostly_hear_nearby_variables():
+    settings = Settings()
+    cube = stages.initialise(stages.encode(wave_dataset(variables=12), settings), settings).cube
+    heard = cube.is_line[cube.pre]
+    lengths = np.linalg.norm(cube.positions[cube.pre] - cube.positions[cube.post], axis=1)
+    anywhere = np.linalg.norm(cube.positions[:, None] - cube.positions[cube.input_neurons], axis=2)
+    assert lengths[heard].mean() < 0.85 * anywhere.mean()
+    assert lengths[~heard].mean() < 25
+
+
+@given(st.integers(0, 1000), st.sampled_from([1, 3]))
+def test_held_out_errors_are_those_of_really_holding_out(seed, size):
+    random = np.random.default_rng(seed)
+    features, answers, units = (
+        random.normal(size=(14, 30)),
+        random.normal(size=(14, 2)),
+        np.arange(14) // size,
+    )
+    candidate = ridge._Candidate(features @ features.T, ridge._by_size(units), np.array([0.5]))
+    errors = candidate.fit(answers)[1][0]
+    for unit in np.unique(units):
+        out = units == unit
+        model = Reference(0.5, fit_intercept=False).fit(features[~out], answers[~out])
+        assert_allclose(errors[out], answers[out] - model.predict(features[out]), atol=1e-8)
+
+
+def test_many_samples_are_solved_in_parts(monkeypatch):
+    monkeypatch.setattr(ridge, "_MOST_JUDGED", 30)
+    monkeypatch.setattr(ridge, "_MOST_SOLVED", 40)
+    labels, test = tuple("abc"), wave_dataset(seed=1, labels=tuple("abc"))
+    model = stages.fit_model(make_dataset(*waves(count=120, labels=labels)), SETTINGS, SILENT)
+    assert_array_equal(model.predict(test).answers, test.targets)
