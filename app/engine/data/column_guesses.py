@@ -20,7 +20,7 @@ _WORDS = {
     "trial": "(trial|visit|session|epoch|run|segment|sample|episode)(id|no|number)?",
     "latitude": "lat|latitude",
     "longitude": "lon|long|lng|longitude",
-    "counter": r"index|row|no|n?r|column\d+|unnamed\d*|dow|weekday|dayofweek|quarter",
+    "counter": r"index|row|no|n?r|unnamed\d*|dow|weekday|dayofweek|quarter",
 }
 _ANY_WORD = {
     "subject": "id|subject|subj|patient|participant|person|site|station|city|trap"
@@ -126,7 +126,7 @@ def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> 
         name
         for name in free
         if name in (FILE, TAB)
-        or (name not in ORIGINS and (_ends_as_subject(name) or not table.is_numeric(name)))
+        or (name not in ORIGINS and (_ends_as_subject(name) or not table.is_numeric(name) or _numbers_series(table, name, time)))
     ]
     moments = _combined(table, time)
     repeats = _repeats(moments) if time else 0
@@ -144,6 +144,15 @@ def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> 
                 is_called(name, "identifier"),
             )
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _numbers_series(table: RawTable, name: str, time: Sequence[str]) -> bool:
+    """Whether a column numbers runs of rows within which no time repeats."""
+    if not time or not table.frame[time[0]].duplicated().any():
+        return False
+    values = table.frame[name].to_numpy()
+    runs = 1 + np.count_nonzero(values[1:] != values[:-1])
+    return bool(runs == len(pd.unique(values)) and 5 * runs < len(values) and calendar_part(name) is None and not is_called(name, "trial") and not table.frame.duplicated([name, *time]).any())
 
 
 def _ends_as_subject(name: str) -> bool:

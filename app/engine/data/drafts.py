@@ -18,7 +18,7 @@ from .column_guesses import (
 from .derived import MOST_LEVELS
 from .joining import Part, changes_later, is_known, per_subject
 from .panel import series_of
-from .raw_table import FOLDER, ORIGINS, RawTable
+from .raw_table import FOLDER, ORIGINS, TRUTHS, RawTable
 from .recipe import Columns, Reading, Role, Wishes
 from .row_samples import numbered_columns
 from .times import calendar_part, clock_of
@@ -37,7 +37,7 @@ class Draft:
         return [name for name in self.table.columns if name not in self.roles]
 
     def having(self, *roles: Role) -> list[str]:
-        return Columns(roles=self.roles).having(*roles)
+        return [name for name, role in self.roles.items() if role in roles]
 
     def part(self, reading: Reading) -> Part:
         return Part(self.table, Columns(roles=self.roles), reading)
@@ -116,6 +116,8 @@ def _obvious(draft: Draft, name: str) -> bool:
         draft.leave_out(name, "part of the calendar")
     elif is_called(name, "identifier") or is_called(name, "counter") or is_called(name, "trial"):
         draft.leave_out(name, "an identifier")
+    elif name == "column 1" and "column 2" not in some.frame:
+        draft.leave_out(name, "it has no name, as with row numbers")
     elif is_called(name, "foresight"):
         draft.leave_out(name, "its name suggests that it was made from later values")
     elif not numeric and (
@@ -146,9 +148,9 @@ def sort_series(draft: Draft, reading: Reading) -> None:
             varied = changes_later(part, values, series_of(part).codes).any()
             if not varied and _is_static(draft.part(reading), name):
                 draft.roles[name] = _static_role(draft, name)
-            elif values.dtype.kind == "U":
+            elif values.dtype.kind == "U" and not set(np.char.lower(values)) <= {"", *TRUTHS}:
                 draft.leave_out(name, "text")
-            elif len(values) > 20 and (np.diff(values) == 1).mean() > 0.9:
+            elif values.dtype.kind == "f" and len(values) > 20 and (np.diff(values) == 1).mean() > 0.9:
                 draft.leave_out(name, "a row number")
 
 

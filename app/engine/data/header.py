@@ -49,7 +49,7 @@ def find_header(rows: list[list[str]]) -> Header:
 
 
 def _with_unit(name: str, unit: str) -> str:
-    if unit.casefold() in MISSING_MARKS:
+    if unit.casefold() in MISSING_MARKS or unit == name:
         return name
     return f"{name} ({unit.strip('()[]')})" if name else unit
 

@@ -1,5 +1,6 @@
 """Joins tables into one grid of time steps x variables."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -27,10 +28,11 @@ from .steps import (
     calendar_steps,
     recorded_steps,
     spacing_in_words,
+    step_length,
     step_numbers,
     usual_spacing,
 )
-from .times import Times
+from .times import Times, as_dates, month_ends
 
 _MOST_REPEATED = 0.2
 
@@ -215,6 +217,19 @@ def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: 
     return _Link(part, rows, pairs["series"].to_numpy(), times)
 
 
+def _when_known(link: _Link, times: Times, step: float) -> Times:
+    """A week or month that is dated by its first day is not known until its last."""
+    names, (spacing, _) = link.part.columns.having("time"), usual_spacing(link.series, times.values)
+    if times.clock != "date" or spacing < 1.5 * step:
+        return times
+    if 27 < spacing < 32:
+        months = as_dates(times.values).astype("datetime64[M]").astype(int)
+        return replace(times, values=month_ends(months))
+    if re.search("start|begin|commenc", names[0], re.IGNORECASE):
+        return replace(times, values=times.values + spacing - 1)
+    return times
+
+
 def _extent(values: Sequence[Array], series: Sequence[Array], count: int) -> tuple[Array, Array]:
     low, high = np.full(count, np.inf), np.full(count, -np.inf)
     for each, owners in zip(values, series, strict=True):
@@ -229,6 +244,8 @@ def _steps(
     """The steps, and the step of each link's rows."""
     times, series = [link.times for link in links if link.times], [link.series for link in links]
     spacing, regular = usual_spacing(series[0], times[0].values)
+    step = spacing if recipe.reading.step == "recorded" else step_length(recipe.reading)
+    times[1:] = [_when_known(link, each, step) for link, each in zip(links[1:], times[1:], strict=True)]
     if recipe.reading.step != "recorded":
         return _resampled(series, times, count, recipe, spacing * regular)
     learned, clock = recipe.reading.spacing, times[0].clock
@@ -240,7 +257,7 @@ def _steps(
         )
     values = [_to_precision_of(times[0], each) for each in times[1:]]
     reach = _extent([times[0].values, *values], series, count) if values else None
-    steps, own = recorded_steps(series[0], times[0], reach, learned or spacing)
+    steps, own = recorded_steps(series[0], times[0], reach, learned or spacing, recipe.reading.working_days)
     if not isinstance(own, slice) and (repeats := len(own) - np.count_nonzero(np.bincount(own))):
         part = links[0].part
         if repeats > _MOST_REPEATED * len(own):

@@ -16,6 +16,7 @@ from .text_grid import MISSING_MARKS
 
 FILE, FOLDER, TAB = "(file name)", "(folder name)", "(sheet name)"
 ORIGINS = (FILE, FOLDER, TAB)
+TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class RawTable:
         return [*self.frame.columns, *origins]
 
     def find(self, name: str) -> str | None:
-        return name if name in ORIGINS else find_name(name, self.frame.columns)
+        return name if name in ORIGINS or name in self.frame else find_name(name, self.frame.columns)
 
     def is_numeric(self, name: str) -> bool:
         return name not in ORIGINS and holds_numbers(self.frame[name])
@@ -67,7 +68,7 @@ class RawTable:
         """NaN where a cell is empty or holds one of the marks."""
         if name in ORIGINS or self.frame[name].dtype.kind not in "fiu":
             cells = self.categories(name, marks)
-            spelled = [_TRUTHS.get(text.casefold(), text) for text in cells.names]
+            spelled = [TRUTHS.get(text.casefold(), text) for text in cells.names]
             distinct = pd.to_numeric(np.array([*spelled, np.nan], object), errors="coerce")
             values = np.asarray(distinct, float)[cells.codes]
             empty = np.isin(np.char.lower(cells.names), list(MISSING_MARKS))
@@ -147,7 +148,6 @@ class RawTable:
         return [f"{path.parent.name}/{path.stem}" if clash else path.stem for path in paths]
 
 
-_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:

@@ -108,6 +108,12 @@ class Reading(Group):
         _LARGE,
         when={"reading.step": ("unit", "minute", "hour", "day")},
     )
+    working_days: bool = setting(
+        False,
+        "Working days only",
+        "Monday follows Friday, and a weekend is no gap.",
+        when={"reading.step": ("recorded",)},
+    )
     longest_gap: int = setting(
         3,
         "Longest gap",

@@ -71,6 +71,11 @@ def open_recording(path: Path) -> Recording:
         raw = mne.io.read_raw(path, **({"encoding": "latin1"} if layout else {}))
         raw.get_data([0], raw.n_times - 1)  # a file that was cut off fails here, and not later
         rate, notes = raw.info["sfreq"], raw.annotations
+        if path.suffix == ".vhdr" and (markers := path.with_suffix(".vmrk")).exists():
+            # BrainVision's header seldom gives the length, but the markers tell of a longer one.
+            last = mne.read_annotations(markers, rate).onset.max(initial=0)
+            if last > raw.n_times / rate + 1:
+                raise ValueError(f"it is cut off before its marker at {last:.0f} s")
         texts = [_unmangled(text) if layout else text for text in notes.description.tolist()]
         onsets, pauses = (notes.onset - raw.first_time) * rate, np.empty(0)
         marks = list(zip(onsets, notes.duration * rate, texts, strict=True))

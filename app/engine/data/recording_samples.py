@@ -35,7 +35,8 @@ def recording_samples(
     signals, paths = recipe.signals, [recording.path for recording in recordings]
     if not signals.channels:
         raise InputError(
-            "No channel is chosen, or the recordings share none. Choose channels or files."
+            "No EEG channel is chosen, or none is in every recording. Choose channels, or leave "
+            "out the recordings with another montage."
         )
     notes = _channel_notes(recordings, signals)
     labels, static, rows = _facts(recordings, tables, recipe, recall)

@@ -129,8 +129,10 @@ def _body(text: _Metered, separator: str, width: int, plain: list[int]) -> pd.Da
 
 def _separator(lines: list[str]) -> str:
     """The first candidate that splits most rows alike. Commas come late: they may mark decimals."""
-    later = [line for line in lines if line.strip()]
-    later = later[len(later) // 2 :]
+    filled = [line for line in lines if line.strip()]
+    later = filled[len(filled) // 2 :]
+    if all(map(is_number, later)) and all("," not in line or is_number(line) for line in filled) and not all(map(is_number, filled)):
+        return ";"  # one named column, whose commas mark decimals
     for candidate in ";\t|, ":
         rows = csv.reader(later, delimiter=candidate, skipinitialspace=True)
         for width, count in Counter(map(len, rows)).most_common(1):
@@ -171,7 +173,11 @@ def _workbook(path: Path, progress: Progress) -> dict[str, pd.DataFrame]:
         with CalamineWorkbook.from_path(path) as book:
             tabs = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             for tab in tabs:
-                rows = book.get_sheet_by_name(tab).to_python(skip_empty_area=False)
+                sheet = book.get_sheet_by_name(tab, load_merged_cells=path.suffix.lower() != ".ods")
+                rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                    for row in rows[top + 1 : bottom + 1]:  # such as a site, merged down its rows
+                        row[left : left + 1] = rows[top][left : left + 1]
                 progress.advance(1 / len(tabs))
                 frames[tab] = _cells(rows, path.name)
     except CalamineError as error:

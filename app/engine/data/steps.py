@@ -1,5 +1,6 @@
 """Puts rows on regular time steps. A step holds only what was known by its end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError
 from ..memory import require_memory
+from .electrodes import electrode_positions
 from .recipe import Reading
 from .times import DAY_SECONDS, Clock, Times, as_dates, month_ends
 
@@ -72,8 +74,7 @@ def usual_spacing(series: Array, times: Array) -> tuple[float, bool]:
 
 
 def recorded_steps(
-    series: Array, times: Times, reach: tuple[Array, Array] | None, spacing: float
-) -> tuple[Steps, Array | slice]:
+    series: Array, times: Times, reach: tuple[Array, Array] | None, spacing: float, working_days: bool = False) -> tuple[Steps, Array | slice]:
     """The rows' own times, with empty steps in the gaps and as far as other tables `reach`.
 
     Also gives the step of each row.
@@ -85,6 +86,9 @@ def recorded_steps(
     first = np.diff(owners, prepend=-1) > 0
     last = np.roll(first, -1)
     before = np.where(first, 1, np.rint(np.diff(stamps, prepend=stamps[0]) / spacing)).astype(int)
+    if working_days and times.clock == "date" and spacing == 1:
+        days = stamps.astype(int).astype("datetime64[D]")
+        before = np.where(first, 1, np.maximum(np.busday_count(np.roll(days, 1), days), before > 0))
     after = np.zeros_like(before)
     if reach is not None:
         early, late = stamps[first] - reach[0][owners[first]], reach[1][owners[last]] - stamps[last]
@@ -149,6 +153,13 @@ def calendar_steps(first: Array, last: Array, clock: Clock, reading: Reading) ->
     else:
         stamps = (numbers + 1) * length
     return Steps(series, stamps.astype(float), length, clock)
+
+
+def signal_rate(variables: Sequence[str], spacing: float, clock: Clock) -> float | None:
+    """The sampling rate of EEG that was saved as a table, with its times in seconds."""
+    rate = 1 / (spacing if clock == "number" else spacing * DAY_SECONDS)
+    is_eeg = rate >= 20 and variables and np.isfinite(electrode_positions(tuple(variables))).any()
+    return round(rate, 2) if is_eeg else None
 
 
 def spacing_in_words(spacing: float, clock: Clock) -> str:

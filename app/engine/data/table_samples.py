@@ -16,14 +16,14 @@ from .dataset import Dataset, Timeline
 from .derived import latest_known, with_derived, with_static_inputs
 from .joining import Part, is_known, neutral_codes, parts_of
 from .panel import Panel, build_panel, main_part
-from .raw_table import RawTable
+from .raw_table import ORIGINS, RawTable
 from .recipe import Recipe
 from .row_samples import values_by_row
 from .sites import side_by_side
-from .steps import spacing_in_words, stamps_in_words
+from .steps import signal_rate, spacing_in_words, stamps_in_words
 from .targets import Task
 from .times import as_dates
-from .windows import Cuts, seasons, sliding, unbroken_runs, whole_series
+from .windows import Cuts, count_breaks, seasons, sliding, unbroken_runs, whole_series
 
 
 def table_samples(
@@ -41,6 +41,8 @@ def table_samples(
         subjects = None if panel.subjects is None else neutral_codes(panel.subjects)
         panel = replace(panel, names=neutral_codes(panel.names), subjects=subjects)
     panel, runs, positions = _with_all_inputs(panel, recipe)
+    if recall and panel.target_name in ORIGINS:
+        panel = replace(panel, target=None)  # where new files lie says nothing of their class
     if windows.layout == "whole":
         cuts = whole_series(panel)
     elif windows.layout == "season":
@@ -50,6 +52,8 @@ def table_samples(
     else:
         cuts = sliding(panel, runs, windows, recall, notes)
         cuts = replace(cuts, targets=None) if windows.layout == "crossover" else cuts
+    if breaks := count_breaks(panel, runs):
+        notes.append(f"No window spans any of the {breaks:,} breaks in time.")
     progress.advance(0.2)
     values = _gathered(panel, cuts)
     kept = _usable(values, cuts.targets, recall, notes)
@@ -80,6 +84,7 @@ def table_samples(
         groups=groups,
         timeline=timeline,
         input_coordinates=positions,
+        sampling_rate=signal_rate(list(panel.inputs), panel.steps.spacing, panel.steps.clock),
         notes=(*_purpose(panel, recipe), *notes),
     )
 

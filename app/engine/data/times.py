@@ -23,10 +23,14 @@ _PARTS = {
     "day": r"day(ofmonth)?|dd|dom",
     "hour": r"hours?|hh",
 }
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
 _ELAPSED = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ])(\d\d?)[-/. ](\d{4}|\d\d)(?:,? (.+))?")
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?([-/.]\d\d?([ T].+)?)?")
+_MONTH_OF_YEAR = re.compile(r"(?P<month>[A-Za-z]{3,9}|\d\d?(?=.\d{4}))[-/. ](?P<year>\d{4}|\d\d)")
+_YEAR_AND_MONTH = re.compile(r"(?P<year>\d{4})[-/. ](?P<month>[A-Za-z]{3,9}|\d\d?)")
+_MONTH_IN_DIGITS = re.compile(r"(0?[1-9]|1[0-2])[-/](19|20)\d\d")
 _WEEK = re.compile(r"(\d{4})[- ]?W(\d\d?)", re.IGNORECASE)
 _MONTH_NAME = re.compile(rf"(?=.*\d\d)(?=.*(?<![a-z])({'|'.join(_MONTHS)})).+", re.IGNORECASE)
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 in a spreadsheet's count of days
@@ -55,7 +59,7 @@ def clock_of(table: RawTable, name: str) -> Clock | None:
         return "date" if dated else None
     rules: dict[Clock, tuple[re.Pattern[str], ...]] = {
         "elapsed": (_ELAPSED,),
-        "date": (_YEAR_FIRST, _YEAR_LAST, _WEEK, _MONTH_NAME),
+        "date": (_YEAR_FIRST, _YEAR_LAST, _WEEK, _MONTH_NAME, _MONTH_IN_DIGITS),
     }
     for clock, patterns in rules.items():
         if 2 * sum(any(p.fullmatch(cell) for p in patterns) for cell in some) > len(some):
@@ -98,10 +102,17 @@ def _combined(table: RawTable, names: list[str], order: str) -> Times:
             "and a time of day, or a year with a week, a month or a day."
         )
     if "elapsed" in clocks:
-        return Times(np.asarray(hours), "elapsed")
+        return Times(_past_midnight(np.asarray(hours)), "elapsed")
     if not table.is_numeric(names[0]):
         return Times(_column(table, names[0], "date", order), "date")
     return Times(_complete(table, names[0], table.numbers(names[0])), "number")
+
+
+def _past_midnight(days: Array) -> Array:
+    """A clock that goes from late evening to early morning has entered the next day."""
+    if days.max() >= 1:
+        return days
+    return np.asarray(days + np.cumsum(np.diff(days, prepend=days[0]) < -0.9))
 
 
 def _complete(table: RawTable, name: str, values: Array) -> Array:
@@ -119,8 +130,7 @@ def _whole(table: RawTable, name: str, low: int, high: int) -> Array:
         values = table.numbers(name)
     else:
         cells = table.categories(name)
-        numbers = {month: number for number, month in enumerate(_MONTHS, 1)}
-        named = [numbers.get(text[:3].casefold(), np.nan) for text in cells.names]
+        named = [_MONTHS.get(text[:3].casefold(), np.nan) for text in cells.names]
         values = np.array([*named, np.nan])[cells.codes]
     return _complete(table, name, np.where((values >= low) & (values <= high), values, np.nan))
 
@@ -160,7 +170,7 @@ def _week_ends(years: Array, weeks: Array) -> Array:
 
 def _column(table: RawTable, name: str, clock: Clock, order: str) -> Array:
     cells = table.frame[name].to_numpy()
-    if clock == "date" and _YEAR_FIRST.fullmatch(str(cells[0])):
+    if clock == "date" and (first := _YEAR_FIRST.fullmatch(str(cells[0]))) and first[1]:
         days = _parsed(cells, "ISO8601")
         if not np.isnan(days).any():
             return days
@@ -184,6 +194,8 @@ def _column(table: RawTable, name: str, clock: Clock, order: str) -> Array:
         for place, text in enumerate(texts):
             if week := _WEEK.fullmatch(text):
                 days[place] = _week_ends(np.array(float(week[1])), np.array(float(week[2])))
+            elif month := _MONTH_OF_YEAR.fullmatch(text) or _YEAR_AND_MONTH.fullmatch(text):
+                days[place] = _month_end(month["year"], month["month"])
     return _complete(table, name, np.append(days, np.nan)[codes])
 
 
@@ -210,8 +222,18 @@ def _year_first(text: str, day_first: bool) -> str:
     day, month = (match[1], match[3]) if day_first else (match[3], match[1])
     if int(month) > 12:
         return ""
-    century = "" if len(match[4]) == 4 else "19" if int(match[4]) >= 69 else "20"
-    return f"{century}{match[4]}-{month:0>2}-{day:0>2} {match[5] or ''}".strip()
+    return f"{_full_year(match[4])}-{month:0>2}-{day:0>2} {match[5] or ''}".strip()
+
+
+def _full_year(digits: str) -> int:
+    return int(digits) + (0 if len(digits) == 4 else 1900 if int(digits) >= 69 else 2000)
+
+
+def _month_end(year: str, month: str) -> float:
+    number = int(month) if month.isdecimal() else _MONTHS.get(month[:3].casefold(), 0)
+    if not 1 <= number <= 12:
+        return np.nan
+    return float(month_ends(np.array(12 * (_full_year(year) - 1970) + number - 1)))
 
 
 def _numbered_dates(texts: list[str]) -> Array | None:

@@ -4,6 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from .recipe import Signals
+from .steps import signal_rate
+from .times import as_dates
+
 from .column_guesses import (
     target_rank,
 )
@@ -34,9 +38,11 @@ def guess_windows(
             + gathered(-times.values, series.codes, len(series.names), "max")
         )
         shape, spacing = _even_step(
-            max(spacing, extent / _STEPS_PER_SERIES if len(series.names) > 10 else 0), times.clock
+            max(spacing / 4, extent / _STEPS_PER_SERIES) if len(series.names) > 10 else spacing, times.clock
         )
         steps = extent / spacing
+    if times.clock == "date" and spacing == 1 and len(times.values) > 20:
+        shape["reading.working_days"] = bool(np.is_busday(as_dates(times.values).astype("datetime64[D]")).all())
     values = part.values(target) if target and timed is holder else None
     several = len(series.names) > 1
     fixed = bool(target) and (
@@ -49,6 +55,8 @@ def guess_windows(
     elif (fixed or short) and not asked:
         shape |= {"windows.layout": "whole", "inputs.static": True}
     usual = {1: 28, 7: 12, 30: 12}.get(round(spacing), 24) if times.clock == "date" else 24
+    if rate := signal_rate(timed.having("input"), spacing, times.clock):
+        usual = round(Signals().length * rate)
     crossing = (shape | dict(wishes.changes)).get("windows.layout") == "crossover"
     shape["windows.length"] = int(np.clip(20 if crossing else usual, 2, max(2, steps // 3)))
     labelled = (

@@ -46,6 +46,11 @@ def unbroken_runs(panel: Panel, longest_gap: int) -> Array:
     return np.maximum.accumulate(np.where(broken, places + 1, firsts))
 
 
+def count_breaks(panel: Panel, runs: Array) -> int:
+    empty = np.flatnonzero(~panel.recorded[:-1])
+    return int(np.count_nonzero((runs[empty] > empty) & panel.recorded[empty + 1]))
+
+
 def sliding(panel: Panel, runs: Array, windows: Windows, recall: bool, notes: list[str]) -> Cuts:
     """To predict, windows are also cut where the target is not known yet."""
     steps, horizon = panel.steps, 0 if panel.target_is_static else windows.horizon

@@ -19,7 +19,7 @@ _DECLARED = dict(declared_settings(Recipe))
 _WINDOW = ("layout", "length", "horizon", "stride", "first_month", "outcome")
 _CONTROLS = ("summary", "controls", "control_count", "skipped")
 _INPUTS = ("past_target", "static", "trailing_mean", "differences", "sites_together")
-_READING = ("step", "every", "longest_gap", "date_order", "near_keys")
+_READING = ("step", "every", "working_days", "longest_gap", "date_order", "near_keys")
 _EPOCHS = ("labels", "subjects", "epochs", "length", "offset")
 _CLEANING = ("high_pass", "low_pass", "notch", "rate", "reject")
 

@@ -185,3 +185,10 @@ def test_labels_find_their_electrodes():
     assert np.isnan(
         electrode_positions(tuple(f"{bank}{n}" for bank in "ABCDEF" for n in range(1, 17)))
     ).all()
+
+
+def test_a_cut_off_brainvision_recording(reference, tmp_path):
+    for part in (reference / "formats/brainvision").iterdir():
+        (tmp_path / part.name).write_bytes(part.read_bytes()[:200_000])
+    with pytest.raises(InputError, match="cut off"):
+        read_dataset(tmp_path / "test.vhdr")

@@ -212,3 +212,17 @@ def test_reading_can_be_cancelled_part_way(tmp_path):
     with pytest.raises(Cancelled):
         read_dataset(path, progress=Progress(listen))
     assert sum(gains) < 0.5
+
+
+def test_sites_merged_down_their_rows(tmp_path):
+    TABLE.set_index(["site", "date"]).to_excel(tmp_path / "t.xlsx", merge_cells=True)
+    assert_is_the_table(read_dataset(tmp_path / "t.xlsx"))
+
+
+def test_bare_columns(tmp_path):
+    nameless = read_dataset(saved(TABLE[["temp", "rain"]], tmp_path / "t.csv", header=False))
+    np.testing.assert_array_equal(nameless.values[0], TABLE[["temp", "rain"]][:24])
+    single = read_dataset(saved(TABLE[["temp"]], tmp_path / "t.csv", sep=";", decimal=","))
+    np.testing.assert_array_equal(single.values[0], TABLE[["temp"]][:24])
+    farms = TABLE.drop(columns="site").assign(farm=np.repeat([11, 12], 60))
+    assert set(read_dataset(saved(farms, tmp_path / "t.csv")).groups) == {"11", "12"}

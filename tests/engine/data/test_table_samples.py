@@ -304,3 +304,31 @@ def test_dengue_rows_keep_their_own_cases(reference):
     )
     np.testing.assert_array_equal(dataset.targets, expected)
     assert dataset.values.shape == (1456 - 22, 8, 21)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m", "%b-%y", "%m/%Y", "%B %Y", "%Y-%m-01"])
+def test_a_month_is_not_known_before_it_ends(tmp_path, form):
+    months = pd.date_range("2023-10-01", periods=6, freq="MS")
+    monthly = pd.DataFrame({"month": months.strftime(form), "sun": months.month * 1.5})
+    paths = saved(weather(days=90, sites=["a"]), tmp_path / "t.csv"), saved(monthly, tmp_path / "m.csv")
+    dataset = imported(*paths, windows__length=2)
+    known = ~np.isnan(sun := column(dataset, "sun")[:, -1])
+    assert dataset.timeline.dates[known].astype("M8[D]").astype(str).tolist()[-2:] == ["2023-12-31", "2024-01-31"]
+    assert sun[known].tolist()[-2:] == [18, 1.5]
+
+
+def test_working_days_and_a_clock_past_midnight(tmp_path):
+    table = weather(sites=["a"])
+    minutes = pd.date_range("2024-01-01 23:30", periods=60, freq="min").strftime("%H:%M")
+    for times in (pd.bdate_range("2024-01-01", periods=60), minutes):
+        dataset = imported(saved(table.assign(date=times), tmp_path / "t.csv"), windows__length=5)
+        np.testing.assert_array_equal(dataset.targets, table.cases[5:])
+        assert dataset.missing == 0
+
+
+def test_eeg_saved_as_a_table(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).random((1000, 2)), columns=["C3", "C4"])
+    table = table.assign(time=np.arange(1000) / 50, label=np.repeat(list("abab"), 250))
+    dataset = read_dataset(saved(table, tmp_path / "t.csv"))
+    assert (dataset.sampling_rate, dataset.values.shape[1:]) == (50, (100, 2))
+    assert "time blocks" in split_samples(dataset, Validation(), 0).words
