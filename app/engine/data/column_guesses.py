@@ -126,7 +126,14 @@ def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> 
         name
         for name in free
         if name in (FILE, TAB)
-        or (name not in ORIGINS and (_ends_as_subject(name) or not table.is_numeric(name) or _numbers_series(table, name, time)))
+        or (
+            name not in ORIGINS
+            and (
+                _ends_as_subject(name)
+                or not table.is_numeric(name)
+                or _numbers_series(table, name, time)
+            )
+        )
     ]
     moments = _combined(table, time)
     repeats = _repeats(moments) if time else 0
@@ -152,7 +159,13 @@ def _numbers_series(table: RawTable, name: str, time: Sequence[str]) -> bool:
         return False
     values = table.frame[name].to_numpy()
     runs = 1 + np.count_nonzero(values[1:] != values[:-1])
-    return bool(runs == len(pd.unique(values)) and 5 * runs < len(values) and calendar_part(name) is None and not is_called(name, "trial") and not table.frame.duplicated([name, *time]).any())
+    return bool(
+        runs == len(pd.unique(values))
+        and 5 * runs < len(values)
+        and calendar_part(name) is None
+        and not is_called(name, "trial")
+        and not table.frame.duplicated([name, *time]).any()
+    )
 
 
 def _ends_as_subject(name: str) -> bool:

@@ -150,7 +150,11 @@ def sort_series(draft: Draft, reading: Reading) -> None:
                 draft.roles[name] = _static_role(draft, name)
             elif values.dtype.kind == "U" and not set(np.char.lower(values)) <= {"", *TRUTHS}:
                 draft.leave_out(name, "text")
-            elif values.dtype.kind == "f" and len(values) > 20 and (np.diff(values) == 1).mean() > 0.9:
+            elif (
+                values.dtype.kind == "f"
+                and len(values) > 20
+                and (np.diff(values) == 1).mean() > 0.9
+            ):
                 draft.leave_out(name, "a row number")
 
 

@@ -13,7 +13,7 @@ from .raw_table import find_name
 from .recipe import Recipe, Wishes
 from .steps import in_order
 
-_LEAST_ROWS, _CHECKED_ROWS = 20, 2000
+_LEAST_ROWS, _CHECKED_ROWS = 20, 1000
 _FARTHEST_LEAD = 60
 _SAME = 0.995  # rank correlation
 
@@ -40,14 +40,18 @@ def _in_own_table(part: Part, name: str, recipe: Recipe) -> Iterator[str]:
     rows = np.arange(len(target))[in_order(series, times_of(part, series).values)][:_CHECKED_ROWS]
     changing = varies_within(target, series).any()
     forecast = recipe.windows.layout not in ("whole", "rows") and recipe.windows.horizon > 0
-    for column in part.columns.having(*INPUTS, "static"):
+    ordered = target if target.dtype.kind == "f" else np.unique(target, return_inverse=True)[1]
+    futures = _futures(ordered[rows], series[rows])
+    # A signal may well tell whole samples apart: that is what there is to learn.
+    signals = INPUTS if changing and recipe.windows.layout != "rows" else ()
+    for column in part.columns.having(*signals, "static"):
         values = part.values(column)
         if changing and forecast:
-            telling = foretells(values[rows], target[rows], series[rows])
-        elif changing or part.columns.roles[column] != "static":
-            telling = restates(values, target)
+            telling = values.dtype.kind == "f" and _foretells(values[rows], futures)
+        elif changing:
+            telling = _restates(values, target)
         else:
-            telling = restates(
+            telling = _restates(
                 *(per_subject(v, series, series.max() + 1) for v in (values, target))
             )
         if telling:
@@ -63,13 +67,13 @@ def _in_other_table(part: Part, answers: Part, name: str) -> Iterator[str]:
         answers.values(name), answers.subjects.codes, len(answers.subjects.names) + 1
     )
     for column in static:
-        if restates(
+        if _restates(
             per_subject(part.values(column), part.subjects.codes, len(places)), target[places]
         ):
             yield column
 
 
-def restates(column: Array, target: Array) -> bool:
+def _restates(column: Array, target: Array) -> bool:
     """Whether a column is the target in other words: a recoding, or a score that defines it."""
     known = is_known(column) & is_known(target)
     if known.sum() < _LEAST_ROWS:
@@ -91,41 +95,42 @@ def restates(column: Array, target: Array) -> bool:
         rising = np.diff(column[order])[np.diff(classes[order]) != 0] > 0
         if len(rising) == classes.max() and rising.all():
             return True
-    return target.dtype.kind == "f" and abs(_correlation(_ranks(column), _ranks(target))) > _SAME
+    return target.dtype.kind == "f" and _likeness(_ranks(column), _ranks(target)[None])[0] > _SAME
 
 
-def foretells(column: Array, target: Array, series: Array) -> bool:
-    """Whether a column holds the target's later values, or whether they pass some level.
+def _futures(target: Array, series: Array) -> Array:
+    """The target's rank now and at each later row of its series: leads x rows, NaN where none."""
+    later = np.arange(_FARTHEST_LEAD)[:, None] + np.arange(len(target))
+    same = (later < len(target)) & (series.take(later, mode="clip") == series)
+    return np.where(same, _ranks(target).take(later, mode="clip"), np.nan)
 
-    Rows are in time order within each series.
-    """
-    if column.dtype.kind != "f" or target.dtype.kind != "f":
-        return False
-    flag = len(np.unique(column[~np.isnan(column)])) == 2
-    if not flag:
-        column, target = _ranks(column), _ranks(target)
-    present = abs(_correlation(column, target))
-    for lead in range(1, min(_FARTHEST_LEAD, len(column) - _LEAST_ROWS)):
-        pairs = (series[lead:] == series[:-lead]) & ~np.isnan(column[:-lead] + target[lead:])
-        now, later = column[:-lead][pairs], target[lead:][pairs]
-        if len(now) < _LEAST_ROWS or now.min() == now.max():
-            continue
-        if flag:
-            high = now == now.max()
-            if min(high.sum(), (~high).sum()) >= 5 and later[high].min() > later[~high].max():
-                return True
-        elif (fit := abs(_correlation(now, later))) > _SAME and 1 - fit < (1 - present) / 10:
-            return True
-    return False
+
+def _foretells(column: Array, futures: Array) -> bool:
+    """Whether a column holds the target's later values, or whether they pass some level."""
+    levels = np.unique(column[~np.isnan(column)])
+    if len(levels) == 2:
+        low, high = (futures[1:, column == level] for level in levels)
+        enough = (
+            np.minimum(*((~np.isnan(side)).sum(axis=1) for side in (low, high))) >= _LEAST_ROWS // 2
+        )
+        return bool((enough & (np.fmin.reduce(high, axis=1) > np.fmax.reduce(low, axis=1))).any())
+    present, *later = _likeness(_ranks(column), futures)
+    return bool(max(later) > _SAME and 1 - max(later) < (1 - present) / 10)
 
 
 def _ranks(values: Array) -> Array:
     return pd.Series(values).rank().to_numpy(float)
 
 
-def _correlation(first: Array, second: Array) -> float:
-    known = ~np.isnan(first + second)
-    if known.sum() < 2:
-        return 0.0
-    x, y = first[known] - first[known].mean(), second[known] - second[known].mean()
-    return float((x * y).sum() / (np.sqrt((x * x).sum() * (y * y).sum()) or 1))
+def _likeness(column: Array, others: Array) -> Array:
+    """The size of a column's correlation with each of the others; 0 where too few rows tell."""
+    known = ~np.isnan(column)
+    x, y = column[known], others[:, known]
+    weight = ~np.isnan(y)
+    y, rows = np.where(weight, y, 0), np.maximum(1, weight.sum(axis=1))
+    x_sum, y_sum = weight @ x, y.sum(axis=1)
+    spread = (weight @ x**2 - x_sum**2 / rows) * ((y * y).sum(axis=1) - y_sum**2 / rows)
+    telling = (rows >= _LEAST_ROWS) & (spread > 1e-6)
+    return np.asarray(
+        np.abs(y @ x - x_sum * y_sum / rows) / np.sqrt(np.where(telling, spread, np.inf))
+    )

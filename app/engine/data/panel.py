@@ -245,7 +245,9 @@ def _steps(
     times, series = [link.times for link in links if link.times], [link.series for link in links]
     spacing, regular = usual_spacing(series[0], times[0].values)
     step = spacing if recipe.reading.step == "recorded" else step_length(recipe.reading)
-    times[1:] = [_when_known(link, each, step) for link, each in zip(links[1:], times[1:], strict=True)]
+    times[1:] = [
+        _when_known(link, each, step) for link, each in zip(links[1:], times[1:], strict=True)
+    ]
     if recipe.reading.step != "recorded":
         return _resampled(series, times, count, recipe, spacing * regular)
     learned, clock = recipe.reading.spacing, times[0].clock
@@ -257,7 +259,9 @@ def _steps(
         )
     values = [_to_precision_of(times[0], each) for each in times[1:]]
     reach = _extent([times[0].values, *values], series, count) if values else None
-    steps, own = recorded_steps(series[0], times[0], reach, learned or spacing, recipe.reading.working_days)
+    steps, own = recorded_steps(
+        series[0], times[0], reach, learned or spacing, recipe.reading.working_days
+    )
     if not isinstance(own, slice) and (repeats := len(own) - np.count_nonzero(np.bincount(own))):
         part = links[0].part
         if repeats > _MOST_REPEATED * len(own):

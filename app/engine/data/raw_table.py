@@ -51,7 +51,9 @@ class RawTable:
         return [*self.frame.columns, *origins]
 
     def find(self, name: str) -> str | None:
-        return name if name in ORIGINS or name in self.frame else find_name(name, self.frame.columns)
+        return (
+            name if name in ORIGINS or name in self.frame else find_name(name, self.frame.columns)
+        )
 
     def is_numeric(self, name: str) -> bool:
         return name not in ORIGINS and holds_numbers(self.frame[name])
@@ -146,8 +148,6 @@ class RawTable:
             return [path.parent.name for path in paths]
         clash = len({path.stem.casefold() for path in paths}) < len(set(paths))
         return [f"{path.parent.name}/{path.stem}" if clash else path.stem for path in paths]
-
-
 
 
 def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:

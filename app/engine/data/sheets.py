@@ -131,7 +131,11 @@ def _separator(lines: list[str]) -> str:
     """The first candidate that splits most rows alike. Commas come late: they may mark decimals."""
     filled = [line for line in lines if line.strip()]
     later = filled[len(filled) // 2 :]
-    if all(map(is_number, later)) and all("," not in line or is_number(line) for line in filled) and not all(map(is_number, filled)):
+    if (
+        all(map(is_number, later))
+        and all("," not in line or is_number(line) for line in filled)
+        and not all(map(is_number, filled))
+    ):
         return ";"  # one named column, whose commas mark decimals
     for candidate in ";\t|, ":
         rows = csv.reader(later, delimiter=candidate, skipinitialspace=True)
@@ -173,9 +177,10 @@ def _workbook(path: Path, progress: Progress) -> dict[str, pd.DataFrame]:
         with CalamineWorkbook.from_path(path) as book:
             tabs = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             for tab in tabs:
-                sheet = book.get_sheet_by_name(tab, load_merged_cells=path.suffix.lower() != ".ods")
+                merges = path.suffix.lower() != ".ods"  # calamine cannot tell those of ODS
+                sheet = book.get_sheet_by_name(tab, load_merged_cells=merges)
                 rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-                for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
                     for row in rows[top + 1 : bottom + 1]:  # such as a site, merged down its rows
                         row[left : left + 1] = rows[top][left : left + 1]
                 progress.advance(1 / len(tabs))
@@ -251,8 +256,8 @@ def _shared_unit(column: "pd.Series[Any]") -> str:
 
 
 def _some_cells(column: "pd.Series[Any]") -> list[str]:
-    some = column.iloc[:: max(1, len(column) // 100)].dropna()
-    return [text for text in map(as_text, some) if text.casefold() not in MISSING_MARKS]
+    some = column.to_numpy()[:: max(1, len(column) // 60)]
+    return [text for text in map(as_text, some.tolist()) if text.casefold() not in MISSING_MARKS]
 
 
 def holds_numbers(column: "pd.Series[Any]") -> bool:

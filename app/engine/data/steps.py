@@ -74,7 +74,12 @@ def usual_spacing(series: Array, times: Array) -> tuple[float, bool]:
 
 
 def recorded_steps(
-    series: Array, times: Times, reach: tuple[Array, Array] | None, spacing: float, working_days: bool = False) -> tuple[Steps, Array | slice]:
+    series: Array,
+    times: Times,
+    reach: tuple[Array, Array] | None,
+    spacing: float,
+    working_days: bool = False,
+) -> tuple[Steps, Array | slice]:
     """The rows' own times, with empty steps in the gaps and as far as other tables `reach`.
 
     Also gives the step of each row.

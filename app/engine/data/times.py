@@ -52,11 +52,12 @@ def clock_of(table: RawTable, name: str) -> Clock | None:
     """What kind of time a column seems to hold, judged by some of its cells."""
     if name not in table.frame:
         return None
+    if table.is_numeric(name) and not re.search("date|timestamp", name.casefold()):
+        return None
     column = table.frame[name]
     some = [as_text(cell) for cell in column.iloc[:: max(1, len(column) // 40)].dropna()]
     if table.is_numeric(name):
-        dated = re.search("date|timestamp", name.casefold()) and _numbered_dates(some) is not None
-        return "date" if dated else None
+        return None if _numbered_dates(some) is None else "date"
     rules: dict[Clock, tuple[re.Pattern[str], ...]] = {
         "elapsed": (_ELAPSED,),
         "date": (_YEAR_FIRST, _YEAR_LAST, _WEEK, _MONTH_NAME, _MONTH_IN_DIGITS),

@@ -4,18 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from .recipe import Signals
-from .steps import signal_rate
-from .times import as_dates
-
 from .column_guesses import (
     target_rank,
 )
 from .drafts import Draft, target_of
 from .joining import varies_within
 from .panel import gathered, series_of, times_of
-from .recipe import Recipe, Wishes
-from .steps import STEP_DAYS, usual_spacing
+from .recipe import Recipe, Signals, Wishes
+from .steps import STEP_DAYS, signal_rate, usual_spacing
+from .times import as_dates
 
 _STEPS_PER_SERIES = 100
 
@@ -31,18 +28,21 @@ def guess_windows(
     times = times_of(part, series.codes)
     spacing, regular = usual_spacing(series.codes, times.values)
     shape: dict[str, Any] = {}
-    steps = np.median(np.bincount(series.codes))
+    steps = np.median(np.unique(series.codes, return_counts=True)[1])
     if not regular:
-        extent = np.median(
+        extent = np.nanmedian(
             gathered(times.values, series.codes, len(series.names), "max")
             + gathered(-times.values, series.codes, len(series.names), "max")
         )
         shape, spacing = _even_step(
-            max(spacing / 4, extent / _STEPS_PER_SERIES) if len(series.names) > 10 else spacing, times.clock
+            max(spacing / 4, extent / _STEPS_PER_SERIES) if len(series.names) > 10 else spacing,
+            times.clock,
         )
         steps = extent / spacing
     if times.clock == "date" and spacing == 1 and len(times.values) > 20:
-        shape["reading.working_days"] = bool(np.is_busday(as_dates(times.values).astype("datetime64[D]")).all())
+        shape["reading.working_days"] = bool(
+            np.is_busday(as_dates(times.values).astype("datetime64[D]")).all()
+        )
     values = part.values(target) if target and timed is holder else None
     several = len(series.names) > 1
     fixed = bool(target) and (

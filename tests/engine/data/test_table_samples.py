@@ -310,10 +310,16 @@ def test_dengue_rows_keep_their_own_cases(reference):
 def test_a_month_is_not_known_before_it_ends(tmp_path, form):
     months = pd.date_range("2023-10-01", periods=6, freq="MS")
     monthly = pd.DataFrame({"month": months.strftime(form), "sun": months.month * 1.5})
-    paths = saved(weather(days=90, sites=["a"]), tmp_path / "t.csv"), saved(monthly, tmp_path / "m.csv")
+    paths = (
+        saved(weather(days=90, sites=["a"]), tmp_path / "t.csv"),
+        saved(monthly, tmp_path / "m.csv"),
+    )
     dataset = imported(*paths, windows__length=2)
     known = ~np.isnan(sun := column(dataset, "sun")[:, -1])
-    assert dataset.timeline.dates[known].astype("M8[D]").astype(str).tolist()[-2:] == ["2023-12-31", "2024-01-31"]
+    assert dataset.timeline.dates[known].astype("M8[D]").astype(str).tolist()[-2:] == [
+        "2023-12-31",
+        "2024-01-31",
+    ]
     assert sun[known].tolist()[-2:] == [18, 1.5]
 
 
