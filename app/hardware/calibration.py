@@ -11,15 +11,15 @@ from .cues import Cues, level_and_phase
 from .errors import HardwareError
 from .head import Finding, Head, Part, Task
 from .localiser import WINDOW_SECONDS, channels_are_copies
-from .lookup import Lookup, best_delay, phases_or_delay
+from .lookup import Lookup, best_delay, correlation, phases_or_delay
 from .optics import degrees_per_pixel
 from .pose import AHEAD, Pose
 from .profile import Profile
-from .spectra import FREQUENCIES, TINY, Array, decibels, short_time_spectra
+from .spectra import FREQUENCIES, Array, decibels, short_time_spectra
 
 _FAINT_DB, _UNEVEN_DB, _CLIPPED_SHARE = -50, 20, 0.001
 _ASIDE_SECONDS = 60e-6
-_LEAST_BINS = 100
+_LEAST_CLARITY = 0.2  # of the phases' fit to one delay; noise alone reaches about 0.05
 _SETTLE_SECONDS = 0.5
 _NUDGE, _NUDGE_SPEED = 6, 20
 _LOOKUP_STEP, _LOOKUP_SECONDS = 15, 2
@@ -175,21 +175,21 @@ def _cues_of(head: Head, sound: Array) -> tuple[Array, Array]:
     assert head.microphones is not None
     rate, count = head.microphones.rate, len(FREQUENCIES)
     size = int(WINDOW_SECONDS * rate)
-    totals, bins_heard = np.zeros((3, count), complex), 0
+    totals = np.zeros((3, count), complex)
     for start in range(0, len(sound) - size + 1, size // 2):
         bins = Cues(short_time_spectra(sound[start : start + size], rate)).bins
         weight = bins.weight**2
         for total, values in zip(totals, (1, *level_and_phase(bins.moments)), strict=True):
             np.add.at(total, bins.frequency, weight * values)
-        bins_heard += len(weight)
     weights, levels, phases = totals
-    if bins_heard < _LEAST_BINS or abs(phases).sum() < 0.4 * weights.real.sum() + TINY:
+    cross = phases / (weights.real + 0.5)
+    if correlation(cross).max() / count < _LEAST_CLARITY:
         raise HardwareError("No clear sound was heard. Make it louder, or bring it nearer.")
     spread = np.hanning(9)
     smooth = np.convolve(levels.real, spread, "same") / (
         np.convolve(weights.real, spread, "same") + 0.1
     )
-    return smooth, phases / (weights.real + 0.5)
+    return smooth, cross
 
 
 def _nudge(

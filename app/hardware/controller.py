@@ -3,6 +3,7 @@
 from collections import deque
 from enum import Enum
 from statistics import median
+from typing import NamedTuple
 
 from .pose import AHEAD, Pose
 from .profile import HeadSettings
@@ -12,6 +13,7 @@ _OTHER_VOICE_DEGREES = 15  # from the face being followed
 _NEW_VOICE_DEGREES = 4  # smaller changes are the localiser's own scatter
 # An estimate covers half a second, so even one clap is reported for that long.
 _PERSISTING_SECONDS, _PERSISTING_VOTES = 1.0, 7
+_CONVINCING = 1.3  # summed confidence: two sure estimates, or more weak ones
 _MEMORY_SECONDS = 2.5
 _SEARCH_SECONDS = 1.5
 _STALLED_SECONDS = 0.3
@@ -25,6 +27,12 @@ class Mode(Enum):
     TRACKING = "Following the face"
 
 
+class Voice(NamedTuple):
+    time: float
+    bearing: float
+    confidence: float
+
+
 class Controller:
     """Directions are the room's, so that they stay true while the head moves."""
 
@@ -33,7 +41,7 @@ class Controller:
         self.mode = Mode.STOPPED
         self.goal = AHEAD
         self.since = 0.0  # when this mode began
-        self._voices: deque[tuple[float, float]] = deque()
+        self._voices: deque[Voice] = deque()
         self._correcting = False
 
     def enter(self, mode: Mode, now: float) -> None:
@@ -41,22 +49,23 @@ class Controller:
         if mode in (Mode.STOPPED, Mode.TURNING):
             self._voices.clear()
 
-    def hear(self, now: float, bearing: float, pose: Pose) -> None:
+    def hear(self, heard: Voice, pose: Pose) -> None:
+        now = heard.time
         if self.mode in (Mode.STOPPED, Mode.TURNING):
             return
-        self._voices.append((now, bearing))
-        while now - self._voices[0][0] > _MEMORY_SECONDS:
+        self._voices.append(heard)
+        while now - self._voices[0].time > _MEMORY_SECONDS:
             self._voices.popleft()
-        agreeing = [vote for vote in self._voices if abs(vote[1] - bearing) < _AGREEING_DEGREES]
-        voice = median(vote[1] for vote in agreeing[-3:])
+        agreeing = [v for v in self._voices if abs(v.bearing - heard.bearing) < _AGREEING_DEGREES]
+        voice = median(vote.bearing for vote in agreeing[-3:])
         if self.mode == Mode.TRACKING:
             if (
                 abs(voice - self.goal.pan) > _OTHER_VOICE_DEGREES
-                and now - agreeing[0][0] >= _PERSISTING_SECONDS
+                and now - agreeing[0].time >= _PERSISTING_SECONDS
                 and len(agreeing) >= max(_PERSISTING_VOTES, 2 / 3 * len(self._voices))
             ):
                 self.enter(Mode.LISTENING, now)
-        elif len(agreeing) >= 2 and agreeing[-2] == self._voices[-2]:
+        elif sum(v.confidence for v in agreeing) > _CONVINCING and agreeing[-2] == self._voices[-2]:
             goal = Pose(voice, pose.tilt)
             if goal.within(self.settings).distance(pose) > _NEW_VOICE_DEGREES:
                 self.goal = goal

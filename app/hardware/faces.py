@@ -27,7 +27,7 @@ class _Sizes(NamedTuple):
     step: float
 
 
-_ANY, _SIMILAR = _Sizes(22, 240, 1.2), _Sizes(30, 54, 1.1)
+_ANY, _SIMILAR = _Sizes(22, 240, 1.2), _Sizes(30, 54, 1.05)
 
 
 @dataclass(frozen=True)

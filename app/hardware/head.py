@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .controller import Controller, Mode
+from .controller import Controller, Mode, Voice
 from .devices import Camera, Microphones, Motors, Picture
 from .errors import HardwareError
 from .face_tracker import FaceTracker
@@ -26,9 +26,9 @@ PARTS: tuple[Part, ...] = ("motors", "camera", "microphones")  # in the order th
 STEP_SECONDS = 1 / 30
 
 _RINGING_SECONDS = 0.15  # of motor noise after a move: servos lag, and sound arrives late
-_LEAST_CONFIDENCE = 0.15
 _FACE_NEAR_VOICE = 25  # degrees
 _COPIED_SECONDS = 1
+_GLANCE_SECONDS = 0.2  # between searches of the whole picture, while no face is wanted
 _JOG_SPEED = 60
 
 
@@ -66,7 +66,6 @@ class Status:
     levels: tuple[float, ...] = (-180, -180)  # dB below full scale
     copied: bool = False  # the two channels are identical
     estimate: Estimate = field(default_factory=Estimate)
-    voice: float | None = None  # the estimate as a direction in the room
     maps: dict[Map, Array] = field(default_factory=dict)
     pixels: Array | None = None
     face: Face | None = None
@@ -90,7 +89,7 @@ class Head:
         self._controller = Controller(profile.settings)
         self._trail = Trail()
         self._task: Task | None = None
-        self._moved, self._differed = -np.inf, 0.0
+        self._moved = self._looked = self._differed = -np.inf
         self._steering = False
         self._held_bearing: Pose | None = None
         self.use(profile)
@@ -190,15 +189,14 @@ class Head:
             self.news.append(Sound(levels))
         if status.deaf or status.copied:
             self._hearing.forget()
-            status.estimate, status.voice = Estimate(), None
+            status.estimate = Estimate()
         elif (estimate := self._hearing.hear(sound)) is not None:
             status.estimate = estimate
-            status.voice = None if estimate.azimuth is None else status.pose.pan + estimate.azimuth
-            if status.voice is not None and self.mapping:
+            if estimate.azimuth is not None and self.mapping:
                 status.maps = self._hearing.maps()
-            telling = estimate.confidence >= _LEAST_CONFIDENCE and not estimate.steady
-            if status.voice is not None and telling:
-                self._controller.hear(now, status.voice, status.pose)
+            if estimate.azimuth is not None and not estimate.steady:
+                bearing = status.pose.pan + estimate.azimuth
+                self._controller.hear(Voice(now, bearing, estimate.confidence), status.pose)
 
     def _see(self, picture: Picture | None, now: float) -> None:
         status, settings, controller = self.status, self.profile.settings, self._controller
@@ -217,6 +215,9 @@ class Head:
         if blurred or self._task is not None:
             self.tracker.let_go()
             return
+        if self.tracker.held is None and not searching and now - self._looked < _GLANCE_SECONDS:
+            return
+        self._looked = now
         # The pose when the picture was taken: using the present one would make the head overshoot.
         view = View(self._trail.at(taken), pixels.shape, settings)
         left, right = (

@@ -21,7 +21,7 @@ class HeadLoop:
         self.status = Status()
         self.news: queue.SimpleQueue[Finding | Lost | Sound | Exception] = queue.SimpleQueue()
         self._orders: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._run, name="head", daemon=True)
+        self._thread = threading.Thread(target=self._guarded, name="head", daemon=True)
 
     def order(self, order: Order) -> None:
         if self._thread.ident is None:
@@ -33,6 +33,13 @@ class HeadLoop:
         self._orders.put(None)
         if self._thread.is_alive():
             self._thread.join(10)
+
+    def _guarded(self) -> None:
+        try:
+            self._run()
+        except Exception as error:
+            logging.exception("The head could not run")
+            self.news.put(error)
 
     def _run(self) -> None:
         head, due = Head(Profile()), 0.0

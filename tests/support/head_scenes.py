@@ -6,7 +6,7 @@ from scipy.io import wavfile
 from scipy.signal import fftconvolve, lfilter, resample_poly
 
 from neucube_gui.hardware.head import STEP_SECONDS
-from neucube_gui.hardware.lookup import sphere_responses
+from neucube_gui.hardware.lookup import SOUND_SPEED, Responses, sphere_responses
 from neucube_gui.hardware.pose import AHEAD
 from neucube_gui.hardware.room import TRUTH
 from neucube_gui.hardware.scenery import photograph
@@ -90,3 +90,23 @@ def write_video(path, people):
         writer.write(photograph(AHEAD, [person], TRUTH))
     writer.release()
     return path
+
+
+def frames_of(path):
+    capture, frames = cv2.VideoCapture(str(path)), []
+    while (frame := capture.read()[1]) is not None:
+        frames.append(frame)
+    return frames
+
+
+def errors_of(localiser, cases):
+    """Degrees; no answer counts as 90."""
+    answers = [(localiser.locate(sound, RATE).azimuth, truth) for truth, sound in cases]
+    return np.array([90 if found is None else abs(found - truth) for found, truth in answers])
+
+
+def bare_microphones(spacing):
+    """Two microphones on a bar: a delay, and no shadow."""
+    azimuths = np.arange(-90.0, 91, 5)
+    leads = np.outer(np.sin(np.radians(azimuths)), [-1, 1]) * spacing / 2 / SOUND_SPEED * RATE
+    return Responses(azimuths, np.sinc(np.arange(-32, 32) + leads[:, :, None]), RATE)

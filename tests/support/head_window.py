@@ -12,6 +12,13 @@ from neucube_gui.views.theme import apply_theme
 from support.user import User
 
 
+class Demonstrator(User):
+    def type(self, box, text):
+        box.setFocus()  # a number is taken when the focus leaves its box
+        self.wait_until(box.hasFocus)
+        super().type(box, text)
+
+
 @contextmanager
 def demonstrator():
     """Yields the user and the tab, once the simulated room is running."""
@@ -25,7 +32,7 @@ def demonstrator():
     window.resize(1360, 670)
     window.show()
     window.activateWindow()
-    user = User(window)
+    user = Demonstrator(window)
     try:
         user.wait_until(lambda: tab.link.status.pixels is not None)
         yield user, tab

@@ -13,7 +13,7 @@ from ..widgets import tip
 from .link import HeadLink
 
 _KEYS: dict[int, int] = {Qt.Key.Key_Left: -5, Qt.Key.Key_Right: 5}
-_MARGIN, _BELOW = 44, 44
+_MARGIN, _BELOW = 54, 36
 
 
 class Compass(QWidget):
@@ -80,7 +80,7 @@ class Compass(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), colours.paper)
-            self._draw_scale(painter, colours)
+            self._draw_scale(painter)
             half = link.profile.settings.field_of_view / 2
             rim = [self.place_of(link.facing.pan + half * step / 8) for step in range(-8, 9)]
             _fill(painter, [self._centre, *rim], BLUE, 45)
@@ -89,8 +89,8 @@ class Compass(QWidget):
             if link.simulated:
                 self._draw_speaker(painter, colours)
 
-    def _draw_scale(self, painter: QPainter, colours: Colours) -> None:
-        painter.setPen(QColor(colours.faint))
+    def _draw_scale(self, painter: QPainter) -> None:
+        painter.setPen(self.palette().placeholderText().color())
         painter.drawPolyline([self.place_of(direction) for direction in range(-90, 91, 3)])
         for direction in range(-90, 91, 30):
             painter.drawLine(self.place_of(direction, 0.96), self.place_of(direction))
@@ -122,8 +122,7 @@ class Compass(QWidget):
         painter.setBrush(QColor(GREEN))
         painter.drawEllipse(self.place_of(direction, 0.95), 11, 11)
         painter.setPen(QColor(colours.ink))
-        _write(painter, self.place_of(direction, 0.95) + QPointF(0, 22), "Drag me")
-        painter.drawText(self.rect().adjusted(8, 6, 0, 0), "Simulated room")
+        painter.drawText(self.rect().adjusted(8, 6, 0, 0), "Simulated room: drag the green speaker")
 
 
 def _fill(painter: QPainter, corners: list[QPointF], colour: str, opacity: int) -> None:

@@ -42,7 +42,8 @@ class DeviceRow(QWidget):
         self.switch = button("Connect", self._switch, f"Start or stop using the {part}.")
         line = row(self.picker, self.switch)
         line.setStretch(0, 1)
-        self.setLayout(column(caption(part.capitalize(), self.picker), line))
+        self._caption = caption(part.capitalize(), self.picker)
+        self.setLayout(column(self._caption, line))
         for signal in (link.changed, self.worker.started, self.worker.stopped):
             signal.connect(self._show)
 
@@ -52,6 +53,9 @@ class DeviceRow(QWidget):
 
     def offer(self, found: dict[Any, str]) -> None:
         chosen, self._found = self.picker.value(), found
+        self._caption.setText(
+            self._part.capitalize() + ("" if found or self._given else " (none found)")
+        )
         self.picker.offer(found | self._given | {_ASK: self._other})
         self.picker.setMinimumContentsLength(8)
         if chosen is _ASK:

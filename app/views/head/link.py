@@ -1,5 +1,6 @@
 """The tab's state, and its line to the head, which runs on another thread."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -35,6 +36,7 @@ class HeadLink(QObject):
         # By `simulated`: playing in the room must not spoil a real head's calibration.
         self._profiles = {True: Profile(), False: Profile()}
         self._loop = HeadLoop()
+        self._switched: threading.Event | None = None
         self.order = self._loop.order
         self._timer = QTimer(self, interval=round(1000 * STEP_SECONDS))
         self._timer.timeout.connect(self._poll)
@@ -66,6 +68,9 @@ class HeadLink(QObject):
         self.simulated = simulated
         self.failed.emit("")
         self.order(Head.close)
+        # Until the head has done that, what it reports is of the other source.
+        self.status, self._switched = Status(), (switched := threading.Event())
+        self.order(lambda _: switched.set())
         self.use(self.profile)
         self._enter_room()
 
@@ -115,6 +120,8 @@ class HeadLink(QObject):
             self.order(enter)
 
     def _poll(self) -> None:
+        if self._switched is not None and not self._switched.is_set():
+            return
         before, self.status = self.status, self._loop.status
         if self.status.parts != before.parts:
             self.changed.emit()
@@ -127,8 +134,6 @@ class HeadLink(QObject):
                 case Sound(levels=levels):
                     self.caught.emit(levels)
                 case Finding() as finding:
-                    if finding.profile is not None:
-                        self.use(finding.profile)
                     self.found.emit(finding)
                 case Exception() as error:
                     self.failed.emit(explain(error))

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
 
 from ...hardware.controller import Mode
 from ...hardware.head import Head, Status
@@ -41,10 +41,11 @@ class HeadTab(QWidget):
         self._jogs = self._jog_buttons()
         self._start = button(
             "Start",
-            lambda: link.order(Head.follow),
+            self._follow,
             "Turn to the voice, then follow the face.",
             True,
         )
+        self._stop = stop_button(link)
         self.doing, self.pose, self.heard = label(size=1.15, bold=True), label(), label()
         self.compass, self.camera, self.meters = Compass(link), CameraView(link), Meters(link)
         self.errors, self.maps = ErrorChart(link), MapsChart(link)
@@ -70,6 +71,8 @@ class HeadTab(QWidget):
         is_offer = event.type() == QEvent.Type.ShortcutOverride
         if is_offer and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
             self.link.stop()
+        elif event.type() == QEvent.Type.WindowBlocked:
+            self.link.stop()  # a dialog has put the Stop button out of reach
         return super().event(event)
 
     def _lay_out(self) -> None:
@@ -85,14 +88,16 @@ class HeadTab(QWidget):
         self.below.addTab(self.errors, "Error over time")
         self.below.addTab(self.maps, "Hearing maps")
         self.below.addTab(self.teaching, "Teach sounds")
-        top = row(self._start, stop_button(self.link), self.doing)
+        self.below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.below.setMinimumHeight(200)
+        top = row(self._start, self._stop, self.doing)
         top.setStretch(2, 1)
         middle = row(
             column(self.compass, self.heard, grow=self.compass),
             column(self.camera, self.pose, grow=self.camera),
         )
         main = column(top, middle, self.meters, self.below)
-        for layout, place, share in ((middle, 0, 6), (middle, 1, 5), (main, 1, 3), (main, 3, 2)):
+        for layout, place, share in ((middle, 0, 6), (middle, 1, 5), (main, 1, 5), (main, 3, 3)):
             layout.setStretch(place, share)
         both = row(self.side, main)
         self.setLayout(column(self.banner, both, margin=6, grow=both))
@@ -112,6 +117,10 @@ class HeadTab(QWidget):
         for each in (*buttons, centre):
             each.setMinimumWidth(40)
         return boxed(column(label("Move by hand", bold=True), row(*buttons, centre)))
+
+    def _follow(self) -> None:
+        self.link.order(Head.follow)
+        self._stop.setFocus()  # so that the space bar and Esc reach it
 
     def _switch_source(self) -> None:
         self.link.simulate(self.source.value())
@@ -156,6 +165,7 @@ def _heard(status: Status) -> str:
         return "No clear sound"
     side = _sided(estimate.azimuth, "to the left", "to the right")
     kind = "Steady noise (not followed)" if estimate.steady else "Sound"
+    side = "straight ahead" if round(estimate.azimuth) == 0 else side
     return f"{kind}: {side}, confidence {estimate.confidence:.0%}"
 
 

@@ -32,6 +32,7 @@ class TeachingPanel(QWidget):
         self._saver, self._predictor = link.worker(), link.worker()
         self.sounds: list[tuple[str, Array]] = []
         self._simulated = False  # whether any of the sounds is
+        self._saved = 0, ""  # how many sounds were saved, and a note that says so
         self._answers: deque[str] = deque(maxlen=_RECENT)
         self.name = QLineEdit(placeholderText="such as clap", maxLength=60)
         self.name.setToolTip(tip("The label for the sounds that you record next."))
@@ -60,7 +61,7 @@ class TeachingPanel(QWidget):
         )
         layout = row(
             boxed(recording),
-            boxed(column(self.recognise, self.answer, self._hint, STRETCH)),
+            boxed(column(row(self.recognise, STRETCH), self.answer, self._hint, STRETCH)),
             margin=8,
         )
         layout.setSpacing(24)
@@ -101,7 +102,10 @@ class TeachingPanel(QWidget):
         for each in (self._undo, self._clear, self._save):
             each.setEnabled(bool(self.sounds))
         counts = Counter(name for name, _ in self.sounds)
-        self.tally.setText(listing(f"{name}: {n}" for name, n in counts.items()) or "No sounds yet")
+        tally = listing(f"{name}: {n}" for name, n in counts.items()) or "No sounds yet"
+        if self._saved[0] != len(self.sounds):
+            self._saved = 0, ""
+        self.tally.setText(tally + self._saved[1])
         if not self.recognise.isChecked():
             self._answers.clear()
         self.answer.setText(self._answers[0] if self._answers else "")
@@ -149,7 +153,11 @@ class TeachingPanel(QWidget):
         name = "simulated sounds.npz" if self._simulated else "sounds.npz"
         if path := ask_to_save(self, "Save the sounds", name, "Data set (*.npz)"):
             sounds = list(self.sounds)
-            self._saver.start(lambda _: _write(path, sounds), lambda _: self._session.open(path))
+            self._saver.start(lambda _: _write(path, sounds), lambda _: self._open(path))
+
+    def _open(self, path: Path) -> None:
+        self._saved = len(self.sounds), f". Saved as {path.name}, and opened in the first tab."
+        self._session.open(path)
 
 
 def _write(path: Path, sounds: list[tuple[str, Array]]) -> None:

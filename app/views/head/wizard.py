@@ -114,6 +114,8 @@ class StepPage(QWizardPage):
     def _end(self, finding: Finding) -> None:
         if self._running:
             self._show(False, finding)
+            if finding.profile is not None:
+                self._link.use(finding.profile)
 
     def _show(self, running: bool, finding: Finding) -> None:
         self._running, succeeded = running, finding.profile is not None
@@ -137,7 +139,7 @@ class CalibrationWizard(QWizard):
         self.setButtonText(QWizard.WizardButton.FinishButton, "Finish and save…")
         for step in _STEPS:
             self.addPage(StepPage(link, step))
-        self.resize(580, 460)
+        self.resize(580, 400)
         link.stop()
 
     def done(self, result: int) -> None:
