@@ -1,3 +1,3 @@
-from .cli import main
+from neucube_gui.cli import main  # absolute, since the frozen app runs this file as a script
 
 raise SystemExit(main())

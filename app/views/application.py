@@ -2,9 +2,11 @@
 
 import gc
 import sys
+from importlib.metadata import version
+from importlib.resources import files
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication
 
 from ..engine.errors import explain
@@ -24,6 +26,8 @@ def create_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setOrganizationName("NeuCube GUI")
     application.setApplicationName("NeuCube GUI")
+    application.setApplicationVersion(version("neucube-gui"))
+    application.setWindowIcon(QIcon(str(files("neucube_gui.resources").joinpath("icon.png"))))
     application.setStyle("Fusion")
     apply_theme(chosen_theme())
     QGuiApplication.styleHints().colorSchemeChanged.connect(lambda: apply_theme(chosen_theme()))

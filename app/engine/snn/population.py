@@ -25,6 +25,7 @@ WAVE_LINES = ("level", "change", "restlessness")
 
 _DEVIATIONS = 3  # that a population spans, to each side
 _LEAST_REFERENCED = 8  # EEG channels
+_LEAST_SHARED = 0.1  # correlation
 _PARTNERS = 3
 _FITTED_ROWS, _FITTED_SAMPLES = 20_000, 96
 
@@ -180,8 +181,14 @@ def _partners(standard: Array) -> Array:
 
 
 def _reference(standard: Array, electrodes: Array) -> Array:
-    """The average reference as a regression, so that no channel's unit matters."""
+    """The average reference as a regression, so that no channel's unit matters.
+
+    Unless most channels really share something, it would only mix local rhythms into all of them.
+    """
     rows = (standard - standard.mean(axis=1, keepdims=True)).reshape(-1, standard.shape[2])
+    pairs = correlations(rows[:, electrodes])[np.triu_indices(electrodes.sum(), 1)]
+    if np.quantile(pairs, 0.25) < _LEAST_SHARED:
+        return np.zeros(len(electrodes))
     common = rows[:, electrodes].mean(axis=1)
     return np.asarray(electrodes * (common @ rows) / (common @ common + 1e-3 * len(rows)))
 

@@ -131,6 +131,9 @@ def describe_step(workflow: Workflow, step: Step) -> str:
             kind = f"{len(dataset.classes)} classes" if dataset.classes else dataset.task
             size = f"{len(dataset):,} samples, {len(dataset.variables):,} variables"
             return f"{size}, {kind or 'no labels'}"
+        case Step.ENCODE if workflow.settings.encoding.method == "population":
+            _, steps, lines, _ = value.spikes.counts.shape
+            return f"{lines} spike trains a variable, {steps:,} steps"
         case Step.ENCODE:
             return f"Spikes at {value.spike_rate:.0%} of the steps"
         case Step.INITIALISE:

@@ -35,7 +35,7 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
         image.setRect(-tick / 2, -0.5, len(counts) * step, counts.shape[1])
         below.addItem(image)
         below.invertY()
-        name_ticks(below, "left", encoder.line_names)
+        name_ticks(below, "left", encoder.line_names, most=4)
         below.setXLink(above)
         for plot in (above, below):
             plot.getAxis("left").setWidth(84)

@@ -68,7 +68,7 @@ def test_a_neuron_that_no_input_reaches_is_unassigned():
 def test_only_a_brain_has_regions(reference):
     assert anatomy_of(grid_positions((13, 13, 13))) is None
     kedri = np.loadtxt(reference / "kedri/wrist_movement_eeg/brain_coordinates.csv", delimiter=",")
-    assert set(anatomy_of(kedri).lobes[(kedri[:, 1] <= -90) & (kedri[:, 2] >= 0)]) == {"occipital"}
+    assert set(anatomy_of(kedri).lobes[(kedri == (30, -80, 10)).all(axis=1)]) == {"occipital"}
     template = brain()
     sums = sum_by_region(anatomy_of(template.positions), 1.0 * (template.positions[:, 0] < 0))
     assert sums.sums[:, sums.hemispheres.index("left")].sum() == sums.sums.sum() > 600

@@ -128,3 +128,10 @@ def test_many_samples_are_solved_in_parts(monkeypatch):
     labels, test = tuple("abc"), wave_dataset(seed=1, labels=tuple("abc"))
     model = stages.fit_model(make_dataset(*waves(count=120, labels=labels)), SETTINGS, SILENT)
     assert_array_equal(model.predict(test).answers, test.targets)
+
+
+def test_the_average_is_subtracted_only_when_the_channels_share_something(eeg):
+    shared = 20 * np.random.default_rng(0).normal(size=(*eeg.values.shape[:2], 1))
+    noisy = make_dataset(eeg.values + shared, variables=eeg.variables, sampling_rate=128)
+    assert not PopulationEncoder.fit(eeg, Settings().encoding).reference.any()
+    assert PopulationEncoder.fit(noisy, Settings().encoding).reference.all()

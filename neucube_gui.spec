@@ -1,0 +1,74 @@
+"""The one-folder app. Build it with scripts/build_app.sh, which makes the install that it needs."""
+
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+UNUSED_MODULES = [
+    *("tkinter", "IPython", "pytest", "setuptools", "distributed", "dask", "matplotlib", "PIL"),
+    *("sqlalchemy", "alembic", "pyqtgraph.examples", "mne.gui", "mne.commands", "mne.report"),
+    *(f"PySide6.Qt{name}" for name in ("Qml", "Quick", "Network", "Sql", "Designer", "DBus")),
+]
+UNUSED_FILES = (
+    *("Qt6Qml", "Qt6Quick", "Qt6Pdf", "Qt6VirtualKeyboard", "Qt6Designer", "Qt6EglFS"),
+    *("Qt/translations", "egldeviceintegrations", "libqeglfs", "libqvnc", "libqlinuxfb", "libqpdf"),
+    *("libqtvirtualkeyboard", "mne/data/fsaverage", "mne/data/helmets", "sklearn/datasets/"),
+    # The system's graphics drivers need the system's own versions of these.
+    *("libstdc++.so", "libgcc_s.so", "libGL.so", "libEGL.so", "libGLX", "libGLdispatch", "libdrm"),
+)
+MNE_PARTS = (
+    "io",
+    "_fiff",
+    "utils",
+    "channels",
+    "preprocessing",
+    "html_templates",
+    "time_frequency",
+)
+
+
+def needed(entries):
+    return [e for e in entries if not any(part in Path(e[0]).as_posix() for part in UNUSED_FILES)]
+
+
+def windows_version():
+    from PyInstaller.utils.win32 import versioninfo as info
+
+    numbers = (*map(int, version("neucube-gui").split(".")), 0)
+    texts = {"ProductName": "NeuCube GUI", "FileVersion": version("neucube-gui")}
+    table = info.StringTable("040904B0", [info.StringStruct(*pair) for pair in texts.items()])
+    return info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), [info.StringFileInfo([table])])
+
+
+data = (
+    collect_data_files("neucube_gui")
+    + collect_data_files("mne")
+    + collect_data_files("cv2", includes=["data/*frontalface*", "data/*profileface*"])
+)
+for name in ("neucube-gui", "numpy", "scipy", "numba", "scikit-learn", "mne"):
+    data += copy_metadata(name)
+# MNE imports its parts lazily, where PyInstaller cannot follow.
+lazy = collect_submodules(
+    "mne", lambda name: name.count(".") < 2 or name.split(".")[1] in MNE_PARTS
+)
+
+analysis = Analysis(
+    ["app/__main__.py"],
+    datas=data,
+    hiddenimports=[*collect_submodules("neucube_gui"), *lazy, "python_calamine"],
+    excludes=UNUSED_MODULES,
+    # numba keys its cache on the source file, and otherwise on the working directory.
+    module_collection_mode={"neucube_gui": "py"},
+)
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="neucube-gui",
+    icon=None if sys.platform == "linux" else "resources/icon.png",
+    version=windows_version() if sys.platform == "win32" else None,
+    hide_console="hide-early",
+)
+COLLECT(program, needed(analysis.binaries), needed(analysis.datas), name="neucube-gui")
