@@ -67,7 +67,7 @@ class AnalysisCommands(QObject):
             _has_data,
         )
         self.windows = [
-            add(f"{kind.title}…", help, partial(self._open, kind), lambda w: w.variables)
+            add(f"{kind.title}…", help, partial(self.open_dialog, kind), lambda w: w.variables)
             for kind, help in _DIALOGS.items()
         ]
         self.permutation = add(
@@ -122,7 +122,7 @@ class AnalysisCommands(QObject):
             self._session.change_settings(dialog.mapping.changes)
         dialog.deleteLater()
 
-    def _open(self, kind: type[StudyDialog]) -> None:
+    def open_dialog(self, kind: type[StudyDialog]) -> None:
         if kind not in self.dialogs:
             self.dialogs[kind] = kind(self._window, self._session, self._focus)
         self.dialogs[kind].show()

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array
-from ..memory import require_memory
 from .cube import BAND, UNREAD, WAVE, Cube
 from .placement import Layout
 from .population import WAVE_LINES
@@ -25,17 +24,11 @@ _LOWEST_RATE = 0.02
 _NEIGHBOURS, _DELAYS, _LONGEST_DELAY = 64, 8, 0.3
 _RUN_ON = 0.3  # so that delayed spikes from a sample's end still arrive
 _NO_DENORMALS = 1e-20  # a leak that keeps a silent neuron out of the processor's slow range
-_BYTES_PER_NEURON = 8000
 
 
 def wire_delayed(
     layout: Layout, spikes: Spikes, settings: CubeSettings, random: np.random.Generator
 ) -> Cube:
-    require_memory(
-        _BYTES_PER_NEURON * len(layout.positions),
-        f"A cube of {len(layout.positions):,} neurons",
-        "Under Initialise, choose a smaller grid.",
-    )
     lines, steps = spikes.counts.shape[2], float(np.median(spikes.lengths))
     positions, line_neurons = layout.with_twins(lines)
     ordinary = np.setdiff1d(np.arange(len(layout.positions)), layout.input_neurons)

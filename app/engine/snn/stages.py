@@ -13,6 +13,7 @@ from ..data.targets import class_numbers
 from ..errors import InputError, listing
 from ..memory import require_memory
 from ..progress import SILENT, Progress
+from .budget import require_room
 from .calibration import CALIBRATION_SAMPLES, calibrated, drawn
 from .cube import Cube
 from .delayed_stdp import train_delayed
@@ -67,6 +68,7 @@ class Wired:
 
 
 def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Encoded:
+    require_room(dataset, settings)
     progress = progress.part(1, "Encoding")
     progress.advance(0)
     time_points = int(dataset.lengths.max())

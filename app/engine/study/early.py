@@ -15,7 +15,7 @@ from .folds import in_classes
 from .scores import format_score, interval
 from .splits import Fold
 from .time_axis import TimeAxis, time_axis
-from .workers import LOCAL, Workers
+from .workers import LOCAL, Workers, within_memory
 
 CUTS = 10
 
@@ -54,6 +54,7 @@ def study_earliness(
     dataset: Dataset, settings: Settings, progress: Progress = SILENT, workers: Workers = LOCAL
 ) -> Earliness:
     settings = settings.changed({"encoding.training_length": 1, "validation.length": 0})
+    workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
     dataset, scorer, points = plan.dataset, plan.scorer(), plan.dataset.values.shape[1]
     seen = np.unique(np.ceil(np.arange(1, CUTS + 1) / CUTS * points - 1e-9).astype(int))

@@ -19,7 +19,7 @@ from .scores import Scorer, interval
 from .splits import Split, split_samples
 from .structure import with_structure
 from .verdict import stdp_verdict, verdict
-from .workers import LOCAL, Workers
+from .workers import LOCAL, Workers, within_memory
 
 _NEGATIVE_LABELS = {"control", "controls", "healthy", "normal", "negative", "no", "false", "0"}
 
@@ -124,6 +124,7 @@ def evaluate(
 ) -> Evaluation:
     progress = progress.part(1, "Validating")
     progress.advance(0)
+    workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
     work = partial(run_fold, settings=settings, comparison=comparison)
     by_fold = workers.map(work, plan.dataset, plan.split.folds, progress)

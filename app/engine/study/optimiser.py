@@ -18,7 +18,7 @@ from .search_settings import Search
 from .searchers import SEARCHERS, Candidate
 from .splits import Fold, split_samples
 from .verdict import UNTUNED
-from .workers import LOCAL, Workers
+from .workers import LOCAL, Workers, within_memory
 
 _TIE_BREAK = 1e-6
 
@@ -68,6 +68,7 @@ class Optimiser:
 
     def run(self, workers: Workers = LOCAL, progress: Progress = SILENT) -> Optimisation:
         self.search.checked(self.settings)
+        workers = within_memory(workers, self.dataset, self.settings)
         plan = plan_validation(self.dataset, self.settings)
         folds = plan.split.folds
         share = progress.part(0.95 / (len(folds) + 1))

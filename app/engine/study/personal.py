@@ -19,7 +19,7 @@ from .folds import MODEL, Comparison, in_classes, run_fold, tested_length
 from .people import Neighbourhood, Personalising, Pool, in_cohort, people_of
 from .structure import with_structure
 from .verdict import GLOBAL
-from .workers import LOCAL, Workers
+from .workers import LOCAL, Workers, within_memory
 
 _LEAST_SAMPLES = 4
 
@@ -99,6 +99,7 @@ def compare_with_global(
     workers: Workers = LOCAL,
 ) -> Evaluation:
     """Both are scored on the same folds, and on the cohort's members alone."""
+    workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
     dataset, inside = plan.dataset, in_cohort(plan.dataset, options.cohort)
     folds = tuple(

@@ -4,11 +4,16 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, Protocol
 
+from ..data.dataset import Dataset
 from ..errors import InputError
-from ..parallel import parallel_map, plain_blas
+from ..memory import fits
+from ..parallel import parallel_map, plain_blas, thread_count
 from ..progress import SILENT, Progress
+from ..snn.budget import memory_needed, require_room
+from ..snn.settings import Settings
 
 Work = Callable[..., Any]
 """Called as work(shared, item, progress=...). Its result must depend on its arguments alone."""
@@ -23,15 +28,28 @@ class Workers(Protocol):
     ) -> list[Any]: ...
 
 
+@dataclass(frozen=True)
 class _Local:
+    together: bool = True
+
     def map(
         self, work: Work, shared: object, items: Sequence[Any], progress: Progress
     ) -> list[Any]:
         share = progress.part(1 / max(1, len(items)))
+        if not self.together:
+            return [work(shared, item, progress=share) for item in items]
         return parallel_map(lambda item: work(shared, item, progress=share), items)
 
 
 LOCAL: Workers = _Local()
+
+
+def within_memory(workers: Workers, dataset: Dataset, settings: Settings) -> Workers:
+    """Folds take turns, each still using every core, if they would not fit side by side."""
+    if workers is not LOCAL:
+        return workers
+    require_room(dataset, settings)
+    return LOCAL if fits(1.5 * thread_count() * memory_needed(dataset, settings)) else _Local(False)
 
 
 class _Cluster:

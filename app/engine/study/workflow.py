@@ -8,6 +8,7 @@ from ..data.dataset import Dataset
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..snn import stages
+from ..snn.budget import require_room
 from ..snn.cube import Cube
 from ..snn.live import Watcher
 from ..snn.model import Model, Prediction
@@ -150,6 +151,7 @@ class Workflow:
             raise InputError("There are no samples to learn from. Open data first.")
         if last >= Step.TRAIN_CLASSIFIER:
             stages.require_learnable(dataset)
+        require_room(dataset, self.settings)
         due = [s for s in GROUPS if s == last or (s < last and self.state(s) != State.DONE)]
         total = sum(_EFFORT.get(step, 1) for step in due)
         flow, settings = self, self.settings

@@ -57,6 +57,7 @@ class MappingDialog(QDialog):
         declared = _DECLARED["cube.similarity"]
         self.similarity = Choice(declared.choices, declared.help).on_change(self._choose_similarity)
         self.similarity.show_value(settings.cube.similarity)
+        self.save_button = button("Save…", self._save, "Keep these positions in a CSV file.")
         tools = row(
             caption("Similarity", self.similarity),
             self.similarity,
@@ -77,7 +78,7 @@ class MappingDialog(QDialog):
             ),
             STRETCH,
             button("Load…", self._load, "A CSV file with one row of x, y and z per variable."),
-            button("Save…", self._save, "Keep these positions in a CSV file."),
+            self.save_button,
         )
         hint = label(
             "Choose a row, then type a position or click a neuron in the cube.", muted=True

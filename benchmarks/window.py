@@ -1,0 +1,158 @@
+"""The window: start-up, pauses during training, turning, and how soon each view appears.
+
+Needs a display; without one, run it under `xvfb-run -s "-screen 0 1366x768x24"`.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from itertools import pairwise
+
+import numpy as np
+from common import reference_data, report, seconds
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from neucube_gui.engine.study.workflow import Step
+from neucube_gui.views.application import create_application, open_window
+from neucube_gui.views.cube.contents import CONTENTS
+from neucube_gui.views.dialogs.classes import ClassesDialog
+from neucube_gui.views.dialogs.network import NetworkDialog
+from neucube_gui.views.worker import Worker
+
+FIRST_FRAME = """
+import os
+from PySide6.QtCore import QTimer
+from neucube_gui import cli
+from neucube_gui.views.panels.start_page import StartPage
+StartPage.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
+cli.main([])
+"""
+
+
+def spin(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, Qt.TimerType.PreciseTimer, loop.quit)
+    loop.exec()
+
+
+def settle(window):
+    workers = window.findChildren(Worker)
+    spin(1)
+    while any(worker.busy for worker in workers):
+        spin(3)
+    spin(1)
+
+
+@contextmanager
+def pauses():
+    """Collects the gaps between the ticks of a 5 ms timer."""
+    ticks, gaps, timer = [time.perf_counter()], [], QTimer(interval=5)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    yield gaps
+    timer.stop()
+    gaps += [later - earlier for earlier, later in pairwise([*ticks, time.perf_counter()])]
+
+
+def train(window, what):
+    with pauses() as gaps:
+        took = seconds(lambda: (window.session.run(Step.VALIDATE), settle(window)))
+    assert not window.banner.isVisible(), window.banner.message.text()
+    report(
+        f"{what}: Run all took {took:.1f} s; longest pause",
+        f"{1e3 * max(gaps):.0f} ms",
+        "100 ms",
+        max(gaps) <= 0.1,
+    )
+
+
+def turn(window, what, frames=90):
+    view = window.workbench.cube.view
+
+    def draw():
+        for _ in range(frames):
+            view.set_camera(view.camera.turned(2, 0))
+            window.repaint()
+
+    rate = frames / seconds(draw)
+    report(f"{what}: turning", f"{rate:.0f} frames/s", "30", rate >= 30)
+
+
+def views(window, what, limit):
+    bench, times = window.workbench, {}
+
+    def appear(name, show):
+        times[name] = seconds(lambda: (show(), settle(window)))
+
+    window.focus.select(neuron=700)
+    settle(window)
+    with pauses() as gaps:
+        for content, title in CONTENTS.items():
+            appear(title, lambda content=content: bench.cube.show_content(content))
+        bench.cube.show_content("connections")
+        settle(window)
+        for place in range(bench.results.count()):
+            appear(
+                bench.results.tabText(place),
+                lambda place=place: bench.results.setCurrentIndex(place),
+            )
+        bench.results.setCurrentIndex(0)
+        appear("Clusters", lambda: window.analysis.open_dialog(NetworkDialog))
+        network = window.analysis.dialogs[NetworkDialog]
+        appear("Clusters by spikes", lambda: network.basis.setCurrentIndex(1))
+        for place in (1, 3, 2):
+            appear(
+                network.tabs.tabText(place), lambda place=place: network.tabs.setCurrentIndex(place)
+            )
+        for place in (1, 2):
+            appear(
+                network.route.itemText(place),
+                lambda place=place: network.route.setCurrentIndex(place),
+            )
+        network.close()
+        for control in (network.basis, network.tabs, network.route):
+            control.setCurrentIndex(0)
+        appear("Two classes", lambda: window.analysis.open_dialog(ClassesDialog))
+        window.analysis.dialogs[ClassesDialog].close()
+    slow = sorted(times, key=times.get, reverse=True)
+    print("   ", ", ".join(f"{name} {times[name]:.2f}" for name in slow[:6]))
+    report(
+        f"{what}: slowest of {len(times)} views",
+        f"{times[slow[0]]:.2f} s",
+        f"{limit} s",
+        times[slow[0]] <= limit,
+    )
+    report(
+        f"{what}: longest pause meanwhile", f"{1e3 * max(gaps):.0f} ms", "100 ms", max(gaps) <= 0.1
+    )
+
+
+def main():
+    took = seconds(lambda: subprocess.run([sys.executable, "-c", FIRST_FRAME], check=True), 5)
+    report("From the command to the first frame", f"{took:.2f} s", "2 s", took <= 2)
+    application, window = create_application(), open_window()
+    with pauses() as gaps:
+        spin(200)
+        took = seconds(lambda: settle(window))
+    report(f"Warming up took {took:.1f} s; longest pause", f"{1e3 * np.max(gaps[10:]):.0f} ms")
+    window.session.open(reference_data() / "kedri/wrist_movement_eeg")
+    settle(window)
+    large = {"cube.shape": "grid", "cube.grid": [27, 27, 28], "cube.inputs": "matching"}
+    for size, changes, limit in (("brain", {}, 0.3), ("20,412 neurons", large, 3)):
+        for preset in ("recommended", "m1"):
+            window.session.change_settings({"preset": preset} | changes)
+            settle(window)
+            train(window, f"{preset}, {size}")
+            turn(window, f"{preset}, {size}")
+            views(window, f"{preset}, {size}", limit)
+    window.shut_down()
+    application.quit()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        main()
