@@ -1,0 +1,99 @@
+"""Redraws the manual's pictures of the main window and its analyses, from simulated data.
+
+xvfb-run -s "-screen 0 1366x768x24" uv run scripts/screenshots.py
+"""
+
+import os
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT / "tests"))
+
+from neucube_gui.engine.data.examples import simulated_eeg, simulated_outbreak  # noqa: E402
+from neucube_gui.engine.study.workflow import Workflow  # noqa: E402
+from neucube_gui.views.application import create_application, open_window  # noqa: E402
+from support.user import User  # noqa: E402
+
+
+def save(user, name, widget=None):
+    user.wait()
+    path = ROOT / f"docs/images/{name}.png"
+    user.screenshot(widget).save(str(path))
+    Image.open(path).convert("RGB").quantize(255, dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
+
+
+def start(user, dataset):
+    user.window.session.keep(Workflow(dataset))
+    user.run_all()
+
+
+def inside(user):
+    start(user, simulated_eeg())
+    bench = user.window.workbench
+    save(user, "window-eeg")
+    for name, content, tab, selection in (
+        ("encoding", "Connections", "Encoding", {}),
+        ("weight-change", "Weight change", "ROC", {}),
+        ("playback", "Playback", "Playback", {"variable": 3, "step": 60}),
+        ("activation", "Activation level", "Spikes emitted", {"variable": None}),
+        ("neuron", "One neuron's links", "Neuron", {"neuron": 400}),
+        ("output-weights", "Output weights", "Information", {"neuron": None, "sample": 2}),
+        ("first-spikes", "First-spike order", "By sample", {}),
+    ):
+        user.window.focus.select(**selection)
+        user.choose(bench.cube.content, content)
+        user.tab(bench.results, tab)
+        save(user, name)
+    user.choose(bench.cube.content, "Connections")
+
+    def show_mapping(dialog):
+        save(user, "mapping", dialog)
+        dialog.reject()
+
+    user.next_dialog(show_mapping)
+    user.menu("Analyse", "Input mapping…")
+    dialog = user.analyse("Network analysis")
+    for place, name in enumerate(("clusters", "interactions", "routes", "regions")):
+        dialog.tabs.setCurrentIndex(place)
+        user.window.focus.select(variable=3 if name == "routes" else None)
+        save(user, name, dialog)
+    dialog.close()
+    save(user, "classes", dialog := user.analyse("Compare two classes"))
+    dialog.close()
+
+
+def studies(user):
+    outbreaks = simulated_outbreak()
+    site = np.unique(outbreaks.groups, return_inverse=True)[1]
+    static = {"altitude": 40.0 * site, "soil": np.where(site % 3, "clay", "sand")}
+    start(user, replace(outbreaks, static=static))
+    save(user, "window")
+    for name, title, starter in (
+        ("matters", "What matters", "Find what matters"),
+        ("early", "How early, how accurate", "Predict early"),
+        ("personal", "Personalised modelling", "Make this person's model"),
+        ("optimiser", "Optimiser", "Start"),
+    ):
+        dialog = user.analyse(title)
+        if name == "optimiser":
+            user.type(user.setting("trials", dialog), 10)
+        user.click(starter, dialog)
+        save(user, name, dialog)
+        dialog.close()
+
+
+with tempfile.TemporaryDirectory() as home:
+    os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+    application, person = create_application(), User(open_window())
+    person.wait()
+    inside(person)
+    studies(person)
+    person.window.shut_down()
