@@ -15,7 +15,7 @@ from neucube_gui.engine.data.reading import read_dataset
 from neucube_gui.engine.errors import InputError
 from neucube_gui.engine.progress import Progress
 
-ROWS, SITES, CHANNELS, RATE, ROUNDS = 1_000_000, 100, 64, 256, 5
+ROWS, SITES, CHANNELS, RATE, ROUNDS = 1_000_000, 100, 64, 256, 9
 
 
 def write_table(path, sites):

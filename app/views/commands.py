@@ -21,7 +21,15 @@ from ..engine.storage.tables import prediction_columns, rows_of, save_csv
 from ..engine.study.folds import Comparison
 from ..engine.study.workflow import State, Step, Workflow
 from .dialogs.positions import PositionsDialog
-from .files import DATA_FILES, ask_for_files, ask_for_folder, ask_to_open, ask_to_save, remember
+from .files import (
+    DATA_FILES,
+    ask_for_files,
+    ask_for_folder,
+    ask_to_open,
+    ask_to_save,
+    file_name,
+    remember,
+)
 from .forms import Special
 from .session import Imported, Session
 from .widgets import tip
@@ -229,7 +237,8 @@ class Commands(QObject):
         if dataset is not None and (
             folder := ask_for_folder(self._window, "Export into a new folder here")
         ):
-            self._session.save(folder / f"{dataset.title} for M1", partial(export_folder, dataset))
+            folder /= file_name(f"{dataset.title} for M1")
+            self._session.save_with_progress(folder, partial(export_folder, dataset, folder))
 
     def _export_dataset(self) -> None:
         if (dataset := self._session.workflow.dataset) is not None:

@@ -37,8 +37,12 @@ def ask_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | No
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.split("*")[-1][:-1]))
-    dialog.selectFile("".join("-" if mark in '\\/:*?"<>|' else mark for mark in name))
+    dialog.selectFile(file_name(name))
     return next(iter(_ask(dialog)), None)
+
+
+def file_name(title: str) -> str:
+    return "".join("-" if mark in '\\/:*?"<>|' else mark for mark in title)
 
 
 def recent_files() -> list[Path]:

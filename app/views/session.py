@@ -129,11 +129,14 @@ class Session(QObject):
         self.worker.start(job, lambda workflow: self._adopt(workflow, step))
 
     def save(self, path: Path, write: Callable[[Path], object]) -> None:
+        self.save_with_progress(path, lambda _: write(path))
+
+    def save_with_progress(self, path: Path, job: Callable[[Progress], object]) -> None:
         def saved(_: object) -> None:
             self.changed.emit()
             self.noted.emit(f"Saved {path.name}")
 
-        self.worker.start(lambda _: write(path), saved)
+        self.worker.start(job, saved)
 
     def edit(self, path: str, value: Any) -> None:
         self.change_settings({path: value})

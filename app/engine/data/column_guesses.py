@@ -20,7 +20,8 @@ _WORDS = {
     "trial": "(trial|visit|session|epoch|run|segment|sample|episode)(id|no|number)?",
     "latitude": "lat|latitude",
     "longitude": "lon|long|lng|longitude",
-    "counter": r"index|row|no|n?r|unnamed\d*|dow|weekday|dayofweek|quarter",
+    "counter": r"index|row|no|n?r|unnamed\d*",
+    "calendar": "dow|weekday|dayofweek|quarter",
 }
 _ANY_WORD = {
     "subject": "id|subject|subj|patient|participant|person|site|station|city|trap"
@@ -33,7 +34,7 @@ _ANY_WORD = {
 }
 _TARGET_WORDS = (
     "target|label|class|outcome",
-    "diagnosis|deaths?|numdeaths|died|mortality|outbreak|cases|incidence",
+    "diagnosis|dx|deaths?|numdeaths|died|mortality|outbreak|cases|incidence",
     "group|condition|activity|counts?|abundance|catch",
 )
 _SENTINELS = (-9999, -999, -99, -9, -1, 999, 9999)
@@ -67,15 +68,15 @@ def sampled(table: RawTable) -> RawTable:
     """Runs of rows from all over a large table, which are enough to guess from."""
     if len(table) <= 2 * SAMPLED_ROWS:
         return table
-    if "sampled" not in table.memo:
-        starts = np.linspace(0, len(table) - SAMPLED_ROWS // 4, 4).astype(int)
-        rows = np.union1d(
-            (starts[:, None] + np.arange(SAMPLED_ROWS // 4)).ravel(),
-            np.arange(0, len(table), len(table) // 2000),
-        )
-        table.memo["sampled"] = RawTable(table.frame.iloc[rows], table.sheets, table.origin[rows])
-    some: RawTable = table.memo["sampled"]
-    return some
+
+    def sample() -> RawTable:
+        run = SAMPLED_ROWS // 4
+        starts = np.linspace(0, len(table) - run, 4).astype(int)
+        chosen = np.zeros(len(table), bool)
+        chosen[starts[:, None] + np.arange(run)] = chosen[:: len(table) // 2000] = True
+        return table.part_of(np.flatnonzero(chosen))
+
+    return table.remembered("sampled", sample)
 
 
 def guess_long(table: RawTable, given: Mapping[str, Role]) -> dict[str, Role]:

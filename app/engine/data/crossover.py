@@ -49,7 +49,7 @@ def crossover(
             and not taken[step]
             and not _holds(own, step - span, step)
         )
-        if controls := list(islice(free, windows.control_count)):
+        if controls := list(islice(_apart(free, windows.length), windows.control_count)):
             matched += 1
             chosen += [(case, event, CASE), *((step, event, CONTROL) for step in controls)]
             taken[[case, *controls]] = events.people is None
@@ -82,6 +82,15 @@ def _events(panel: Panel, windows: Windows) -> Events:
             "threshold, or add a table that lists the events and mark its “Event date”."
         )
     return Events(np.flatnonzero(panel.target > windows.threshold), None, {})
+
+
+def _apart(steps: Iterator[int], distance: int) -> Iterator[int]:
+    """Two controls that overlap would be much the same sample."""
+    earlier: list[int] = []
+    for step in steps:
+        if all(abs(step - other) >= distance for other in earlier):
+            earlier.append(step)
+            yield step
 
 
 def _holds(events: Array, first: int, last: int) -> bool:

@@ -47,11 +47,8 @@ class Draft:
 
     def head(self, reading: Reading) -> Part:
         """The first rows: unlike a sample, they keep their spacing in time."""
-        table = self.table
-        if "head" not in table.memo:
-            rows = slice(SAMPLED_ROWS)
-            table.memo["head"] = RawTable(table.frame.iloc[rows], table.sheets, table.origin[rows])
-        return Part(table.memo["head"], Columns(roles=self.roles), reading)
+        head = self.table.remembered("head", lambda: self.table.part_of(slice(SAMPLED_ROWS)))
+        return Part(head, Columns(roles=self.roles), reading)
 
     def leave_out(self, name: str, reason: str) -> None:
         self.roles[name], self.reasons[name] = "ignore", reason
@@ -112,7 +109,12 @@ def _obvious(draft: Draft, name: str) -> bool:
     numeric = some.is_numeric(name)
     if name in ORIGINS:
         draft.leave_out(name, "")
-    elif calendar_part(name) or clock_of(some, name) or is_called(name, "time"):
+    elif (
+        calendar_part(name)
+        or clock_of(some, name)
+        or is_called(name, "time")
+        or is_called(name, "calendar")
+    ):
         draft.leave_out(name, "part of the calendar")
     elif is_called(name, "identifier") or is_called(name, "counter") or is_called(name, "trial"):
         draft.leave_out(name, "an identifier")
@@ -168,7 +170,7 @@ def _is_static(part: Part, name: str) -> bool:
     return bool(len(first) > 1 and is_known(values[first]).sum() >= 0.9 * ever > 0)
 
 
-def sort_facts(draft: Draft, inputs: bool = False) -> None:
+def sort_facts(draft: Draft, inputs: bool = False, with_outcome: bool = False) -> None:
     """A table with one row per subject, event or sample."""
     numbered = numbered_columns(filter(draft.table.is_numeric, draft.free)) if inputs else {}
     for columns in numbered.values():
@@ -178,7 +180,7 @@ def sort_facts(draft: Draft, inputs: bool = False) -> None:
             draft.leave_out(name, "its table shares no subject or time with the others")
         elif _obvious(draft, name):
             continue
-        elif draft.having("target") and not is_called(name, "demographic"):
+        elif (with_outcome or draft.having("target")) and not is_called(name, "demographic"):
             draft.leave_out(name, "listed with the outcome, so perhaps known only afterwards")
         else:
             draft.roles[name] = _static_role(draft, name)

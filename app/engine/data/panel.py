@@ -21,7 +21,7 @@ from .joining import (
     paired,
 )
 from .raw_table import Categories
-from .recipe import Recipe
+from .recipe import Recipe, Windows
 from .steps import (
     EVERY_ROW,
     Steps,
@@ -90,7 +90,7 @@ def times_of(part: Part, series: Array) -> Times:
 
 
 def build_panel(
-    parts: Sequence[Part], recipe: Recipe, notes: list[str], progress: Progress
+    parts: Sequence[Part], recipe: Recipe, recall: bool, notes: list[str], progress: Progress
 ) -> Panel:
     main = main_part(parts)
     series = series_of(main)
@@ -141,7 +141,7 @@ def build_panel(
             panel = replace(panel, events=_events(link, main, steps))
         elif (target := link.part.columns.one("target")) and link.part.table.find(target):
             own = places[timed.index(link)] if link in timed else None
-            panel = _with_target(panel, link, target, own, recipe.windows.summary)
+            panel = _with_target(panel, link, target, own, recipe.windows, recall)
     return panel
 
 
@@ -304,10 +304,17 @@ def _resampled(
 
 
 def _with_target(
-    panel: Panel, link: _Link, name: str, place: Array | slice | None, how: str
+    panel: Panel,
+    link: _Link,
+    name: str,
+    place: Array | slice | None,
+    windows: Windows,
+    recall: bool,
 ) -> Panel:
     values, count = link.part.values(name)[link.rows], len(panel.names)
-    if place is None or (count > 1 and is_constant_within(values, link.series)):
+    # A few quiet weeks of new data do not turn a forecast's target into a label.
+    forecast = recall and windows.horizon > 0 and windows.layout != "whole"
+    if place is None or (count > 1 and not forecast and is_constant_within(values, link.series)):
         if place is None:
             fixed = link.constant(name, count)
         else:
@@ -315,7 +322,9 @@ def _with_target(
         return replace(
             panel, target_name=name, target=fixed[panel.steps.series], target_is_static=True
         )
-    return replace(panel, target_name=name, target=gathered(values, place, len(panel.steps), how))
+    return replace(
+        panel, target_name=name, target=gathered(values, place, len(panel.steps), windows.summary)
+    )
 
 
 def _events(link: _Link, main: Part, steps: Steps) -> Events:

@@ -1,9 +1,9 @@
 """The rows of one or many files that have the same columns, and where each row came from."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from ..errors import InputError, listing
 from .dataset import plain_name
 from .sheets import Sheet, as_text, holds_numbers
 from .text_grid import MISSING_MARKS
+
+Value = TypeVar("Value")
 
 FILE, FOLDER, TAB = "(file name)", "(folder name)", "(sheet name)"
 ORIGINS = (FILE, FOLDER, TAB)
@@ -34,15 +36,15 @@ class RawTable:
     frame: pd.DataFrame  # indexed by each row's number in its own sheet
     sheets: tuple[Sheet, ...]
     origin: Array  # the sheet of each row
-    memo: dict[Any, Any] = field(default_factory=dict)  # results that are slow to make again
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
 
     @property
     def title(self) -> str:
-        more = f" and {len(self.sheets) - 1:,} more" if len(self.sheets) > 1 else ""
-        return self.sheets[0].title + more
+        count = len(self.sheets)
+        return f"{count:,} tables like " * (count > 1) + self.sheets[0].title
 
     @property
     def columns(self) -> list[str]:
@@ -50,13 +52,25 @@ class RawTable:
         origins = [name for name in ORIGINS if len(set(self.origins(name))) > 1]
         return [*self.frame.columns, *origins]
 
+    def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """Each change in the import dialog asks the same slow questions again."""
+        if key not in self._memo:
+            self._memo[key] = make()
+        value: Value = self._memo[key]
+        return value
+
+    def part_of(self, rows: Array | slice) -> "RawTable":
+        return RawTable(self.frame.iloc[rows], self.sheets, self.origin[rows])
+
     def find(self, name: str) -> str | None:
         return (
             name if name in ORIGINS or name in self.frame else find_name(name, self.frame.columns)
         )
 
     def is_numeric(self, name: str) -> bool:
-        return name not in ORIGINS and holds_numbers(self.frame[name])
+        return name not in ORIGINS and self.remembered(
+            ("numeric", name), lambda: holds_numbers(self.frame[name])
+        )
 
     def complaint(self, row: int, name: str, problem: str) -> InputError:
         cell = "" if name in ORIGINS else self.frame[name].iloc[row]
@@ -91,22 +105,22 @@ class RawTable:
 
     def categories(self, name: str, marks: str = "") -> Categories:
         """Cells as text. “Yes” and “yes ” are one category, named as it was first written."""
-        if (name, marks) not in self.memo:
-            if name in ORIGINS:
-                codes, distinct = self.origin.astype(int), self.origins(name)
-            else:
-                codes, found = pd.factorize(self.frame[name].to_numpy())
-                distinct = [as_text(cell) for cell in found.tolist()]
-            absent = {"", *marks.casefold().split()}
-            keys = [None if (key := plain_name(text)) in absent else key for text in distinct]
-            merged, _ = pd.factorize(np.array(keys, object))
-            first = np.unique(merged, return_index=True)[1][int((merged < 0).any()) :]
-            names = np.array(distinct, str)[first]
-            self.memo[name, marks] = Categories(
-                codes if len(names) == len(distinct) else np.append(merged, -1)[codes], names
-            )
-        categories: Categories = self.memo[name, marks]
-        return categories
+        return self.remembered(("categories", name, marks), lambda: self._categories(name, marks))
+
+    def _categories(self, name: str, marks: str) -> Categories:
+        if name in ORIGINS:
+            codes, distinct = self.origin.astype(int), self.origins(name)
+        else:
+            codes, found = pd.factorize(self.frame[name].to_numpy())
+            distinct = [as_text(cell) for cell in found.tolist()]
+        absent = {"", *marks.casefold().split()}
+        keys = [None if (key := plain_name(text)) in absent else key for text in distinct]
+        merged, _ = pd.factorize(np.array(keys, object))
+        first = np.unique(merged, return_index=True)[1][int((merged < 0).any()) :]
+        names = np.array(distinct, str)[first]
+        return Categories(
+            codes if len(names) == len(distinct) else np.append(merged, -1)[codes], names
+        )
 
     def values(self, name: str, marks: str = "") -> Array:
         """Numbers, or else text that is empty where it is missing."""
@@ -116,29 +130,27 @@ class RawTable:
 
     def widened(self, names: str, values: str) -> "RawTable":
         """A long table with a column for each variable, and a row for each of its other cells."""
-        if (names, values, "wide") not in self.memo:
-            variables, keys = self.categories(names), self.frame.drop(columns=[names, values])
-            cells = self.frame[values].to_numpy()
-            used = np.flatnonzero((variables.codes >= 0) & pd.notna(cells))
-            # A column that follows the variable, such as its unit, would split up the rows.
-            own = keys.groupby(variables.codes).nunique().max() <= 1
-            keys = keys.loc[:, ~own | (keys.nunique() <= 1)]
-            by = [self.origin[used], *(keys[name].to_numpy()[used] for name in keys)]
-            row = pd.Series(used).groupby(by, sort=False, dropna=False).ngroup().to_numpy()
-            repeat = pd.Series(used).groupby([row, variables.codes[used]]).cumcount().to_numpy()
-            _, first, row = np.unique(
-                row * (repeat.max(initial=0) + 1) + repeat, return_index=True, return_inverse=True
-            )
-            wide = np.full((len(first), len(variables.names)), np.nan, np.result_type(cells, float))
-            wide[row, variables.codes[used]] = cells[used]
-            kept = keys.iloc[used[first]]
-            added = pd.DataFrame(wide, kept.index, variables.names.tolist(), dtype=wide.dtype)
-            frame = pd.concat([kept, added.drop(columns=list(kept), errors="ignore")], axis=1)
-            self.memo[names, values, "wide"] = RawTable(
-                frame, self.sheets, self.origin[used[first]]
-            )
-        table: RawTable = self.memo[names, values, "wide"]
-        return table
+        return self.remembered(("wide", names, values), lambda: self._widened(names, values))
+
+    def _widened(self, names: str, values: str) -> "RawTable":
+        variables, keys = self.categories(names), self.frame.drop(columns=[names, values])
+        cells = self.frame[values].to_numpy()
+        used = np.flatnonzero((variables.codes >= 0) & pd.notna(cells))
+        # A column that follows the variable, such as its unit, would split up the rows.
+        own = keys.groupby(variables.codes).nunique().max() <= 1
+        keys = keys.loc[:, ~own | (keys.nunique() <= 1)]
+        by = [self.origin[used], *(keys[name].to_numpy()[used] for name in keys)]
+        row = pd.Series(used).groupby(by, sort=False, dropna=False).ngroup().to_numpy()
+        repeat = pd.Series(used).groupby([row, variables.codes[used]]).cumcount().to_numpy()
+        _, first, row = np.unique(
+            row * (repeat.max(initial=0) + 1) + repeat, return_index=True, return_inverse=True
+        )
+        wide = np.full((len(first), len(variables.names)), np.nan, np.result_type(cells, float))
+        wide[row, variables.codes[used]] = cells[used]
+        kept = keys.iloc[used[first]]
+        added = pd.DataFrame(wide, kept.index, variables.names.tolist(), dtype=wide.dtype)
+        frame = pd.concat([kept, added.drop(columns=list(kept), errors="ignore")], axis=1)
+        return RawTable(frame, self.sheets, self.origin[used[first]])
 
     def origins(self, name: str) -> list[str]:
         if name == TAB:

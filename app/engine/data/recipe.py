@@ -380,6 +380,7 @@ class Wishes:
         groups = recipe.model_dump(include={"reading", "windows", "inputs", "signals"})
         changes = {f"{g}.{name}": v for g, values in groups.items() for name, v in values.items()}
         del changes["reading.spacing"], changes["inputs.levels"]
+        changes = {path: value for path, value in changes.items() if value != ()}
         return cls(roles, changes | {"file_names": recipe.file_names})
 
 

@@ -29,7 +29,7 @@ def propose_for_recordings(
             draft.roles[key] = "subject"
     guess_target([draft for draft in drafts if draft.having("subject")])
     for draft in drafts:
-        sort_facts(draft)
+        sort_facts(draft, with_outcome=True)
     counts = annotation_counts(recordings)
     frequent = [name for name, count in counts.items() if count >= _LEAST_REPEATS]
     folders = set(class_folders(recordings))

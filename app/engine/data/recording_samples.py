@@ -32,6 +32,8 @@ def recording_samples(
     recipe = recipe.changed(
         {"signals.rate": recipe.signals.rate or min(r.rate for r in recordings)}
     )
+    if recipe.signals.labels != "annotations" and recipe.signals.epochs != "around":
+        recipe = recipe.changed({"signals.annotations": ()})  # free text may name the patient
     signals, paths = recipe.signals, [recording.path for recording in recordings]
     if not signals.channels:
         raise InputError(

@@ -9,7 +9,7 @@ from ..progress import SILENT, Progress
 from .dataset import Dataset
 from .drafts import Draft
 from .file_kinds import RECORDINGS, raw_files
-from .raw_table import ORIGINS, RawTable, find_name, no_such_column, stacked
+from .raw_table import FILE, ORIGINS, RawTable, find_name, no_such_column, stacked
 from .recipe import Recipe, Wishes
 from .recording import Recording, open_recording
 from .recording_proposal import propose_for_recordings
@@ -95,12 +95,12 @@ class Source:
             )
         else:
             dataset = table_samples(self.tables, recipe, task, recall, progress)
-        # One patient's recording, or its folder, is often named after them.
-        private = self.recordings and not recipe.file_names
+        # One patient's file, or a recording's folder, is often named after them.
         path = self.paths[0].resolve()
-        return replace(
-            dataset, title="Recordings" if private else path.name if path.is_dir() else path.stem
-        )
+        by_file = not path.is_dir() and any(t.roles.get(FILE) == "subject" for t in recipe.tables)
+        if (self.recordings or by_file) and not recipe.file_names:
+            return replace(dataset, title=recipe.kind.capitalize())
+        return replace(dataset, title=path.name if path.is_dir() else path.stem)
 
 
 def open_source(paths: Sequence[Path], progress: Progress = SILENT) -> Source:

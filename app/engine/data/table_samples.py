@@ -36,7 +36,7 @@ def table_samples(
     if windows.layout == "rows":
         return _by_row(main, recipe, task, recall)
     notes: list[str] = []
-    panel = build_panel(parts, recipe, notes, progress.part(0.5))
+    panel = build_panel(parts, recipe, recall, notes, progress.part(0.5))
     if main.named_by_files and not recipe.file_names:
         subjects = None if panel.subjects is None else neutral_codes(panel.subjects)
         panel = replace(panel, names=neutral_codes(panel.names), subjects=subjects)
@@ -70,6 +70,8 @@ def table_samples(
         task = "regression" if cuts.targets is not None and cuts.targets.dtype.kind == "f" else None
     if main.times is not None:
         notes.insert(0, f"One step is {spacing_in_words(panel.steps.spacing, panel.steps.clock)}.")
+    if panel.target_is_static:
+        recipe = recipe.changed({"windows.horizon": 0})
     if recipe.reading.step == "recorded" and main.times is not None:
         recipe = recipe.changed({"reading.spacing": panel.steps.spacing})
     return _dataset(

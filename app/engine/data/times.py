@@ -33,6 +33,7 @@ _YEAR_AND_MONTH = re.compile(r"(?P<year>\d{4})[-/. ](?P<month>[A-Za-z]{3,9}|\d\d
 _MONTH_IN_DIGITS = re.compile(r"(0?[1-9]|1[0-2])[-/](19|20)\d\d")
 _WEEK = re.compile(r"(\d{4})[- ]?W(\d\d?)", re.IGNORECASE)
 _MONTH_NAME = re.compile(rf"(?=.*\d\d)(?=.*(?<![a-z])({'|'.join(_MONTHS)})).+", re.IGNORECASE)
+_LONGEST_CALENDAR = 100_000
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 in a spreadsheet's count of days
 
 
@@ -50,6 +51,10 @@ def calendar_part(name: str) -> str | None:
 
 def clock_of(table: RawTable, name: str) -> Clock | None:
     """What kind of time a column seems to hold, judged by some of its cells."""
+    return table.remembered(("clock", name), lambda: _clock_of(table, name))
+
+
+def _clock_of(table: RawTable, name: str) -> Clock | None:
     if name not in table.frame:
         return None
     if table.is_numeric(name) and not re.search("date|timestamp", name.casefold()):
@@ -69,10 +74,7 @@ def clock_of(table: RawTable, name: str) -> Clock | None:
 
 
 def read_times(table: RawTable, names: list[str], order: str) -> Times:
-    if (key := (*names, order, "times")) not in table.memo:
-        table.memo[key] = _combined(table, names, order)
-    times: Times = table.memo[key]
-    return times
+    return table.remembered(("times", *names, order), lambda: _combined(table, names, order))
 
 
 def as_dates(days: Array) -> Array:
@@ -172,9 +174,13 @@ def _week_ends(years: Array, weeks: Array) -> Array:
 def _column(table: RawTable, name: str, clock: Clock, order: str) -> Array:
     cells = table.frame[name].to_numpy()
     if clock == "date" and (first := _YEAR_FIRST.fullmatch(str(cells[0]))) and first[1]:
-        days = _parsed(cells, "ISO8601")
+        # Sites that share a calendar repeat it, and one copy is enough to read.
+        again = np.flatnonzero(cells[1:_LONGEST_CALENDAR] == cells[0])
+        period = again[0] + 1 if len(again) else len(cells)
+        period = period if (cells[period:] == cells[:-period]).all() else len(cells)
+        days = _parsed(cells[:period], "ISO8601")
         if not np.isnan(days).any():
-            return days
+            return np.resize(days, len(cells))
     codes, distinct = pd.factorize(cells)
     texts = [as_text(cell) for cell in distinct.tolist()]
     if clock == "elapsed":

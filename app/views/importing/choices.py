@@ -18,8 +18,8 @@ from .ticks import Ticks
 _DECLARED = dict(declared_settings(Recipe))
 _WINDOW = ("layout", "length", "horizon", "stride", "first_month", "outcome")
 _CONTROLS = ("summary", "controls", "control_count", "skipped")
-_INPUTS = ("past_target", "static", "trailing_mean", "differences", "sites_together")
-_READING = ("step", "every", "working_days", "longest_gap", "date_order", "near_keys")
+_INPUTS = ("past_target", "trailing_mean", "differences", "sites_together")
+_TIME = ("step", "every", "working_days", "longest_gap", "date_order")
 _EPOCHS = ("labels", "subjects", "epochs", "length", "offset")
 _CLEANING = ("high_pass", "low_pass", "notch", "rate", "reject")
 
@@ -52,7 +52,8 @@ class Choices(QTabWidget):
         )
         self._annotations = boxed(column(label("Annotations to use"), self.annotations))
         self._threshold = self._form("windows", ["threshold"])
-        self._static = self._form("inputs", ["static"])
+        self._static = [self._form("inputs", ["static"]) for _ in ("tables", "recordings")]
+        self._time = self._form("reading", _TIME)
         self._tabs = {
             "Samples": _page(
                 _captioned("Target", self.target),
@@ -60,16 +61,19 @@ class Choices(QTabWidget):
                 self._threshold,
                 self._form("windows", _CONTROLS),
                 label("Also give the model", bold=True),
+                self._static[0],
                 self._form("inputs", _INPUTS),
             ),
-            "Epochs": _page(self._form("signals", _EPOCHS), self._static, self._annotations),
+            "Epochs": _page(self._form("signals", _EPOCHS), self._static[1], self._annotations),
             "Channels": boxed(column(self.channels, margin=8)),
             "Cleaning": _page(
                 self._form("signals", _CLEANING), _captioned("Reference", self.reference)
             ),
             "Columns": self.columns,
             "Reading": _page(
-                self._form("reading", _READING), _captioned("Also missing", self.missing)
+                self._time,
+                self._form("reading", ["near_keys"]),
+                _captioned("Also missing", self.missing),
             ),
         }
         self.file_names = self._form("", ["file_names"])
@@ -106,7 +110,9 @@ class Choices(QTabWidget):
             {n: f"{n} ({count:,})" for n, count in counts.items()}, signals.annotations
         )
         self._annotations.setVisible(signals.labels == "annotations" or signals.epochs == "around")
-        self._static.setVisible(any(table.having("static") for table in recipe.tables))
+        self._time.setVisible(not recordings)
+        for form in self._static:
+            form.setVisible(any(table.having("static") for table in recipe.tables))
         shown = {"Epochs", "Channels", "Cleaning"} if recordings else {"Samples"}
         shown |= {"Columns", "Reading"} if drafts else set()
         first = list(self._tabs)[self.currentIndex()] not in shown

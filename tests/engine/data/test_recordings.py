@@ -192,3 +192,8 @@ def test_a_cut_off_brainvision_recording(reference, tmp_path):
         (tmp_path / part.name).write_bytes(part.read_bytes()[:200_000])
     with pytest.raises(InputError, match="cut off"):
         read_dataset(tmp_path / "test.vhdr")
+
+
+def test_remarks_stay_out_of_the_recipe(tmp_path):
+    path = write_edf(tmp_path / "a.edf", notes=[(1, None, "Mrs Smith coughs")])
+    assert "Smith" not in read_dataset(path).recipe.model_dump_json()

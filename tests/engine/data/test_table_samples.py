@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from neucube_gui.engine.data.reading import read_dataset, read_files
 from neucube_gui.engine.errors import InputError
 from neucube_gui.engine.snn.settings import Validation
+from neucube_gui.engine.storage.study_file import Study, load_study, save_study
 from neucube_gui.engine.study.baselines import CALENDAR, LAST_VALUE, simple_baselines
 from neucube_gui.engine.study.splits import split_samples
+from neucube_gui.engine.study.workflow import Workflow
 from support.raw_files import imported, saved, weather
 
 
@@ -338,3 +340,29 @@ def test_eeg_saved_as_a_table(tmp_path):
     dataset = read_dataset(saved(table, tmp_path / "t.csv"))
     assert (dataset.sampling_rate, dataset.values.shape[1:]) == (50, (100, 2))
     assert "time blocks" in split_samples(dataset, Validation(), 0).words
+
+
+def test_quiet_weeks_are_still_forecast(tmp_path):
+    trained = read_dataset(saved(weather(), tmp_path / "t.csv"))
+    quiet = saved(weather(days=20).assign(cases=0), tmp_path / "new.csv")
+    new = read_files([quiet], trained.recipe, recall=True)
+    assert new.variables == trained.variables
+    assert new.sample_names.tolist() == ["Malmö 2023-12-21", "Lund 2023-12-21"]
+
+
+def test_one_stay_is_read_as_it_was_among_many(reference):
+    trained = read_dataset(reference / "physionet2012")
+    stay = reference / "physionet2012/set-a/132540.txt"
+    new = read_files([stay], trained.recipe, recall=True)
+    assert (new.variables, new.title) == (trained.variables, "Tables")
+    np.testing.assert_array_equal(new.values[0], trained.values[1, : trained.lengths[1]])
+
+
+def test_imported_samples_survive_a_study_file(patients, tmp_path):
+    for table in (patients, weather()):
+        dataset = read_dataset(saved(table, tmp_path / "t.csv"))
+        save_study(Study(Workflow(dataset)), tmp_path / "s")
+        again = load_study(tmp_path / "s").workflow.dataset
+        assert again.recipe == dataset.recipe
+        np.testing.assert_equal(again.static, dataset.static)
+    np.testing.assert_array_equal(again.timeline.dates, dataset.timeline.dates)
