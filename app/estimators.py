@@ -11,10 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from .engine.arrays import Array
 from .engine.data.checks import make_dataset
+from .engine.data.dataset import Dataset
 from .engine.data.targets import Task
 from .engine.snn.model import Prediction
 from .engine.snn.settings import Settings
-from .engine.snn.stages import fit_model
+from .engine.snn.stages import fit_model, teach
 from .engine.storage.model_file import save_model
 from .engine.storage.settings_file import read_settings
 
@@ -53,7 +54,23 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
         self.input_coordinates = input_coordinates
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        dataset = make_dataset(
+        dataset = self._dataset(X, y, groups)
+        self.model_ = fit_model(dataset, self._settings())
+        self._given: dict[str, Any] = {}
+        self._remember_labels(np.ravel(y), dataset.known_targets)
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Adds samples, and any new classes, to the readout. The first call is a `fit`."""
+        if not hasattr(self, "model_"):
+            return self.fit(X, y, groups)
+        dataset = self._dataset(X, y, groups)
+        self.model_ = teach(self.model_, dataset)
+        self._remember_labels(np.ravel(y), dataset.known_targets)
+        return self
+
+    def _dataset(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None) -> Dataset:
+        return make_dataset(
             X,
             y,
             task=self._task,
@@ -63,9 +80,6 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
             coordinates=self.coordinates,
             input_coordinates=self.input_coordinates,
         )
-        self.model_ = fit_model(dataset, self._settings())
-        self._remember_labels(np.ravel(y), dataset.known_targets)
-        return self
 
     def save(self, path: str | Path) -> None:
         """Writes a model file that the window and the command line can open."""
@@ -100,8 +114,9 @@ class NeuCubeClassifier(ClassifierMixin, _NeuCube):  # type: ignore[misc]
 
     def _remember_labels(self, given: Array, named: Array) -> None:
         # The model knows its classes as text, in its own order.
-        self.classes_, first = np.unique(given, return_index=True)
-        self._columns = np.array([self.model_.classes.index(name) for name in named[first]])
+        self._given |= dict(zip(named.tolist(), given, strict=True))
+        labels = np.array([self._given[name] for name in self.model_.classes])
+        self.classes_, self._columns = np.unique(labels, return_index=True)
 
     def predict(self, X: ArrayLike) -> Array:
         chosen = self._predict(X).outputs.argmax(axis=1)

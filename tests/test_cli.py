@@ -3,9 +3,10 @@ import json
 
 import numpy as np
 import pytest
+from scipy.io import wavfile
 
 from neucube_gui.cli import main
-from support.samples import waves, write_folder
+from support.samples import opposite_cohorts, waves, write_folder
 
 SMALL = "--set=cube.grid=[5,5,5]"
 
@@ -88,3 +89,64 @@ def test_kedris_demos_with_the_m1_preset(run, reference):
     shares = run("evaluate", reference / "kedri/share_price", "--preset=m1", "--json")
     assert "forward in time" in shares["split"]
     assert shares["baselines"]["last value"]["rmse"] < shares["baselines"]["mean"]["rmse"]
+
+
+def test_optimise(run, folder, tmp_path):
+    best = tmp_path / "best.json"
+    facts = run(
+        "optimise", folder, SMALL, "--preset=m1", "--trials=3", "--folds=2", "-o", best, "--json"
+    )
+    assert facts["settings"] == json.loads(best.read_text()) and facts["accuracy"] > 0.8
+    assert 0.5 < facts["search_score"] <= 1 and "untuned" in facts["baselines"]
+    grid = ("--method=grid", "--vary=cube.reach=0.1:0.5:2", "--search=folds=2", "--folds=2")
+    assert "Best settings: Reach of inputs" in run("optimise", folder, SMALL, *grid)
+    assert "not a range" in run("optimise", folder, "--vary=cube.reach=far", status=2)
+
+
+def test_early_and_the_permutation_test(run, folder):
+    facts = run("early", folder, SMALL, "--folds=2", "--level=0.9", "--json")
+    assert facts["lead_times"] == list(range(36, -1, -4)) and facts["earliest"] >= 24
+    assert run("evaluate", folder, SMALL, "--permutations=19", "--json")["p_value"] == 0.05
+
+
+def test_teach(run, folder, tmp_path):
+    run("train", folder, SMALL, "-o", tmp_path / "model")
+    more = write_folder(tmp_path / "more", *waves(count=4, labels=("new",)))
+    facts = run("teach", tmp_path / "model", more, "-o", tmp_path / "wiser", "--json")
+    assert facts["classes"] == ["=1+1", "fast", "new"]
+
+
+def test_personalise_and_cohorts(run, tmp_path):
+    people = opposite_cohorts(40)
+    rows = ["person,hour,pulse,smoker,outcome"]
+    for number, sample in enumerate(people.values):
+        facts = (people.static["smoker"][number], people.targets[number])
+        rows += [
+            "{},{},{},{},{}".format(number, hour, value, *facts)
+            for hour, value in enumerate(sample[:, 0])
+        ]
+    (tmp_path / "people.csv").write_text("\n".join(rows))
+    data = (
+        tmp_path / "people.csv",
+        "--group=person",
+        "--time=hour",
+        "--target=outcome",
+        "--static=smoker",
+        SMALL,
+    )
+    facts = run("personalise", *data, "--neighbours=all", "--cohort=smoker=yes", "--json")
+    assert (
+        facts["tested"] == 40 and facts["accuracy"] > 0.9 and "global model" in facts["baselines"]
+    )
+    assert "no person called" in run("personalise", *data, "--person=nobody", status=2)
+    [difference] = run("cohorts", *data, "--by=smoker", "--json")["differences"]
+    assert difference["cohorts"] == ["no", "yes"] and difference["p_value"] == 1
+
+
+def test_locate(run, tmp_path):
+    sound = np.random.default_rng(0).normal(0, 0.1, 16_004) * (np.arange(16_004) % 4000 < 2000)
+    right_first = np.column_stack([sound[:-4], sound[4:]]).astype(np.float32)
+    wavfile.write(tmp_path / "a.wav", 16_000, np.vstack([right_first, 0 * right_first]))
+    heard, silent = run("locate", tmp_path / "a.wav", "--window=1", "--json")["windows"]
+    assert 15 < heard["azimuth"] < 45 and (silent["start"], silent["azimuth"]) == (1, None)
+    assert "no file" in run("locate", tmp_path / "b.wav", status=2)

@@ -63,3 +63,12 @@ def test_no_qt_is_imported():
         "import sys; from neucube_gui import NeuCubeClassifier; print('PySide6' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_partial_fit_adds_a_class():
+    values, targets = waves(count=36, labels=(5, 1, 3))
+    model = NeuCubeClassifier(settings=SMALL).partial_fit(values[targets > 1], targets[targets > 1])
+    model.partial_fit(values[targets == 1], targets[targets == 1])
+    assert_array_equal(model.classes_, [1, 3, 5])
+    assert_array_equal(model.predict(values), targets)
+    assert_array_equal(model.classes_[model.predict_proba(values).argmax(axis=1)], targets)

@@ -14,7 +14,7 @@ from ..engine.storage.tables import save_csv
 from ..engine.study import summaries
 from ..engine.study.permutation import permutation_test
 from ..engine.study.workflow import PERMUTATION, TUNING, State, Step, Workflow
-from .commands import Commands
+from .commands import Commands, has_data
 from .cube.camera import Camera
 from .cube.contents import Look
 from .cube.movie import save_learning, save_playback
@@ -29,7 +29,7 @@ from .dialogs.personal import PersonalDialog
 from .files import ask_to_save
 from .focus import Focus
 from .report import Plate, prepare_report, write_report
-from .study_session import StudySession as Session
+from .session import Session
 
 _DIALOGS: dict[type[StudyDialog], str] = {
     NetworkDialog: "Clusters, interactions and routes in the cube.",
@@ -39,10 +39,6 @@ _DIALOGS: dict[type[StudyDialog], str] = {
     PersonalDialog: "Models made from similar people, and differences between cohorts.",
     OptimiserDialog: "Search for better settings, and score the search fairly.",
 }
-
-
-def _has_data(workflow: Workflow) -> bool:
-    return workflow.dataset is not None
 
 
 def _has_samples_and_cube(workflow: Workflow) -> bool:
@@ -64,7 +60,7 @@ class AnalysisCommands(QObject):
             "Input mapping…",
             "Choose where each variable enters the cube.",
             self.edit_mapping,
-            _has_data,
+            has_data,
         )
         self.windows = [
             add(f"{kind.title}…", help, partial(self.open_dialog, kind), lambda w: w.variables)
@@ -75,14 +71,14 @@ class AnalysisCommands(QObject):
             "See how often shuffled labels score as well as the real ones.",
             self._permute,
             lambda workflow: (
-                _has_data(workflow) and _is_validated(workflow) and not workflow.finding(TUNING)
+                has_data(workflow) and _is_validated(workflow) and not workflow.finding(TUNING)
             ),
         )
         self.report = add(
             "Write a re&port…",
             "One HTML file with the methods, scores and figures.",
             self._report,
-            _has_data,
+            has_data,
             "Ctrl+P",
         )
         self.scores = add(
@@ -103,7 +99,7 @@ class AnalysisCommands(QObject):
                 "Film the cube as it learns, as chosen beside “While training”.",
                 self._film_learning,
                 lambda workflow: (
-                    _has_data(workflow) and workflow.state(Step.INITIALISE) == State.DONE
+                    has_data(workflow) and workflow.state(Step.INITIALISE) == State.DONE
                 ),
             ),
             add(
@@ -145,9 +141,7 @@ class AnalysisCommands(QObject):
             self._write(path, write)
 
     def _write(self, path: Path, write: Callable[[Path, Progress], object]) -> None:
-        self._session.study(
-            partial(write, path), lambda _: self._session.noted.emit(f"Saved {path.name}")
-        )
+        self._session.save(path, partial(write, path))
 
     def _export_scores(self) -> None:
         if (evaluation := self._session.workflow.evaluation) is not None:

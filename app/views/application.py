@@ -35,14 +35,15 @@ def create_application() -> QApplication:
     return application
 
 
-def open_window() -> MainWindow:
+def open_window(recover: bool = True) -> MainWindow:
     window = MainWindow()
     window.show()
     _collect_garbage_on_this_thread(window)
     warming = Worker(window)
     QTimer.singleShot(0, window, lambda: warming.start(warm_up, lambda _: gc.freeze()))
 
-    QTimer.singleShot(0, window, window.keeper.offer_recovery)
+    if recover:
+        QTimer.singleShot(0, window, window.keeper.offer_recovery)
 
     def report(kind: type[BaseException], error: BaseException, trace: object) -> None:
         sys.__excepthook__(kind, error, error.__traceback__)

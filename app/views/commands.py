@@ -5,14 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from ..engine.data.recipe import Wishes
 from ..engine.data.text_grid import read_points
-from ..engine.snn.placement import known_positions
 from ..engine.storage.m1_export import export_dataset, export_folder, export_parameters
 from ..engine.storage.m1_parameters import mapping_changes, read_any_settings
 from ..engine.storage.model_file import MODEL_SUFFIX, save_model
@@ -20,7 +18,6 @@ from ..engine.storage.settings_file import save_settings
 from ..engine.storage.tables import prediction_columns, rows_of, save_csv
 from ..engine.study.folds import Comparison
 from ..engine.study.workflow import State, Step, Workflow
-from .dialogs.positions import PositionsDialog
 from .files import (
     DATA_FILES,
     ask_for_files,
@@ -31,8 +28,9 @@ from .files import (
     remember,
 )
 from .forms import Special
+from .keeper import STUDIES
 from .session import Imported, Session
-from .widgets import tip
+from .widgets import after_typing, tip
 
 if TYPE_CHECKING:
     from ..engine.data.source import Source
@@ -49,11 +47,11 @@ def _always(_: Workflow) -> bool:
     return True
 
 
-def _has_data(workflow: Workflow) -> bool:
+def has_data(workflow: Workflow) -> bool:
     return workflow.dataset is not None
 
 
-def _has_model(workflow: Workflow) -> bool:
+def has_model(workflow: Workflow) -> bool:
     return workflow.model is not None
 
 
@@ -90,18 +88,37 @@ class Commands(QObject):
             ),
             keys="Ctrl+M",
         )
+        self.open_study = add(
+            "Open a st&udy…",
+            "Carry on with saved data, settings and results.",
+            lambda: self._with(ask_to_open(window, "Open a study", STUDIES), session.open),
+        )
+        self.teachers = [
+            add(
+                "Teach it a fol&der…",
+                "Add labelled samples, and new classes, to the model without starting again.",
+                lambda: self._with(ask_for_folder(window, "Teach a folder"), session.teach),
+                has_model,
+            ),
+            add(
+                "Teach it a fi&le…",
+                "Add labelled samples, and new classes, to the model without starting again.",
+                lambda: self._with_files("Teach files", session.teach),
+                has_model,
+            ),
+        ]
         self.save_model = add(
             "Save the mo&del…",
             "Keep the trained model. The file holds no recordings.",
             self._save_model,
-            _has_model,
+            has_model,
             "Ctrl+Shift+S",
         )
         self.load_settings = add(
             "&Load settings…",
             "Use settings that were saved earlier, here or by NeuCube M1.",
             self._load_settings,
-            _has_data,
+            has_data,
         )
         self.save_settings = add(
             "Save se&ttings…", "Keep every setting in a file.", self._save_settings
@@ -110,27 +127,27 @@ class Commands(QObject):
             "Run &all",
             "Run every step that is due.",
             partial(session.run, Step.VALIDATE),
-            _has_data,
+            has_data,
             "F5",
         )
         self.all_baselines = add(
             "More &baselines",
             "Also score the cube without STDP, SVM, MLP, regression, kNN, ECF and ECMC.",
             partial(session.run, Step.VALIDATE, Comparison.ALL),
-            _has_data,
+            has_data,
         )
         self.recall_folder = add(
             "&Predict a folder…",
             "Predict a folder of new samples with the model.",
             lambda: self._with(ask_for_folder(window, "Predict a folder"), session.recall),
-            _has_model,
+            has_model,
             "Ctrl+R",
         )
         self.recall_file = add(
             "Predict a f&ile…",
             "Predict a file of new samples with the model.",
             lambda: self._with_files("Predict files", session.recall),
-            _has_model,
+            has_model,
         )
         self.export_validation = add(
             "Export &validation…",
@@ -148,7 +165,7 @@ class Commands(QObject):
             "Load an input mappin&g…",
             "Place the inputs as one of M1's mapping files says.",
             self._load_mapping,
-            _has_data,
+            has_data,
         )
         self.openers = [self.open_folder, self.open_file, self.change_import, self.load_mapping]
         self.exporters = [
@@ -156,13 +173,13 @@ class Commands(QObject):
                 "Samples as M1's CSV folder…",
                 "One CSV file per sample, with gaps filled.",
                 self._export_folder,
-                _has_data,
+                has_data,
             ),
             add(
                 "Samples as M1's JSON…",
                 "A data set that NeuCube M1 can import.",
                 self._export_dataset,
-                _has_data,
+                has_data,
             ),
             add(
                 "Parameters as M1's JSON…",
@@ -175,10 +192,6 @@ class Commands(QObject):
             "cube.coordinates": Special(
                 lambda points: f"{len(points):,} neurons…" if points else "Choose a file…",
                 self._load_coordinates,
-            ),
-            "cube.input_positions": Special(
-                lambda points: f"{len(points):,} given…" if points else "Type or load…",
-                self._edit_positions,
             ),
         }
         session.changed.connect(self._update)
@@ -195,7 +208,7 @@ class Commands(QObject):
         action = QAction(text, self._window, statusTip=help, toolTip=tip(help))
         action.setIconText(text.replace("&", ""))
         action.setShortcut(QKeySequence(keys))
-        action.triggered.connect(lambda: run())
+        action.triggered.connect(lambda: after_typing(run))
         action.setEnabled(bool(when(self._session.workflow)))
         self._conditions[action] = when
         return action
@@ -238,7 +251,7 @@ class Commands(QObject):
             folder := ask_for_folder(self._window, "Export into a new folder here")
         ):
             folder /= file_name(f"{dataset.title} for M1")
-            self._session.save_with_progress(folder, partial(export_folder, dataset, folder))
+            self._session.save(folder, partial(export_folder, dataset, folder))
 
     def _export_dataset(self) -> None:
         if (dataset := self._session.workflow.dataset) is not None:
@@ -264,7 +277,7 @@ class Commands(QObject):
         dataset = self._session.workflow.dataset
         name = (dataset.title if dataset is not None else "NeuCube") + ending
         if (path := ask_to_save(self._window, title, name, kinds)) is not None:
-            self._session.save(path, write)
+            self._session.save(path, lambda _: write(path))
 
     def _save_model(self) -> None:
         if (model := self._session.workflow.model) is None:
@@ -303,20 +316,3 @@ class Commands(QObject):
         if path is not None:
             edit = partial(self._session.edit, "cube.coordinates")
             self._session.worker.start(lambda _: read_points(path).tolist(), edit)
-
-    def _edit_positions(self) -> None:
-        workflow = self._session.workflow
-        if workflow.dataset is None:
-            return
-        cube, typed = workflow.cube, workflow.settings.cube.input_positions
-        shown = (
-            known_positions(workflow.dataset)
-            if cube is None
-            else cube.positions[cube.input_neurons]
-        )
-        if typed:
-            shown = np.array([typed.get(name, (np.nan,) * 3) for name in workflow.variables])
-        dialog = PositionsDialog(self._window, workflow.variables, shown)
-        if dialog.exec():
-            self._session.edit("cube.input_positions", dialog.positions)
-        dialog.deleteLater()

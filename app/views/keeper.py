@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from ..engine.storage.study_file import STUDY_SUFFIX, Study, load_study, save_study
 from ..engine.study.workflow import Workflow
 from .files import ask_to_save, remember
-from .study_session import StudySession as Session
+from .session import Session
 from .widgets import ask
 from .worker import Worker
 
@@ -33,6 +33,8 @@ class Keeper(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._timer.timeout.connect(self._back_up)
         session.changed.connect(self._timer.start)
+        session.restored.connect(lambda path, _: self.mark_saved(path))
+        session.may_discard = self.may_discard
         place = QStandardPaths.writableLocation(
             QStandardPaths.StandardLocation.AppLocalDataLocation
         )

@@ -17,7 +17,7 @@ from .menus import build_menus
 from .panels.start_page import StartPage
 from .panels.workbench import Workbench
 from .progress_bar import ProgressBar
-from .study_session import StudySession as Session
+from .session import Session
 from .widgets import Banner, boxed, column
 from .worker import Worker
 
@@ -33,7 +33,9 @@ class MainWindow(QMainWindow):
         self.session = session = Session(self)
         self.commands = commands = Commands(self, session)
         self.banner = Banner()
-        self.start_page = StartPage([commands.open_folder, commands.open_file, commands.open_model])
+        self.start_page = StartPage(
+            [commands.open_folder, commands.open_file, commands.open_model, commands.open_study]
+        )
         self.focus = Focus(self)
         self.analysis = AnalysisCommands(self, session, commands, self.focus)
         self.workbench = Workbench(session, commands, self.analysis, self.focus)

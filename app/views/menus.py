@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 from ..engine.data.examples import EXAMPLES
 from ..engine.study.workflow import GROUPS, Workflow
 from .analysis_commands import AnalysisCommands
-from .commands import Commands
+from .commands import Commands, has_data
 from .files import forget_recent_files, recent_files
 from .keeper import Keeper
 from .panels.steps import TITLES
@@ -35,7 +35,7 @@ def build_menus(
 ) -> None:
     bar = window.menuBar()
     file = bar.addMenu("&File")
-    file.addActions([*commands.openers, commands.open_model])
+    file.addActions([*commands.openers, commands.open_model, commands.open_study])
     recent = file.addMenu("Open &recent")
     recent.aboutToShow.connect(lambda: _list_recent(recent, session))
     examples = file.addMenu("E&xamples")
@@ -66,9 +66,10 @@ def build_menus(
     run.addAction(commands.run_all)
     for step in GROUPS:
         runner, keys = partial(session.run, step), f"Ctrl+{step + 1}"
-        run.addAction(commands.add(*TITLES[step], runner, lambda w: w.dataset is not None, keys))
+        run.addAction(commands.add(*TITLES[step], runner, has_data, keys))
     _add_section(run, commands.all_baselines, analysis.permutation)
     _add_section(run, commands.recall_folder, commands.recall_file)
+    _add_section(run, *commands.teachers)
 
     bar.addMenu("&Analyse").addActions([analysis.mapping, *analysis.windows])
     _add_themes(bar.addMenu("&View").addMenu("&Theme"))

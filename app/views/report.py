@@ -54,7 +54,7 @@ def prepare_report(
     charts: list[Chart] = [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
     charts += [results.roc_chart(evaluation)] if evaluation.classes else []
     if (early := workflow.finding(flow.EARLINESS)) is not None:
-        charts.append(earliness_chart(early, 0.8 if early.classes else early.chance / 2))
+        charts.append(earliness_chart(early, early.usual_level))
     for finding in workflow.finding(flow.STABILITY) or ():
         if finding.title in (VARIABLES, TIMES):
             charts.append(network.finding_chart(finding, in_order=finding.title == TIMES))
@@ -115,13 +115,12 @@ def write_report(
         file.write(page.encode())
 
 
-def report_without_window(
-    workflow: flow.Workflow, path: Path, progress: Progress = SILENT
-) -> flow.Workflow:
+def report_without_window(workflow: flow.Workflow, path: Path, progress: Progress = SILENT) -> str:
+    """Returns the verdict."""
     from PySide6.QtWidgets import QApplication
 
     workflow, plates = prepare_report(workflow, progress)
     if QApplication.instance() is None:
         QApplication(["neucube-gui", "-platform", "offscreen"])
     write_report(workflow, plates, [plate.image() for plate in plates], path)
-    return workflow
+    return workflow.evaluation.verdict if workflow.evaluation else ""

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ..engine.data.dataset import Dataset
 from ..engine.data.examples import Example
-from ..engine.data.reading import are_raw, read_dataset, read_for_recall
+from ..engine.data.reading import are_raw, read_dataset, read_for_recall, read_for_teaching
 from ..engine.data.recipe import Wishes
 from ..engine.data.targets import Task
 from ..engine.errors import InputError
@@ -20,10 +20,11 @@ from ..engine.snn.settings import Settings
 from ..engine.storage.m1_cube import M1_SUFFIXES
 from ..engine.storage.m1_workflow import open_m1_file
 from ..engine.storage.model_file import is_model_file, load_model
+from ..engine.storage.study_file import Study, is_study_file, load_study
 from ..engine.study.folds import Comparison
 from ..engine.study.workflow import Step, Workflow
 from .files import remember
-from .worker import Worker
+from .worker import Job, Worker
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Session(QObject):
     recalled = Signal()
     failed = Signal(str)
     noted = Signal(str)
+    restored = Signal(object, object)  # what is open came from a file: a study's path, and views
     import_wanted = Signal(object, object)  # raw files as a Source, and the Wishes to start from
 
     def __init__(self, parent: QObject) -> None:
@@ -48,6 +50,7 @@ class Session(QObject):
         self.workflow = Workflow()
         self.watcher: Watcher | None = None
         self.imported: Imported | None = None
+        self.may_discard: Callable[[], bool] = lambda: True
         self.worker = Worker(self)
         self.worker.started.connect(self.changed)
         self.worker.failed.connect(self._fail)
@@ -58,10 +61,12 @@ class Session(QObject):
         return self.worker.busy
 
     def open(self, *paths: Path) -> None:
-        """Opens data or a model. Unlabelled data go to the model, if there is one."""
+        """Opens data, a model or a study. Unlabelled data go to the model, if there is one."""
         before, imported, path = self.workflow, self.imported, paths[0]
 
         def read(progress: Progress) -> object:
+            if is_study_file(path):
+                return load_study(path)
             if is_model_file(path):
                 model = load_model(path)
                 opened, waiting = Workflow.of_model(model), before.dataset
@@ -84,10 +89,15 @@ class Session(QObject):
 
         def opened(result: object) -> None:
             remember(path)
-            if isinstance(result, Workflow):
-                self._adopt(result, Step.LOAD if result.recall is None else None)
-            else:
+            if isinstance(result, Study):
+                if self._replace(result.workflow):
+                    self.restored.emit(path, result.views)
+            elif not isinstance(result, Workflow):
                 self._ask_to_import(result, Wishes())
+            elif result.outcomes is before.outcomes:
+                self._adopt(result, Step.LOAD if result.recall is None else None)
+            elif self._replace(result) and result.dataset is None:
+                self.restored.emit(None, {})
 
         self.worker.start(read, opened)
 
@@ -97,13 +107,14 @@ class Session(QObject):
             self.worker.start(partial(_read_source, imported.paths), ask)
 
     def take(self, imported: Imported) -> None:
-        self.imported = imported
-        self._adopt(self._fresh(imported.dataset), Step.LOAD)
+        if self.may_discard():
+            self.imported = imported
+            self._adopt(self._fresh(imported.dataset), Step.LOAD)
 
     def open_example(self, example: Example) -> None:
         def opened(dataset: Dataset) -> None:
-            self._adopt(Workflow(dataset, Settings.of(self.workflow.settings.preset)), Step.LOAD)
-            self.run(Step.VALIDATE)
+            if self._replace(Workflow(dataset, Settings.of(self.workflow.settings.preset))):
+                self.run(Step.VALIDATE)
 
         self.worker.start(lambda _: example.make(), opened)
 
@@ -112,31 +123,42 @@ class Session(QObject):
         self.work(lambda progress: workflow.run(step, progress, self.watcher, comparison), step)
 
     def recall(self, *paths: Path) -> None:
+        self.work(partial(self._with_files, Workflow.recalling, paths), None)
+
+    def teach(self, *paths: Path) -> None:
+        self.work(partial(self._with_files, Workflow.taught, paths), Step.TRAIN_CLASSIFIER)
+
+    def _with_files(
+        self,
+        use: Callable[[Workflow, Dataset, Progress], Workflow],
+        paths: Sequence[Path],
+        progress: Progress,
+    ) -> Workflow:
         workflow = self.workflow
-
-        def predict(progress: Progress) -> Workflow:
-            if workflow.model is None:
-                raise InputError(
-                    "There is no model to predict with. Train one, or open a saved one."
-                )
-            dataset = read_for_recall(paths, workflow.model, progress.part(0.5))
-            return workflow.recalling(dataset, progress.part(0.5))
-
-        self.work(predict, None)
+        if workflow.model is None:
+            raise InputError("There is no model yet. Train one, or open a saved one.")
+        read = read_for_recall if use is Workflow.recalling else read_for_teaching
+        return use(workflow, read(paths, workflow.model, progress.part(0.5)), progress.part(0.5))
 
     def work(self, job: Callable[[Progress], Workflow], step: Step | None) -> None:
         """`step` is the one whose result to bring up afterwards; None is the recall."""
         self.worker.start(job, lambda workflow: self._adopt(workflow, step))
 
-    def save(self, path: Path, write: Callable[[Path], object]) -> None:
-        self.save_with_progress(path, lambda _: write(path))
+    def study(self, job: Job, on_done: Callable[[Any], object]) -> None:
+        """Work whose result goes to `on_done`, and not into a step."""
 
-    def save_with_progress(self, path: Path, job: Callable[[Progress], object]) -> None:
-        def saved(_: object) -> None:
+        def done(result: object) -> None:
+            on_done(result)
             self.changed.emit()
-            self.noted.emit(f"Saved {path.name}")
 
-        self.worker.start(job, saved)
+        self.worker.start(job, done)
+
+    def keep(self, workflow: Workflow) -> None:
+        self.workflow = workflow
+        self.changed.emit()
+
+    def save(self, path: Path, job: Job) -> None:
+        self.study(job, lambda _: self.noted.emit(f"Saved {path.name}"))
 
     def edit(self, path: str, value: Any) -> None:
         self.change_settings({path: value})
@@ -154,7 +176,9 @@ class Session(QObject):
         self.changed.emit()
 
     def set_task(self, task: Task) -> None:
-        if (dataset := self.workflow.dataset) is not None:
+        if (dataset := self.workflow.dataset) is None or not self.may_discard():
+            self.changed.emit()
+        else:
             settings = self.workflow.settings
             self.work(lambda _: Workflow(dataset.with_task(task), settings), Step.LOAD)
 
@@ -165,9 +189,19 @@ class Session(QObject):
     def _fresh(self, dataset: Dataset) -> Workflow:
         """New data keep the settings, bar the positions typed for other variables."""
         settings = self.workflow.settings
-        if settings.cube.inputs == "given" and dataset.variables != self.workflow.variables:
+        if (
+            settings.cube.inputs in ("given", "sites")
+            and dataset.variables != self.workflow.variables
+        ):
             settings = settings.changed({"cube.inputs": "auto", "cube.input_positions": {}})
         return Workflow(dataset, settings)
+
+    def _replace(self, workflow: Workflow) -> bool:
+        """Takes up other work, unless the user would rather keep what is unsaved."""
+        self.changed.emit()
+        if agreed := self.may_discard():
+            self._adopt(workflow, Step.LOAD if workflow.recall is None else None)
+        return agreed
 
     def _adopt(self, workflow: Workflow, step: Step | None) -> None:
         self.workflow = workflow

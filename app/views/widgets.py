@@ -7,6 +7,8 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -64,8 +66,15 @@ def button(
     made.setText(text.replace("&", "&&"))
     made.setToolTip(tip(help))
     made.setAutoDefault(False)
-    made.clicked.connect(lambda: action())
+    made.clicked.connect(lambda: after_typing(action))
     return made
+
+
+def after_typing(action: Callable[[], object]) -> None:
+    """A number that is still being typed counts first: a shortcut does not move the focus."""
+    if isinstance(box := QApplication.focusWidget(), QAbstractSpinBox):
+        box.interpretText()
+    action()
 
 
 class _MainButton(QPushButton):

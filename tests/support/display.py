@@ -8,13 +8,13 @@ from unittest.mock import patch
 
 
 @contextmanager
-def virtual_display(*options):
+def virtual_display():
     if sys.platform != "linux":
         yield
         return
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp"]
     server = subprocess.Popen(
-        [*command, "-terminate", "5", *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        [*command, "-terminate", "5"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     )
     # The server ends by itself after its last client: Qt exits the process if it goes first.
     with server.stdout:

@@ -3,10 +3,17 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
+from PySide6.QtGui import QColor, QFocusEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QWidget,
+)
 
 from neucube_gui.views.worker import Worker
 
@@ -84,18 +91,20 @@ class User:
         assert box.isVisible() and box.isEnabled()
         box.selectAll()
         QTest.keyClicks(box, str(text))
-        QTest.keyClick(box, Qt.Key.Key_Tab)
+        QApplication.sendEvent(
+            box, QFocusEvent(QEvent.Type.FocusOut, Qt.FocusReason.TabFocusReason)
+        )
 
     def setting(self, path, within=None):
         return (within or self.window).findChild(QWidget, path)
 
-    def next_dialog(self, use):
+    def next_dialog(self, use, kind=QWidget):
         """Calls `use` with the next modal dialog to open."""
         before = QApplication.activeModalWidget()
 
         def look():
             dialog = QApplication.activeModalWidget()
-            if dialog is None or dialog is before:
+            if not isinstance(dialog, kind) or dialog is before:
                 QTimer.singleShot(10, self.window, look)
                 return
             try:
@@ -110,16 +119,30 @@ class User:
         """Types the path into the next file dialog."""
 
         def enter(dialog):
-            assert isinstance(dialog, QFileDialog)
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             dialog.accept()
 
-        self.next_dialog(enter)
+        self.next_dialog(enter, QFileDialog)
 
     def file_command(self, path, *titles):
         self.next_file(path)
         self.menu(*titles)
         self.wait()
+
+    def run_all(self):
+        self.click("Run all")
+        self.wait()
+        assert not self.complaint
+
+    def analyse(self, title):
+        """Opens one of the analysis windows."""
+        self.menu("Analyse", f"{title}…")
+        self.wait()
+        return next(d for d in self.window.analysis.dialogs.values() if d.title == title)
+
+    def next_answer(self, text):
+        """Presses a button of the next message box."""
+        self.next_dialog(lambda box: self.click(text, box), QMessageBox)
 
     def screenshot(self, widget=None):
         """What is really on the screen."""
@@ -144,3 +167,11 @@ def count_like(pixels, colour):
     tint, wanted = pixels - pixels.mean(axis=2, keepdims=True), wanted - wanted.mean()
     size = np.linalg.norm(tint, axis=2)
     return int(((size > 20) & (tint @ wanted > 0.97 * size * np.linalg.norm(wanted))).sum())
+
+
+def cells(table):
+    model = table.model()
+    return [
+        [model.index(r, c).data() for c in range(model.columnCount())]
+        for r in range(model.rowCount())
+    ]

@@ -95,11 +95,6 @@ class Mapping(ReadOnly):
         return self.moved(variable, int(nearest_free(point[None], self.positions)[0]))
 
     def at(self, points: Array) -> "Mapping":
-        if len(points) != len(self.inputs):
-            raise InputError(
-                f"The file has {len(points)} rows, but there are {len(self.inputs)} variables. "
-                "Choose a file with one row of x, y and z for each."
-            )
         typed = dict(zip(self.dataset.variables, points.tolist(), strict=True))
         cube = self.settings.cube.changed({"inputs": "given", "input_positions": typed})
         spikes = stages.encode(self.dataset[np.arange(1)], self.settings).spikes

@@ -62,6 +62,13 @@ def read_for_recall(paths: Sequence[Path], model: Trained, progress: Progress = 
     return read_files(paths, model.recipe or Wishes(changes=changes), None, progress, recall=True)
 
 
+def read_for_teaching(
+    paths: Sequence[Path], model: Trained, progress: Progress = SILENT
+) -> Dataset:
+    """Labelled samples, cut as the model's own were."""
+    return read_files(paths, model.recipe or Wishes(), None, progress)
+
+
 def are_raw(paths: Sequence[Path]) -> bool:
     for path in paths:
         if not path.exists():

@@ -34,6 +34,10 @@ class Earliness(ReadOnly):
     classes: tuple[str, ...]
     positive: int
 
+    @property
+    def usual_level(self) -> float:
+        return 0.8 if self.classes else float(f"{self.chance / 2:.2g}")
+
     def earliest(self, level: float) -> int | None:
         """The first cut from which the score stays at the level, so that no lucky blip counts."""
         reached = self.scores >= level if self.classes else self.scores <= level

@@ -10,6 +10,7 @@ from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..progress import SILENT, Progress
+from ..snn.linear import Linear
 from ..snn.model import Model, Prediction
 from ..snn.settings import Settings
 from ..snn.stages import fit_model
@@ -32,6 +33,15 @@ class PersonalModel(ReadOnly):
     neighbourhood: Neighbourhood
     model: Model
     prediction: Prediction  # for the person's own samples
+
+    @property
+    def risk(self) -> Array:
+        """The mean output over the person's samples, with the neighbours' own mix of outcomes."""
+        outputs, readout = self.prediction.outputs, self.model.readout
+        if isinstance(readout, Linear) and readout.balanced:
+            outputs = outputs * readout.sizes
+            outputs /= outputs.sum(axis=1, keepdims=True)
+        return np.asarray(outputs.mean(axis=0))
 
     def neighbour_columns(self) -> dict[str, Array]:
         """A row for each neighbour, nearest first, from the first of their samples."""

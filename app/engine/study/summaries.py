@@ -47,7 +47,9 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
         describe_task(dataset),
     ]
     if facts["groups"]:
-        lines.append(f"{facts['groups']:,} subjects or sites.")
+        matched = dataset.timeline is not None and dataset.timeline.kind == "matched"
+        several = f"{facts['groups']:,} {'matched sets' if matched else 'subjects or sites'}."
+        lines.append(several if facts["groups"] > 1 else "One subject or site.")
     if facts["placed"]:
         lines.append(f"{len(facts['placed']):,} variables have a known position.")
     if facts["missing"]:
@@ -210,8 +212,8 @@ def cohort_table(differences: Sequence[Difference]) -> list[list[str]]:
 
 
 def describe_person(personal: PersonalModel) -> str:
-    outputs, classes = personal.prediction.outputs.mean(axis=0), personal.prediction.classes
-    basis = f"from the {len(personal.neighbourhood.people):,} people listed"
+    outputs, classes = personal.risk, personal.prediction.classes
+    basis = f"from {len(personal.neighbourhood.people):,} similar people"
     if not classes:
         return f"Predicted value {outputs[0]:.4g}, {basis}."
     ranked = (f"{classes[c]} {outputs[c]:.0%}" for c in np.argsort(-outputs, kind="stable"))

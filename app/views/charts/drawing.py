@@ -10,7 +10,7 @@ import pyqtgraph as pg
 
 from ..theme import Colours
 
-_LONGEST_TICK = 18
+_LONGEST_TICK = 24
 
 
 @dataclass(frozen=True)

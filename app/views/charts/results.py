@@ -1,12 +1,14 @@
 """Charts of a validation."""
 
+from textwrap import wrap
+
 import numpy as np
 import pyqtgraph as pg
 
 from ...engine.data.targets import class_numbers
 from ...engine.study.evaluation import Evaluation
 from ..theme import BLUE, RED, category, rgba
-from .drawing import Canvas, Chart, name_ticks
+from .drawing import Canvas, Chart, name_ticks, short
 
 _MOST_NUMBERED_CLASSES = 12
 _MOST_MARKERS = 1500
@@ -32,10 +34,18 @@ def confusion_chart(evaluation: Evaluation) -> Chart:
         plot.setMouseEnabled(False, False)
         plot.setRange(xRange=(0, len(counts)), yRange=(0, len(counts)), padding=0)
         plot.hideButtons()
-        for side in ("left", "bottom"):
-            name_ticks(plot, side, evaluation.classes, 0.5)
+        name_ticks(plot, "left", evaluation.classes, 0.5)
+        name_ticks(plot, "bottom", [_column_name(n, len(counts)) for n in evaluation.classes], 0.5)
+        plot.getAxis("bottom").setHeight(
+            58 if any(" " in name for name in evaluation.classes) else None
+        )
 
     return Chart("Confusion matrix", "Samples on the diagonal were predicted correctly.", draw)
+
+
+def _column_name(name: str, columns: int) -> str:
+    width = max(3, 18 // columns)
+    return "\n".join(short(line, width) for line in wrap(name, width, break_long_words=False)[:2])
 
 
 def scatter_chart(evaluation: Evaluation) -> Chart:

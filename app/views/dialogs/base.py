@@ -12,7 +12,7 @@ from ...engine.progress import Progress
 from ...engine.snn.settings import Settings
 from ..focus import Focus
 from ..progress_bar import ProgressBar
-from ..study_session import StudySession as Session
+from ..session import Session
 from ..widgets import Banner, button, column, is_theme_change, row
 
 Work = Callable[[Dataset, Settings, Progress], Any]

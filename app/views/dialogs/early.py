@@ -66,7 +66,7 @@ class EarlyDialog(StudyDialog):
             self.outcome.show_value(early.positive)
             self.level.setMaximum(1 if early.classes else _HUGE)
             self.threshold.setRange(*((0, 1) if early.classes else (-_HUGE, _HUGE)))
-            self.level.setValue(0.8 if early.classes else float(f"{early.chance / 2:.2g}"))
+            self.level.setValue(early.usual_level)
             self.threshold.setValue(
                 0.5 if early.classes else float(f"{np.quantile(early.outputs, 0.75):.3g}")
             )

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetIt
 
 from ...engine.analysis.mapping import Mapping
 from ...engine.data.dataset import Dataset
-from ...engine.data.text_grid import read_points
+from ...engine.data.m1_saved import read_mapping
 from ...engine.declaration import declared_settings
 from ...engine.snn.cube import Cube
 from ...engine.snn.settings import Settings
@@ -143,8 +143,10 @@ class MappingDialog(QDialog):
         self._change(change)
 
     def _load(self) -> None:
-        if (path := ask_to_open(self, "Load a mapping", "Tables (*.csv *.txt)")) is not None:
-            self._change(lambda mapping: mapping.at(read_points(path)))
+        if (
+            path := ask_to_open(self, "Load a mapping", "Mappings (*.csv *.txt *.mat)")
+        ) is not None:
+            self._change(lambda mapping: mapping.at(read_mapping(path, len(self._names)).inputs))
 
     def _save(self) -> None:
         def save(mapping: Mapping, path: Path) -> Mapping:

@@ -51,6 +51,7 @@ class Workbench(QWidget):
         session.worker.cancelling.connect(self.cube.live.release)
         session.worker.stopped.connect(self.cube.come_to_rest)
         session.changed.connect(self._show)
+        session.restored.connect(lambda _, views: self.restore(views))
         session.reached.connect(self.results.bring_up)
         session.recalled.connect(lambda: self.results.setCurrentWidget(self.results.recall))
         self.steps.edited.connect(session.edit)

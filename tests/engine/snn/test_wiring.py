@@ -97,7 +97,8 @@ def test_positions_in_other_units_keep_their_arrangement():
     ("changes", "cause"),
     [
         ({"cube.grid": (1, 1, 4)}, "too few for 3 variables"),
-        ({"cube.grid": (1000, 1000, 1000)}, "at most 1,000,000"),
+        ({"cube.grid": (1000, 1000, 1000)}, "GB of memory"),
+        ({"cube.grid": (0, 5, 5)}, "at least 1"),
         ({"cube.grid": (100, 100, 50), "cube.radius": 20}, "GB of memory"),
         ({"cube.shape": "file"}, "no file has been read"),
         ({"cube.inputs": "given"}, "No position has been given"),

@@ -1,0 +1,125 @@
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+from html import unescape
+from xml.etree import ElementTree
+
+import cv2
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage
+
+from neucube_gui.engine.snn.settings import Settings
+from neucube_gui.views.theme import BLUE
+from support.user import count_like, pixels_of
+
+
+def save_figure(user, button, kind, path):
+    def choose(dialog):
+        user.choose(dialog.kind, kind)
+        user.type(dialog.across, 1500)
+        user.type(dialog.down, 900)
+        user.next_file(path)
+        user.click("OK", dialog)
+
+    user.next_dialog(choose)
+    user.click(button)
+    user.wait()
+    return path
+
+
+@pytest.mark.parametrize("which", ["chart", "cube"])
+def test_a_figure_as_png_svg_and_pdf(loaded, tmp_path, which):
+    loaded.run_all()
+    bench = loaded.window.workbench
+    button = bench.cube.save_button if which == "cube" else bench.results.scores.chart.save_button
+    image = QImage(str(save_figure(loaded, button, "PNG picture", tmp_path / "a.png")))
+    assert image.size().toTuple() == (1500, 900) and count_like(pixels_of(image), BLUE) > 5000
+    drawing = ElementTree.parse(save_figure(loaded, button, "SVG drawing", tmp_path / "a.svg"))
+    assert ("<b>x</b>" if which == "cube" else "<i>slow</i>") in "".join(
+        drawing.getroot().itertext()
+    )
+    document = save_figure(loaded, button, "PDF drawing", tmp_path / "a.pdf").read_bytes()
+    assert document.startswith(b"%PDF") and b"/Font" in document
+
+
+def test_tables_have_headers_and_names_stay_text(trained, tmp_path):
+    cube, tables = trained.workflow.cube, {}
+    for title in (
+        "Cube weights",
+        "Output layer weights",
+        "Activation levels",
+        "Spikes emitted",
+        "Scores",
+        "Export validation",
+    ):
+        trained.file_command(tmp_path / f"{title}.csv", "File", "Export", f"{title}…")
+        tables[title] = list(
+            csv.DictReader((tmp_path / f"{title}.csv").read_text("utf-8-sig").splitlines())
+        )
+    assert np.allclose([float(row["weight"]) for row in tables["Cube weights"]], cube.weight)
+    assert (len(tables["Output layer weights"]), len(tables["Output layer weights"][0])) == (
+        24,
+        cube.size + 1,
+    )
+    assert {row["input"] for row in tables["Activation levels"]} == {"", "<b>x</b>", "'=1+1", "R&D"}
+    sent = sum(
+        int(row["positive spikes"]) + int(row["negative spikes"])
+        for row in tables["Spikes emitted"]
+        if row["input"]
+    )
+    assert sent == abs(trained.workflow.encoded.spikes.counts).sum()
+    assert (
+        float(tables["Scores"][0]["value"]) == trained.workflow.evaluation.model.scores["accuracy"]
+    )
+    assert {row["true"] for row in tables["Export validation"]} == {"<i>slow</i>", "'=fast"}
+
+
+@pytest.mark.parametrize("kind", ["learning", "playback"])
+def test_movies(trained, tmp_path, kind, monkeypatch):
+    monkeypatch.setattr("neucube_gui.views.cube.movie._MOST_FRAMES", 30)
+    trained.file_command(tmp_path / "movie.mp4", "File", "Export", f"Movie of {kind}…")
+    movie, frames = cv2.VideoCapture(str(tmp_path / "movie.mp4")), []
+    while (read := movie.read())[0]:
+        frames.append(read[1])
+    assert (
+        len(frames) >= 15 and frames[0].shape == (720, 1280, 3) and (frames[0] != frames[-1]).any()
+    )
+
+
+def check_report(path, settings):
+    page = path.read_text("utf-8")
+    assert "<b>x</b>" not in page and "<i>" not in page and "&lt;b&gt;x&lt;/b&gt;" in page
+    assert page.count('src="data:image/png') >= 7 and not re.search(r'(src|href)="(?!data:)', page)
+    assert "no cube" in page and "Validation used 5 folds" in page and str(path.parent) not in page
+    stored = unescape(re.search('<pre id="settings">(.*?)</pre>', page, re.DOTALL)[1])
+    assert Settings.of(None, json.loads(stored)) == settings
+
+
+def test_the_report_from_the_window(loaded, tmp_path):
+    loaded.file_command(tmp_path / "report.html", "File", "Write a report…")
+    loaded.wait_until((tmp_path / "report.html").exists)
+    check_report(tmp_path / "report.html", loaded.workflow.settings)
+
+
+def test_the_report_needs_no_display(folder, tmp_path):
+    bare = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("DISPLAY", "QT_QPA_PLATFORM")
+    }
+    command = [
+        sys.executable,
+        "-m",
+        "neucube_gui",
+        "report",
+        folder,
+        "--preset=m1",
+        "-o",
+        tmp_path / "r.html",
+    ]
+    subprocess.run(command, env=bare, check=True)
+    check_report(tmp_path / "r.html", Settings.of("m1"))
