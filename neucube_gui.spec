@@ -45,7 +45,7 @@ def windows_version():
 data = (
     collect_data_files("neucube_gui")
     + collect_data_files("mne")
-    + collect_data_files("cv2", includes=["data/*frontalface*", "data/*profileface*"])
+    + collect_data_files("cv2", includes=["data/*frontalface_alt2*"])
 )
 for name in ("neucube-gui", "numpy", "scipy", "numba", "scikit-learn", "mne"):
     data += copy_metadata(name)
@@ -57,7 +57,7 @@ lazy = collect_submodules(
 analysis = Analysis(
     ["app/__main__.py"],
     datas=data,
-    hiddenimports=[*collect_submodules("neucube_gui"), *lazy, "python_calamine"],
+    hiddenimports=[*collect_submodules("neucube_gui"), *lazy, "python_calamine", "pymatreader"],
     excludes=UNUSED_MODULES,
     # numba keys its cache on the source file, and otherwise on the working directory.
     module_collection_mode={"neucube_gui": "py"},
@@ -69,6 +69,6 @@ program = EXE(
     name="neucube-gui",
     icon=None if sys.platform == "linux" else "resources/icon.png",
     version=windows_version() if sys.platform == "win32" else None,
-    hide_console="hide-early",
+    hide_console="hide-early" if sys.platform == "win32" else None,
 )
 COLLECT(program, needed(analysis.binaries), needed(analysis.datas), name="neucube-gui")

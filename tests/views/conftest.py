@@ -30,6 +30,7 @@ def loaded(user, folder):
 
 @pytest.fixture(params=get_args(Preset))
 def trained(loaded, request):
-    loaded.window.session.change_settings({"preset": request.param, "cube.grid": [6, 6, 6]})
+    lively = {"cube.grid": [6, 6, 6], "cube.firing_threshold": 0.15}  # for so few, short inputs
+    loaded.window.session.change_settings({"preset": request.param} | lively)
     loaded.run_all()
     return loaded

@@ -131,3 +131,12 @@ def test_progress_adds_up_and_can_stop_the_work_anywhere(settings):
 
         with pytest.raises(Cancelled):
             fit_model(wave_dataset(), settings, Progress(stop))
+
+
+def test_a_job_that_cannot_fit_is_refused_before_any_work(settings):
+    def no_work(gain, label):
+        raise AssertionError("work began")
+
+    huge = settings.changed({"cube.grid": (100, 100, 100)})
+    with pytest.raises(InputError, match=r"GB of memory.*fewer samples"):
+        fit_model(wave_dataset(count=60_000, steps=2), huge, Progress(no_work))

@@ -1,0 +1,57 @@
+"""Random use, cancelling at every stage, bad files and help."""
+
+import logging
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from neucube_gui.engine.progress import Cancelled, Progress
+from neucube_gui.engine.study.workflow import GROUPS, Step, Workflow
+from neucube_gui.views.help import STEP_PAGES
+from support.monkey import Monkey
+from support.samples import small, wave_dataset
+
+
+def test_random_use_breaks_nothing(user, tmp_path, caplog):
+    Monkey(user, tmp_path, seed=0).run(400)
+    assert not [record for record in caplog.records if record.levelno >= logging.ERROR]
+
+
+@pytest.mark.parametrize("preset", ["recommended", "m1"])
+@pytest.mark.parametrize("step", GROUPS, ids=lambda step: step.name)
+def test_every_step_can_be_cancelled_and_then_run(step, preset):
+    flow = Workflow(wave_dataset(), small(preset)).run(Step.VALIDATE)
+    before = dict(flow.outcomes)
+
+    def stop(gain, label):
+        if gain:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        flow.run(step, Progress(stop))
+    assert all(flow.outcomes[name] is outcome for name, outcome in before.items())
+    assert flow.run(step).run(Step.VALIDATE).evaluation.verdict == flow.evaluation.verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [("a.neucube", "Open a model…"), ("a.neustudy", "Open a study…"), ("a.npz", "Open a file…")],
+)
+def test_a_damaged_file_is_explained_and_loses_nothing(loaded, tmp_path, name, command):
+    before = loaded.workflow
+    (tmp_path / name).write_bytes(b"PK\x03\x04 and then nothing")
+    loaded.file_command(tmp_path / name, "File", command)
+    assert name in loaded.complaint and "damaged" in loaded.complaint and loaded.workflow is before
+
+
+def test_f1_opens_the_page_of_the_current_step(loaded):
+    window = loaded.window
+    for step, card in window.workbench.steps.cards.items():
+        window.activateWindow()
+        loaded.wait_until(window.isActiveWindow)
+        loaded.click(card.header)
+        QTest.keyClick(window, Qt.Key.Key_F1)
+        assert window.manual.pages.source().fileName() == f"{STEP_PAGES[step]}.md"
+        assert len(window.manual.pages.toPlainText()) > 500
+        window.manual.close()
