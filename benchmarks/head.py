@@ -130,6 +130,7 @@ def loop():
             what = f"{name}, {sound.lower()}, hiss at -{noise} dB"
             figure = f"{np.median(seconds):.2f} / {seconds.max():.2f} s"
             report(f"{what}: centred, median / worst", figure, "1.5 s", seconds.max() <= 1.5)
+            report(f"{what}: centred in time", f"{(seconds <= 1.5).sum()} of {len(seconds)}")
             report(f"{what}: turning back after", f"{detours.max():.1f}°")
 
 

@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+import threading
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -101,6 +103,23 @@ def test_a_video_plays_round_and_round_until_its_file_goes(tmp_path):
     with pytest.raises(HardwareError, match="stopped sending"):
         eventually(lambda: video.look() and False)
     video.close()
+
+
+def test_a_camera_that_hangs_is_reported_without_waiting_for_it(monkeypatch):
+    freed, pictures = threading.Event(), [np.zeros((1080, 1920, 3), np.uint8)]
+
+    def read():
+        return (True, pictures.pop()) if pictures else (not freed.wait(), None)
+
+    capture = Mock(read=read, get=lambda _: 30)
+    monkeypatch.setattr("cv2.VideoCapture", lambda number: capture)
+    camera = Video(0)
+    assert camera.look().pixels.shape == (360, 640, 3)
+    with pytest.raises(HardwareError, match="Camera 1 stopped sending"):
+        eventually(camera.look)
+    camera.close()
+    freed.set()
+    eventually(lambda: capture.release.called)
 
 
 def test_what_is_no_video_is_refused(tmp_path):

@@ -1,4 +1,4 @@
-"""Charts that follow the head as it runs."""
+"""Charts that follow the head as it runs. Each can also draw itself afresh, to be saved."""
 
 from collections import deque
 from typing import Any
@@ -10,21 +10,21 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from ...hardware.head import Status
 from ...hardware.lookup import AZIMUTHS
 from ...hardware.parisi import Map
-from ...hardware.spectra import FREQUENCIES
+from ...hardware.spectra import FREQUENCIES, TINY
 from ..charts.chart import Canvas, Chart, ChartView
 from ..theme import BLUE, GREEN, ORANGE
 from .link import HeadLink
 
 _HISTORY_SECONDS, _REDRAW_SECONDS = 15, 0.1
 _MAPS: dict[Map, str] = {"ild": "Level (ILD)", "itd": "Time (ITD)", "joint": "Joint"}
+_BLANK = np.zeros((len(AZIMUTHS), len(FREQUENCIES)))
 
 
 class ErrorChart(ChartView):
     def __init__(self, link: HeadLink) -> None:
         super().__init__()
         self._link = link
-        self.history: deque[tuple[float, ...]] = deque(maxlen=1000)
-        self._curves: list[Any] = []
+        self._history: deque[tuple[float, ...]] = deque(maxlen=1000)
         self._redrawn = 0.0
         self._simulated: bool | None = None
         link.sensed.connect(self._add)
@@ -34,39 +34,42 @@ class ErrorChart(ChartView):
     def _start(self) -> None:
         if self._simulated != self._link.simulated:
             self._simulated = self._link.simulated
-            self.history.clear()
+            self._history.clear()
             reading = "How far the speaker is to the right of the head's nose. Zero is dead ahead."
             self.show_chart(Chart("Error over time", reading, self._set_up))
 
-    def _set_up(self, canvas: Canvas) -> None:
-        plot = canvas.plot("Time (s)", "Error (°)")
+    def _set_up(self, canvas: Canvas) -> list[Any]:
+        plot = _fixed(canvas.plot("Time (s)", "Error (°)"))
         plot.setRange(xRange=(-_HISTORY_SECONDS, 0), yRange=(-90, 90))
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
         plot.addLine(y=0, pen=canvas.colours.faint)
-        lines = {"by ear": ORANGE, "by eye": BLUE} | ({"true": GREEN} if self._simulated else {})
-        self._curves = [
-            pg.PlotCurveItem(pen=pg.mkPen(c, width=2), connect="finite") for c in lines.values()
-        ]
-        for curve in reversed(self._curves):
+        lines = {"by ear": ORANGE, "by eye": BLUE}
+        if self._simulated:
+            lines["true (simulated)"] = GREEN
+        pens = (pg.mkPen(colour, width=2) for colour in lines.values())
+        curves = [pg.PlotCurveItem(pen=pen, connect="finite") for pen in pens]
+        for curve in reversed(curves):
             plot.addItem(curve)
-        canvas.legend(list(zip(self._curves, lines, strict=True)))
+        canvas.legend(list(zip(curves, lines, strict=True)))
+        self._fill(curves)
+        return curves
 
     def _add(self, status: Status) -> None:
         heard, face = status.estimate.azimuth, status.face_bearing
-        self.history.append(
-            (
-                status.time,
-                np.nan if heard is None else heard,
-                np.nan if face is None else face.pan - status.pose.pan,
-                self._link.scene.speaker.pan - self._link.facing.pan,
-            )
-        )
+        by_ear = np.nan if heard is None else heard
+        by_eye = np.nan if face is None else face.pan - status.pose.pan
+        true = self._link.scene.speaker.pan - self._link.facing.pan
+        if status.parts:
+            self._history.append((status.time, by_ear, by_eye, true))
         if self.isVisible() and status.time - self._redrawn > _REDRAW_SECONDS:
-            self._redrawn, rows = status.time, np.array(self.history)
-            times, *errors = rows[rows[:, 0] > status.time - _HISTORY_SECONDS].T
-            for curve, error in zip(self._curves, errors, strict=False):
-                curve.setData(times - status.time, error)
+            self._redrawn = status.time
+            self._fill(self.handle)
+
+    def _fill(self, curves: list[Any]) -> None:
+        if self._history:
+            rows, now = np.array(self._history), self._history[-1][0]
+            times, *errors = rows[rows[:, 0] > now - _HISTORY_SECONDS].T
+            for curve, error in zip(curves, errors, strict=False):
+                curve.setData(times - now, error)
 
 
 class MapsChart(ChartView):
@@ -75,8 +78,7 @@ class MapsChart(ChartView):
     def __init__(self, link: HeadLink) -> None:
         super().__init__()
         self._link = link
-        self.images: dict[Map, Any] = {}
-        self._shown: object = None
+        self._maps = link.status.maps
         reading = (
             "Bright is where each pitch places the sound. Level is vague and time has several "
             "answers; together they give one upright line."
@@ -91,25 +93,32 @@ class MapsChart(ChartView):
     def hideEvent(self, event: QHideEvent) -> None:
         self._link.order(lambda head: setattr(head, "mapping", False))
 
-    def _set_up(self, canvas: Canvas) -> None:
+    def _set_up(self, canvas: Canvas) -> dict[Map, Any]:
+        images, pitches = {}, FREQUENCIES / 1000
         for place, (name, title) in enumerate(_MAPS.items()):
             plot = canvas.plot(f"{title}: direction (°)", "" if place else "Pitch (kHz)", col=place)
-            blank = np.zeros((len(AZIMUTHS), len(FREQUENCIES)))
-            image = pg.ImageItem(blank, axisOrder="col-major", levels=(0, 1), colorMap="viridis")
-            image.setRect(
-                AZIMUTHS[0], FREQUENCIES[0] / 1000, np.ptp(AZIMUTHS), np.ptp(FREQUENCIES) / 1000
-            )
+            image = pg.ImageItem(_BLANK, axisOrder="col-major", levels=(0, 1), colorMap="viridis")
+            image.setRect(AZIMUTHS[0], pitches[0], np.ptp(AZIMUTHS), np.ptp(pitches))
             plot.addItem(image)
-            plot.autoRange(padding=0)
-            plot.setMouseEnabled(False, False)
-            plot.hideButtons()
-            self.images[name], self._shown = image, None
+            _fixed(plot).autoRange(padding=0)
+            images[name] = image
+        self._fill(images)
+        return images
 
     def _show(self, status: Status) -> None:
-        if self.isVisible() and status.maps is not self._shown:
-            self._shown = status.maps
-            for name, image in self.images.items():
-                votes = status.maps.get(name, 0 * image.image)
-                # Each pitch is scaled by itself, unless it is nearly silent.
-                scale = votes.max(axis=0) + 0.05 * votes.max() + 1e-12
-                image.setImage(votes / scale, autoLevels=False)
+        if self.isVisible() and status.maps is not self._maps:
+            self._maps = status.maps
+            self._fill(self.handle)
+
+    def _fill(self, images: dict[Map, Any]) -> None:
+        for name, image in images.items():
+            votes = self._maps.get(name, _BLANK)
+            # Each pitch is scaled by itself, unless it is nearly silent.
+            scale = votes.max(axis=0) + 0.05 * votes.max() + TINY
+            image.setImage(votes / scale, autoLevels=False)
+
+
+def _fixed(plot: Any) -> Any:
+    plot.setMouseEnabled(False, False)
+    plot.hideButtons()
+    return plot

@@ -20,7 +20,7 @@ from .link import HeadLink
 
 _HOW = (
     "Name a sound, click Record, and make it ten times or more, with pauses. Do the same for "
-    "another. Then save them, and train a model on them in the first tab."
+    "another. Then save them, and train a model on them in the Model tab."
 )
 _RECENT = 6
 
@@ -45,7 +45,7 @@ class TeachingPanel(QWidget):
         self._save = button(
             "Save and open…",
             self._ask_to_save,
-            "Save the sounds as a data set, which replaces the data in the first tab. It holds "
+            "Save the sounds as a data set, which replaces the data in the Model tab. It holds "
             "loudness by pitch, not a recording that can be played.",
         )
         self.tally = label(bold=True)
@@ -156,7 +156,7 @@ class TeachingPanel(QWidget):
             self._saver.start(lambda _: _write(path, sounds), lambda _: self._open(path))
 
     def _open(self, path: Path) -> None:
-        self._saved = len(self.sounds), f". Saved as {path.name}, and opened in the first tab."
+        self._saved = len(self.sounds), f". Saved as {path.name}, and opened in the Model tab."
         self._session.open(path)
 
 

@@ -129,6 +129,8 @@ class StepPage(QWizardPage):
 class CalibrationWizard(QWizard):
     """Any step may be skipped. Cancelling puts the profile back as it was."""
 
+    help_page = "head"
+
     def __init__(self, link: HeadLink, parent: QWidget) -> None:
         super().__init__(parent)
         self._link, self._profile, self._scene = link, link.profile, link.scene

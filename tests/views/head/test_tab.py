@@ -4,7 +4,8 @@ import os
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from scipy.io import wavfile
 
@@ -12,13 +13,14 @@ from neucube_gui.engine.study.workflow import Step
 from neucube_gui.hardware.controller import Mode
 from neucube_gui.hardware.lookup import AZIMUTHS, sphere_responses
 from neucube_gui.hardware.pose import Pose
-from neucube_gui.hardware.profile_file import read_profile
+from neucube_gui.hardware.profile import HeadSettings, Profile
+from neucube_gui.hardware.profile_file import profile_bytes, read_profile
 from neucube_gui.views.theme import GREEN, ORANGE, apply_theme
 from support.head_onnx import white_patch_finder
 from support.head_rigs import INPUT, PAN_SERVO
 from support.head_scenes import pcm, simulated_voice, write_video
 from support.head_window import Demonstrator
-from support.user import count_like, pause
+from support.user import count_like, pause, pixels_of
 
 
 @pytest.fixture
@@ -99,14 +101,21 @@ def test_jogging_moves_the_head(opened):
     assert tab.pose.text() == "Head: turned 0°, tilted 0°"
 
 
-def test_the_maps_show_the_voice_in_either_theme(opened):
+def test_the_maps_show_the_voice_in_either_theme_and_can_be_saved(opened, tmp_path):
     user, tab = opened
     user.tab(tab.below, "Hearing maps")
     apply_theme("Dark")
     user.wait_until(
-        lambda: abs(AZIMUTHS[tab.maps.images["joint"].image.sum(axis=1).argmax()] - 45) < 5
+        lambda: abs(AZIMUTHS[tab.maps.handle["joint"].image.sum(axis=1).argmax()] - 45) < 5
     )
     assert np.median(user.pixels(tab.compass)) < 60
+    path = tmp_path / "maps.png"
+    user.next_dialog(lambda options: (user.next_file(path), options.accept()))
+    user.click(tab.maps.save_button)
+    user.wait_until(path.exists)
+    assert count_like(pixels_of(QImage(str(path))), "#5ec962") > 0  # the colour of many votes
+    before = tab.maps.handle["joint"].image
+    user.wait_until(lambda: not np.array_equal(tab.maps.handle["joint"].image, before))
 
 
 def test_files_replace_the_room_the_lookup_and_the_detector(opened, tmp_path):
@@ -197,8 +206,9 @@ def test_a_real_heads_profile_is_kept_apart_and_a_failed_save_spoils_nothing(
     tab.link.edit("left", 25)
     assert "unsaved changes" in tab.profile.state.text()
     user.next_file(path := tmp_path / "mine.json")
-    user.click("Save…")
+    user.click("Save…", tab.profile)
     user.wait()
+    assert QSettings().value("head/profile") == str(path)
     user.choose(tab.source, "Simulated room")
     assert tab.link.profile.settings.left == 80
 
@@ -207,13 +217,21 @@ def test_a_real_heads_profile_is_kept_apart_and_a_failed_save_spoils_nothing(
 
     monkeypatch.setattr(os, "fsync", full)
     monkeypatch.setattr("neucube_gui.views.head.profile_panel.ask_to_save", lambda *_: path)
-    user.click("Save…")
+    user.click("Save…", tab.profile)
     user.wait()
     assert "No space left" in user.complaint
     user.next_file(path)
     user.click("Open…")
     user.wait()
     assert tab.link.profile.settings.left == 25
+
+
+def test_a_real_head_starts_with_its_last_profile(opened, tmp_path):
+    user, tab = opened
+    (path := tmp_path / "mine.json").write_bytes(profile_bytes(Profile(HeadSettings(left=25))))
+    QSettings().setValue("head/profile", str(path))
+    use_real_devices(user, tab)
+    assert tab.link.profile.settings.left == 25 and tab.profile.state.text() == "mine.json"
 
 
 def test_real_devices_open_on_a_click_and_survive_unplugging(opened, sound_server, uno):
