@@ -119,9 +119,11 @@ def commands(sizes, names):
 
 
 def window():
-    from window import Step, create_application, open_window, pauses, settle
+    from window import pauses, settle
 
+    from neucube_gui.engine.study.steps import Step
     from neucube_gui.engine.study.workflow import Workflow
+    from neucube_gui.views.application import create_application, open_window
 
     _, main = create_application(), open_window()
     rows = {"Run all": {}, "longest pause": {}}

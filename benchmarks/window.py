@@ -15,7 +15,7 @@ import numpy as np
 from common import reference_data, report, seconds
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-from neucube_gui.engine.study.workflow import Step
+from neucube_gui.engine.study.steps import Step
 from neucube_gui.views.application import create_application, open_window
 from neucube_gui.views.cube.contents import CONTENTS
 from neucube_gui.views.dialogs.classes import ClassesDialog

@@ -17,7 +17,7 @@ uv export --frozen --quiet --no-dev --no-emit-project --no-hashes -o "$place/ver
 main_job() {
     "$@" train "$place/data/samples.npz" -o "$out/model.neucube"
     "$@" predict "$out/model.neucube" "$place/data/samples.npz" | grep -c ',fast,fast,'
-    "$@" inspect "$place/data/recording.edf" --json | grep -o '"placed": {"C3"'
+    "$@" inspect "$place/data/recording.edf" --json | grep -o '"placed": {"[^"]*C3"'
     "$@" inspect "$place/data/workbook.xlsx" --target count --json | grep -o '"rain"'
     "$@" optimise "$place/data/samples.npz" --preset m1 --trials 2 --folds 2 --json | grep -o search_score
     "$@" report "$place/data/samples.npz" --preset m1 -o "$out/report.html"
@@ -30,7 +30,10 @@ for source in "$(echo "$place"/wheel/*.whl)" "git+file://$project"; do
     out="$(mktemp -d -p "$place")"
     uv venv --quiet --python "$project/.venv/bin/python" "$out/environment"
     uv pip install --quiet --python "$out/environment" --constraint "$place/versions.txt" "$source"
-    (cd "$out" && main_job "$out/environment/bin/neucube-gui" && xvfb-run -a "$out/environment/bin/neucube-gui" check)
+    cd "$out"
+    main_job "$out/environment/bin/neucube-gui"
+    xvfb-run -a "$out/environment/bin/neucube-gui" check
+    cd "$project"
 done
 
 echo "== the stand-alone app, from a read-only folder, with no Python on the path"

@@ -13,7 +13,8 @@ from ..engine.storage.statistics import STATISTICS
 from ..engine.storage.tables import save_csv
 from ..engine.study import summaries
 from ..engine.study.permutation import permutation_test
-from ..engine.study.workflow import PERMUTATION, TUNING, State, Step, Workflow
+from ..engine.study.steps import Step
+from ..engine.study.workflow import PERMUTATION, TUNING, State, Workflow
 from .commands import Commands, has_data
 from .cube.camera import Camera
 from .cube.contents import Look

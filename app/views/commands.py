@@ -17,7 +17,8 @@ from ..engine.storage.model_file import MODEL_SUFFIX, save_model
 from ..engine.storage.settings_file import save_settings
 from ..engine.storage.tables import prediction_columns, rows_of, save_csv
 from ..engine.study.folds import Comparison
-from ..engine.study.workflow import State, Step, Workflow
+from ..engine.study.steps import Step
+from ..engine.study.workflow import State, Workflow
 from .files import (
     DATA_FILES,
     ask_for_files,

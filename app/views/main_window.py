@@ -7,7 +7,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QTabWidget
 
-from ..engine.study.workflow import State, Step
+from ..engine.study.steps import Step
+from ..engine.study.workflow import State
 from .analysis_commands import AnalysisCommands
 from .commands import Commands
 from .focus import Focus

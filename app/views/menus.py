@@ -9,7 +9,8 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from ..engine.data.examples import EXAMPLES
-from ..engine.study.workflow import GROUPS, Workflow
+from ..engine.study.steps import GROUPS
+from ..engine.study.workflow import Workflow
 from .analysis_commands import AnalysisCommands
 from .commands import Commands, has_data
 from .files import forget_recent_files, recent_files

@@ -22,7 +22,8 @@ from ..engine.storage.m1_workflow import open_m1_file
 from ..engine.storage.model_file import is_model_file, load_model
 from ..engine.storage.study_file import Study, is_study_file, load_study
 from ..engine.study.folds import Comparison
-from ..engine.study.workflow import Step, Workflow
+from ..engine.study.steps import Step
+from ..engine.study.workflow import Workflow
 from .files import remember
 from .worker import Job, Worker
 

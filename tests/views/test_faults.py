@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from neucube_gui.engine.progress import Cancelled, Progress
-from neucube_gui.engine.study.workflow import GROUPS, Step, Workflow
+from neucube_gui.engine.study.steps import GROUPS, Step
+from neucube_gui.engine.study.workflow import Workflow
 from neucube_gui.views.help import STEP_PAGES
 from support.monkey import Monkey
 from support.samples import small, wave_dataset

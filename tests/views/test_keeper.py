@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from neucube_gui.engine.study.workflow import EARLINESS, State, Step
+from neucube_gui.engine.study.steps import Step
+from neucube_gui.engine.study.workflow import EARLINESS, State
 from support.samples import waves
 
 

@@ -18,7 +18,8 @@ from neucube_gui.cli import main
 from neucube_gui.engine.data.examples import EXAMPLES
 from neucube_gui.engine.declaration import declared_settings
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.study.workflow import GROUPS, State, Step
+from neucube_gui.engine.study.steps import GROUPS, Step
+from neucube_gui.engine.study.workflow import State
 from neucube_gui.views.theme import BLUE, ORANGE, RED, YELLOW
 from support.samples import waves, write_folder
 from support.user import cells, count_like, pause
@@ -230,7 +231,7 @@ def test_every_setting_has_a_control_with_a_tooltip(loaded):
 
 WITHOUT_OPENGL = """
 from neucube_gui.views.application import create_application, open_window
-from neucube_gui.engine.study.workflow import Step
+from neucube_gui.engine.study.steps import Step
 from neucube_gui.views.theme import BLUE
 from pathlib import Path
 from support.user import User, count_like

@@ -10,8 +10,9 @@ from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
 from ..parallel import parallel_map
 from ..progress import SILENT, Progress
+from ..snn.lessons import answers_of
 from ..snn.settings import Settings
-from ..snn.stages import answers_of, fit_model
+from ..snn.stages import fit_model
 from ..study.evaluation import plan_validation
 from ..study.folds import in_classes
 from ..study.splits import Fold

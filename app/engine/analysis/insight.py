@@ -23,7 +23,8 @@ from ..snn.settings import Settings
 from ..snn.simulation import simulate
 from ..snn.spikes import Activity
 from ..snn.stages import Encoded, encoded_for
-from ..study.workflow import Step, Workflow
+from ..study.steps import Step
+from ..study.workflow import Workflow
 from .anatomy import anatomy_of, region_name
 from .network import Clusters, find_clusters, graph_of
 

@@ -21,10 +21,11 @@ class Continuation:
     horizon: int
     scale: float
     offset: float
+    typical: float  # of the target, for a sample in which the variable was never measured
 
-    def last_values(self, dataset: Dataset) -> Array:
+    def last_values(self, values: Array) -> Array:
         """The variable's latest value in each sample, in the target's unit; NaN if it has none."""
-        signal = dataset.values[:, :, self.variable]
+        signal = values[:, :, self.variable]
         latest = signal.shape[1] - 1 - (~np.isnan(signal))[:, ::-1].argmax(axis=1)
         return np.asarray(self.scale * signal[np.arange(len(signal)), latest] + self.offset)
 
@@ -54,5 +55,5 @@ def find_continuation(dataset: Dataset, overlap: Overlap) -> Continuation | None
             if len(np.unique(targets[weight[:, variable]])) > 2:
                 scale = float(xy[variable] / xx[variable])
                 offset = float(y_mean[variable] - scale * x_mean[variable])
-                return Continuation(int(variable), horizon, scale, offset)
+                return Continuation(int(variable), horizon, scale, offset, float(y_mean[variable]))
     return None

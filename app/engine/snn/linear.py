@@ -193,9 +193,7 @@ def _trust(found: Solution, changes: Array, units: Array) -> float:
 def _latest(anchor: Continuation | None, values: Array) -> Array:
     if anchor is None:
         return np.zeros((len(values), 1))
-    signal = values[:, :, anchor.variable]
-    last = signal[np.arange(len(signal)), -1 - np.isfinite(signal)[:, ::-1].argmax(axis=1)]
-    return np.asarray(anchor.scale * np.nan_to_num(last) + anchor.offset)[:, None]
+    return np.asarray(np.nan_to_num(anchor.last_values(values), nan=anchor.typical))[:, None]
 
 
 def _packed(rates: Array) -> tuple[Array, float]:

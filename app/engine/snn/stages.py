@@ -7,10 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.dataset import Dataset
-from ..data.forecast import find_continuation
-from ..data.overlap import Overlap, find_overlap
-from ..data.targets import class_numbers
-from ..errors import InputError, listing
+from ..errors import listing
 from ..memory import require_memory
 from ..progress import SILENT, Progress
 from .budget import require_room
@@ -18,6 +15,7 @@ from .calibration import CALIBRATION_SAMPLES, calibrated, drawn
 from .cube import Cube
 from .delayed_stdp import train_delayed
 from .delayed_wiring import population_members, wire_delayed
+from .lessons import lesson_of, require_learnable
 from .linear import Linear
 from .live import Watcher
 from .m1_encoders import M1Encoder
@@ -26,13 +24,10 @@ from .m1_wiring import wire_m1
 from .model import Encoder, Model, shortened
 from .placement import lay_out
 from .population import PopulationEncoder
-from .readout import Bins, Heard, Lesson, listen
+from .readout import Bins, Heard, listen
 from .readouts import bins_for, fit_readout
 from .settings import Settings
 from .spikes import Spikes
-
-_LEAST_UNITS = 5
-_TIME_BLOCKS = 12
 
 
 @dataclass(frozen=True)
@@ -208,47 +203,3 @@ def fit_model(dataset: Dataset, settings: Settings, progress: Progress = SILENT)
     wired = initialise(encoded, settings, progress.part(0.1))
     trained = train_cube(wired, settings, progress.part(0.5))
     return train_readout(trained, settings, progress.part(0.35))
-
-
-def answers_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Array:
-    """What a perfect readout would give: a 1 under each sample's class, or its value."""
-    if not (classes := classes or dataset.classes):
-        return dataset.known_targets[:, None]
-    return np.eye(len(classes))[class_numbers(dataset.known_targets, classes)]
-
-
-def lesson_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Lesson:
-    overlap = continuation = None
-    if not dataset.classes or (dataset.groups is None and dataset.timeline is None):
-        overlap = find_overlap(dataset.values, dataset.lengths)
-        continuation = find_continuation(dataset, overlap) if overlap else None
-    return Lesson(
-        answers_of(dataset, classes), bool(dataset.classes), _units(dataset, overlap), continuation
-    )
-
-
-def _units(dataset: Dataset, overlap: Overlap | None) -> Array:
-    """What a readout must hold out together when it tests its own choices."""
-    timeline = dataset.timeline
-    in_time = timeline is not None and timeline.kind == "forecast"
-    if dataset.groups is not None and dataset.group_count >= _LEAST_UNITS and not in_time:
-        return np.unique(dataset.groups, return_inverse=True)[1]
-    if timeline is not None:
-        times = timeline.end
-    elif overlap is None:
-        return np.arange(len(dataset))
-    elif overlap.series.max() + 1 >= _LEAST_UNITS:
-        return overlap.series
-    else:
-        times = overlap.start
-    distinct, place = np.unique(times, return_inverse=True)
-    return np.asarray(place * min(_TIME_BLOCKS, len(distinct)) // len(distinct))
-
-
-def require_learnable(dataset: Dataset) -> None:
-    targets = dataset.known_targets
-    if len(np.unique(targets)) < 2:
-        raise InputError(
-            f"Every sample has the same target, {targets[0]}, so there is nothing to tell apart. "
-            "Add samples with another label or value."
-        )

@@ -23,10 +23,10 @@ from ..data.m1_saved import (
 from ..errors import InputError
 from ..snn.cube import Cube
 from ..snn.desnn import Desnn
+from ..snn.lessons import answers_of
 from ..snn.m1_encoders import M1Encoder
 from ..snn.model import Model
 from ..snn.settings import Settings
-from ..snn.stages import answers_of
 from .m1_parameters import cube_changes, encoding_changes, flat_cube
 
 M1_SUFFIXES = (".mat", ".json")

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.dataset import Dataset, Timeline
-from ..snn.stages import answers_of
+from ..snn.lessons import answers_of
 
 LARGEST_CLASS, MEAN, LAST_VALUE, CALENDAR = "largest class", "mean", "last value", "calendar"
 NO_CUBE, NO_STDP = "no cube", "no STDP"

@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..progress import Progress
 from ..snn import stages
+from ..snn.lessons import lesson_of
 from ..snn.model import Prediction, shortened
 from ..snn.readout import Heard, Lesson
 from ..snn.readouts import bins_for, fit_readout
@@ -64,7 +65,7 @@ class Bench:
             unseen = stages.Encoded(
                 test, encoded.time_points, encoded.encoder, encoded.encoder.encode(test.values)
             )
-            lesson = stages.lesson_of(encoded.dataset)
+            lesson = lesson_of(encoded.dataset)
             bins = bins_for(settings.readout, lesson)
             known = stages.hear(cube, for_readout(encoded, settings), bins, progress.part(0))
             return known, lesson, stages.hear(cube, unseen, bins, progress.part(0))

@@ -11,8 +11,8 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..progress import Progress
 from ..snn.gaps import fill_gaps, typical_values
+from ..snn.lessons import answers_of
 from ..snn.model import Prediction, shortened
-from ..snn.stages import answers_of
 from .evolving import ecf, ecmc
 from .neighbours import knn, wwknn
 

@@ -11,9 +11,9 @@ from ..data.dataset import Dataset
 from ..data.targets import class_numbers
 from ..errors import listing
 from ..progress import SILENT, Progress
+from ..snn.lessons import require_learnable
 from ..snn.model import Prediction
 from ..snn.settings import Settings
-from ..snn.stages import require_learnable
 from .folds import MODEL, Comparison, run_fold
 from .scores import Scorer, interval
 from .splits import Split, split_samples
@@ -91,7 +91,8 @@ class Plan:
             class_count=len(classes),
             positive=positive_class(classes),
             units=np.unique(self.split.units[tested], return_inverse=True)[1],
-            by_subject=self.split.unit_name == "subjects",
+            by_subject=self.split.unit_name == "subjects"
+            and self.dataset.group_count < len(self.dataset),
         )
 
 

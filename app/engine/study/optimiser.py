@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Array
 from ..data.dataset import Dataset
 from ..progress import SILENT, Progress
+from ..snn.lessons import answers_of
 from ..snn.settings import Settings
-from ..snn.stages import answers_of
 from .baselines import simple_baselines
 from .bench import Bench
 from .evaluation import Evaluation, Plan, plan_validation, scored

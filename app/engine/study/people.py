@@ -9,7 +9,7 @@ from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
 from ..declaration import Group, setting
 from ..errors import InputError, listing
-from ..snn.stages import answers_of
+from ..snn.lessons import answers_of
 from .neighbours import signal_to_noise
 
 SEASON = "season"

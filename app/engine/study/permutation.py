@@ -8,9 +8,9 @@ from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
 from ..parallel import parallel_map
 from ..progress import SILENT, Progress
+from ..snn.lessons import answers_of
 from ..snn.readouts import fit_readouts
 from ..snn.settings import Settings
-from ..snn.stages import answers_of
 from .bench import Bench
 from .evaluation import Plan, plan_validation
 from .scores import format_score

@@ -31,7 +31,7 @@ def with_structure(dataset: Dataset) -> tuple[Dataset, str]:
     end = start + dataset.lengths - 1
     strides = np.diff(np.unique(end))
     horizon = continuation.horizon if continuation else int(strides.min()) if len(strides) else 1
-    last_known = continuation.last_values(dataset) if continuation else None
+    last_known = continuation.last_values(dataset.values) if continuation else None
     recording = continuation is None and dataset.group_count == 1
     timeline = Timeline(
         start, end, end + horizon, "recording" if recording else "forecast", None, last_known

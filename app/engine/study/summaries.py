@@ -16,7 +16,8 @@ from .evaluation import Evaluation, Result
 from .optimiser import Optimisation, best_of
 from .personal import PersonalModel
 from .scores import TITLES, format_score
-from .workflow import State, Step, Workflow
+from .steps import Step
+from .workflow import State, Workflow
 
 
 def data_facts(dataset: Dataset) -> dict[str, Any]:

@@ -10,15 +10,14 @@ from ..progress import SILENT, Progress
 from ..snn import stages
 from ..snn.budget import require_room
 from ..snn.cube import Cube
+from ..snn.lessons import require_learnable
 from ..snn.live import Watcher
 from ..snn.model import Model, Prediction
 from ..snn.settings import Settings
 from .evaluation import Evaluation, evaluate
 from .folds import Comparison
 from .optimiser import Optimisation
-from .steps import GROUPS as GROUPS
-from .steps import Step as Step
-from .steps import relevant
+from .steps import GROUPS, Step, relevant
 
 
 class State(Enum):
@@ -150,7 +149,7 @@ class Workflow:
         if dataset is None:
             raise InputError("There are no samples to learn from. Open data first.")
         if last >= Step.TRAIN_CLASSIFIER:
-            stages.require_learnable(dataset)
+            require_learnable(dataset)
         require_room(dataset, self.settings)
         due = [s for s in GROUPS if s == last or (s < last and self.state(s) != State.DONE)]
         total = sum(_EFFORT.get(step, 1) for step in due)

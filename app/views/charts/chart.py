@@ -13,10 +13,7 @@ from ..deferred import Deferred
 from ..figure_export import figure_button
 from ..theme import current_colours
 from ..widgets import column, is_theme_change, label, row
-from .drawing import Canvas as Canvas
-from .drawing import Chart as Chart
-from .drawing import name_ticks as name_ticks
-from .drawing import short as short
+from .drawing import Canvas, Chart
 
 
 class ChartView(QWidget):

@@ -33,6 +33,9 @@ class Canvas:
     def legend(self, entries: Sequence[tuple[Any, str]], col: int = 1) -> None:
         """Beside the plot, where it hides no data."""
         legend = pg.LegendItem(labelTextColor=self.colours.ink, verticalSpacing=-6)
+        legend.setFlag(
+            legend.GraphicsItemFlag.ItemIgnoresTransformations, False
+        )  # scales in exports
         for item, name in entries:
             legend.addItem(item, escape(short(name, 28)))
         holder = self.layout.addLayout(row=0, col=col)

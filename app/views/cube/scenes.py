@@ -128,7 +128,9 @@ class Stage:
         return replace(
             scene,
             colours=np.where(fired[:, None], rgba(ORANGE), scene.colours),
-            sizes=np.where(fired, scene.sizes * (2 if 10 * fired.sum() < len(fired) else 1.4), scene.sizes),
+            sizes=np.where(
+                fired, scene.sizes * (2 if 10 * fired.sum() < len(fired) else 1.4), scene.sizes
+            ),
             input_colours=np.array([rgba(SKY), rgba(YELLOW), rgba(PINK)])[np.sign(signal) + 1],
             legend=(
                 Key("dot", ORANGE, "firing"),

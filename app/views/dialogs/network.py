@@ -10,7 +10,8 @@ from ...engine.errors import InputError
 from ...engine.progress import Progress
 from ...engine.study.summaries import describe_stdp
 from ...engine.study.workflow import State
-from ..charts.chart import Chart, ChartView
+from ..charts.chart import ChartView
+from ..charts.drawing import Chart
 from ..charts.network import interaction_charts, proportions_chart, regions_chart
 from ..cube.framed import FramedCube, focused_view
 from ..cube.scenes import Stage

@@ -11,7 +11,8 @@ from ...hardware.head import Status
 from ...hardware.lookup import AZIMUTHS
 from ...hardware.parisi import Map
 from ...hardware.spectra import FREQUENCIES, TINY
-from ..charts.chart import Canvas, Chart, ChartView
+from ..charts.chart import ChartView
+from ..charts.drawing import Canvas, Chart
 from ..theme import BLUE, GREEN, ORANGE
 from .link import HeadLink
 

@@ -8,7 +8,7 @@ from ...engine.arrays import Array
 from ...engine.data.dataset import Dataset
 from ...engine.data.raw_table import RawTable
 from ...engine.data.sheets import as_text
-from ..charts.chart import Canvas, Chart, name_ticks
+from ..charts.drawing import Canvas, Chart, name_ticks
 from ..theme import BLUE, ORANGE
 
 _ROWS, _COLUMNS, _TRACES = 200, 100, 12

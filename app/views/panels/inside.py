@@ -4,7 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from ...engine.study.workflow import Step, Workflow
+from ...engine.study.steps import Step
+from ...engine.study.workflow import Workflow
 from ..charts.activity import emitted_chart, potential_chart, raster_chart, weights_chart
 from ..charts.chart import ChartView
 from ..charts.encoding import encoding_chart

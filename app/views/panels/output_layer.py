@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from ...engine.analysis.outputs import potentials
 from ...engine.arrays import Array
 from ...engine.data.targets import class_numbers
-from ...engine.study.workflow import State, Step, Workflow
+from ...engine.study.steps import Step
+from ...engine.study.workflow import State, Workflow
 from ..deferred import Deferred
 from ..focus import Focus
 from ..theme import category, current_colours, graded, rgba

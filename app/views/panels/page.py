@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ...engine.study.workflow import State, Step, Workflow
+from ...engine.study.steps import Step
+from ...engine.study.workflow import State, Workflow
 from ..widgets import Banner, column
 
 

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from ...engine.storage.tables import prediction_columns
 from ...engine.study import summaries
-from ...engine.study.workflow import PERMUTATION, Step, Workflow
+from ...engine.study.steps import Step
+from ...engine.study.workflow import PERMUTATION, Workflow
 from ..charts.chart import ChartView
 from ..charts.results import agreement_chart, roc_chart, samples_chart
 from ..focus import Focus

@@ -7,8 +7,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from ...engine.snn.settings import Settings
+from ...engine.study.steps import GROUPS, Step
 from ...engine.study.summaries import describe_step
-from ...engine.study.workflow import GROUPS, State, Step, Workflow
+from ...engine.study.workflow import State, Workflow
 from ..forms import Form, Special
 from ..widgets import STRETCH, Choice, boxed, button, caption, column, label, row, tip
 

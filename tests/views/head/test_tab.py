@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from scipy.io import wavfile
 
-from neucube_gui.engine.study.workflow import Step
+from neucube_gui.engine.study.steps import Step
 from neucube_gui.hardware.controller import Mode
 from neucube_gui.hardware.lookup import AZIMUTHS, sphere_responses
 from neucube_gui.hardware.pose import Pose
