@@ -237,11 +237,7 @@ class Commands(QObject):
                 session.take(Imported(tuple(dialog.paths), dialog.wishes, dialog.dataset))
             elif accepted:
                 session.recall(*dialog.paths)
-            # Its worker's thread must end before it goes.
-            if dialog.worker.busy:
-                dialog.worker.stopped.connect(dialog.deleteLater)
-            else:
-                dialog.deleteLater()
+            dialog.deleteLater()
 
         dialog.finished.connect(finish)
         dialog.open()

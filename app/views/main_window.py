@@ -20,7 +20,7 @@ from .panels.workbench import Workbench
 from .progress_bar import ProgressBar
 from .session import Session
 from .widgets import Banner, boxed, column
-from .worker import Worker
+from .worker import Worker, stop_all_work
 
 if TYPE_CHECKING:
     from .head.tab import HeadTab
@@ -121,4 +121,5 @@ class MainWindow(QMainWindow):
         if self.head is not None:
             self.head.shut_down()
         for worker in self.findChildren(Worker):
-            worker.shut_down()
+            worker.cancel()
+        stop_all_work()

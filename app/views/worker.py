@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QCoreApplication, QObject, QThread, Signal
 
 from ..engine.errors import InputError, explain
 from ..engine.progress import Cancelled, Progress, Total
@@ -35,6 +35,9 @@ class _Run(QThread):
             if not isinstance(error, InputError | OSError):
                 logging.exception("Unexpected failure")
             self.complaint = explain(error)
+
+    def abandon(self) -> None:
+        self.cancelled = True
 
     def _hear(self, gain: float, label: str) -> None:
         if self.cancelled:
@@ -78,7 +81,6 @@ class Worker(QObject):
             self.cancelling.emit()
 
     def shut_down(self) -> None:
-        """Qt aborts the process if it ends while a thread still runs."""
         self.cancel()
         if self._current is not None:
             self._current.wait()
@@ -88,6 +90,10 @@ class Worker(QObject):
         if self._current is not None:
             self._current.progressed.connect(self.progressed)
             self._current.finished.connect(self._finish)
+            # Qt aborts if a running thread is destroyed, so it must outlive a closed dialog.
+            self._current.setParent(QCoreApplication.instance())
+            self._current.finished.connect(self._current.deleteLater)
+            self.destroyed.connect(self._current.abandon)
             self._current.start()
             self.started.emit()
 
@@ -107,3 +113,11 @@ class Worker(QObject):
         else:
             run.on_done(run.result)
         self.settled.emit()
+
+
+def stop_all_work() -> None:
+    """Qt aborts the process if it ends while a thread still runs."""
+    application = QCoreApplication.instance()
+    for run in application.findChildren(_Run) if application else ():
+        run.abandon()
+        run.wait()

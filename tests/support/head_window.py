@@ -17,9 +17,3 @@ class Demonstrator(User):
 
     def setting(self, path, within=None):
         return super().setting(path, within or self.window.head)
-
-    def type(self, box, text):
-        box.window().activateWindow()
-        box.setFocus()  # a number is taken when the focus leaves its box
-        self.wait_until(box.hasFocus)
-        super().type(box, text)

@@ -1,15 +1,18 @@
 """Random use, cancelling at every stage, bad files and help."""
 
 import logging
+from threading import Event
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
 
 from neucube_gui.engine.progress import Cancelled, Progress
 from neucube_gui.engine.study.steps import GROUPS, Step
 from neucube_gui.engine.study.workflow import Workflow
 from neucube_gui.views.help import STEP_PAGES
+from neucube_gui.views.worker import Worker
 from support.monkey import Monkey
 from support.samples import small, wave_dataset
 
@@ -56,3 +59,20 @@ def test_f1_opens_the_page_of_the_current_step(loaded):
         assert window.manual.pages.source().fileName() == f"{STEP_PAGES[step]}.md"
         assert len(window.manual.pages.toPlainText()) > 500
         window.manual.close()
+
+
+def test_closing_a_window_in_the_middle_of_its_work_stops_the_work(user):
+    dialog, began, stopped = QDialog(user.window), Event(), Event()
+
+    def endless(progress):
+        began.set()
+        try:
+            while True:
+                progress.advance(0)
+        finally:
+            stopped.set()
+
+    Worker(dialog).start(endless)
+    user.wait_until(began.is_set)
+    dialog.deleteLater()
+    user.wait_until(stopped.is_set)

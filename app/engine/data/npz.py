@@ -2,6 +2,7 @@
 
 import zlib
 from pathlib import Path
+from tokenize import TokenError
 from zipfile import BadZipFile
 
 import numpy as np
@@ -11,6 +12,18 @@ from ..errors import InputError, listing
 from .checks import make_dataset
 from .dataset import Dataset
 from .targets import Task
+
+ARCHIVE_DAMAGE = (
+    BadZipFile,
+    EOFError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    TokenError,
+    ValueError,
+    zlib.error,
+)
+"""What zipfile and NumPy raise on a damaged archive."""
 
 _KEYS = {
     "X": "values",
@@ -24,19 +37,20 @@ _KEYS = {
 
 
 def read_npz(path: Path, task: Task | None = None) -> Dataset:
-    try:
-        with path.open("rb") as file, NpzFile(file, allow_pickle=False) as archive:
-            stored = {key.casefold(): key for key in archive}
-            arrays = {
-                argument: np.asarray(archive[stored[key.casefold()]])
-                for key, argument in _KEYS.items()
-                if key.casefold() in stored
-            }
-    except (BadZipFile, EOFError, ValueError, zlib.error) as error:
-        raise InputError(
-            f"“{path.name}” is damaged, or holds Python objects, which are unsafe to open "
-            f"({error}). Save it again with numpy.savez, using arrays of numbers or text."
-        ) from None
+    with path.open("rb") as file:
+        try:
+            with NpzFile(file, allow_pickle=False) as archive:
+                stored = {key.casefold(): key for key in archive}
+                arrays = {
+                    argument: np.asarray(archive[stored[key.casefold()]])
+                    for key, argument in _KEYS.items()
+                    if key.casefold() in stored
+                }
+        except ARCHIVE_DAMAGE as error:
+            raise InputError(
+                f"“{path.name}” is damaged, or holds Python objects, which are unsafe to open "
+                f"({error}). Save it again with numpy.savez, using arrays of numbers or text."
+            ) from None
     if "values" not in arrays:
         raise InputError(
             f"“{path.name}” has no array called X (it has {listing(stored.values()) or 'none'}). "

@@ -4,18 +4,17 @@ Only listed classes are rebuilt and arrays never hold objects, so opening a file
 """
 
 import json
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
 from ..arrays import Array
+from ..data.npz import ARCHIVE_DAMAGE
 from ..declaration import Group
 from ..errors import InputError
 from .atomic import atomic_write
@@ -25,17 +24,7 @@ Value = TypeVar("Value")
 _Arrays = dict[object, tuple[str, Array]]
 
 _DESCRIPTION = "description"
-_DAMAGE = (
-    BadZipFile,
-    EOFError,
-    zlib.error,
-    LookupError,
-    TypeError,
-    ValueError,
-    AttributeError,
-    RuntimeError,
-    OSError,
-)
+_DAMAGE = (*ARCHIVE_DAMAGE, AttributeError, LookupError, TypeError)
 
 
 @dataclass(frozen=True)

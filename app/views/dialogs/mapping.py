@@ -91,7 +91,7 @@ class MappingDialog(QDialog):
         footer = row(ProgressBar(self.worker), buttons)
         self.setLayout(column(self.banner, self._content, footer, margin=8, grow=self._content))
         self.resize(1040, 690)
-        self.finished.connect(self.worker.shut_down)
+        self.finished.connect(self.worker.cancel)
         self.worker.start(lambda _: Mapping.of(dataset, settings), self._take)
 
     def _make_table(self, settings: Settings) -> QTableWidget:

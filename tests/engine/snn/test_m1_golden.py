@@ -123,6 +123,8 @@ def check_cube(golden, regression):
 
     targets = golden["train_targets"]
     values = regression or (targets % 1).any()
+    if not values:
+        settings = settings.changed({"readout.sigma": 1})  # M1 ignores it for classes
     dataset = make_dataset(
         golden["train_input"], targets, task="regression" if values else "classification"
     )
