@@ -9,11 +9,12 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 from common import reference_data, report, seconds
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from neucube_gui.engine.study.steps import Step
 from neucube_gui.views.application import create_application, open_window
@@ -34,7 +35,7 @@ cli.main([])
 
 def spin(milliseconds):
     loop = QEventLoop()
-    QTimer.singleShot(milliseconds, Qt.TimerType.PreciseTimer, loop.quit)
+    QTimer.singleShot(milliseconds, loop.quit)
     loop.exec()
 
 
@@ -72,12 +73,14 @@ def train(window, what):
 def turn(window, what, frames=90):
     view = window.workbench.cube.view
 
-    def draw():
-        for _ in range(frames):
-            view.set_camera(view.camera.turned(2, 0))
-            window.repaint()
+    body, loop, shown = view.findChild(QOpenGLWidget), QEventLoop(), count(1)
 
-    rate = frames / seconds(draw)
+    def next_frame():
+        view.set_camera(view.camera.turned(2, 0)) if next(shown) <= frames else loop.quit()
+
+    body.frameSwapped.connect(next_frame)
+    rate = frames / seconds(lambda: (next_frame(), loop.exec()))
+    body.frameSwapped.disconnect(next_frame)
     report(f"{what}: turning", f"{rate:.0f} frames/s", "30", rate >= 30)
 
 

@@ -39,7 +39,8 @@ def probed(
         probed_steps=steps,
         progress=progress,
     )
-    return activity, np.ascontiguousarray(activity.potentials[steps < lengths[:, None]].T)
+    within = (steps[:, None] < lengths).ravel()
+    return activity, activity.potentials.reshape(cube.placed, -1).compress(within, axis=1)
 
 
 def calibrated(cube: Cube, spikes: Spikes, random: np.random.Generator, progress: Progress) -> Cube:

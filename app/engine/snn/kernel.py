@@ -365,7 +365,7 @@ def _record_spikes(state: State, record: Record, lanes: Lanes, used_lanes: int, 
 def _record_potentials(
     state: State, record: Record, lanes: Lanes, used_lanes: int, slot: int
 ) -> None:
-    for lane in range(used_lanes):
-        for probe in range(record.probes.size):
+    for probe in range(record.probes.size):
+        for lane in range(used_lanes):
             cell = record.probes[probe] * len(lanes) + lane
-            record.potentials[lanes[lane], slot, probe] = state.potential[cell]
+            record.potentials[probe, slot, lanes[lane]] = state.potential[cell]

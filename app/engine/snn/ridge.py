@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiled import kernel
+from ..parallel import parallel_map
 from ..progress import Progress
 
 LEVELS = (slice(0, 1), slice(1, 3), slice(3, 7), slice(7, 15))
@@ -88,9 +89,13 @@ class _Part:
         self.features = [pyramid(rates, neurons) for neurons in families]
         self.moments = [_standardise(features) for features in self.features]
         self.products = np.empty((len(families), len(LEVELS), len(rates), len(rates)), np.float32)
-        for family, level, block in self._blocks():
+
+        def multiply(item: tuple[int, int, Array]) -> None:
+            family, level, block = item
             np.matmul(block, block.T, out=self.products[family, level])
             progress.advance(0)
+
+        parallel_map(multiply, list(self._blocks())[::-1])
 
     def _blocks(self) -> Iterator[tuple[int, int, Array]]:
         for family, features in enumerate(self.features):
@@ -164,10 +169,12 @@ class Ridge:
         self._mixes = _MIXES[:, None] if len(families) == 1 else _MIXES_WITH_BANDS
         self._mixes = self._mixes / self._mixes.sum(axis=(1, 2), keepdims=True)
         by_size = _by_size(units[self.judged])
-        self._candidates = []
-        for mix in self._mixes:
-            self._candidates.append(_Candidate(self._part.kernel(mix), by_size, self._penalties))
+
+        def candidate(mix: Array) -> _Candidate:
             progress.advance(0)
+            return _Candidate(self._part.kernel(mix), by_size, self._penalties)
+
+        self._candidates = parallel_map(candidate, list(self._mixes))
 
     def solve(self, answers: Array, tolerance: float = 0) -> Solution:
         """Takes the highest penalty whose error is within `tolerance` of the least."""

@@ -113,7 +113,7 @@ def new_record(
         trains=np.zeros((0, 0), np.uint16),
         probes=np.arange(cube.size, dtype=np.uint32)[probes] if len(probes) else _NO_INDICES,
         probe_slots=slots,
-        potentials=np.zeros((samples, len(probed_steps), len(probes)), np.float32),
+        potentials=np.zeros((len(probes), len(probed_steps), samples), np.float32),
     )
 
 

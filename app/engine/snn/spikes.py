@@ -44,7 +44,7 @@ class Activity(ReadOnly):
     first_spikes: Array  # samples x neurons
     lengths: Array
     raster: Array  # samples x steps x neurons, if asked for
-    potentials: Array  # samples x probed steps x probed neurons
+    potentials: Array  # probed neurons x probed steps x samples
     trains: tuple[Array, ...] = ()  # if asked for: per batch, masks of samples by neuron and step
 
 
