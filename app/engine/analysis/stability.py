@@ -11,7 +11,8 @@ from ..progress import SILENT, Progress
 from ..snn import stages
 from ..snn.matching import correlations
 from ..snn.settings import Settings
-from ..study.time_axis import time_axis
+from ..study.structure import with_structure
+from ..study.time_axis import horizon_of, time_axis
 from .contrast import contrast_classes
 from .importance import find_importance
 from .insight import Insight
@@ -82,7 +83,9 @@ def repeat_findings(
 def _findings(dataset: Dataset, settings: Settings, progress: Progress) -> list[Finding]:
     names, importance = dataset.variables, find_importance(dataset, settings, progress.part(0.8))
     spans = pairwise(importance.edges)
-    times = tuple(time_axis(dataset).span(start, stop) for start, stop in spans)
+    horizon = horizon_of(with_structure(dataset)[0])
+    target = None if horizon is None else dataset.values.shape[1] - 1 + horizon
+    times = tuple(time_axis(dataset).span(start, stop, target) for start, stop in spans)
     findings = [
         Finding(VARIABLES, "Rise in error", names, importance.variables),
         Finding(TIMES, "Rise in error", times, importance.windows),

@@ -56,3 +56,8 @@ def require_learnable(dataset: Dataset) -> None:
             f"Every sample has the same target, {targets[0]}, so there is nothing to tell apart. "
             "Add samples with another label or value."
         )
+    if dataset.classes and len(dataset.classes) == len(dataset):
+        raise InputError(
+            f"Each of the {len(dataset)} classes has only one sample, which is too few to learn "
+            "from. Add samples, or choose regression if the targets are values."
+        )

@@ -38,6 +38,7 @@ class Linear(ReadOnly):
     anchor: Continuation | None = None  # the latest value that a forecast starts from
     anchor_share: float = 0.0
     balanced: bool = False
+    never_negative: bool = False  # as counts are
 
     @classmethod
     def fit_each(
@@ -69,7 +70,12 @@ class Linear(ReadOnly):
             trust = _trust(found, lesson.answers - start, lesson.units) if share == 1 else 1.0
             weights, offsets = np.float32(trust) * found.weights, trust * found.offsets
             yield replace(
-                readout, weights=weights, offsets=offsets, anchor=anchor, anchor_share=share
+                readout,
+                weights=weights,
+                offsets=offsets,
+                anchor=anchor,
+                anchor_share=share,
+                never_negative=bool(lesson.answers.min() >= 0),
             )
 
     @property
@@ -93,9 +99,9 @@ class Linear(ReadOnly):
 
     def predict(self, heard: Heard) -> Array:
         outputs = self._outputs(heard)
-        return (
-            _softmax(self.sharpness * (outputs - self._handicaps())) if len(self.sizes) else outputs
-        )
+        if len(self.sizes):
+            return _softmax(self.sharpness * (outputs - self._handicaps()))
+        return np.maximum(outputs, 0) if self.never_negative else outputs
 
     def influence(self, heard: Heard) -> Array:
         """Each neuron's push toward the chosen answer, beyond that of an average sample."""
@@ -119,6 +125,7 @@ class Linear(ReadOnly):
             weights=np.pad(self.weights, (added, (0, 0), (0, 0))) + found.weights,
             offsets=np.pad(self.offsets, added) + found.offsets,
             remembered=remembered,
+            never_negative=self.never_negative and bool(lesson.answers.min() >= 0),
             highest=highest,
             sizes=np.pad(self.sizes, added) + lesson.answers.sum(axis=0)
             if lesson.classes

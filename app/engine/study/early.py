@@ -10,11 +10,12 @@ from ..data.dataset import Dataset
 from ..progress import SILENT, Progress
 from ..snn import stages
 from ..snn.settings import Settings
+from .baselines import CALENDAR, simple_baselines
 from .evaluation import plan_validation
 from .folds import in_classes
-from .scores import format_score, interval
+from .scores import format_score
 from .splits import Fold
-from .time_axis import TimeAxis, time_axis
+from .time_axis import TimeAxis, horizon_of, time_axis
 from .workers import LOCAL, Workers, within_memory
 
 CUTS = 10
@@ -33,6 +34,7 @@ class Earliness(ReadOnly):
     outputs: Array  # cuts x tested samples x outputs, from models that never saw the sample
     classes: tuple[str, ...]
     positive: int
+    calendar: float | None  # the score of the date alone
 
     @property
     def usual_level(self) -> float:
@@ -48,10 +50,13 @@ class Earliness(ReadOnly):
         goal = format_score(self.score_name, level)
         if (cut := self.earliest(level)) is None:
             return f"The score does not reach {goal}, even from whole samples."
-        return (
+        words = (
             f"The score reaches {goal}, and stays there, {self.leads[cut]:.3g} {self.axis.unit} "
             f"ahead: after {self.seen[cut] / self.seen[-1]:.0%} of each sample."
         )
+        if self.calendar is None:
+            return words
+        return f"{words} The calendar alone scores {format_score(self.score_name, self.calendar)}."
 
 
 def study_earliness(
@@ -70,22 +75,26 @@ def study_earliness(
         scorer.weights(settings.seed),
     )
     resamples = [scorer.scores(cut, weights)[name] for cut in outputs]
-    timeline, axis = dataset.timeline, time_axis(dataset)
-    horizon = 0.0
-    if timeline is not None and timeline.kind != "recording":
-        horizon = float(np.median(timeline.target_time - timeline.end))
+    axis, horizon = time_axis(dataset), horizon_of(dataset) or 0
+    simple = [simple_baselines(dataset, *fold) for fold in plan.split.folds]
+    calendar = None
+    if CALENDAR in simple[0]:
+        calendar = scorer.main_score(plan.pooled([fold[CALENDAR] for fold in simple]))
     return Earliness(
         axis=axis,
         seen=seen,
         leads=(points - seen + horizon) * axis.step,
         score_name=name,
         scores=np.array([values[0] for values in resamples]),
-        intervals=np.array([interval(values) or (np.nan, np.nan) for values in resamples]),
+        intervals=np.array(
+            [scorer.interval(name, values) or (np.nan, np.nan) for values in resamples]
+        ),
         chance=1 / len(dataset.classes) if dataset.classes else float(scorer.truth.std()),
         tested=plan.split.tested,
         outputs=outputs,
         classes=dataset.classes,
         positive=scorer.positive,
+        calendar=calendar,
     )
 
 

@@ -15,7 +15,7 @@ from ..snn.lessons import require_learnable
 from ..snn.model import Prediction
 from ..snn.settings import Settings
 from .folds import MODEL, Comparison, run_fold
-from .scores import Scorer, interval
+from .scores import Scorer
 from .splits import Split, split_samples
 from .structure import with_structure
 from .verdict import stdp_verdict, verdict
@@ -143,7 +143,7 @@ def scored(plan: Plan, by_fold: list[dict[str, Array]], seed: int) -> Evaluation
             name,
             outputs[name],
             {score: float(values[0]) for score, values in scores.items()},
-            {score: interval(values) for score, values in scores.items()},
+            {score: scorer.interval(score, values) for score, values in scores.items()},
         )
         for name, scores in resamples.items()
     }

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, ReadOnly
 
+_Z = 1.96
 _RESAMPLES = 1000
 _LEAST_UNITS = 4  # with fewer, resampling gives a falsely narrow interval
 
@@ -47,6 +48,18 @@ class Scorer(ReadOnly):
             if self.class_count:
                 return self._class_scores(outputs, weights)
             return self._value_scores(outputs[:, 0], weights)
+
+    def interval(self, name: str, resampled: Array) -> tuple[float, float] | None:
+        """Resampling cannot imagine an error where it saw none, so the interval of a share is
+        kept at least as wide as Wilson's would be for a perfect or a nil score."""
+        span = interval(resampled)
+        if span is None or not self.class_count:
+            return span
+        members = np.ones(len(self.truth), bool)
+        if self.class_count == 2 and name in ("sensitivity", "specificity"):
+            members = (self.truth == self.positive) == (name == "sensitivity")
+        doubt = _Z**2 / (len(np.unique(self.units[members])) + _Z**2)
+        return min(span[0], 1 - doubt), max(span[1], doubt)
 
     def main_score(self, outputs: Array) -> float:
         """Balanced accuracy or RMSE alone, for when there are many outputs to score."""

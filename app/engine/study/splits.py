@@ -180,11 +180,6 @@ def _at_random(dataset: Dataset, settings: Validation, seed: int) -> Split:
         tests = [_held_out(labels, settings, seed)]
     else:
         count = min(settings.folds, _largest_class(dataset))
-        if count < 2:
-            raise InputError(
-                "Every class has only one sample, so none can be both learned and tested. "
-                "Add samples, or choose regression if the targets are values."
-            )
         splitter = StratifiedKFold if dataset.classes else KFold
         tests = _tests(splitter(count, shuffle=True, random_state=seed), dataset, None)
     folds = _against_rest(tests, len(dataset))

@@ -143,6 +143,10 @@ def describe_step(workflow: Workflow, step: Step) -> str:
             synapses = np.count_nonzero(value.cube.weight)
             return f"{value.cube.placed:,} neurons, {synapses:,} connections"
         case Step.TRAIN_CUBE:
+            weight, before = value.cube.weight, value.untrained.weight
+            added = np.count_nonzero(weight) - np.count_nonzero(before)
+            if value.cube.rates is not None:
+                return f"{added:,} connections added between neurons"
             return f"{value.cube.changed_share:.0%} of the connections changed"
         case Step.TRAIN_CLASSIFIER if dataset is not None:
             return f"Learned from all {len(dataset):,} samples"

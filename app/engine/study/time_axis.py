@@ -17,8 +17,13 @@ class TimeAxis:
     def title(self, what: str = "Time") -> str:
         return f"{what} ({self.unit})"
 
-    def span(self, start: float, stop: float) -> str:
-        return f"{start * self.step:.3g}–{stop * self.step:.3g} {self.unit}"
+    def span(self, start: float, stop: float, target: float | None = None) -> str:
+        """Time points from `start` up to `stop`; counted back from a target's time, if known."""
+        if target is None:
+            return f"{start * self.step:.3g}–{stop * self.step:.3g} {self.unit}"
+        nearest, furthest = (target - stop + 1) * self.step, (target - start) * self.step
+        reach = f"{nearest:.3g}" if nearest == furthest else f"{nearest:.3g}–{furthest:.3g}"
+        return f"{reach} {self.unit} before"
 
 
 def time_axis(dataset: Dataset) -> TimeAxis:
@@ -33,3 +38,11 @@ def time_axis(dataset: Dataset) -> TimeAxis:
     return TimeAxis(
         float(f"{seconds / length:.6g}" if unit == "s" else f"{seconds / length:.2g}"), unit
     )
+
+
+def horizon_of(dataset: Dataset) -> float | None:
+    """Time points from a sample's last to its target, if the target comes at a known time."""
+    timeline = dataset.timeline
+    if timeline is None or timeline.kind == "recording":
+        return None
+    return float(np.median(timeline.target_time - timeline.end))

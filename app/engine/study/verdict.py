@@ -49,6 +49,8 @@ def verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer, unit_name: s
     for name, words in _RIVALS.items():
         if name in rivals and not beats(rivals[name]):
             theirs = format_score(score, rivals[name][0])
+            if sign * (own[0] - rivals[name][0]) > 0:
+                return f"{sentence}, but is not clearly better than {words} ({theirs})."
             return f"{sentence}, but is no better than {words} ({theirs})."
     for name in (GLOBAL, UNTUNED):
         if name in rivals:

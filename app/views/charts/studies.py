@@ -11,7 +11,7 @@ from ...engine.study.optimiser import Trial
 from ...engine.study.personal import PersonalModel, mean_course
 from ...engine.study.scores import TITLES
 from ...engine.study.time_axis import time_axis
-from ..theme import BLUE, ORANGE, RED, category
+from ..theme import BLUE, GREEN, ORANGE, RED, category
 from .drawing import Canvas, Chart, short
 
 _DOTS = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": BLUE}
@@ -36,6 +36,8 @@ def earliness_chart(early: Earliness, level: float) -> Chart:
             (plot.plot(ends, [level] * 2, pen=_dashed(ORANGE)), "your level"),
             (plot.plot(ends, [early.chance] * 2, pen=canvas.colours.faint), "chance"),
         ]
+        if early.calendar is not None:
+            entries.append((plot.plot(ends, [early.calendar] * 2, pen=GREEN), "calendar"))
         if (cut := early.earliest(level)) is not None:
             mark = pg.ScatterPlotItem(
                 [early.leads[cut]], [early.scores[cut]], size=15, symbol="star", brush=ORANGE

@@ -93,7 +93,11 @@ class Picture:
             )
             # A name with no free side is left for the tooltip.
             for box in (QRectF(*corner, width, height) for corner in corners):
-                if not any(map(box.intersects, taken)):
+                if (
+                    box.left() >= 0
+                    and box.right() <= self.width
+                    and not any(map(box.intersects, taken))
+                ):
                     taken.append(box)
                     self._paint_text(
                         painter, box.adjusted(0, 0, 9, 0), Qt.AlignmentFlag.AlignTop, name

@@ -70,7 +70,9 @@ class EarlyDialog(StudyDialog):
             self.threshold.setValue(
                 0.5 if early.classes else float(f"{np.quantile(early.outputs, 0.75):.3g}")
             )
-        self._early = early
+        fresh, self._early = early is not self._early, early
+        if fresh and early is not None and self.focus.selection.sample not in early.tested:
+            self.focus.select(sample=int(early.tested[0]), label=None)
         self._draw()
 
     def _draw(self) -> None:

@@ -2,10 +2,12 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 from neucube_gui.engine.analysis.importance import find_importance
-from neucube_gui.engine.analysis.stability import VARIABLES, Finding, repeat_findings
+from neucube_gui.engine.analysis.stability import TIMES, VARIABLES, Finding, repeat_findings
 from neucube_gui.engine.data.checks import make_dataset
+from neucube_gui.engine.data.dataset import Timeline
 from neucube_gui.engine.snn.settings import Preset
 from support.samples import small
 
@@ -35,3 +37,16 @@ def test_a_real_finding_is_stable_over_seeds():
 def test_what_the_wiring_alone_explains_is_called_out():
     values = np.array([[1, 2, 5.0], [1, 2.2, 5]])
     assert "before learning" in Finding("", "", tuple("abc"), values, 2 * values).verdict
+
+
+def test_a_forecasts_times_are_counted_back_from_its_target():
+    series = np.random.default_rng(0).normal(size=(130, 2))
+    windows = sliding_window_view(series, 8, axis=0).transpose(0, 2, 1)[:120]
+    end = np.arange(120) + 7
+    dataset = make_dataset(
+        windows, 0.5 + series[5:125, 0], timeline=Timeline(end - 7, end, end + 3, "forecast")
+    )
+    findings = {
+        each.title: each for each in repeat_findings(dataset, small("recommended"), seeds=2)
+    }
+    assert findings[TIMES].leader[0] == "5 points before"

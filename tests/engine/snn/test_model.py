@@ -81,7 +81,7 @@ def test_awkward_data(settings, kind):
     assert (fit_model(train, settings).predict(test).answers == test.targets).mean() > 0.8
 
 
-@pytest.mark.parametrize("shape", [(2, 1, 1), (3, 2, 5), (4, 3, 1)])
+@pytest.mark.parametrize("shape", [(3, 1, 1), (3, 2, 5), (4, 3, 1)])
 def test_the_smallest_data(settings, shape):
     for values in (np.random.default_rng(0).random(shape), np.zeros(shape)):
         for targets in (["a", "b", "a", "b"], [0.5, 1.5, 2.5, 3.5]):

@@ -135,3 +135,12 @@ def test_the_average_is_subtracted_only_when_the_channels_share_something(eeg):
     noisy = make_dataset(eeg.values + shared, variables=eeg.variables, sampling_rate=128)
     assert not PopulationEncoder.fit(eeg, Settings().encoding).reference.any()
     assert PopulationEncoder.fit(noisy, Settings().encoding).reference.all()
+
+
+def test_counts_are_never_predicted_below_zero():
+    values = np.random.default_rng(0).normal(size=(80, 10, 1))
+    counts = np.maximum(0, 10 * values.mean(axis=(1, 2)))
+    for shift, lowest in ((0, 0), (-1, -1)):
+        model = stages.fit_model(make_dataset(values, counts + shift, task="regression"), SETTINGS)
+        said = model.predict(make_dataset(values - 0.5)).answers
+        assert said.min() == 0 if lowest == 0 else said.min() < lowest

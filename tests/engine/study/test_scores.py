@@ -76,3 +76,13 @@ def test_the_verdict(right, right_without, words):
     }
     scores = {name: scorer.scores(np.eye(2)[s], scorer.weights(0)) for name, s in said.items()}
     assert words in verdict(scores, scorer, "samples")
+
+
+def test_a_perfect_score_from_few_people_is_still_uncertain():
+    truth = np.arange(120) // 60
+    scorer = Scorer(truth, 2, 1, np.arange(120) // 10, True)
+    scores = scorer.scores(np.eye(2)[truth], scorer.weights(0))
+    assert scorer.interval("accuracy", scores["accuracy"]) == pytest.approx((0.757, 1), abs=0.001)
+    assert scorer.interval("sensitivity", scores["sensitivity"])[0] == pytest.approx(
+        0.61, abs=0.001
+    )
