@@ -24,6 +24,7 @@ def probed(
     spikes: Spikes,
     random: np.random.Generator,
     progress: Progress,
+    bins: int = 1,
     trains: bool = False,
 ) -> tuple[Activity, Array]:
     """A pass, and neurons x moments of potentials from steps spread over the samples."""
@@ -34,6 +35,7 @@ def probed(
     activity = simulate(
         cube,
         spikes,
+        bins,
         trains=trains,
         probes=np.arange(cube.placed),
         probed_steps=steps,

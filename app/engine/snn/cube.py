@@ -37,6 +37,7 @@ class Cube(ReadOnly):
     noise_seed: int = 0
     run_on: float = 0.0  # the share of a sample's length for which the cube runs on after it
     rates: Array | None = None  # spikes per step that thresholds are set for
+    rewarded: bool = False  # its learning was guided by the labels
     families: Array | None = None  # what each neuron hears: WAVE, BAND, or UNREAD for a line
 
     def __post_init__(self) -> None:

@@ -1,8 +1,8 @@
 """STDP for the wiring with delays.
 
-A link's weight is the correlation between a spike's arrival and the receiver's own spike: it rises
-when the receiver fires as the spike arrives, and falls when it fails to. Each neuron then keeps
-only its strongest links, and the thresholds are set again.
+A link gains weight when its receiver fires just as a spike arrives over it. Without labels that is
+the correlation of the two; with a reward, each such meeting counts by what the receiver's spike
+was worth. Each neuron then keeps only its strongest links, and the thresholds are set again.
 """
 
 from collections.abc import Callable
@@ -13,20 +13,27 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiled import kernel
+from ..parallel import parallel_map, plain_blas
 from ..progress import Progress
-from .calibration import CALIBRATION_SAMPLES, calibrated, drawn, probed
+from .calibration import CALIBRATION_SAMPLES, calibrated, probed
 from .cube import Cube
 from .kernel import CHUNK
 from .live import Frame, Watcher
 from .packs import bit_count
+from .readout import Lesson
+from .reward import FINE_BINS, MOST_SAMPLES, may_reward, rewarded_sums, rewards
 from .settings import Learning
 from .simulation import batches_of
 from .spikes import Activity, Spikes
+
+_REWARDED_STRENGTH = 4 / 3  # of the usual
+_MOST_REWARDED_RATES = 3_000_000  # samples x neurons, which bounds the memory
 
 
 def train_delayed(
     cube: Cube,
     spikes: Spikes,
+    lesson: Lesson | None,
     settings: Learning,
     random: np.random.Generator,
     progress: Progress,
@@ -36,47 +43,80 @@ def train_delayed(
     if not settings.strength or not len(links):
         progress.advance()
         return cube
-    spikes = drawn(spikes, settings.samples, random)
-    activity, potentials = probed(cube, spikes, random, progress.part(0.3), trains=True)
-    sway = settings.strength * potentials.std(axis=1)
+    order, worth = random.permutation(len(spikes)), None
+    if settings.rule == "auto" and lesson is not None and may_reward(lesson):
+        taught = order[: min(MOST_SAMPLES, max(CHUNK, _MOST_REWARDED_RATES // cube.size))]
+        seen = spikes[taught]
+        activity, potentials = probed(cube, seen, random, progress.part(0), FINE_BINS, trains=True)
+        with plain_blas():
+            worth = rewards(activity, np.flatnonzero(~cube.is_line), lesson.answers[taught])
+    if worth is None:
+        seen = spikes[order[: settings.samples]]
+        activity, potentials = probed(cube, seen, random, progress.part(0), trains=True)
+    progress.advance(0.3)
+    sway = settings.strength * potentials.std(axis=1) * (1 if worth is None else _REWARDED_STRENGTH)
     chance = random.normal(size=len(links))
 
     @lru_cache(maxsize=1)
     def weights_after(samples: int) -> Array:
-        found = (
-            chance
-            if settings.rule == "random"
-            else _correlations(cube, links, spikes, activity, samples)
-        )
+        if settings.rule == "random":
+            found = chance
+        elif worth is None:
+            found = _correlations(cube, links, seen, activity, samples)
+        else:
+            found = _earnings(cube, links, seen, activity, worth, samples)
         weight = cube.weight.copy()
-        weight[links] = _strongest(found, cube.post[links], settings.links, sway)
+        weight[links] = _strongest(found, cube.post[links], settings.links, sway, worth is not None)
         return weight
 
     if watcher is not None:
-        _replay(cube, spikes, activity, weights_after, watcher, progress)
-    weight = weights_after(len(spikes))
+        _replay(cube, seen, activity, weights_after, watcher, progress)
+    weight = weights_after(len(seen))
     expected = np.bincount(
         cube.post[links], weight[links] * np.asarray(cube.rates)[cube.pre[links]], cube.size
     )
-    linked = replace(cube, weight=weight, threshold=cube.threshold + expected)
-    return calibrated(
-        linked, drawn(spikes, CALIBRATION_SAMPLES, random), random, progress.part(0.7)
+    linked = replace(
+        cube, weight=weight, threshold=cube.threshold + expected, rewarded=worth is not None
+    )
+    return calibrated(linked, spikes[order[:CALIBRATION_SAMPLES]], random, progress.part(0.7))
+
+
+def _batches_within(
+    spikes: Spikes, activity: Activity, samples: int
+) -> list[tuple[list[int], Array]]:
+    """The first `samples`, in the order in which they ran, with their batches' spike trains."""
+    batches = zip(batches_of(spikes), activity.trains, strict=True)
+    firsts = (
+        (batch[: max(0, samples - n * CHUNK)], trains) for n, (batch, trains) in enumerate(batches)
+    )
+    return [(batch, trains) for batch, trains in firsts if batch]
+
+
+def _earnings(
+    cube: Cube, links: Array, spikes: Spikes, activity: Activity, worth: Array, samples: int
+) -> Array:
+    ends = (cube.pre[links], cube.post[links], cube.delay[links])
+
+    def earned(item: tuple[list[int], Array]) -> Array:
+        batch, trains = item
+        return rewarded_sums(trains, activity.lengths[batch], worth[batch], *ends)
+
+    return np.asarray(
+        np.sum(parallel_map(earned, _batches_within(spikes, activity, samples)), axis=0)
     )
 
 
 def _correlations(
     cube: Cube, links: Array, spikes: Spikes, activity: Activity, samples: int
 ) -> Array:
-    """Over the first `samples` in the order in which they ran."""
     pre, post, delay = cube.pre[links], cube.post[links], cube.delay[links]
     sums, spikes_of, steps = np.zeros((4, len(links))), np.zeros(cube.size), 0
-    for number, (batch, trains) in enumerate(zip(batches_of(spikes), activity.trains, strict=True)):
-        if seen := batch[: max(0, samples - number * CHUNK)]:
-            within = np.arange(trains.shape[1])[:, None] < activity.lengths[seen]
-            live = (within << np.arange(len(seen))).sum(axis=1).astype(np.uint16)
-            sums += _pairings(trains & live, live, pre, post, delay)
-            spikes_of += activity.counts[seen].sum(axis=(0, 1))
-            steps += int(activity.lengths[seen].sum())
+    for seen, trains in _batches_within(spikes, activity, samples):
+        within = np.arange(trains.shape[1])[:, None] < activity.lengths[seen]
+        live = (within << np.arange(len(seen))).sum(axis=1).astype(np.uint16)
+        sums += _pairings(trains & live, live, pre, post, delay)
+        spikes_of += activity.counts[seen].sum(axis=(0, 1))
+        steps += int(activity.lengths[seen].sum())
     both, arrivals, firings, chances = sums
     rate = np.clip(spikes_of / steps, 0, 1)
     covariance = (
@@ -113,12 +153,13 @@ def _pairings(trains: Array, live: Array, pre: Array, post: Array, delay: Array)
     return sums
 
 
-def _strongest(found: Array, receivers: Array, kept: int, sway: Array) -> Array:
-    """Links lie together by receiver, equally many each."""
+def _strongest(found: Array, receivers: Array, kept: int, sway: Array, each: bool) -> Array:
+    """Links lie together by receiver, equally many each. `each` gives all receivers equal sway."""
     rows = found.reshape(-1, int((receivers == receivers[0]).sum())).copy()
     np.put_along_axis(rows, np.argsort(-abs(rows), axis=1)[:, kept:], 0, axis=1)
+    squares = (rows**2).sum(axis=1, keepdims=True)
     return np.asarray(
-        rows.ravel() * sway[receivers] / (np.sqrt((rows**2).sum() / len(rows)) + 1e-12)
+        (rows / (np.sqrt(squares if each else squares.mean()) + 1e-30)).ravel() * sway[receivers]
     )
 
 

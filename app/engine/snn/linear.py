@@ -49,34 +49,33 @@ class Linear(ReadOnly):
         progress: Progress = SILENT,
     ) -> Iterator[Self]:
         """The lessons must differ only in their answers."""
-        rates, ridge = heard.activity.counts, None
-        remembered, highest = _packed(rates)
+        rates, ridge, families = heard.activity.counts, None, _families(heard)
+        memory = _packed(rates)
         for lesson in lessons:
             sizes = lesson.answers.sum(axis=0) if lesson.classes else np.empty(0)
-            if ridge is None:
-                few = lesson.classes and np.median(sizes) < _FEW
-                penalties = (
-                    (settings.penalty or _FEW_PENALTY,) if settings.penalty or few else PENALTIES
-                )
-                ridge = Ridge(rates, _families(heard), lesson.units, penalties, progress)
+            fixed = settings.penalty or _FEW_PENALTY * (lesson.classes and np.median(sizes) < _FEW)
+            penalties = (float(fixed),) if fixed else PENALTIES
+            ridge = ridge or Ridge(rates, families, lesson.units, penalties, progress)
             anchor, share, start = _anchored(heard, lesson)
-            found = ridge.solve(lesson.answers - start, _ANCHORED_TOLERANCE * (share > 0))
-            readout = cls(
-                found.weights, found.offsets, found.penalty, found.mix, remembered, highest, sizes
-            )
-            if lesson.classes:
-                yield readout._calibrated(found, lesson.answers[found.judged], settings.balance)
-                continue
+            if heard.unflattered is None:
+                found = honest = ridge.solve(
+                    lesson.answers - start, _ANCHORED_TOLERANCE * (share > 0)
+                )
+                rows = found.judged
+            else:
+                # Held-out errors flatter a cube that has seen the labels, so they choose nothing.
+                rows, before = heard.unflattered
+                judge = Ridge(before, families, lesson.units[rows], penalties, progress)
+                honest = judge.solve(lesson.answers[rows])
+                found, rows = ridge.solve(lesson.answers, chosen=honest.chosen), rows[honest.judged]
             trust = _trust(found, lesson.answers - start, lesson.units) if share == 1 else 1.0
             weights, offsets = np.float32(trust) * found.weights, trust * found.offsets
-            yield replace(
-                readout,
-                weights=weights,
-                offsets=offsets,
-                anchor=anchor,
-                anchor_share=share,
-                never_negative=bool(lesson.answers.min() >= 0),
-            )
+            readout = cls(weights, offsets, found.penalty, found.mix, *memory, sizes)
+            if lesson.classes:
+                yield readout._calibrated(honest, lesson.answers[rows], settings.balance)
+            else:
+                counts = bool(lesson.answers.min() >= 0)
+                yield replace(readout, anchor=anchor, anchor_share=share, never_negative=counts)
 
     @property
     def bins(self) -> Bins:

@@ -30,6 +30,8 @@ class Heard:
     activity: Activity
     values: Array
     families: Array | None = None  # of the cube's neurons
+    # If the cube has seen the labels: some of the samples, and their rates from before it did.
+    unflattered: tuple[Array, Array] | None = None
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,7 @@ def listen(
     def soften(samples: list[int]) -> None:
         share = progress.part(len(samples) / len(spikes))
         fine = simulate(cube, spikes[np.array(samples)], 2 * bins.count, progress=share)
-        for sample, counts, steps in zip(samples, fine.counts, fine.lengths.tolist(), strict=True):
-            np.matmul(_triangles(steps, bins.count), counts, out=rates[sample])
+        rates[samples] = softened(fine, bins.count)
         first_spikes[samples] = fine.first_spikes
 
     parallel_map(soften, batches_of(spikes))
@@ -77,8 +78,14 @@ def listen(
     return Heard(activity, values, cube.families)
 
 
+def softened(fine: Activity, bins: int) -> Array:
+    """Rates in soft bins, from counts in twice as many sharp ones."""
+    shares = np.array([triangles(steps, bins) for steps in fine.lengths.tolist()])
+    return np.asarray(shares @ fine.counts)
+
+
 @lru_cache(maxsize=1024)
-def _triangles(steps: int, bins: int) -> Array:
+def triangles(steps: int, bins: int) -> Array:
     """Shares each of twice as many sharp bins between the two nearest soft ones.
 
     Then a spike that comes a little earlier or later changes the counts only a little.

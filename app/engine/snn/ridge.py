@@ -24,7 +24,7 @@ _MIXES_WITH_BANDS = np.array(
     [(0 * _MIXES[0], _MIXES[0]), (_MIXES[1], _MIXES[1]), (_MIXES[3], 0 * _MIXES[0])]
 )
 _SHARPNESS = 30  # a mix counts as (the best error / its own) to this power
-_INTERCEPT = 100.0  # a constant feature so large that it is not penalised
+INTERCEPT = 100.0  # a constant feature so large that it is not penalised
 _MOST_JUDGED = 700  # samples on which the mixes are compared
 _MOST_SOLVED = 3000  # samples in one system; more are split, and their solutions averaged
 
@@ -46,7 +46,7 @@ def pyramid(rates: Array, neurons: Array) -> Array:
 
 
 @kernel
-def _standardise(features: Array) -> tuple[Array, Array]:
+def standardise(features: Array) -> tuple[Array, Array]:
     """In place. Returns the centre and scale, after which each level has a mean square of 1."""
     count = len(features)
     flat = features.reshape(count, -1)
@@ -79,6 +79,7 @@ class Solution:
     held_out: Array
     penalty: float
     mix: Array  # families x levels
+    chosen: Array  # which penalty each mix took
 
 
 class _Part:
@@ -87,7 +88,7 @@ class _Part:
     def __init__(self, rates: Array, families: list[Array], progress: Progress) -> None:
         self.families, self.size = families, rates.shape[2]
         self.features = [pyramid(rates, neurons) for neurons in families]
-        self.moments = [_standardise(features) for features in self.features]
+        self.moments = [standardise(features) for features in self.features]
         self.products = np.empty((len(families), len(LEVELS), len(rates), len(rates)), np.float32)
 
         def multiply(item: tuple[int, int, Array]) -> None:
@@ -104,7 +105,7 @@ class _Part:
 
     def kernel(self, mix: Array) -> Array:
         return np.asarray(
-            np.tensordot(mix.astype(np.float32), self.products, 2).astype(float) + _INTERCEPT
+            np.tensordot(mix.astype(np.float32), self.products, 2).astype(float) + INTERCEPT
         )
 
     def linear(self, duals: Array, constant: Array) -> tuple[Array, Array]:
@@ -176,26 +177,30 @@ class Ridge:
 
         self._candidates = parallel_map(candidate, list(self._mixes))
 
-    def solve(self, answers: Array, tolerance: float = 0) -> Solution:
-        """Takes the highest penalty whose error is within `tolerance` of the least."""
+    def solve(self, answers: Array, tolerance: float = 0, chosen: Array | None = None) -> Solution:
+        """Takes the highest penalty whose error is within `tolerance` of the least, or `chosen`."""
         mean = answers.mean(axis=0)
         judged, fits = answers[self.judged] - mean, []
-        for candidate in self._candidates:
+        for number, candidate in enumerate(self._candidates):
             duals, errors = candidate.fit(judged)
             error = (errors**2).mean(axis=(1, 2)) + 1e-300
             best = np.flatnonzero(error <= (1 + tolerance) * error.min())[-1]
-            fits.append((error[best], np.log(self._penalties[best]), duals[best], errors[best]))
-        error, log_penalty, duals, errors = map(np.array, zip(*fits, strict=True))
+            best = best if chosen is None else chosen[number]
+            fits.append((error[best], best, duals[best], errors[best]))
+        error, taken, duals, errors = map(np.array, zip(*fits, strict=True))
         shares = (error.min() / error) ** _SHARPNESS
         shares /= shares.sum()
-        mix, penalty = np.tensordot(shares, self._mixes, 1), float(np.exp(shares @ log_penalty))
+        mix, penalty = (
+            np.tensordot(shares, self._mixes, 1),
+            float(np.exp(shares @ np.log(self._penalties[taken]))),
+        )
         if len(self.judged) == len(answers):
             by_block = np.tensordot(shares[:, None, None] * self._mixes, duals, (0, 0))
-            weights, offsets = self._part.linear(by_block, _INTERCEPT * shares @ duals.sum(axis=1))
+            weights, offsets = self._part.linear(by_block, INTERCEPT * shares @ duals.sum(axis=1))
         else:
             weights, offsets = self._solve_in_parts(answers - mean, mix, penalty)
         held_out = answers[self.judged] - np.tensordot(shares, errors, 1)
-        return Solution(weights, offsets + mean, self.judged, held_out, penalty, mix)
+        return Solution(weights, offsets + mean, self.judged, held_out, penalty, mix, taken)
 
     def _solve_in_parts(self, answers: Array, mix: Array, penalty: float) -> tuple[Array, Array]:
         """Time and memory then grow in step with the number of samples."""
@@ -211,7 +216,7 @@ class Ridge:
             # Averaging removes variance, so each part needs less of a penalty.
             system[np.diag_indices(len(samples))] += penalty / np.sqrt(len(parts))
             duals = np.linalg.solve(system, answers[samples]) / len(parts)
-            found = part.linear(mix[:, :, None, None] * duals, _INTERCEPT * duals.sum(axis=0))
+            found = part.linear(mix[:, :, None, None] * duals, INTERCEPT * duals.sum(axis=0))
             weights, offsets = weights + found[0], offsets + found[1]
         return weights, offsets
 

@@ -269,11 +269,12 @@ class CubeSettings(Group):
 
 
 class Learning(Group):
-    rule: Literal["stdp", "random"] = setting(
-        "stdp",
+    rule: Literal["auto", "stdp", "random"] = setting(
+        "auto",
         "Rule",
-        "STDP links neurons whose spikes follow one another. Random links are a control.",
-        choices={"stdp": "STDP", "random": "Random links"},
+        "STDP links neurons whose spikes follow one another. Automatic also rewards the spikes "
+        "that tell classes apart, where that is known to help. Random links are a control.",
+        choices={"auto": "Automatic", "stdp": "STDP without labels", "random": "Random links"},
         when=_DELAYED,
     )
     strength: float = setting(
@@ -297,7 +298,7 @@ class Learning(Group):
     samples: int = setting(
         32,
         "Samples",
-        "How many samples, drawn at random, the cube learns from. The classifier uses them all.",
+        "How many samples, drawn at random, STDP without labels learns from.",
         1,
         1024,
         when=_DELAYED,

@@ -26,6 +26,7 @@ from .placement import lay_out
 from .population import PopulationEncoder
 from .readout import Bins, Heard, listen
 from .readouts import bins_for, fit_readout
+from .reward import MOST_SAMPLES
 from .settings import Settings
 from .spikes import Spikes
 
@@ -110,8 +111,15 @@ def train_cube(
     learning = settings.learning
     if settings.cube.wiring != "m1":
         share, random = progress.part(1, "Training the cube"), settings.random("learning")
-        cube = train_delayed(wired.cube, wired.encoded.spikes, learning, random, share, watcher)
-        return replace(wired, cube=cube)
+        dataset = wired.encoded.dataset
+        lesson = lesson_of(dataset) if dataset.classes else None
+        cube = train_delayed(
+            wired.cube, wired.encoded.spikes, lesson, learning, random, share, watcher
+        )
+        guided = (
+            "STDP was guided by a reward: how much each spike helped to tell the classes apart.",
+        )
+        return replace(wired, cube=cube, choices=wired.choices + guided * cube.rewarded)
     cube = train_m1(
         wired.cube,
         wired.encoded.spikes,
@@ -152,11 +160,23 @@ def hear(cube: Cube, encoded: Encoded, bins: Bins, progress: Progress = SILENT) 
     return listen(cube, encoded.spikes, encoded.dataset.values, bins, progress)
 
 
+def hear_training(
+    trained: Wired, bins: Bins, settings: Settings, progress: Progress = SILENT
+) -> Heard:
+    cube, encoded = listened_cube(trained, settings), trained.encoded
+    heard = hear(cube, encoded, bins, progress)
+    if not (cube.rewarded and bins.soft):
+        return heard
+    rows = np.sort(settings.random("unflattered").permutation(len(encoded.spikes))[:MOST_SAMPLES])
+    before = hear(trained.untrained, encoded.of(rows), bins, progress.part(0))
+    return replace(heard, unflattered=(rows, before.activity.counts))
+
+
 def train_readout(trained: Wired, settings: Settings, progress: Progress = SILENT) -> Model:
     progress = progress.part(1, "Training the classifier")
     encoded, dataset = trained.encoded, trained.encoded.dataset
     cube, lesson = listened_cube(trained, settings), lesson_of(dataset)
-    heard = hear(cube, encoded, bins_for(settings.readout, lesson), progress.part(0.7))
+    heard = hear_training(trained, bins_for(settings.readout, lesson), settings, progress.part(0.7))
     readout = fit_readout(heard, lesson, settings.readout, progress.part(0))
     progress.advance(0.3)
     choices = readout.choices(dataset.variables) if isinstance(readout, Linear) else ()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from ..arrays import Array
@@ -67,7 +67,8 @@ class Bench:
             )
             lesson = lesson_of(encoded.dataset)
             bins = bins_for(settings.readout, lesson)
-            known = stages.hear(cube, for_readout(encoded, settings), bins, progress.part(0))
+            start = replace(trained, encoded=for_readout(encoded, settings))
+            known = stages.hear_training(start, bins, settings, progress.part(0))
             return known, lesson, stages.hear(cube, unseen, bins, progress.part(0))
 
         return self._once(fold, "heard", _hearing_key(settings), listen)

@@ -13,6 +13,7 @@ from .evaluation import Evaluation
 def methods_paragraph(model: Model, evaluation: Evaluation) -> str:
     settings, cube = model.settings, model.cube
     synapses = np.count_nonzero(cube.weight)
+    guidance = "reward-modulated" if cube.rewarded else "unsupervised"
     split = evaluation.split[0].lower() + evaluation.split[1:]
     baselines = ", ".join(result.name for result in evaluation.baselines)
     return (
@@ -20,8 +21,9 @@ def methods_paragraph(model: Model, evaluation: Evaluation) -> str:
         f"implementation of the NeuCube architecture. The {len(model.variables)} variables were "
         f"encoded as spikes ({_listed(settings, 'encoding')}) and fed to a three-dimensional "
         f"network of {cube.placed:,} spiking neurons with {synapses:,} synapses "
-        f"({_listed(settings, 'cube')}). The network learned without labels by spike-timing-"
-        f"dependent plasticity ({_listed(settings, 'learning')}), and a readout then learned the "
+        f"({_listed(settings, 'cube')}). The network learned by {guidance} "
+        "spike-timing-dependent plasticity "
+        f"({_listed(settings, 'learning')}), and a readout then learned the "
         f"targets from its activity ({_listed(settings, 'readout')}). Validation used {split}. "
         "Everything that depends on the data was fitted within each training fold. The 95% "
         f"intervals come from a bootstrap over {evaluation.resampled}. Baselines on the same folds "

@@ -43,7 +43,9 @@ class PermutationTest(ReadOnly):
 def permutation_test(
     dataset: Dataset, settings: Settings, shuffles: int = SHUFFLES, progress: Progress = SILENT
 ) -> PermutationTest:
-    """The cube never sees a label, so each fold keeps its cube and trains only new readouts."""
+    """The cubes learn without labels here, so each fold keeps one and trains only new readouts."""
+    if settings.learning.rule == "auto":
+        settings = settings.changed({"learning.rule": "stdp"})
     plan, random = plan_validation(dataset, settings), settings.random("permutation")
     drawn = [_shuffle(plan, random) for _ in range(shuffles)]
     orders = [np.arange(len(dataset)), *(order for order, _ in drawn)]

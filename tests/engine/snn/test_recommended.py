@@ -1,5 +1,7 @@
 """What is particular to the recommended preset."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,6 +14,7 @@ from neucube_gui.engine.data.examples import simulated_eeg
 from neucube_gui.engine.progress import SILENT
 from neucube_gui.engine.snn import ridge, stages
 from neucube_gui.engine.snn.population import PopulationEncoder
+from neucube_gui.engine.snn.reward import rewarded_sums
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.snn.simulation import simulate
 from support.samples import small, wave_dataset, waves
@@ -144,3 +147,39 @@ def test_counts_are_never_predicted_below_zero():
         model = stages.fit_model(make_dataset(values, counts + shift, task="regression"), SETTINGS)
         said = model.predict(make_dataset(values - 0.5)).answers
         assert said.min() == 0 if lowest == 0 else said.min() < lowest
+
+
+@given(st.integers(0, 1000))
+def test_rewarded_sums_are_arrival_times_spike_times_worth(seed):
+    random = np.random.default_rng(seed)
+    lengths = random.integers(5, 40, 7)
+    fired = (random.random((7, 6, lengths.max())) < 0.4) & (
+        np.arange(lengths.max()) < lengths[:, None, None]
+    )
+    trains = (fired << np.arange(7)[:, None, None]).sum(axis=0).astype(np.uint16)
+    worth = random.normal(size=(7, 16, 6)).astype(np.float32)
+    ends = (random.integers(6, size=12), np.arange(12) // 2, random.integers(1, 45, 12))
+    expected = [
+        sum(
+            worth[s, t * 16 // n, b]
+            for s, n in enumerate(lengths)
+            for t in range(d, n)
+            if fired[s, a, t - d] and fired[s, b, t]
+        )
+        for a, b, d in zip(*ends, strict=True)
+    ]
+    assert_allclose(rewarded_sums(trains, lengths, worth, *ends), expected, atol=1e-4)
+
+
+def test_labels_guide_the_cube_only_for_clear_independent_classes():
+    values, labels = waves(count=36, labels=tuple("abc"))
+    noise = np.random.default_rng(0).normal(size=values.shape)
+    assert trained(make_dataset(values, labels)).cube.rewarded
+    for dataset in (
+        make_dataset(noise, labels),
+        make_dataset(values, labels, groups=np.arange(36) // 6),
+        wave_dataset(),
+    ):
+        shuffled = replace(dataset, targets=np.roll(dataset.targets, 1))
+        assert_array_equal(trained(dataset).cube.weight, trained(shuffled).cube.weight)
+        assert not trained(dataset).cube.rewarded

@@ -24,7 +24,7 @@ def settings(request):
     return small(request.param)
 
 
-@pytest.mark.parametrize("labels", [("a", "b"), (1.5, 2.5)])
+@pytest.mark.parametrize("labels", [("a", "b"), ("a", "b", "c"), (1.5, 2.5)])
 def test_altering_a_test_sample_or_label_changes_nothing_that_was_fitted(
     settings, labels, monkeypatch, tmp_path
 ):
