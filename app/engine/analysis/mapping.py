@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..parallel import plain_blas
 from ..snn import stages
 from ..snn.matching import match, neighbour_graph, similarity, site_graph
 from ..snn.placement import draw_sites, lay_out, nearest_free, neuron_positions
@@ -102,6 +103,7 @@ class Mapping(ReadOnly):
         return replace(self, inputs=layout.input_neurons, rule="given")
 
 
+@plain_blas()
 def _variable_graph(encoded: stages.Encoded, settings: Settings) -> Array:
     alike = similarity(encoded.dataset.values, encoded.spikes, settings.cube.similarity)
     return neighbour_graph(1 - alike)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, ReadOnly
+from ..parallel import plain_blas
 from ..snn.cube import Cube
 
 UNASSIGNED = -1
@@ -37,6 +38,7 @@ class Clusters(ReadOnly):
         return np.asarray(self.sizes / len(self.labels))
 
 
+@plain_blas()
 def find_clusters(graph: Any, inputs: Array) -> Clusters:
     """Each neuron joins the input whose influence spreads to it most (Zhou et al. 2004)."""
     from scipy.sparse import csr_array

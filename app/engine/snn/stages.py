@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..errors import listing
 from ..memory import require_memory
+from ..parallel import plain_blas
 from ..progress import SILENT, Progress
 from .budget import require_room
 from .calibration import CALIBRATION_SAMPLES, calibrated, drawn
@@ -63,6 +64,7 @@ class Wired:
     choices: tuple[str, ...]
 
 
+@plain_blas()
 def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Encoded:
     require_room(dataset, settings)
     progress = progress.part(1, "Encoding")
@@ -80,6 +82,7 @@ def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) ->
     return Encoded(visible, time_points, encoder, spikes)
 
 
+@plain_blas()
 def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT) -> Wired:
     progress = progress.part(1, "Building the cube")
     progress.advance(0)

@@ -10,6 +10,7 @@ from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
 from ..data.targets import class_numbers
 from ..errors import listing
+from ..parallel import plain_blas
 from ..progress import SILENT, Progress
 from ..snn.lessons import require_learnable
 from ..snn.model import Prediction
@@ -132,6 +133,7 @@ def evaluate(
     return scored(plan, by_fold, settings.seed)
 
 
+@plain_blas()
 def scored(plan: Plan, by_fold: list[dict[str, Array]], seed: int) -> Evaluation:
     """From each fold's outputs, by method."""
     scorer, split, classes = plan.scorer(), plan.split, plan.dataset.classes

@@ -1,0 +1,36 @@
+import json
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose
+
+from neucube_gui.engine.storage.model_file import MODEL_FORMAT, load_model
+from neucube_gui.engine.storage.study_file import STUDY_FORMAT, load_study
+from neucube_gui.engine.study.steps import Step
+from neucube_gui.engine.study.workflow import EARLINESS, PERMUTATION, SEARCH, STABILITY, State
+
+HERE = Path(__file__).parent
+
+
+@pytest.mark.parametrize("version", range(1, MODEL_FORMAT.version + 1))
+def test_models_of_every_version_predict_what_they_did(version):
+    samples = load_study(HERE / "study_1.neustudy").workflow.recall.dataset
+    expected = json.loads((HERE / f"expected_{version}.json").read_text())
+    assert len(expected) >= 5
+    for name, outputs in expected.items():
+        assert_allclose(
+            load_model(HERE / name).predict(samples).outputs, outputs, atol=1e-4, err_msg=name
+        )
+
+
+@pytest.mark.parametrize("version", range(1, STUDY_FORMAT.version + 1))
+def test_studies_of_every_version_open_whole(user, version):
+    user.file_command(HERE / f"study_{version}.neustudy", "File", "Open a study…")
+    flow = user.workflow
+    assert not user.complaint and all(flow.state(step) == State.DONE for step in Step)
+    assert flow.dataset.recipe is not None and flow.dataset.timeline.dates is not None
+    assert all(flow.finding(name) for name in (EARLINESS, PERMUTATION, SEARCH, STABILITY))
+    assert user.window.workbench.cube.content.currentText() == "Activation level"
+    assert_allclose(
+        flow.model.predict(flow.recall.dataset).outputs, flow.recall.prediction.outputs, atol=1e-4
+    )
