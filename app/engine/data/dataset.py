@@ -11,7 +11,7 @@ from ..errors import InputError, listing
 from .recipe import Recipe
 from .targets import Task, as_task, ordered_labels
 
-_PER_SAMPLE = ("values", "sample_names", "targets", "groups")
+_PER_SAMPLE = ("values", "sample_names", "targets", "groups", "files")
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Timeline(ReadOnly):
     kind: Literal["forecast", "recording", "matched"]  # the last: cases with their controls
     dates: Array | None = None  # calendar date of `end`
     last_known: Array | None = None  # the target's latest value at `end`
+    due: Array | None = None  # of new samples: the time that each forecast is for, in words
+    pending: Array | None = None  # of new samples: whether that time lies beyond what is known
 
     def __getitem__(self, samples: Array) -> "Timeline":
         arrays = {part.name: getattr(self, part.name) for part in fields(self)}
@@ -48,6 +50,7 @@ class Dataset(ReadOnly):
     named: bool = True  # False when the variables' names were made up
     title: str = ""
     notes: tuple[str, ...] = ()
+    files: Array | None = None  # of new samples only, as a file's name may be a patient's
 
     def __len__(self) -> int:
         return len(self.values)

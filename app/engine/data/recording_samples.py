@@ -20,6 +20,12 @@ from .recipe import Recipe, Signals
 from .recording import Recording
 from .targets import Task
 
+LABELS_NEEDED = (
+    "To learn from these recordings, add a participants table, or put them in a folder per class "
+    "with several people in each. If each folder is a class and not a person, choose “Labels "
+    "from: Folder names” (--import signals.labels=folder on the command line)."
+)
+
 
 def recording_samples(
     recordings: Sequence[Recording],
@@ -41,6 +47,8 @@ def recording_samples(
             "out the recordings with another montage."
         )
     notes = _channel_notes(recordings, signals)
+    if signals.labels == "none" and not recall:
+        notes.append(LABELS_NEEDED)
     labels, static, rows = _facts(recordings, tables, recipe, recall)
     listed = np.ones(len(paths), bool) if labels is None or recall else is_known(labels)
     if not listed.all():
@@ -85,6 +93,7 @@ def recording_samples(
         sampling_rate=signals.rate,
         timeline=Timeline(start, end, end, "recording"),
         static=static,
+        files=subjects_of(paths, "file")[file] if recall else None,
         recipe=recipe,
         notes=tuple(notes),
     )

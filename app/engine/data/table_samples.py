@@ -37,6 +37,7 @@ def table_samples(
         return _by_row(main, recipe, task, recall)
     notes: list[str] = []
     panel = build_panel(parts, recipe, recall, notes, progress.part(0.5))
+    files = panel.names if recall and main.named_by_files else None
     if main.named_by_files and not recipe.file_names:
         subjects = None if panel.subjects is None else neutral_codes(panel.subjects)
         panel = replace(panel, names=neutral_codes(panel.names), subjects=subjects)
@@ -66,6 +67,9 @@ def table_samples(
         groups = panel.names[series]
     timeline = _timeline(panel, cuts, runs, recipe)
     forecast = timeline is not None and timeline.kind == "forecast"
+    if timeline is not None and forecast and recall:
+        due = stamps_in_words(cuts.due, panel.steps)
+        timeline = replace(timeline, due=due, pending=_pending(panel, cuts))
     if forecast and task is None and windows.outcome == "value":
         task = "regression" if cuts.targets is not None and cuts.targets.dtype.kind == "f" else None
     if main.times is not None:
@@ -84,6 +88,7 @@ def table_samples(
         task=task,
         sample_names=_names(panel, cuts, recipe),
         groups=groups,
+        files=files[series] if files is not None and len(files) == len(panel.names) else None,
         timeline=timeline,
         input_coordinates=positions,
         sampling_rate=signal_rate(list(panel.inputs), panel.steps.spacing, panel.steps.clock),
@@ -166,6 +171,21 @@ def _timeline(panel: Panel, cuts: Cuts, runs: Array, recipe: Recipe) -> Timeline
     return Timeline(start, end, due, "forecast", dates, last_known)
 
 
+def _pending(panel: Panel, cuts: Cuts) -> Array:
+    """Which answers are for a time after the last known target of their series."""
+    steps = panel.steps
+    known = panel.recorded if panel.target is None else is_known(panel.target)
+    latest = np.full(len(panel.names), -np.inf)
+    np.maximum.at(latest, steps.series[known], steps.stamps[known])
+    latest = np.where(np.isfinite(latest), latest, steps.stamps[_series_ends(panel)])
+    later = cuts.due > latest[steps.series[cuts.last]]
+    return np.asarray(later if cuts.targets is None else later & ~is_known(cuts.targets))
+
+
+def _series_ends(panel: Panel) -> Array:
+    return np.searchsorted(panel.steps.series, np.arange(len(panel.names)), "right") - 1
+
+
 def _names(panel: Panel, cuts: Cuts, recipe: Recipe) -> Array:
     """The series, and the time that the answer is for."""
     steps, layout = panel.steps, recipe.windows.layout
@@ -196,6 +216,7 @@ def _by_row(part: Part, recipe: Recipe, task: Task | None, recall: bool) -> Data
     notes: list[str] = []
     kept = _usable(values, targets, recall, notes)
     groups = None if part.subjects is None else part.subjects.texts[kept]
+    files = groups if recall and part.named_by_files else None
     if groups is not None and part.named_by_files and not recipe.file_names:
         groups = neutral_codes(groups)
     rows = np.char.mod("row %d", part.table.frame.index.to_numpy()[kept])
@@ -209,6 +230,7 @@ def _by_row(part: Part, recipe: Recipe, task: Task | None, recall: bool) -> Data
         task=task,
         sample_names=rows if groups is None else groups + " " + rows,
         groups=groups,
+        files=files,
         notes=tuple(notes),
     )
 

@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import numpy as np
+
 from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.text_grid import is_number
@@ -21,11 +23,52 @@ def prediction_columns(
     """`samples` are those that were predicted, if not all."""
     rows = slice(None) if samples is None else samples
     columns = {"sample": dataset.sample_names[rows], "prediction": prediction.answers}
+    if dataset.files is not None:
+        columns["file"] = dataset.files[rows]
+    timeline = dataset.timeline
+    if timeline is not None and timeline.due is not None and timeline.pending is not None:
+        columns["for"] = timeline.due[rows]
+        columns["kind"] = np.where(timeline.pending[rows], "forecast", "past")
     if dataset.targets is not None:
         columns["true"] = dataset.targets[rows]
-    for label, column in zip(prediction.classes, prediction.outputs.T, strict=False):
-        columns[f"probability of {label}"] = column
-    return columns
+    return columns | _probabilities(prediction)
+
+
+def forecasts_first(dataset: Dataset, prediction: Prediction) -> tuple[Columns, int]:
+    """The predictions, led by those whose answers are not known yet, and the number of those."""
+    columns = prediction_columns(dataset, prediction)
+    if dataset.timeline is None or (pending := dataset.timeline.pending) is None:
+        return columns, 0
+    order = np.argsort(~pending, kind="stable")
+    return {name: column[order] for name, column in columns.items()}, int(pending.sum())
+
+
+def overall_columns(dataset: Dataset, prediction: Prediction) -> Columns:
+    """One answer for each recording or subject; nothing where that would mean nothing."""
+    recipe, timeline = dataset.recipe, dataset.timeline
+    recordings = recipe is not None and recipe.kind == "recordings"
+    # By file, since new recordings that share a folder need not share a patient.
+    owners = dataset.groups if dataset.files is None else dataset.files
+    of_moments = (timeline is not None and timeline.kind == "forecast") or (
+        recipe is not None
+        and (recipe.signals.labels == "annotations" or recipe.windows.layout == "crossover")
+    )
+    if owners is None or of_moments:
+        return {}
+    names, owner, counts = np.unique(owners, return_inverse=True, return_counts=True)
+    totals = np.column_stack([np.bincount(owner, column) for column in prediction.outputs.T])
+    mean = Prediction(totals / counts[:, None], prediction.classes)
+    columns = {"subject" if dataset.files is None else "file": names, "prediction": mean.answers}
+    of_all = np.char.mod("%d epochs" if recordings else "%d samples", counts)
+    if not prediction.classes:
+        return columns | {"mean of": of_all}
+    agreeing = np.bincount(owner, prediction.answers == mean.answers[owner])
+    return columns | {"agreement": np.char.mod("%d of ", agreeing) + of_all} | _probabilities(mean)
+
+
+def _probabilities(prediction: Prediction) -> Columns:
+    pairs = zip(prediction.classes, prediction.outputs.T, strict=False)
+    return {f"probability of {label}": column for label, column in pairs}
 
 
 def rows_of(columns: Columns) -> Iterator[Iterable[object]]:

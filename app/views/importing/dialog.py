@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QSplitter, QWidget
 
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import Role, Wishes, recipe_from
+from ...engine.data.recording_samples import LABELS_NEEDED
 from ...engine.data.source import Source
 from ...engine.errors import InputError, explain
 from ...engine.storage.settings_file import read_settings, save_settings
@@ -22,6 +23,9 @@ from .plan import Outcome, Plan, follow, make_plan
 from .preview_pane import PreviewPane
 
 _RECIPES = "Import recipe (*.json)"
+_TARGET_NEEDED = (
+    "Choose the target. Without that, these samples can be predicted but not learned from."
+)
 
 
 class ImportDialog(QDialog):
@@ -156,10 +160,7 @@ class ImportDialog(QDialog):
         self.preview.show_outcome(outcome)
         self.preview.setEnabled(True)
         if outcome.dataset.targets is None:
-            what = "where the labels come from" if self._source.recordings else "the target"
-            self.banner.say(
-                f"Choose {what}. Without that, these samples can be predicted but not learned from."
-            )
+            self.banner.say(LABELS_NEEDED if self._source.recordings else _TARGET_NEEDED)
         if self._accept_when_ready:
             self._finish()
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
-from ...engine.storage.tables import prediction_columns
+from ...engine.storage.tables import forecasts_first, overall_columns, prediction_columns
 from ...engine.study import summaries
 from ...engine.study.steps import Step
 from ...engine.study.workflow import PERMUTATION, Workflow
@@ -14,6 +14,7 @@ from ..focus import Focus
 from ..table import Table
 from ..widgets import (
     STRETCH,
+    Choice,
     action_button,
     boxed,
     column,
@@ -113,7 +114,12 @@ class RecallPage(Page):
 
     def __init__(self, actions: list[QAction]) -> None:
         self.table, self.summary = Table("Predictions for new samples"), label()
-        header = row(self.summary, *map(action_button, actions))
+        self.rows = Choice(
+            {True: "Overall answers", False: "Every sample"},
+            "An overall answer is the mean over all the samples of one recording or subject.",
+        ).on_change(self.fill)
+        self.rows.setAccessibleName("Rows to show")
+        header = row(self.summary, self.rows, *map(action_button, actions))
         header.setStretch(0, 1)
         super().__init__(boxed(column(header, self.table, grow=self.table)))
 
@@ -126,9 +132,17 @@ class RecallPage(Page):
                 "The model is ready to predict samples that it has not seen (recall)."
             )
             self.table.show_columns({})
-        else:
-            self.summary.setText(f"{len(recall.dataset):,} samples from {recall.dataset.title}.")
-            self.table.show_columns(prediction_columns(recall.dataset, recall.prediction))
+            self.rows.hide()
+            return
+        columns, forecasts = forecasts_first(recall.dataset, recall.prediction)
+        overall = overall_columns(recall.dataset, recall.prediction)
+        several_each = bool(overall) and len(overall["prediction"]) < len(recall.dataset)
+        self.rows.setVisible(several_each)
+        summary = f"{len(recall.dataset):,} samples from {recall.dataset.title}."
+        if forecasts:
+            summary += f" Forecasts, whose answers are not known yet, come first: {forecasts:,}."
+        self.summary.setText(summary)
+        self.table.show_columns(overall if several_each and self.rows.value() else columns)
 
 
 class ResultsPanel(QTabWidget):
