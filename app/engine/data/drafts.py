@@ -18,6 +18,7 @@ from .column_guesses import (
 from .derived import MOST_LEVELS
 from .joining import Part, changes_later, is_known, per_subject
 from .panel import series_of
+from .participants import are_classes
 from .raw_table import FOLDER, ORIGINS, TRUTHS, RawTable
 from .recipe import Columns, Reading, Role, Wishes
 from .row_samples import numbered_columns
@@ -31,6 +32,7 @@ class Draft:
     table: RawTable  # widened, if it was long
     roles: dict[str, Role]
     reasons: dict[str, str] = field(default_factory=dict)  # why a column is not used
+    chosen: frozenset[str] = frozenset()  # columns whose role is the user's, and so is final
 
     @property
     def free(self) -> list[str]:
@@ -64,7 +66,8 @@ def draft_tables(tables: Sequence[RawTable], wishes: Wishes) -> list[Draft]:
     for table in tables:
         long = guess_long(table, _wished(table, wishes))
         wide = table.widened(*long) if long else table
-        drafts.append(Draft(wide, long | _wished(wide, wishes)))
+        wished = _wished(wide, wishes)
+        drafts.append(Draft(wide, long | wished, chosen=frozenset(wished)))
     return drafts
 
 
@@ -85,12 +88,19 @@ def guess_target(drafts: list[Draft]) -> None:
         (rank, place, name)
         for place, draft in enumerate(drafts)
         for name in draft.free
-        if (rank := 3 if name == FOLDER and draft.having("subject") else target_rank(name))
+        if (rank := 3 if name == FOLDER and _has_class_folders(draft) else target_rank(name))
         is not None
     ]
     if ranks:
         _, place, name = min(ranks, key=lambda found: found[0])
         drafts[place].roles[name] = "target"
+
+
+def _has_class_folders(draft: Draft) -> bool:
+    return any(
+        are_classes(draft.table.categories(FOLDER).codes, draft.table.categories(name).codes)
+        for name in draft.having("subject")
+    )
 
 
 def missing_marks(drafts: list[Draft]) -> str:

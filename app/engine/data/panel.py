@@ -204,7 +204,8 @@ def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: 
     ):
         raise InputError(
             f"“{part.table.title}” holds several sites, but “{main.table.title}” does not say "
-            "which it is from. Choose its “Subject or site” column."
+            "which it is from. Choose its “Subject or site” column, or set the sites' column to "
+            "“Not used” to average over them."
         )
     else:
         owners, wanted = np.zeros(len(part.table), int), np.zeros_like(subject_of)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array
 from .joining import matched, neutral_codes
@@ -12,6 +13,7 @@ from .raw_table import FILE, RawTable
 from .recipe import Columns, Recipe
 
 _BIDS = re.compile(r"sub-[^\W_]+")
+_FEW_CLASSES = 5
 
 
 def subjects_of(paths: Sequence[Path], rule: str) -> Array:
@@ -44,6 +46,13 @@ def sheet_codes(table: RawTable, columns: Columns, recipe: Recipe) -> Array:
 
 def are_named_by_subject(paths: Sequence[Path]) -> bool:
     return all(_BIDS.match(path.stem) for path in paths)
+
+
+def are_classes(folders: Array, subjects: Array) -> bool:
+    """Whether folders hold classes. A folder per person would make their name a class."""
+    sizes = pd.Series(subjects).groupby(folders).nunique().to_numpy()
+    many_and_small = len(sizes) > max(_FEW_CLASSES, 2 * np.median(sizes))  # a few visits each
+    return bool(len(sizes) > 1 and np.median(sizes) > 1 and not many_and_small)
 
 
 def rows_for(paths: Sequence[Path], keys: Sequence[str], near: bool) -> Array:

@@ -377,6 +377,10 @@ class Wishes:
         roles: dict[str, Role] = {}
         for table in recipe.tables:
             roles |= {n: r for n, r in table.roles.items() if r != "ignore" or n not in roles}
+        # A wish holds for every table, so a name with both roles is left to the proposal.
+        events = {name for table in recipe.tables for name in table.having("event")}
+        for name in events & {name for table in recipe.tables for name in table.having("time")}:
+            del roles[name]
         groups = recipe.model_dump(include={"reading", "windows", "inputs", "signals"})
         changes = {f"{g}.{name}": v for g, values in groups.items() for name, v in values.items()}
         del changes["reading.spacing"], changes["inputs.levels"]

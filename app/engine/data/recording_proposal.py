@@ -9,7 +9,7 @@ import numpy as np
 
 from .drafts import Draft, draft_tables, guess_target, missing_marks, sort_facts
 from .electrodes import channel_key
-from .participants import are_named_by_subject, rows_for
+from .participants import are_classes, are_named_by_subject, rows_for, subjects_of
 from .raw_table import RawTable
 from .recipe import Recipe, Signals, Wishes
 from .recording import Recording
@@ -42,9 +42,10 @@ def propose_for_recordings(
         signals["subjects"] = "prefix"
     elif len(folders) > 1 and len({path.parent for path in paths}) >= 2 * len(folders):
         signals["subjects"] = "folder"
+    subjects = subjects_of(paths, signals.get("subjects", "file"))
     if any(draft.having("target") for draft in drafts):
         signals["labels"] = "table"
-    elif len(folders) > 1 and not by_person and (len(folders) < len(paths) or len(frequent) < 2):
+    elif not by_person and are_classes(class_folders(recordings), subjects):
         signals["labels"] = "folder"
     elif len(frequent) > 1:
         signals["labels"] = "annotations"

@@ -23,6 +23,7 @@ _HEAD_ROWS, _HEAD_LETTERS = 120, 1 << 20
 _MEMORY_PER_BYTE = {"text": 8, "workbook": 60}
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would change if they were read as a number
 _MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
+_TOTAL = re.compile(r"((grand|overall) )?(totals?|sum):?", re.IGNORECASE)
 _MARKS = sorted({s(m) for m, s in product(MISSING_MARKS, (str.lower, str.upper))} | {"NaN"})
 
 
@@ -31,6 +32,7 @@ class Sheet:
     path: Path
     tab: str  # within a workbook that has several
     frame: pd.DataFrame  # indexed by row number, as a spreadsheet shows it
+    total_row: int | None = None  # the number of a last row that was left out
 
     @property
     def title(self) -> str:
@@ -51,7 +53,19 @@ def read_sheets(path: Path, progress: Progress) -> list[Sheet]:
         raise InputError(
             f"“{path.name}” is empty: it has no rows of values. Fill it in or remove it."
         )
-    return [Sheet(path, tab * (len(frames) > 1), frame) for tab, frame in frames.items()]
+    return [
+        Sheet(path, tab * (len(frames) > 1), *_without_total(frame))
+        for tab, frame in frames.items()
+    ]
+
+
+def _without_total(frame: pd.DataFrame) -> tuple[pd.DataFrame, int | None]:
+    """A last row that starts with “Total” is no measurement, unless other rows start so too."""
+    for name, cell in frame.iloc[-1].dropna().head(1).items():
+        is_total = _TOTAL.fullmatch(as_text(cell))
+        if is_total and len(frame) > 1 and (frame[name] == cell).sum() == 1:
+            return frame.iloc[:-1], int(frame.index[-1])
+    return frame, None
 
 
 class _Metered(io.TextIOBase):

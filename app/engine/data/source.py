@@ -95,6 +95,10 @@ class Source:
             )
         else:
             dataset = table_samples(self.tables, recipe, task, recall, progress)
+        totals = [s.total_row for table in self.tables for s in table.sheets if s.total_row]
+        if totals:
+            note = f"A last row of totals was left out (row {listing(dict.fromkeys(totals))})."
+            dataset = replace(dataset, notes=(*dataset.notes, note))
         # One patient's file, or a recording's folder, is often named after them.
         path = self.paths[0].resolve()
         by_file = not path.is_dir() and any(t.roles.get(FILE) == "subject" for t in recipe.tables)

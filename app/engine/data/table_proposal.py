@@ -65,18 +65,16 @@ def _width(draft: Draft) -> int:
 
 def _guess_subjects(main: Draft, drafts: list[Draft]) -> None:
     time = main.having("time")
-    free = [name for name in main.free if target_rank(name) is None]
-    if not main.having("subject") and (name := guess_subject(sampled(main.table), free, time)):
-        main.roles[name] = "subject"
+    _guess_own_subject(main)
     for name in main.free:
         some = sampled(main.table)
         if is_called(name, "trial") and 4 * len(some.categories(name).names) <= len(some):
             keys = [key for key in (*main.having("subject"), *time) if key in some.frame]
             if not time or some.frame.duplicated(keys).mean() > 0.2:
                 main.roles[name] = "trial"
-    subject = next(iter(main.having("subject")), None)
-    known = main.table.categories(subject).names.tolist() if subject else []
-    for draft in drafts:
+    known = _subjects_in(main)
+    # Tables with times come first, as one of them may name the sites that the main one lacks.
+    for draft in sorted(drafts, key=lambda draft: not draft.having("time")):
         if draft is main:
             continue
         if not draft.having("subject") and (
@@ -92,13 +90,32 @@ def _guess_subjects(main: Draft, drafts: list[Draft]) -> None:
             draft.table.categories(draft.having("subject")[0]).names
         ) == len(draft.table):
             for name in time:
-                draft.leave_out(name, "a date in a table with one row per subject")
+                if name not in draft.chosen:
+                    draft.leave_out(name, "a date in a table with one row per subject")
+        elif time and sampled(draft.table).frame.duplicated(time).any():
+            _guess_own_subject(draft)
+            known = known or _subjects_in(draft)
         for name in main.having("trial"):
             if (trial := draft.table.find(name)) and trial not in draft.roles:
                 draft.roles[trial] = "trial"
 
 
+def _guess_own_subject(draft: Draft) -> None:
+    if draft.having("subject"):
+        return
+    free = [name for name in draft.free if target_rank(name) is None]
+    if name := guess_subject(sampled(draft.table), free, draft.having("time")):
+        draft.roles[name] = "subject"
+
+
+def _subjects_in(draft: Draft) -> list[str]:
+    subject = next(iter(draft.having("subject")), None)
+    return draft.table.categories(subject).names.tolist() if subject else []
+
+
 def _lists_events(draft: Draft, date: str) -> bool:
+    if date in draft.chosen or draft.having("target", "input", "total"):
+        return False
     measures = [name for name in draft.free if draft.table.is_numeric(name)]
     personal = all(
         is_called(name, "demographic") or is_called(name, "subject") for name in measures
