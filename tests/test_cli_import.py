@@ -5,7 +5,7 @@ import json
 import pytest
 
 from neucube_gui.cli import main
-from support.raw_files import saved, weather, write_clinic
+from support.raw_files import saved, weather, write_clinic, write_edf, write_ward
 
 QUICK = "--preset=m1", "--set=cube.grid=[5,5,5]", "--set=cube.shape=grid"
 
@@ -79,3 +79,50 @@ def test_m1_files(facts, reference):
         == "111222333"
     )
     assert "70% for training" in facts("evaluate", data, "--settings", parameters)["split"]
+
+
+def test_predictions_name_their_files(facts, tmp_path):
+    facts("train", write_clinic(tmp_path / "clinic"), *QUICK, "-o", model := tmp_path / "m")
+    for name, hertz in (("Mia", 20), ("Abe", 4)):
+        write_edf(tmp_path / f"new/{name}.edf", hertz=hertz)
+    rows = facts("predict", model, tmp_path / "new")["predictions"]
+    assert list(rows[0])[:3] == ["sample", "prediction", "file"]
+    assert [row["file"] for row in rows] == ["Abe.edf"] * 5 + ["Mia.edf"] * 5
+    overall = facts("predict", model, tmp_path / "new", "--overall")["predictions"]
+    assert [list(row.values())[:3] for row in overall] == [
+        ["Abe.edf", "slow", "5 of 5 epochs"],
+        ["Mia.edf", "fast", "5 of 5 epochs"],
+    ]
+    mean = sum(row["probability of fast"] for row in rows[5:]) / 5
+    assert overall[1]["probability of fast"] == pytest.approx(mean)
+
+
+def test_a_forecast_has_no_overall_answer_and_takes_no_label(facts, tmp_path, capsys):
+    table, model = str(saved(weather(), tmp_path / "t.csv")), str(tmp_path / "m")
+    facts("train", table, "--threshold", 500, *QUICK, "-o", model)
+    assert main(["predict", model, table, "--overall"]) == 2
+    assert "Leave out --overall" in capsys.readouterr().err
+    assert main(["teach", model, table, "--label", "x", "-o", model + "2"]) == 2
+    assert "Leave out --label" in capsys.readouterr().err
+
+
+def test_a_folder_becomes_no_class_unasked(facts, tmp_path, capsys):
+    clinic, model, wiser = write_clinic(tmp_path / "clinic"), tmp_path / "m", tmp_path / "w"
+    facts("train", clinic, *QUICK, "-o", model)
+    teach = "teach", model, write_edf(tmp_path / "Montgomery/eeg.edf"), "-o", wiser
+    assert main(list(map(str, teach))) == 2
+    assert "--label" in capsys.readouterr().err and not wiser.exists()
+    assert facts(*teach, "--label", "Slow")["classes"] == ["fast", "slow"]
+    assert facts(*teach, "--label", "middling")["classes"] == ["fast", "slow", "middling"]
+    assert b"Montgomery" not in wiser.read_bytes()
+    assert facts("teach", model, clinic, "-o", wiser)["classes"] == ["fast", "slow"]
+    assert main(list(map(str, ("teach", model, clinic, "--label", "slow", "-o", wiser)))) == 2
+    assert "Teach one class at a time" in capsys.readouterr().err
+
+
+def test_teaching_without_the_participants_table(facts, tmp_path, capsys):
+    facts("train", write_ward(tmp_path / "ward"), *QUICK, "-o", model := tmp_path / "m")
+    teach = "teach", model, write_edf(tmp_path / "Mia.edf"), "-o", tmp_path / "w"
+    assert main(list(map(str, teach))) == 2
+    assert "participants table, with Diagnosis, Patient. Select" in capsys.readouterr().err
+    assert facts(*teach, "--label", "other")["classes"] == ["fast", "slow", "other"]

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.data.m1_saved import read_structs
-from ..engine.data.reading import read_for_recall, read_for_teaching
-from ..engine.errors import InputError
+from ..engine.data.reading import read_for_recall
+from ..engine.data.teaching import read_as_class, read_for_teaching
+from ..engine.errors import InputError, listing
 from ..engine.snn.stages import fit_model, teach
 from ..engine.storage.m1_cube import M1_SUFFIXES, m1_model
 from ..engine.storage.model_file import is_model_file, load_model, save_model
 from ..engine.storage.settings_file import save_settings
-from ..engine.storage.tables import csv_text, prediction_columns, rows_of, save_csv
+from ..engine.storage.tables import csv_text, overall_columns, prediction_columns, rows_of, save_csv
 from ..engine.study import summaries
 from ..engine.study.evaluation import evaluate
 from ..engine.study.folds import Comparison
@@ -55,6 +56,12 @@ def add_commands(commands: Any) -> None:
     )
     extend = add_command(
         commands, "teach", _teach, "add samples and classes to a model", "model", "data"
+    )
+    predict.add_argument(
+        "--overall", action="store_true", help="one row for each recording or subject"
+    )
+    extend.add_argument(
+        "--label", metavar="CLASS", help="the class of all these files: the model's, or a new one"
     )
     report = add_training_command(
         commands, "report", _report, "write methods, scores and figures as HTML"
@@ -114,7 +121,13 @@ def _predict(options: argparse.Namespace) -> None:
         model = load_model(options.model)
     dataset = read_for_recall(options.data, model, progress_line())
     prediction = model.predict(dataset, progress=progress_line())
-    header, *rows = rows_of(prediction_columns(dataset, prediction))
+    columns = (overall_columns if options.overall else prediction_columns)(dataset, prediction)
+    if not columns:
+        raise InputError(
+            "These samples have no subjects, or each has an answer of its own, as in a forecast. "
+            "Leave out --overall."
+        )
+    header, *rows = rows_of(columns)
     if options.output:
         save_csv([header, *rows], options.output)
         note(f"Saved {options.output}")
@@ -127,7 +140,17 @@ def _predict(options: argparse.Namespace) -> None:
 def _teach(options: argparse.Namespace) -> None:
     check_output(options)
     model = load_model(options.model)
-    model = teach(model, read_for_teaching(options.data, model, progress_line()), progress_line())
+    if options.label is not None:
+        dataset = read_as_class(options.data, model, options.label, progress_line())
+    else:
+        dataset, unknown = read_for_teaching(options.data, model, progress_line())
+        if unknown:
+            raise InputError(
+                f"The folder {listing(unknown)} is not one of the model's classes "
+                f"({listing(model.classes)}). Say which class the files belong to with --label; "
+                "a new name adds a class."
+            )
+    model = teach(model, dataset, progress_line())
     save_model(model, options.output)
     show(options, {"classes": model.classes}, [model.choices[-1], f"Saved {options.output}"])
 

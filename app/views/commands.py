@@ -9,7 +9,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from ..engine.data.dataset import Dataset
 from ..engine.data.recipe import Wishes
+from ..engine.data.teaching import relabelled
 from ..engine.data.text_grid import read_points
 from ..engine.storage.m1_export import export_dataset, export_folder, export_parameters
 from ..engine.storage.m1_parameters import mapping_changes, read_any_settings
@@ -29,6 +31,8 @@ from .files import (
     remember,
 )
 from .forms import Special
+from .importing.files_again import ask_for_files_again
+from .importing.folder_classes import FolderClassesDialog
 from .keeper import STUDIES
 from .session import Imported, Session
 from .widgets import after_typing, tip
@@ -76,9 +80,10 @@ class Commands(QObject):
         )
         self.change_import = add(
             "&Change the import…",
-            "Go back to the choices that made these samples: target, windows, filters.",
-            session.import_again,
-            lambda _: session.imported,
+            "Go back to the choices that made these samples: target, windows, filters. "
+            "Only tables and recordings have such choices.",
+            self._change_import,
+            lambda workflow: workflow.dataset is not None and workflow.dataset.recipe,
         )
         self.open_model = add(
             "Open a &model…",
@@ -197,6 +202,7 @@ class Commands(QObject):
         }
         session.changed.connect(self._update)
         session.import_wanted.connect(self._import)
+        session.classes_wanted.connect(self._ask_for_classes)
 
     def add(
         self,
@@ -240,6 +246,23 @@ class Commands(QObject):
             dialog.deleteLater()
 
         dialog.finished.connect(finish)
+        dialog.open()
+
+    def _change_import(self) -> None:
+        session, dataset = self._session, self._session.workflow.dataset
+        if session.imported is not None:
+            session.import_again(session.imported.paths, session.imported.wishes)
+        elif dataset and dataset.recipe and (paths := ask_for_files_again(self._window)):
+            session.import_again(paths, Wishes.of(dataset.recipe))
+
+    def _ask_for_classes(self, dataset: Dataset, folders: list[str]) -> None:
+        if (model := self._session.workflow.model) is None:
+            return
+        dialog = FolderClassesDialog(self._window, folders, model.classes)
+        dialog.accepted.connect(
+            lambda: self._session.teach_samples(relabelled(dataset, dialog.labels, model.classes))
+        )
+        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def _export_folder(self) -> None:

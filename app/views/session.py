@@ -10,12 +10,14 @@ from PySide6.QtCore import QObject, Signal
 
 from ..engine.data.dataset import Dataset
 from ..engine.data.examples import Example
-from ..engine.data.reading import are_raw, read_dataset, read_for_recall, read_for_teaching
+from ..engine.data.reading import are_raw, read_dataset, read_for_recall
 from ..engine.data.recipe import Wishes
 from ..engine.data.targets import Task
+from ..engine.data.teaching import read_for_teaching
 from ..engine.errors import InputError
 from ..engine.progress import Progress
 from ..engine.snn.live import Watcher
+from ..engine.snn.model import Model
 from ..engine.snn.settings import Settings
 from ..engine.storage.m1_cube import M1_SUFFIXES
 from ..engine.storage.m1_workflow import open_m1_file
@@ -45,6 +47,7 @@ class Session(QObject):
     noted = Signal(str)
     restored = Signal(object, object)  # what is open came from a file: a study's path, and views
     import_wanted = Signal(object, object)  # raw files as a Source, and the Wishes to start from
+    classes_wanted = Signal(object, object)  # samples to teach, and their folders that are no class
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -102,10 +105,8 @@ class Session(QObject):
 
         self.worker.start(read, opened)
 
-    def import_again(self) -> None:
-        if (imported := self.imported) is not None:
-            ask = partial(self._ask_to_import, wishes=imported.wishes)
-            self.worker.start(partial(_read_source, imported.paths), ask)
+    def import_again(self, paths: Sequence[Path], wishes: Wishes) -> None:
+        self.worker.start(partial(_read_source, paths), partial(self._ask_to_import, wishes=wishes))
 
     def take(self, imported: Imported) -> None:
         if self.may_discard():
@@ -124,22 +125,31 @@ class Session(QObject):
         self.work(lambda progress: workflow.run(step, progress, self.watcher, comparison), step)
 
     def recall(self, *paths: Path) -> None:
-        self.work(partial(self._with_files, Workflow.recalling, paths), None)
+        workflow = self.workflow
+
+        def predict(progress: Progress) -> Workflow:
+            dataset = read_for_recall(paths, _model_of(workflow), progress.part(0.5))
+            return workflow.recalling(dataset, progress.part(0.5))
+
+        self.work(predict, None)
 
     def teach(self, *paths: Path) -> None:
-        self.work(partial(self._with_files, Workflow.taught, paths), Step.TRAIN_CLASSIFIER)
-
-    def _with_files(
-        self,
-        use: Callable[[Workflow, Dataset, Progress], Workflow],
-        paths: Sequence[Path],
-        progress: Progress,
-    ) -> Workflow:
         workflow = self.workflow
-        if workflow.model is None:
-            raise InputError("There is no model yet. Train one, or open a saved one.")
-        read = read_for_recall if use is Workflow.recalling else read_for_teaching
-        return use(workflow, read(paths, workflow.model, progress.part(0.5)), progress.part(0.5))
+
+        def read(found: tuple[Dataset, list[str]]) -> None:
+            dataset, unknown = found
+            if unknown:
+                self.changed.emit()
+                self.classes_wanted.emit(dataset, unknown)
+            else:
+                self.teach_samples(dataset)
+
+        self.worker.start(
+            lambda progress: read_for_teaching(paths, _model_of(workflow), progress), read
+        )
+
+    def teach_samples(self, dataset: Dataset) -> None:
+        self.work(partial(self.workflow.taught, dataset), Step.TRAIN_CLASSIFIER)
 
     def work(self, job: Callable[[Progress], Workflow], step: Step | None) -> None:
         """`step` is the one whose result to bring up afterwards; None is the recall."""
@@ -223,6 +233,12 @@ class Session(QObject):
     def _report_cancelled(self) -> None:
         self.changed.emit()
         self.noted.emit("Stopped. Earlier results are unchanged.")
+
+
+def _model_of(workflow: Workflow) -> Model:
+    if workflow.model is None:
+        raise InputError("There is no model yet. Train one, or open a saved one.")
+    return workflow.model
 
 
 def _read_source(paths: Sequence[Path], progress: Progress) -> object:

@@ -63,3 +63,14 @@ def write_clinic(folder, people=3):
         for person in range(people):
             write_edf(folder / label / f"Smith{label[0]}{person}.edf", hertz=hertz)
     return folder
+
+
+def write_ward(folder, people=8):
+    """Recordings named after patients, beside their participants table."""
+    rows = [
+        (f"Jones{n}", 30 + 5 * n, "FM"[n // 2 % 2], ("slow", "fast")[n % 2]) for n in range(people)
+    ]
+    for name, *_, label in rows:
+        write_edf(folder / f"{name}.edf", hertz=4 if label == "slow" else 20)
+    saved(pd.DataFrame(rows, columns=["Patient", "Age", "Sex", "Diagnosis"]), folder / "people.csv")
+    return folder

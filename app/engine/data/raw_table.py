@@ -196,6 +196,11 @@ def letters_of(name: str) -> str:
 
 def no_such_column(wanted: Iterable[str], tables: Iterable[RawTable]) -> InputError:
     have = "; ".join(f"“{table.title}” has {listing(table.columns, 30)}" for table in tables)
+    if not have:
+        return InputError(
+            f"These recordings need their participants table, with {listing(wanted)}. Select the "
+            "table too, together with the recordings, or choose a folder that holds both."
+        )
     return InputError(
         f"There is no column called {listing(wanted)}: {have}. Check the name, or add the file "
         "that holds it."

@@ -48,6 +48,8 @@ class Trained(Protocol):
     @property
     def recipe(self) -> Recipe | None: ...
     @property
+    def classes(self) -> tuple[str, ...]: ...
+    @property
     def time_points(self) -> int: ...
     @property
     def sampling_rate(self) -> float | None: ...
@@ -60,13 +62,6 @@ def read_for_recall(paths: Sequence[Path], model: Trained, progress: Progress = 
     if rate:
         changes |= {"signals.rate": rate, "signals.length": points / rate}
     return read_files(paths, model.recipe or Wishes(changes=changes), None, progress, recall=True)
-
-
-def read_for_teaching(
-    paths: Sequence[Path], model: Trained, progress: Progress = SILENT
-) -> Dataset:
-    """Labelled samples, cut as the model's own were."""
-    return read_files(paths, model.recipe or Wishes(), None, progress)
 
 
 def are_raw(paths: Sequence[Path]) -> bool:
