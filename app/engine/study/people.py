@@ -1,12 +1,14 @@
 """People as their static variables describe them: cohorts, and who is like whom."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ..arrays import Array, ReadOnly
 from ..data.dataset import Dataset
+from ..data.text_grid import is_number
 from ..declaration import Group, setting
 from ..errors import InputError, listing
 from ..snn.lessons import answers_of
@@ -59,6 +61,31 @@ def people_of(dataset: Dataset) -> Array:
     return np.arange(1, len(dataset) + 1).astype(str) if dataset.groups is None else dataset.groups
 
 
+def lacking(newcomers: Dataset, person: str, known: Dataset) -> dict[str, Array]:
+    """The static variables of `known` that a new person has no value for."""
+    theirs = people_of(newcomers) == person
+
+    def has(name: str) -> bool:
+        values = newcomers.static.get(name, np.full(len(newcomers), ""))[theirs]
+        return bool((np.isfinite(values) if is_numeric(values) else values != "").any())
+
+    return {name: column for name, column in known.static.items() if not has(name)}
+
+
+def with_traits(
+    newcomers: Dataset, person: str, known: Dataset, typed: Mapping[str, str]
+) -> Dataset:
+    """One new person's samples, with the static variables that were typed for them."""
+    own = newcomers[np.flatnonzero(people_of(newcomers) == person)]
+    static = dict(own.static)
+    for name, text in typed.items():
+        numeric = is_numeric(known.static[name])
+        if numeric and not is_number(text):
+            raise InputError(f"{name} must be a number, but is “{text}”. Correct it.")
+        static[name] = np.full(len(own), float(text.replace(",", ".")) if numeric else text)
+    return replace(own, static=static, groups=np.full(len(own), person))
+
+
 def in_cohort(dataset: Dataset, cohort: dict[str, Condition]) -> Array:
     traits, inside = traits_of(dataset), np.ones(len(dataset), bool)
     for name, condition in cohort.items():
@@ -109,7 +136,11 @@ class Pool:
     def nearest(self, traits: dict[str, Array], sample: int, own: str | None) -> Neighbourhood:
         """For the person whom `sample` of `traits` describes. `own` is left out."""
         if absent := [name for name in self._traits if name not in traits]:
-            raise InputError(f"The new person has no {listing(absent)}. Add it, or untick it.")
+            raise InputError(
+                f"The new person has no {listing(absent)}. Enter that beside their name, or "
+                "predict their recording together with a participants table that lists them. "
+                "Or untick what is not known."
+            )
         apart = np.zeros(len(self._people))
         for name, column in self._traits.items():
             apart += self.weights[name] * _differences(column, traits[name][sample]) ** 2

@@ -17,7 +17,7 @@ from ..snn.stages import fit_model
 from .baselines import simple_baselines
 from .evaluation import Evaluation, Plan, plan_validation, scored
 from .folds import MODEL, Comparison, in_classes, run_fold, tested_length
-from .people import Neighbourhood, Personalising, Pool, in_cohort, people_of
+from .people import Neighbourhood, Personalising, Pool, in_cohort, lacking, people_of
 from .structure import with_structure
 from .verdict import GLOBAL
 from .workers import LOCAL, Workers, within_memory
@@ -94,7 +94,9 @@ def personalise(
     )
     # Newcomers' codes may repeat ours by chance, so only copied data mark a person as known.
     known = None if newcomers is None else _holder_of(pool.dataset, source.values[mine])
-    neighbourhood = pool.nearest(source.static, int(mine[0]), known)
+    # With nothing known of a newcomer, everyone would be equally near.
+    blank = newcomers is not None and len(lacking(source, person, dataset)) == len(dataset.static)
+    neighbourhood = pool.nearest({} if blank else source.static, int(mine[0]), known)
     neighbours, own = _enough(pool.dataset[neighbourhood.samples]), source[mine]
     model = fit_model(neighbours, settings, progress.part(0.9))
     prediction = model.predict(own, progress=progress.part(0.1))

@@ -9,7 +9,7 @@ from ...engine.data.dataset import Dataset
 from ...engine.progress import Progress
 from ...engine.snn.settings import Settings
 from ...engine.study import cohorts, summaries
-from ...engine.study.people import Personalising, people_of, traits_of
+from ...engine.study.people import Personalising, lacking, people_of, traits_of, with_traits
 from ...engine.study.personal import PersonalModel, compare_with_global, personalise
 from ...engine.study.steps import Step
 from ...engine.study.workflow import PERSONALISED, State
@@ -20,6 +20,7 @@ from ..cube.scenes import Stage
 from ..cube.view import CubeView
 from ..deferred import Deferred
 from ..forms import Form
+from ..importing.traits import TraitFields
 from ..pickers import VariablePicker
 from ..table import Table
 from ..theme import current_colours
@@ -28,6 +29,7 @@ from .base import StudyDialog
 from .cohort_filter import CohortFilter
 
 _MOST_LISTED = 5000
+_LEAST_ROWS = 6
 _ADVICE = "Choose a person, then press “Make this person's model”."
 
 
@@ -54,7 +56,9 @@ class PersonalDialog(StudyDialog):
             help="Someone from the data, who is then held out, or from the New samples tab."
         )
         self.make = button("Make this person's model", self._make, main=True)
-        self.starters += [self.person, self.make]
+        self.traits = TraitFields()
+        self.person.on_change(self._ask_for_traits)
+        self.starters += [self.person, self.make, self.traits]
         self.risk, self.weights = label(bold=True), label(size=0.92, muted=True)
         self.neighbours, self.profile, self.cube = (
             Table("Neighbours"),
@@ -71,10 +75,13 @@ class PersonalDialog(StudyDialog):
             variable,
         )
         left = column(self.profile, self.neighbours)
-        left.setStretch(0, 3)
-        left.setStretch(1, 2)
+        left.setStretch(0, 1)
+        left.setStretch(1, 1)
+        self.neighbours.setMinimumHeight(
+            (_LEAST_ROWS + 2) * self.neighbours.verticalHeader().defaultSectionSize()
+        )
         body = side_by_side(boxed(left), FramedCube(self.cube), 0.55)
-        return boxed(column(top, self.risk, body, self.weights, margin=6, grow=body))
+        return boxed(column(top, self.traits, self.risk, body, self.weights, margin=6, grow=body))
 
     def _comparison_page(self) -> QWidget:
         help = "Train a model for every held-out person. This can take a long time."
@@ -118,13 +125,22 @@ class PersonalDialog(StudyDialog):
             {"ignored": self.filter.ignored(), "cohort": self.filter.cohort()}
         )
 
+    def _ask_for_traits(self) -> None:
+        is_new, person = self.person.value() or (False, "")
+        dataset, recall = self.focus.workflow.dataset, self.focus.workflow.recall
+        self.traits.ask_for(
+            lacking(recall.dataset, person, dataset) if is_new and recall and dataset else {}
+        )
+
     def _make(self) -> None:
         (is_new, person), options = self.person.value(), self._chosen_options()
         recall = self.session.workflow.recall
         newcomers = recall.dataset if is_new and recall else None
+        typed = self.traits.typed()
 
         def make(dataset: Dataset, settings: Settings, progress: Progress) -> PersonalModel:
-            return personalise(dataset, person, settings, options, newcomers, progress)
+            own = with_traits(newcomers, person, dataset, typed) if newcomers else None
+            return personalise(dataset, person, settings, options, own, progress)
 
         def take(personal: PersonalModel) -> None:
             self.personal = personal
@@ -148,6 +164,7 @@ class PersonalDialog(StudyDialog):
                 self.filter.show_dataset(dataset)
             self._sources = sources
             self.person.offer(_people(newcomers, True) | _people(dataset, False))
+            self._ask_for_traits()
             self.trait.offer({name: name for name in (traits_of(dataset) if dataset else ())})
             fixed = {cohorts.OUTCOME: "The outcome", cohorts.PERFORMANCE: "The model's score"}
             self.measure.offer(fixed | {name: f"Mean {name}" for name in workflow.variables})
@@ -206,4 +223,5 @@ def _people(dataset: Dataset | None, new: bool) -> dict[tuple[bool, str], str]:
     people = people_of(dataset)
     first = np.sort(np.unique(people, return_index=True)[1])[:_MOST_LISTED]
     names = dataset.sample_names if dataset.groups is None else people
+    names = names if dataset.files is None else dataset.files
     return {(new, str(people[sample])): "New: " * new + names[sample] for sample in first}

@@ -1,0 +1,93 @@
+"""Predicting, teaching and personalising for new files, by clicks."""
+
+import pandas as pd
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from neucube_gui.engine.storage.study_file import load_study
+from neucube_gui.engine.study.steps import Step
+from neucube_gui.engine.study.workflow import Workflow
+from support.raw_files import imported, saved, weather, write_clinic, write_edf, write_ward
+from support.samples import small
+from support.user import cells
+from support.walkthroughs import Importer
+
+
+def train(user, dataset):
+    user.window.session.keep(Workflow(dataset, small("recommended")).run(Step.TRAIN_CLASSIFIER))
+    return user.window.workbench.results.recall
+
+
+def test_predictions_show_file_names_that_the_recovery_file_lacks(user, tmp_path):
+    page = train(user, imported(write_clinic(tmp_path / "clinic")))
+    user.file_command(write_edf(tmp_path / "Mia.edf", hertz=20), "Run", "Predict a file…")
+    assert [row[:3] for row in cells(page.table)] == [["Mia.edf", "fast", "5 of 5 epochs"]]
+    user.choose(page.rows, "Every sample")
+    assert [row[1:3] for row in cells(page.table)] == [["fast", "Mia.edf"]] * 5
+    recovery = user.window.keeper.recovery_file
+    user.wait_until(recovery.exists)
+    assert load_study(recovery).workflow.recall is None
+
+
+def test_forecasts_come_first(user, tmp_path):
+    page = train(user, imported(table := saved(weather(), tmp_path / "t.csv")))
+    user.file_command(table, "Run", "Predict a file…")
+    rows = cells(page.table)
+    assert sorted(row[0] for row in rows[:2]) == ["Lund 2024-01-30", "Malmö 2024-01-30"]
+    assert [row[2:] for row in rows[:2]] == [["2024-01-30", "forecast"]] * 2
+    assert {row[3] for row in rows[2:]} == {"past"} and not page.rows.isVisible()
+
+
+def test_teaching_asks_for_the_class_of_a_strange_folder(user, tmp_path):
+    train(user, imported(write_clinic(tmp_path / "clinic")))
+    before, path = user.workflow.model, write_edf(tmp_path / "Montgomery/eeg.edf")
+    user.file_command(path, "Run", "Teach it a file…")
+    user.click("Cancel", QApplication.activeModalWidget())
+    user.wait()
+    assert user.workflow.model is before
+    user.file_command(path, "Run", "Teach it a file…")
+    dialog = QApplication.activeModalWidget()
+    user.type(dialog.boxes["Montgomery"].lineEdit(), "middling")
+    user.click("Teach", dialog)
+    user.wait()
+    assert user.workflow.model.classes == ("fast", "slow", "middling")
+
+
+def test_a_new_persons_age_and_sex_are_typed_or_come_from_a_table(user, tmp_path):
+    train(user, imported(write_ward(tmp_path / "ward")))
+    user.file_command(write_edf(tmp_path / "new/Mia.edf"), "Run", "Predict a file…")
+    dialog = user.analyse("Personalised modelling")
+    user.choose(dialog.person, "New: Mia.edf")
+    user.click(dialog.make)
+    user.wait()
+    assert "no Age, Sex. Enter that beside their name" in dialog.banner.message.text()
+    user.type(dialog.traits.fields["Age"], 45)
+    user.choose(dialog.traits.fields["Sex"], "M")
+    user.click(dialog.make)
+    user.wait()
+    assert cells(dialog.neighbours)[0] == ["S04", "0", "fast", "45", "M"]
+    assert dialog.neighbours.viewport().height() >= 6 * dialog.neighbours.rowHeight(0)
+
+    saved(pd.DataFrame({"Patient": ["Mia"], "Age": [30], "Sex": ["F"]}), tmp_path / "new/p.csv")
+    user.window.session.recall(tmp_path / "new")
+    user.wait()
+    assert not dialog.traits.isVisible()
+    user.click(dialog.make)
+    user.wait()
+    assert cells(dialog.neighbours)[0] == ["S01", "0", "slow", "30", "F"]
+
+
+def test_changing_the_import_of_a_study_asks_for_its_files(user, tmp_path):
+    table = saved(weather(), tmp_path / "t.csv")
+    user.window.session.keep(Workflow(imported(table, roles={"rain": "target"}, windows__length=7)))
+
+    def choose(box):
+        user.next_file(table)
+        user.click("Choose files…", box)
+
+    user.next_dialog(choose, QMessageBox)
+    user.menu("File", "Change the import…")
+    at = Importer(user)
+    at.type("windows.horizon", 3)
+    at.click("Import")
+    assert user.workflow.dataset.values.shape[1] == 7
+    assert "The target is “rain”, 3 steps after each window." in user.workflow.dataset.notes
