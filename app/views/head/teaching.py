@@ -4,18 +4,19 @@ from collections import Counter, deque
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMessageBox, QWidget
 
 from ...engine.arrays import Array
 from ...engine.data.checks import make_dataset
-from ...engine.errors import listing
+from ...engine.errors import explain, listing
 from ...engine.snn.model import Model, Prediction
 from ...engine.storage.atomic import atomic_write
 from ...hardware.sounds import POINT_RATE, VARIABLES
 from ..files import ask_to_save
 from ..session import Session
-from ..widgets import STRETCH, boxed, button, caption, column, label, row, tip
+from ..widgets import STRETCH, ask, boxed, button, caption, column, label, row, tip
 from .link import HeadLink
 
 _HOW = (
@@ -23,6 +24,7 @@ _HOW = (
     "another. Then save them, and train a model on them in the Model tab."
 )
 _RECENT = 6
+_Button = QMessageBox.StandardButton
 
 
 class TeachingPanel(QWidget):
@@ -79,6 +81,16 @@ class TeachingPanel(QWidget):
         self._catching = False
         self._show()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.window().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Keeps the window open for sounds that the user does not want to lose."""
+        if event.type() == QEvent.Type.Close and not self._may_discard():
+            event.ignore()
+            return True
+        return False
+
     def hideEvent(self, event: QHideEvent) -> None:
         """Nothing is recorded out of sight."""
         self._record.setChecked(False)
@@ -99,6 +111,7 @@ class TeachingPanel(QWidget):
             switch.setEnabled(possible)
             switch.setChecked(switch.isChecked() and possible)
         self._record.setText("Recording…" if self._record.isChecked() else "Record")
+        self.name.setEnabled(not self._record.isChecked())
         for each in (self._undo, self._clear, self._save):
             each.setEnabled(bool(self.sounds))
         counts = Counter(name for name, _ in self.sounds)
@@ -147,11 +160,29 @@ class TeachingPanel(QWidget):
         self.sounds, self._simulated = [], False
         self._show()
 
-    def _ask_to_save(self) -> None:
+    def _may_discard(self) -> bool:
+        if len(self.sounds) == self._saved[0]:
+            return True
+        question = "The sounds recorded in the Head tab are not saved. Save them first?"
+        answer = ask(self.window(), question, _Button.Save | _Button.Discard | _Button.Cancel)
+        if answer != _Button.Save or (path := self._ask_where()) is None:
+            return answer == _Button.Discard
+        try:
+            _write(path, self.sounds)
+        except OSError as error:
+            ask(self.window(), explain(error), _Button.Ok)
+            return False
+        self._saved = len(self.sounds), f". Saved as {path.name}."
+        return True
+
+    def _ask_where(self) -> Path | None:
         self._record.setChecked(False)
         self._show()
         name = "simulated sounds.npz" if self._simulated else "sounds.npz"
-        if path := ask_to_save(self, "Save the sounds", name, "Data set (*.npz)"):
+        return ask_to_save(self.window(), "Save the sounds", name, "Data set (*.npz)")
+
+    def _ask_to_save(self) -> None:
+        if path := self._ask_where():
             sounds = list(self.sounds)
             self._saver.start(lambda _: _write(path, sounds), lambda _: self._open(path))
 

@@ -315,3 +315,24 @@ def test_taught_sounds_are_recognised_live(opened, tmp_path):
         user.wait_until(teaching.answer.text)
         assert teaching.answer.text().startswith(f"<i>{sound} (")
         user.click(teaching.recognise)
+
+
+def test_closing_asks_about_unsaved_sounds(opened, tmp_path):
+    user, tab = opened
+    user.tab(tab.below, "Teach sounds")
+    user.choose(tab.room.sound, "Claps")
+    user.type(tab.teaching.name, "clap")
+    user.click("Record")
+    assert not tab.teaching.name.isEnabled()
+    user.wait_until(lambda: tab.teaching.sounds)
+    user.click("Recording…")
+    user.next_answer("Cancel")
+    assert not user.window.close() and tab.teaching.name.isEnabled()
+
+    def save(box):
+        user.next_file(tmp_path / "sounds.npz")
+        user.click("Save", box)
+
+    user.next_dialog(save)
+    assert user.window.close()
+    assert np.load(tmp_path / "sounds.npz")["y"].tolist() == ["clap"] * len(tab.teaching.sounds)
