@@ -112,6 +112,7 @@ def test_mending_a_reading_saving_it_and_predicting(user, tmp_path, capsys):
     user.file_command(path, "File", "Open a file…")
     again = Importer(user)
     again.click("Load recipe…", recipe)
+    user.next_answer("Discard")
     again.click("Import")
     np.testing.assert_array_equal(user.workflow.dataset.values, trained.values)
 
