@@ -30,7 +30,7 @@ def loaded(user, folder):
 
 @pytest.fixture(params=get_args(Preset))
 def trained(loaded, request):
-    lively = {"cube.grid": [6, 6, 6], "cube.firing_threshold": 0.15}  # for so few, short inputs
+    lively = {"cube.grid": [6, 6, 6], "cube.firing_threshold": 0.3}  # for so few, short inputs
     loaded.window.session.change_settings({"preset": request.param} | lively)
     loaded.run_all()
     return loaded

@@ -85,13 +85,13 @@ class Dataset(ReadOnly):
     def lengths(self) -> Array:
         return lengths_of(self.values)
 
-    @property
+    @cached_property
     def missing(self) -> int:
         """Gaps, not counting the padding of short samples."""
         padding = (self.values.shape[1] - self.lengths).sum() * len(self.variables)
         return int(np.isnan(self.values).sum() - padding)
 
-    @property
+    @cached_property
     def group_count(self) -> int:
         return 0 if self.groups is None else len(np.unique(self.groups))
 

@@ -16,8 +16,10 @@ from .targets import Task
 from .ts_file import read_ts
 
 
-def read_dataset(path: Path, task: Task | None = None, progress: Progress = SILENT) -> Dataset:
-    return read_files([path], Wishes(), task, progress)
+def read_dataset(
+    path: str | Path, task: Task | None = None, progress: Progress = SILENT
+) -> Dataset:
+    return read_files([Path(path)], Wishes(), task, progress)
 
 
 def read_files(

@@ -20,8 +20,8 @@ def save_model(model: Model, path: Path) -> None:
     MODEL_FORMAT.save(model, path)
 
 
-def load_model(path: Path) -> Model:
-    return MODEL_FORMAT.load(path, checked_model)
+def load_model(path: str | Path) -> Model:
+    return MODEL_FORMAT.load(Path(path), checked_model)
 
 
 def is_model_file(path: Path) -> bool:
