@@ -5,6 +5,7 @@ when two threads use it at once.
 """
 
 import os
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -44,13 +45,22 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
             except BaseException as failure:
                 failures.append(failure)
 
+    # A cancelled helper stays in the pool's queue while the pool is busy, so it gets only a weak
+    # hold on the work; a strong one would keep every finished job's arrays alive.
+    held = weakref.ref(work)
     with plain_blas():
-        helpers = [_pool().submit(work) for _ in range(min(thread_count(), len(items)) - 1)]
+        count = min(thread_count(), len(items)) - 1
+        helpers = [_pool().submit(_help_with, held) for _ in range(count)]
         work()
         wait([helper for helper in helpers if not helper.cancel()])
     if failures:
         raise failures[0]
     return [results[index] for index in range(len(items))]
+
+
+def _help_with(held: Callable[[], Callable[[], None] | None]) -> None:
+    if (work := held()) is not None:
+        work()
 
 
 def _pool() -> ThreadPoolExecutor:
