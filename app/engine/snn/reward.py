@@ -66,7 +66,8 @@ def rewards(activity: Activity, neurons: Array, answers: Array) -> Array | None:
         slope -= own * (undone * np.einsum("sfn,sfn->fn", slope, own)).astype(np.float32)
         slope *= (share * scale[rows]).astype(np.float32)
         slope /= roots[:, rows] + (0.3 * centre[rows] + 0.01).astype(np.float32)
-        worth += np.repeat(slope, worth.shape[1] // slope.shape[1], axis=1)
+        covered = worth.reshape(count, slope.shape[1], -1, len(neurons))
+        covered += slope[:, :, None]
     heard = roots[:, LEVELS[-1]] ** 2
     worth -= (worth * heard).sum(axis=(0, 1)) / (
         heard.sum(axis=(0, 1)) + 1e-9

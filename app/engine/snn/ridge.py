@@ -104,9 +104,10 @@ class _Part:
                 yield family, level, features[:, rows].reshape(len(features), -1)
 
     def kernel(self, mix: Array) -> Array:
-        return np.asarray(
-            np.tensordot(mix.astype(np.float32), self.products, 2).astype(float) + INTERCEPT
-        )
+        total = np.full(self.products.shape[2:], INTERCEPT)
+        for place in zip(*np.nonzero(mix), strict=True):
+            total += np.float32(mix[place]) * self.products[place]
+        return total
 
     def linear(self, duals: Array, constant: Array) -> tuple[Array, Array]:
         """From families x levels x samples x outputs to weights and offsets."""
