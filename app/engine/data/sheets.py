@@ -14,12 +14,14 @@ import pandas as pd
 
 from ..errors import InputError
 from ..memory import require_memory
+from ..parallel import parallel_map
 from ..progress import Progress
 from .file_kinds import WORKBOOKS
 from .header import find_header
 from .text_grid import MISSING_MARKS, is_number, read_text, spelled_plainly, uses_decimal_commas
 
 _HEAD_ROWS, _HEAD_LETTERS = 120, 1 << 20
+_PIECE_LETTERS = 2 << 20
 _MEMORY_PER_BYTE = {"text": 8, "workbook": 60}
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would change if they were read as a number
 _MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
@@ -68,17 +70,18 @@ def _without_total(frame: pd.DataFrame) -> tuple[pd.DataFrame, int | None]:
     return frame, None
 
 
-class _Metered(io.TextIOBase):
-    """Text that reports how much of it has been read, so that a long read can be cancelled."""
-
-    def __init__(self, text: str, start: int, progress: Progress) -> None:
-        self._text, self._place, self._progress = text, start, progress
-
-    def read(self, size: int | None = -1) -> str:
-        end = len(self._text) if size is None or size < 0 else self._place + size
-        part, self._place = self._text[self._place : end], end
-        self._progress.advance(len(part) / len(self._text))
-        return part
+def _pieces(text: str, start: int) -> list[slice]:
+    """Runs of whole rows, which can be parsed side by side. None ends inside quotation marks."""
+    pieces, quoted = [], '"' in text
+    while start < len(text):
+        end = text.find("\n", start + _PIECE_LETTERS) + 1 or len(text)
+        inside = quoted and text.count('"', start, end) % 2
+        while inside and end < len(text):
+            before, end = end, text.find("\n", end) + 1 or len(text)
+            inside = (inside + text.count('"', before, end)) % 2
+        pieces.append(slice(start, end))
+        start = end
+    return pieces
 
 
 def _text(path: Path, progress: Progress) -> pd.DataFrame:
@@ -103,9 +106,9 @@ def _text(path: Path, progress: Progress) -> pd.DataFrame:
     commas = any("," in cell and is_number(cell) for row in body for cell in row)
     plain = [] if commas else [c for c in range(width) if _is_plain(body, c)]
     try:
-        frame = _body(_Metered(text, start, progress), separator, width, plain)
+        frame = _body(text, start, separator, width, plain, progress)
         if frame is None:  # a word among numbers: as text, it can be traced to its row
-            frame = _body(_Metered(text, start, progress.part(0)), separator, width, [])
+            frame = _body(text, start, separator, width, [], progress.part(0))
             assert frame is not None
     except pd.errors.ParserError:
         _check_widths(path, text[start:], separator, width, skipped)
@@ -120,12 +123,16 @@ def _text(path: Path, progress: Progress) -> pd.DataFrame:
     return _tidied(frame, header.names, path.name, separator)
 
 
-def _body(text: _Metered, separator: str, width: int, plain: list[int]) -> pd.DataFrame | None:
+def _body(
+    text: str, start: int, separator: str, width: int, plain: list[int], progress: Progress
+) -> pd.DataFrame | None:
     """None if a plain column turns out to hold more than numbers."""
     marks: Any = {c: _MARKS if c in plain else [""] for c in range(width)}
-    try:
+
+    def parsed(piece: slice) -> pd.DataFrame:
+        progress.advance((piece.stop - piece.start) / len(text))
         return pd.read_csv(
-            text,
+            io.BytesIO(text[piece].encode()),
             sep=separator,
             header=None,
             names=range(width),
@@ -134,7 +141,13 @@ def _body(text: _Metered, separator: str, width: int, plain: list[int]) -> pd.Da
             na_values=marks,
             skip_blank_lines=False,
             skipinitialspace=True,
+            low_memory=False,
         )
+
+    try:
+        frames = parallel_map(parsed, _pieces(text, start))
+        numbered = all(isinstance(frame.index, pd.RangeIndex) for frame in frames)
+        return pd.concat(frames, ignore_index=numbered)
     except ValueError as error:
         if isinstance(error, pd.errors.ParserError) or not plain:
             raise

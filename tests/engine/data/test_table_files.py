@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from neucube_gui.engine.data import sheets
 from neucube_gui.engine.data.reading import read_dataset
 from neucube_gui.engine.errors import InputError
-from neucube_gui.engine.progress import Cancelled, Progress
+from neucube_gui.engine.progress import SILENT, Cancelled, Progress
 from support.raw_files import imported, saved, weather
 
 TABLE = weather()
@@ -201,7 +202,8 @@ def test_any_damage_gives_samples_or_a_message(tmp_path_factory, edits, end):
         assert str(error).endswith(".")
 
 
-def test_reading_can_be_cancelled_part_way(tmp_path):
+def test_reading_can_be_cancelled_part_way(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheets, "_PIECE_LETTERS", 50_000)  # so that a small file has many
     path, gains = saved(weather(days=20_000), tmp_path / "t.csv"), []
 
     def listen(gain, _):
@@ -226,3 +228,18 @@ def test_bare_columns(tmp_path):
     np.testing.assert_array_equal(single.values[0], TABLE[["temp"]][:24])
     farms = TABLE.drop(columns="site").assign(farm=np.repeat([11, 12], 60))
     assert set(read_dataset(saved(farms, tmp_path / "t.csv")).groups) == {"11", "12"}
+
+
+def test_a_table_read_in_pieces_is_the_same_table(tmp_path, monkeypatch):
+    rows = [
+        f'{day},{day * 1.5},"one\ntwo, ""{day}"""' if day % 3 else f"{day},NA," for day in range(40)
+    ]
+    path = tmp_path / "notes.csv"
+    path.write_text("\n".join(["day,rain,note", *rows[:20], "", "", *rows[20:], "", ""]))
+    [whole] = sheets.read_sheets(path, SILENT)
+    monkeypatch.setattr(sheets, "_PIECE_LETTERS", 1)
+    [pieced] = sheets.read_sheets(path, SILENT)
+    assert len(whole.frame) == 40 and pieced.frame.equals(whole.frame)
+    path.write_text("\n".join(["day,rain,note", *rows * 4, "1,2,3,4", *rows[30:]]))
+    with pytest.raises(InputError, match="has 4 columns"):
+        sheets.read_sheets(path, SILENT)
