@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ..engine.data.dataset import Dataset
 from ..engine.data.recipe import Wishes
@@ -35,7 +35,7 @@ from .importing.files_again import ask_for_files_again
 from .importing.folder_classes import FolderClassesDialog
 from .keeper import STUDIES
 from .session import Imported, Session
-from .widgets import after_typing, tip
+from .widgets import after_typing, ask, tip
 
 if TYPE_CHECKING:
     from ..engine.data.source import Source
@@ -302,6 +302,14 @@ class Commands(QObject):
     def _save_model(self) -> None:
         if (model := self._session.workflow.model) is None:
             return
+
+        if self._session.workflow.state(Step.TRAIN_CLASSIFIER) == State.STALE:
+            question = (
+                "This model was trained before the settings were last changed. Save it anyway?"
+            )
+            choices = QMessageBox.StandardButton
+            if ask(self._window, question, choices.Save | choices.Cancel) != choices.Save:
+                return
 
         def write(path: Path) -> None:
             save_model(model, path)

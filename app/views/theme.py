@@ -21,11 +21,10 @@ class Colours:
     paper: str
     ink: str
     faint: str
-    warning: str
 
 
-LIGHT = Colours(paper="#ffffff", ink="#1d232b", faint="#8d96a1", warning="#9a5b00")
-DARK = Colours(paper="#191c21", ink="#e6e9ed", faint="#7b8591", warning="#f0b450")
+LIGHT = Colours(paper="#ffffff", ink="#1d232b", faint="#8d96a1")
+DARK = Colours(paper="#191c21", ink="#e6e9ed", faint="#7b8591")
 
 
 def current_colours() -> Colours:

@@ -126,6 +126,8 @@ def test_a_changed_setting_marks_later_results_out_of_date(trained):
     marks = [card.state.text()[0] for card in bench.steps.cards.values()]
     assert "".join(marks) == "✓✓⚠⚠⚠⚠"
     assert bench.results.scores.stale.isVisible() and "Out of date" in bench.cube.view.scene.note
+    trained.next_answer("Cancel")
+    trained.menu("File", "Save the model…")  # asks first, and so opens no file dialog
     trained.run_all()
     assert trained.workflow.encoded is before.encoded and trained.workflow.model is not before.model
     assert not bench.results.scores.stale.isVisible()

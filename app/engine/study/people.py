@@ -42,6 +42,18 @@ class Personalising(Group):
     ignored: tuple[str, ...] = ()  # static variables that do not count toward likeness
     cohort: dict[str, Condition] = {}  # noqa: RUF012 - pydantic copies defaults
 
+    @property
+    def words(self) -> str:
+        nearest = f"the nearest {self.neighbours or 'third of the'} people"
+        who = nearest if self.method == "nearest" else "everyone"
+        limits = [
+            f"{name} {(' or ' if isinstance(allowed[0], str) else ' to ').join(map(str, allowed))}"
+            for name, allowed in self.cohort.items()
+        ]
+        cohort = f", among those with {listing(limits)}" if limits else ""
+        ignored = f" Likeness ignored {listing(self.ignored)}." if self.ignored else ""
+        return f"Models learned from {who}{cohort}.{ignored}"
+
 
 def traits_of(dataset: Dataset) -> dict[str, Array]:
     """The static variables of each sample, and its season if it is dated."""

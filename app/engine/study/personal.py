@@ -134,7 +134,9 @@ def compare_with_global(
         for fold, outputs in zip(folds, common, strict=True)
     ]
     result = scored(
-        Plan(dataset, replace(plan.split, folds=folds), plan.notes), by_fold, settings.seed
+        Plan(dataset, replace(plan.split, folds=folds), (*plan.notes, options.words)),
+        by_fold,
+        settings.seed,
     )
     verdict = result.verdict.replace("the model", "the personalised model", 1)
     return replace(result, model=replace(result.model, name="personalised"), verdict=verdict)

@@ -95,7 +95,6 @@ class OptimiserDialog(StudyDialog):
     def build(self) -> QLayout:
         self._search = Search()
         self._paused: Optimiser | None = None
-        self._trials: tuple[Trial, ...] = ()
         self.form = Form(self._search, [path for path, _ in declared_settings(Search)])
         self.form.edited.connect(self._edit)
         self.ranges, self.cluster = RangeEditor(), QLineEdit(placeholderText="this computer")

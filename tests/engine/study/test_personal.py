@@ -25,6 +25,7 @@ def test_a_cohort_is_scored_on_its_members_alone():
     dataset = opposite_cohorts()
     options = Personalising(method="cohort", cohort={"smoker": ("YES",)})
     result = compare_with_global(dataset, SETTINGS, options)
+    assert result.notes == ("Models learned from everyone, among those with smoker YES.",)
     assert set(dataset.static["smoker"][result.tested]) == {"yes"}
     assert result.model.scores["accuracy"] > 0.9
 
