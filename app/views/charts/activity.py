@@ -4,16 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 
 from ...engine.analysis.insight import Insight
 from ...engine.progress import SILENT, Progress
 from ...engine.snn.spikes import signed
 from ...engine.study.time_axis import time_axis
 from ..focus import Selection
-from ..theme import BLUE, ORANGE, RED, rgba
-from .drawing import Canvas, Chart, name_ticks, short
+from ..theme import BLUE, ORANGE, RED
+from .drawing import Canvas, Chart, align_left, name_ticks, short
+from .spike_image import SpikeImage, pooled
 
-_MOST_ROWS, _MOST_COLUMNS = 400, 1500
 _MOST_SIGNALS = 12
 _MOST_STEMS = 3000
 
@@ -24,12 +25,7 @@ def raster_chart(insight: Insight, chosen: Selection, inputs_only: bool) -> Char
     replay = insight.replay(chosen.sample)
     raster = replay.raster[0, : replay.lengths[0]]
     raster = signed(raster[:, cube.line_neurons]) if inputs_only else raster[:, : cube.placed]
-    density = np.sign(raster).astype(np.float32)
-    for dimension, most in enumerate((_MOST_COLUMNS, _MOST_ROWS)):
-        size = -(-density.shape[dimension] // most)
-        density = (
-            np.add.reduceat(density, np.arange(0, density.shape[dimension], size), dimension) / size
-        )
+    density = pooled(np.sign(raster))
     values = dataset.values[chosen.sample, : dataset.lengths[chosen.sample]]
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     signals = (values - low) / np.where(high > low, high - low, 1)
@@ -51,11 +47,8 @@ def raster_chart(insight: Insight, chosen: Selection, inputs_only: bool) -> Char
         above.hideAxis("bottom")
         above.getAxis("left").setTicks([[]])
         above.setMaximumHeight(70)
-        shades = np.where(density[:, :, None] < 0, rgba(RED), rgba(BLUE))
-        shades[:, :, 3] = np.sqrt(abs(density))
-        image = pg.ImageItem((255 * shades).astype(np.uint8), axisOrder="col-major")
-        image.setRect(-step / 2, 0.5, len(raster) * step, raster.shape[1])
-        below.addItem(image)
+        area = QRectF(-step / 2, 0.5, len(raster) * step, raster.shape[1])
+        below.addItem(SpikeImage(density, area))
         if inputs_only:
             name_ticks(below, "left", insight.variables, 1, most=10)
         if chosen.variable is not None:
@@ -63,8 +56,7 @@ def raster_chart(insight: Insight, chosen: Selection, inputs_only: bool) -> Char
             below.addLine(y=row, pen=ORANGE)
         below.setXLink(above)
         cursors = [plot.addLine(x=0, pen=canvas.colours.ink) for plot in (above, below)]
-        for plot in (above, below):
-            plot.getAxis("left").setWidth(70)
+        align_left(above, below)
 
         def move(to_step: int) -> None:
             for cursor in cursors:

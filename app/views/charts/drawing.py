@@ -7,10 +7,12 @@ from textwrap import wrap
 from typing import Any
 
 import pyqtgraph as pg
+from PySide6.QtGui import QFontMetrics
 
 from ..theme import Colours
 
 _LONGEST_TICK = 24
+_ALIGNED_AXIS_PIXELS = 84
 
 
 @dataclass(frozen=True)
@@ -74,3 +76,16 @@ def name_ticks(
     every = -(-len(ticks) // (most or (24 if side == "left" else 14)))
     axis.setTicks([ticks[::every], []])
     axis.setStyle(hideOverlappingLabels=False)
+    if side == "left":
+        # Left alone, the axis widens only after a first painting, and a file gets no second one.
+        metrics = QFontMetrics(axis.font())
+        widest = max((metrics.horizontalAdvance(name) for _, name in ticks[::every]), default=0)
+        axis.setStyle(autoExpandTextSpace=False, tickTextWidth=widest + 8)
+
+
+def align_left(*plots: Any) -> None:
+    """Gives stacked plots one left edge, with room for their names."""
+    axes = [plot.getAxis("left") for plot in plots]
+    width = max(_ALIGNED_AXIS_PIXELS, *(axis.minimumWidth() for axis in axes))
+    for axis in axes:
+        axis.setWidth(width)

@@ -1,12 +1,13 @@
 """A variable's signal, its spikes, and the signal rebuilt from them."""
 
 import numpy as np
-import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 
 from ...engine.snn.stages import Encoded
 from ...engine.study.time_axis import time_axis
-from ..theme import BLUE, ORANGE, RED, rgba
-from .drawing import Canvas, Chart, name_ticks, short
+from ..theme import ORANGE
+from .drawing import Canvas, Chart, align_left, name_ticks, short
+from .spike_image import SpikeImage
 
 
 def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
@@ -14,6 +15,7 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
     values = dataset.values[sample, : dataset.lengths[sample]]
     signal, rebuilt = values[:, variable], encoder.reconstruct(values)[:, variable]
     counts = encoded.spikes.counts[sample, : encoded.spikes.lengths[sample], :, variable]
+    density = counts / max(1, abs(counts.astype(float)).max())
     axis = time_axis(dataset)
     tick = axis.step
     time = np.arange(len(signal)) * tick
@@ -28,17 +30,15 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
         canvas.legend(curves)
         above.hideAxis("bottom")
         below = canvas.plot(axis.title(), "Spikes", row=1)
-        shades = np.where(counts[:, :, None] < 0, rgba(RED), rgba(BLUE))
-        shades[:, :, 3] = abs(counts.astype(float)) / max(1, abs(counts.astype(float)).max())
-        image = pg.ImageItem((255 * shades).astype(np.uint8), axisOrder="col-major")
-        step = encoder.points_per_step * tick
-        image.setRect(-tick / 2, -0.5, len(counts) * step, counts.shape[1])
-        below.addItem(image)
+        area = QRectF(
+            -tick / 2, -0.5, len(counts) * encoder.points_per_step * tick, counts.shape[1]
+        )
+        below.addItem(SpikeImage(density, area))
         below.invertY()
         name_ticks(below, "left", encoder.line_names, most=4)
         below.setXLink(above)
+        align_left(above, below)
         for plot in (above, below):
-            plot.getAxis("left").setWidth(84)
             plot.setMouseEnabled(y=False)
 
     return Chart(
