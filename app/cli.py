@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from .command_line import devices, main_job, studies
+from .command_line.options import check_output
 from .command_line.output import note
 from .engine.errors import InputError, explain
 from .hardware.errors import HardwareError
@@ -20,6 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if not words or (len(words) == 1 and words[0] not in commands and words[0][:1] != "-"):
             return _open_window(Path(words[0]) if words else None)
         options = parser.parse_args(words)
+        check_output(options)
         options.run(options)
     except KeyboardInterrupt:
         return 130

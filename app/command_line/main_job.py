@@ -25,7 +25,6 @@ from .options import (
     add_command,
     add_import_options,
     add_training_command,
-    check_output,
     prepare,
     read_data,
 )
@@ -77,7 +76,6 @@ def add_commands(commands: Any) -> None:
 
 
 def _inspect(options: argparse.Namespace) -> None:
-    check_output(options)
     dataset = read_data(options)
     if options.output:
         if dataset.recipe is None:
@@ -87,7 +85,6 @@ def _inspect(options: argparse.Namespace) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    check_output(options)
     dataset, settings = prepare(options)
     with workers_at(options.cluster) as workers:
         result = evaluate(
@@ -105,7 +102,6 @@ def _evaluate(options: argparse.Namespace) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    check_output(options)
     dataset, settings = prepare(options)
     model = fit_model(dataset, settings, progress_line())
     save_model(model, options.output)
@@ -114,7 +110,6 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    check_output(options)
     if options.model.suffix.lower() in M1_SUFFIXES and not is_model_file(options.model):
         model, _ = m1_model(read_structs(options.model), options.model, options.data)
     else:
@@ -138,7 +133,6 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _teach(options: argparse.Namespace) -> None:
-    check_output(options)
     model = load_model(options.model)
     if options.label is not None:
         dataset = read_as_class(options.data, model, options.label, progress_line())
@@ -156,7 +150,6 @@ def _teach(options: argparse.Namespace) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
-    check_output(options)
     from ..views.report import report_without_window
 
     verdict = report_without_window(Workflow(*prepare(options)), options.output, progress_line())

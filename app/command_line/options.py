@@ -164,7 +164,7 @@ def prepare(options: argparse.Namespace) -> tuple[Dataset, Settings]:
 
 def check_output(options: argparse.Namespace) -> None:
     """Fails before the work, not after it."""
-    output = options.output
+    output = vars(options).get("output")
     if output is None:
         return
     if output.is_dir() or not output.resolve().parent.is_dir():

@@ -27,7 +27,6 @@ from .options import (
     add_cluster_option,
     add_training_command,
     assignments,
-    check_output,
     prepare,
 )
 from .output import aligned, note, progress_line, show, show_evaluation
@@ -87,7 +86,6 @@ def _range(text: str) -> Range:
 
 
 def _optimise(options: argparse.Namespace) -> None:
-    check_output(options)
     dataset, settings = prepare(options)
     search = Search(method=options.method).changed(assignments(options.search))
     if options.trials is not None:

@@ -15,7 +15,7 @@ from ..engine.study import summaries
 from ..engine.study.permutation import permutation_test
 from ..engine.study.steps import Step
 from ..engine.study.workflow import PERMUTATION, TUNING, State, Workflow
-from .commands import Commands, has_data
+from .commands import Commands, has_data, is_validated
 from .cube.camera import Camera
 from .cube.contents import Look
 from .cube.movie import save_learning, save_playback
@@ -46,10 +46,6 @@ def _has_samples_and_cube(workflow: Workflow) -> bool:
     return workflow.dataset is not None and workflow.cube is not None
 
 
-def _is_validated(workflow: Workflow) -> bool:
-    return workflow.state(Step.VALIDATE) == State.DONE
-
-
 class AnalysisCommands(QObject):
     def __init__(self, window: QWidget, session: Session, commands: Commands, focus: Focus) -> None:
         super().__init__(window)
@@ -72,7 +68,7 @@ class AnalysisCommands(QObject):
             "See how often shuffled labels score as well as the real ones.",
             self._permute,
             lambda workflow: (
-                has_data(workflow) and _is_validated(workflow) and not workflow.finding(TUNING)
+                has_data(workflow) and is_validated(workflow) and not workflow.finding(TUNING)
             ),
         )
         self.report = add(
@@ -83,7 +79,7 @@ class AnalysisCommands(QObject):
             "Ctrl+P",
         )
         self.scores = add(
-            "Scores…", "The table of scores as a CSV file.", self._export_scores, _is_validated
+            "Scores…", "The table of scores as a CSV file.", self._export_scores, is_validated
         )
         self.statistics = [
             add(

@@ -56,6 +56,10 @@ def has_data(workflow: Workflow) -> bool:
     return workflow.dataset is not None
 
 
+def is_validated(workflow: Workflow) -> bool:
+    return workflow.current_evaluation is not None
+
+
 def has_model(workflow: Workflow) -> bool:
     return workflow.model is not None
 
@@ -159,7 +163,7 @@ class Commands(QObject):
             "Export &validation…",
             "Save each sample's true and predicted answer as a CSV file.",
             self._export_validation,
-            lambda workflow: workflow.state(Step.VALIDATE) == State.DONE,
+            is_validated,
         )
         self.export_recall = add(
             "&Export predictions…",

@@ -1,11 +1,10 @@
 """The button, and the dialog, that save any figure."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QMessageBox, QToolButton, QWidget
 
-from ..engine.storage.atomic import atomic_write
+from ..engine.storage.atomic import write_whole
 from .charts.drawing import Chart
 from .figures import Figure, figure_image, png_bytes, vector_bytes
 from .files import ask_to_save
@@ -56,12 +55,7 @@ def _save(owner: QWidget, figure: Figure | None, writer: Worker) -> None:
         return
     if kind == "png":
         image = figure_image(figure, *size)
-        writer.start(lambda _: _write(path, png_bytes(image)))
+        writer.start(lambda _: write_whole(path, png_bytes(image)))
     else:
         drawing = vector_bytes(figure, kind, *size)
-        writer.start(lambda _: _write(path, drawing))
-
-
-def _write(path: Path, content: bytes) -> None:
-    with atomic_write(path) as file:
-        file.write(content)
+        writer.start(lambda _: write_whole(path, drawing))

@@ -12,7 +12,7 @@ from ..engine.analysis.anatomy import CAUTION
 from ..engine.analysis.insight import Insight
 from ..engine.analysis.stability import TIMES, VARIABLES
 from ..engine.progress import SILENT, Progress
-from ..engine.storage.atomic import atomic_write
+from ..engine.storage.atomic import write_whole
 from ..engine.study import summaries
 from ..engine.study import workflow as flow
 from ..engine.study.methods import methods_paragraph
@@ -111,8 +111,7 @@ def write_report(
             libraries=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
         )
     )
-    with atomic_write(path) as file:
-        file.write(page.encode())
+    write_whole(path, page.encode())
 
 
 def report_without_window(workflow: flow.Workflow, path: Path, progress: Progress = SILENT) -> str:

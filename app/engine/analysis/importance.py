@@ -11,6 +11,7 @@ from ..data.dataset import Dataset
 from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from ..snn.lessons import answers_of
+from ..snn.model import points_in
 from ..snn.settings import Settings
 from ..snn.stages import fit_model
 from ..study.evaluation import plan_validation
@@ -39,7 +40,7 @@ def find_importance(
     plan = plan_validation(dataset, settings.changed({"validation.scheme": scheme}))
     dataset, answers, width = plan.dataset, answers_of(plan.dataset), len(dataset.variables)
     length = settings.encoding.training_length
-    points = max(1, int(length * dataset.values.shape[1] + 1e-9))
+    points = points_in(length, dataset.values.shape[1])
     edges = np.unique(np.linspace(0, points, _WINDOWS + 1).round().astype(int))
     parts: list[Any] = [np.s_[:, :, variable] for variable in range(width)]
     parts += [np.s_[:, start:stop, :] for start, stop in pairwise(edges)]

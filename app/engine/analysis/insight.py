@@ -18,7 +18,7 @@ from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from ..snn.cube import Cube
 from ..snn.kernel import CHUNK
-from ..snn.model import Encoder, Model
+from ..snn.model import Encoder, Model, points_in
 from ..snn.settings import Settings
 from ..snn.simulation import simulate
 from ..snn.spikes import Activity
@@ -76,7 +76,7 @@ class Insight:
     def visible_points(self) -> int:
         owner = self.source if isinstance(self.source, Encoded) else self.model
         points = 0 if owner is None else owner.time_points
-        return max(1, int(points * self.settings.encoding.training_length + 1e-9))
+        return points_in(self.settings.encoding.training_length, points)
 
     @property
     def dataset(self) -> Dataset:

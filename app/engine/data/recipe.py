@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import ValidationError
 
 from ..arrays import Array
-from ..declaration import Group, complaint, merged, setting
+from ..declaration import Group, setting
 from ..errors import InputError
 
 Role = Literal[
@@ -355,13 +354,6 @@ class Recipe(Group):
     windows: Windows = Windows()
     inputs: Inputs = Inputs()
     signals: Signals = Signals()
-
-    def changed(self, changes: Mapping[str, Any]) -> "Recipe":
-        """Keys may be nested or dotted, as in "windows.length"."""
-        try:
-            return Recipe.model_validate(merged(Recipe, self.model_dump(), changes))
-        except ValidationError as error:
-            raise complaint(Recipe, error) from None
 
 
 @dataclass(frozen=True)

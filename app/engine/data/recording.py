@@ -1,7 +1,7 @@
 """Opens a recording with MNE. Only signals and annotations are taken; patient details are not."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +60,11 @@ class Recording:
                 block = self.raw.get_data(picks, first, min(stop, first + size))
             block *= scale
             yield block
+
+
+def longest_stretch(recordings: Sequence[Recording], default: float) -> float:
+    """In seconds."""
+    return max(((b - a) / r.rate for r in recordings for a, b in r.stretches), default=default)
 
 
 def open_recording(path: Path) -> Recording:

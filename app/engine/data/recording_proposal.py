@@ -12,7 +12,7 @@ from .electrodes import channel_key
 from .participants import are_classes, are_named_by_subject, rows_for, subjects_of
 from .raw_table import RawTable
 from .recipe import Recipe, Signals, Wishes
-from .recording import Recording
+from .recording import Recording, longest_stretch
 from .recording_samples import class_folders
 from .targets import natural_order
 
@@ -32,7 +32,8 @@ def propose_for_recordings(
         sort_facts(draft, with_outcome=True)
     counts = annotation_counts(recordings)
     frequent = [name for name, count in counts.items() if count >= _LEAST_REPEATS]
-    folders = set(class_folders(recordings))
+    folder_of = class_folders(recordings)
+    folders = set(folder_of)
     by_person = are_named_by_subject([Path(folder) for folder in folders])
     signals: dict[str, Any] = {
         "channels": _shared_eeg(recordings),
@@ -45,7 +46,7 @@ def propose_for_recordings(
     subjects = subjects_of(paths, signals.get("subjects", "file"))
     if any(draft.having("target") for draft in drafts):
         signals["labels"] = "table"
-    elif not by_person and are_classes(class_folders(recordings), subjects):
+    elif not by_person and are_classes(folder_of, subjects):
         signals["labels"] = "folder"
     elif len(frequent) > 1:
         signals["labels"] = "annotations"
@@ -82,7 +83,7 @@ def _shared_eeg(recordings: Sequence[Recording]) -> list[str]:
 def _timing(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
     """Epochs that fit the recordings, and if they can, end before the next annotation."""
     usual = Signals().length
-    longest = max(((b - a) / r.rate for r in recordings for a, b in r.stretches), default=usual)
+    longest = longest_stretch(recordings, default=usual)
     if signals.labels != "annotations":
         return {"length": max(0.01, min(usual, longest))}
     durations, waits = [], []

@@ -17,7 +17,7 @@ from .joining import is_known, one_per_subject, parts_of
 from .participants import file_codes, rows_for, subjects_of
 from .raw_table import RawTable
 from .recipe import Recipe, Signals
-from .recording import Recording
+from .recording import Recording, longest_stretch
 from .targets import Task
 
 LABELS_NEEDED = (
@@ -195,7 +195,7 @@ def _no_epochs(recordings: Sequence[Recording], signals: Signals, labelled: bool
         return InputError(
             "No recording has a label in the table. Check its subject and target columns."
         )
-    longest = max(((b - a) / r.rate for r in recordings for a, b in r.stretches), default=0)
+    longest = longest_stretch(recordings, default=0)
     if longest < signals.length:
         return InputError(
             f"An epoch needs {signals.length:g} s, but the longest unbroken recording has "

@@ -79,5 +79,9 @@ class Model:
 def shortened(dataset: Dataset, share: float, time_points: int) -> Dataset:
     if share >= 1:
         return dataset
+    return dataset.first_points(points_in(share, time_points))
+
+
+def points_in(share: float, time_points: int) -> int:
     # The small allowance keeps 0.29 x 100 at 29.
-    return dataset.first_points(max(1, int(share * time_points + 1e-9)))
+    return max(1, int(share * time_points + 1e-9))

@@ -28,3 +28,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         if created:
             draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with atomic_write(path) as file:
+        file.write(content)

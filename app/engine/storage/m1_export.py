@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..snn.gaps import fill_gaps, typical_values
 from ..snn.settings import Settings
-from .atomic import atomic_write
+from .atomic import write_whole
 from .m1_parameters import METHODS, m1_parameters
 from .tables import save_csv
 
@@ -111,5 +111,4 @@ def _targets(dataset: Dataset) -> list[list[float]]:
 
 
 def _save(content: Struct, path: Path) -> None:
-    with atomic_write(path) as file:
-        file.write(json.dumps(content).encode())
+    write_whole(path, json.dumps(content).encode())

@@ -7,12 +7,11 @@ from typing import Any
 from ..data.text_grid import read_text
 from ..declaration import Group
 from ..errors import InputError
-from .atomic import atomic_write
+from .atomic import write_whole
 
 
 def save_settings(settings: Group, path: Path) -> None:
-    with atomic_write(path) as file:
-        file.write(settings.model_dump_json(indent=2).encode() + b"\n")
+    write_whole(path, settings.model_dump_json(indent=2).encode() + b"\n")
 
 
 def read_settings(path: Path) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.text_grid import is_number
 from ..snn.model import Prediction
-from .atomic import atomic_write
+from .atomic import write_whole
 
 Columns = dict[str, Array]
 Rows = Iterable[Iterable[object]]
@@ -85,9 +85,8 @@ def csv_text(rows: Rows, separator: str = ",") -> str:
 
 def save_csv(rows: Rows, path: Path) -> None:
     text = csv_text(rows)
-    with atomic_write(path) as file:
-        # Excel needs the byte-order mark to read anything beyond ASCII.
-        file.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    # Excel needs the byte-order mark to read anything beyond ASCII.
+    write_whole(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
 
 def _inert(cell: object) -> object:

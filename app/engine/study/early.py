@@ -13,7 +13,7 @@ from ..snn.settings import Settings
 from .baselines import CALENDAR, simple_baselines
 from .evaluation import plan_validation
 from .folds import in_classes
-from .scores import format_score
+from .scores import format_score, main_score_name
 from .splits import Fold
 from .time_axis import TimeAxis, horizon_of, time_axis
 from .workers import LOCAL, Workers, within_memory
@@ -71,7 +71,7 @@ def study_earliness(
     by_fold = workers.map(work, dataset, plan.split.folds, progress.part(1, "Predicting early"))
     outputs = np.array([plan.pooled(list(cut)) for cut in zip(*by_fold, strict=True)])
     name, weights = (
-        "balanced_accuracy" if dataset.classes else "rmse",
+        main_score_name(bool(dataset.classes)),
         scorer.weights(settings.seed),
     )
     resamples = [scorer.scores(cut, weights)[name] for cut in outputs]

@@ -16,7 +16,7 @@ from ..snn.lessons import require_learnable
 from ..snn.model import Prediction
 from ..snn.settings import Settings
 from .folds import MODEL, Comparison, run_fold
-from .scores import Scorer
+from .scores import Scorer, main_score_name
 from .splits import Split, split_samples
 from .structure import with_structure
 from .verdict import stdp_verdict, verdict
@@ -56,7 +56,7 @@ class Evaluation(ReadOnly):
 
     @property
     def main_score(self) -> str:
-        return "balanced_accuracy" if self.classes else "rmse"
+        return main_score_name(bool(self.classes))
 
     def roc_curves(self) -> list[tuple[str, Array, Array, float]]:
         """Name, false-alarm rates, hit rates and area, for each class against the rest."""

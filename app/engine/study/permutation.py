@@ -13,7 +13,7 @@ from ..snn.readouts import fit_readouts
 from ..snn.settings import Settings
 from .bench import Bench
 from .evaluation import Plan, plan_validation
-from .scores import format_score
+from .scores import format_score, main_score_name
 
 SHUFFLES = 199
 
@@ -66,7 +66,7 @@ def permutation_test(
         plan.scorer(plan.dataset.known_targets[order]).main_score(plan.pooled(list(outputs)))
         for order, outputs in zip(orders, by_order, strict=True)
     ]
-    name = "balanced_accuracy" if dataset.classes else "rmse"
+    name = main_score_name(bool(dataset.classes))
     return PermutationTest(name, scores[0], np.array(scores[1:]), drawn[0][1])
 
 

@@ -151,3 +151,7 @@ def format_score(name: str, value: float) -> str:
 
 def _mean_of_known(columns: Array) -> Array:
     return np.asarray(np.nansum(columns, axis=1) / np.isfinite(columns).sum(axis=1))
+
+
+def main_score_name(has_classes: bool) -> str:
+    return "balanced_accuracy" if has_classes else "rmse"

@@ -175,7 +175,7 @@ def describe_workflow(workflow: Workflow) -> list[str]:
 
 def describe_stdp(workflow: Workflow, advice: bool = True) -> str:
     """Whether the learned connections matter, for every view of them."""
-    evaluation = workflow.evaluation if workflow.state(Step.VALIDATE) == State.DONE else None
+    evaluation = workflow.current_evaluation
     if workflow.cube_step == Step.INITIALISE:
         return "The cube has not been trained yet."
     if evaluation is None or not evaluation.stdp_verdict:

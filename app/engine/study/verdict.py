@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array
 from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE, NO_STDP
 from .folds import MODEL, NO_RECURRENCE
-from .scores import Scorer, format_score, interval
+from .scores import Scorer, format_score, interval, main_score_name
 
 GLOBAL, UNTUNED = "global model", "untuned"
 
@@ -19,7 +19,7 @@ _RIVALS = {
 
 def verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer, unit_name: str) -> str:
     """A method is better only if the 95 % interval of the paired difference says so."""
-    score = "balanced_accuracy" if scorer.class_count else "rmse"
+    score = main_score_name(bool(scorer.class_count))
     sign = 1 if scorer.class_count else -1
     rivals = {name: scores[score] for name, scores in resamples.items()}
     own = rivals.pop(MODEL)
@@ -69,7 +69,7 @@ def verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer, unit_name: s
 def stdp_verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer) -> str:
     if NO_STDP not in resamples:
         return ""
-    score, sign = ("balanced_accuracy", 1) if scorer.class_count else ("rmse", -1)
+    score, sign = main_score_name(bool(scorer.class_count)), 1 if scorer.class_count else -1
     # STDP must beat the better of random links and none.
     controls = (resamples[name][score] for name in (NO_STDP, NO_RECURRENCE) if name in resamples)
     own, without = resamples[MODEL][score], max(controls, key=lambda values: sign * values[0])

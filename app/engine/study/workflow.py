@@ -78,6 +78,10 @@ class Workflow:
         return evaluation
 
     @property
+    def current_evaluation(self) -> Evaluation | None:
+        return self.evaluation if self.state(Step.VALIDATE) == State.DONE else None
+
+    @property
     def cube_step(self) -> Step | None:
         """The step whose cube to show: the last that is up to date, or else the last of all."""
         steps = (Step.TRAIN_CLASSIFIER, Step.TRAIN_CUBE, Step.INITIALISE)

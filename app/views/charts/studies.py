@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from ...engine.study.early import Earliness
 from ...engine.study.optimiser import Trial
 from ...engine.study.personal import PersonalModel, mean_course
-from ...engine.study.scores import TITLES
+from ...engine.study.scores import TITLES, main_score_name
 from ...engine.study.time_axis import time_axis
 from ..theme import BLUE, GREEN, ORANGE, RED, category
 from .drawing import Canvas, Chart, short
@@ -108,7 +108,7 @@ def search_chart(trials: Sequence[Trial], classes: bool) -> Chart:
     some = slice(None, None, -(-len(trials) // 1500))
 
     def draw(canvas: Canvas) -> None:
-        plot = canvas.plot("Trial", TITLES["balanced_accuracy" if classes else "rmse"])
+        plot = canvas.plot("Trial", TITLES[main_score_name(classes)])
         dots = pg.ScatterPlotItem(
             number[some], scores[some], size=5, pen=None, brush=canvas.colours.faint
         )

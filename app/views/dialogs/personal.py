@@ -11,8 +11,7 @@ from ...engine.snn.settings import Settings
 from ...engine.study import cohorts, summaries
 from ...engine.study.people import Personalising, lacking, people_of, traits_of, with_traits
 from ...engine.study.personal import PersonalModel, compare_with_global, personalise
-from ...engine.study.steps import Step
-from ...engine.study.workflow import PERSONALISED, State
+from ...engine.study.workflow import PERSONALISED
 from ..charts.chart import ChartView
 from ..charts.studies import profile_chart
 from ..cube.framed import FramedCube
@@ -192,7 +191,7 @@ class PersonalDialog(StudyDialog):
 
     def _test(self) -> None:
         workflow, trait, what = self.focus.workflow, self.trait.value(), self.measure.value()
-        evaluation = workflow.evaluation if workflow.state(Step.VALIDATE) == State.DONE else None
+        evaluation = workflow.current_evaluation
         if (dataset := workflow.dataset) is None or trait is None:
             self._show_no_test(
                 "Cohorts need static variables or dates. Choose them when you import the data."

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
-from ...engine.storage.atomic import atomic_write
+from ...engine.storage.atomic import write_whole
 from ...hardware.profile import Profile
 from ...hardware.profile_file import profile_bytes, read_profile
 from ..files import ask_to_open, ask_to_save
@@ -63,8 +63,7 @@ class ProfilePanel(QWidget):
 
     def _save(self) -> None:
         def write(_: object) -> None:
-            with atomic_write(path) as file:
-                file.write(profile_bytes(profile))
+            write_whole(path, profile_bytes(profile))
 
         profile = self._link.profile
         name = "simulated head.json" if self._link.simulated else "my head.json"

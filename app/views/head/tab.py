@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from ...hardware.controller import Mode
 from ...hardware.head import Head, Status
 from ...hardware.pose import AHEAD, Pose
 from ..session import Session
-from ..widgets import STRETCH, Banner, Choice, boxed, button, caption, column, label, row
+from ..widgets import STRETCH, Banner, Choice, boxed, button, caption, column, label, row, scrolling
 from .camera_view import CameraView
 from .compass import Compass
 from .devices_panel import DevicesPanel
@@ -82,8 +82,8 @@ class HeadTab(QWidget):
             source, self.room, self.devices, self._jogs, self.profile, STRETCH, margin=8
         )
         set_up.setSpacing(14)
-        self.side.addTab(_scrolling(boxed(set_up)), "Set-up")
-        self.side.addTab(_scrolling(self.settings), "Settings")
+        self.side.addTab(scrolling(boxed(set_up)), "Set-up")
+        self.side.addTab(scrolling(self.settings), "Settings")
         self.side.setFixedWidth(_SIDE_WIDTH)
         self.below.addTab(self.errors, "Error over time")
         self.below.addTab(self.maps, "Hearing maps")
@@ -177,10 +177,3 @@ def _sided(degrees: float, negative: str, positive: str) -> str:
 def _look_ahead(head: Head) -> None:
     head.stop()
     head.turn_to(AHEAD)
-
-
-def _scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidget(content)
-    return area

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QScrollArea, QTabWidget, QWidget
 
 from ...engine.data.filtering import AVERAGE
 from ...engine.data.recipe import Recipe
 from ...engine.data.recording_proposal import annotation_counts
 from ...engine.declaration import declared_settings
 from ..forms import Form
-from ..widgets import STRETCH, Choice, Part, boxed, caption, column, label, row, tip
+from ..widgets import STRETCH, Choice, Part, boxed, caption, column, label, row, scrolling, tip
 from .columns import ColumnsEditor
 from .plan import Plan
 from .ticks import Ticks
@@ -151,7 +151,4 @@ def _captioned(text: str, control: QWidget) -> Part:
 def _page(*parts: Part) -> QScrollArea:
     layout = column(*parts, STRETCH, margin=8)
     layout.setSpacing(5)
-    page = QScrollArea(widgetResizable=True)
-    page.setFrameShape(QFrame.Shape.NoFrame)
-    page.setWidget(boxed(layout))
-    return page
+    return scrolling(boxed(layout))

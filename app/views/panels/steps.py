@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 
 from ...engine.snn.settings import Settings
 from ...engine.study.steps import GROUPS, Step
 from ...engine.study.summaries import describe_step
 from ...engine.study.workflow import State, Workflow
 from ..forms import Form, Special
-from ..widgets import STRETCH, Choice, boxed, button, caption, column, label, row, tip
+from ..widgets import STRETCH, Choice, boxed, button, caption, column, label, row, scrolling, tip
 
 TITLES = {
     Step.LOAD: ("Load", "Open the samples to learn from."),
@@ -77,9 +77,7 @@ class StepsPanel(QWidget):
         )
         cards = column(*self.cards.values(), STRETCH)
         cards.setSpacing(4)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(boxed(cards))
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll = scrolling(boxed(cards))
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self._general, scroll, self.run_all, margin=6, grow=scroll))
