@@ -179,8 +179,10 @@ def describe_stdp(workflow: Workflow, advice: bool = True) -> str:
     if workflow.cube_step == Step.INITIALISE:
         return "The cube has not been trained yet."
     if evaluation is None or not evaluation.stdp_verdict:
-        return f"Whether STDP helps here is untested{' (Run > More baselines)' * advice}."
-    return evaluation.stdp_verdict
+        finding = f"Whether STDP helps here is untested{' (Run > More baselines)' * advice}."
+    else:
+        finding = evaluation.stdp_verdict
+    return f"Connections learn by spike timing (STDP). {finding}"
 
 
 def stability_table(findings: Sequence[Any]) -> list[list[str]]:

@@ -77,7 +77,7 @@ def name_ticks(
     axis.setTicks([ticks[::every], []])
     axis.setStyle(hideOverlappingLabels=False)
     if side == "left":
-        # Left alone, the axis widens only after a first painting, and a file gets no second one.
+        # pyqtgraph leaves out a name that is wider than its axis, so the room is made first.
         metrics = QFontMetrics(axis.font())
         widest = max((metrics.horizontalAdvance(name) for _, name in ticks[::every]), default=0)
         axis.setStyle(autoExpandTextSpace=False, tickTextWidth=widest + 8)

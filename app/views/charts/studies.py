@@ -113,6 +113,8 @@ def search_chart(trials: Sequence[Trial], classes: bool) -> Chart:
             number[some], scores[some], size=5, pen=None, brush=canvas.colours.faint
         )
         plot.addItem(dots)
+        if classes:
+            plot.setLimits(yMin=-0.02, yMax=1.02)
         canvas.legend(
             [(dots, "trial"), (plot.plot(number, best, pen=pg.mkPen(BLUE, width=2)), "best so far")]
         )
