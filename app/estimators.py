@@ -9,15 +9,15 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .engine.arrays import Array
-from .engine.data.checks import make_dataset
 from .engine.data.dataset import Dataset
+from .engine.data.make_dataset import make_dataset
 from .engine.data.targets import Task
-from .engine.snn.model import Prediction
+from .engine.model.model import Prediction
+from .engine.model.stages import fit_model, teach
 from .engine.snn.settings import Settings
-from .engine.snn.stages import fit_model, teach
 from .engine.storage.model_file import save_model
 from .engine.storage.settings_file import read_settings
+from .engine.utils.arrays import Array
 
 
 class _NeuCube(BaseEstimator):  # type: ignore[misc]

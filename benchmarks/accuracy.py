@@ -10,14 +10,14 @@ import time
 import numpy as np
 from common import peer, reference_data, report, seconds
 
-from neucube_gui.engine.data.checks import make_dataset
-from neucube_gui.engine.data.reading import read_dataset
-from neucube_gui.engine.progress import SILENT
-from neucube_gui.engine.snn import stages
+from neucube_gui.common.progress import SILENT
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.evaluation.cross_validation import evaluate, plan_validation
+from neucube_gui.engine.evaluation.fit_and_score import Comparison
+from neucube_gui.engine.importing.load import read_dataset
+from neucube_gui.engine.model import stages
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.study.evaluation import evaluate, plan_validation
-from neucube_gui.engine.study.folds import Comparison
-from neucube_gui.engine.study.warm_up import warm_up
+from neucube_gui.engine.workflow.warm_up import warm_up
 
 SEEDS = (0, 1, 2)
 UEA = ("BasicMotions", "Epilepsy", "ERing", "JapaneseVowels", "NATOPS", "UWaveGestureLibrary")

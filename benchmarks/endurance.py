@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from neucube_gui.views.application import create_application, open_window
+from neucube_gui.views.window.application import create_application, open_window
 from support.monkey import Monkey
 from support.user import User
 

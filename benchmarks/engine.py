@@ -10,11 +10,11 @@ from statistics import median
 import numpy as np
 from common import peer, reference_data, report, seconds, threads
 
-from neucube_gui.engine.data.reading import read_dataset
-from neucube_gui.engine.snn import stages
-from neucube_gui.engine.snn.m1_stdp import train_m1
+from neucube_gui.engine.importing.load import read_dataset
+from neucube_gui.engine.model import stages
+from neucube_gui.engine.snn.plasticity.m1_stdp import train_m1
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.snn.simulation import simulate
+from neucube_gui.engine.snn.simulator.run import simulate
 from neucube_gui.engine.snn.spikes import Spikes
 
 REPEATS = 101

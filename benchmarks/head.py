@@ -13,18 +13,18 @@ import numpy as np
 from common import reference_data, report
 from threadpoolctl import threadpool_limits
 
-from neucube_gui.hardware.acoustics import in_a_room
-from neucube_gui.hardware.face_tracker import FaceTracker
-from neucube_gui.hardware.faces import ViolaJones
-from neucube_gui.hardware.hearing import Hearing
-from neucube_gui.hardware.localiser import Localiser
-from neucube_gui.hardware.lookup import Lookup
-from neucube_gui.hardware.lookup_files import read_responses
-from neucube_gui.hardware.pose import Pose
+from neucube_gui.hardware.audio.hrtf import Lookup
+from neucube_gui.hardware.audio.hrtf_files import read_responses
+from neucube_gui.hardware.geometry.pose import Pose
+from neucube_gui.hardware.localisation.localiser import Localiser
+from neucube_gui.hardware.localisation.stream import Hearing
 from neucube_gui.hardware.profile import METHODS, Profile
-from neucube_gui.hardware.room import Scene
-from neucube_gui.hardware.trial import Trial
-from neucube_gui.hardware.voices import SOUNDS
+from neucube_gui.hardware.simulation.acoustics import in_a_room
+from neucube_gui.hardware.simulation.room import Scene
+from neucube_gui.hardware.simulation.run import Trial
+from neucube_gui.hardware.simulation.voices import SOUNDS
+from neucube_gui.hardware.vision.face_detection import ViolaJones
+from neucube_gui.hardware.vision.face_tracker import FaceTracker
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 

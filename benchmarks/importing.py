@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from common import report, seconds
 
-from neucube_gui.engine.data.reading import read_dataset
-from neucube_gui.engine.errors import InputError
-from neucube_gui.engine.progress import Progress
+from neucube_gui.common.errors import InputError
+from neucube_gui.common.progress import Progress
+from neucube_gui.engine.importing.load import read_dataset
 
 ROWS, SITES, CHANNELS, RATE, ROUNDS = 1_000_000, 100, 64, 256, 9
 

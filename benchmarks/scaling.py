@@ -11,17 +11,17 @@ from pathlib import Path
 import numpy as np
 from common import seconds
 
+from neucube_gui.common.progress import SILENT
 from neucube_gui.engine.analysis.importance import find_importance
-from neucube_gui.engine.data.checks import make_dataset
-from neucube_gui.engine.progress import SILENT
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.evaluation.cross_validation import evaluate
+from neucube_gui.engine.model.stages import fit_model
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.snn.stages import fit_model
-from neucube_gui.engine.study.early import study_earliness
-from neucube_gui.engine.study.evaluation import evaluate
-from neucube_gui.engine.study.optimiser import Optimiser
-from neucube_gui.engine.study.permutation import permutation_test
-from neucube_gui.engine.study.search_settings import Search, proposed_ranges
-from neucube_gui.engine.study.warm_up import warm_up
+from neucube_gui.engine.studies.early_prediction import study_earliness
+from neucube_gui.engine.studies.permutation import permutation_test
+from neucube_gui.engine.tuning.optimiser import Optimiser
+from neucube_gui.engine.tuning.search_space import Search, proposed_ranges
+from neucube_gui.engine.workflow.warm_up import warm_up
 
 GRID = (13, 13, 13)
 SIZES = {
@@ -121,9 +121,9 @@ def commands(sizes, names):
 def window():
     from window import pauses, settle
 
-    from neucube_gui.engine.study.steps import Step
-    from neucube_gui.engine.study.workflow import Workflow
-    from neucube_gui.views.application import create_application, open_window
+    from neucube_gui.engine.model.steps import Step
+    from neucube_gui.engine.workflow.workflow import Workflow
+    from neucube_gui.views.window.application import create_application, open_window
 
     _, main = create_application(), open_window()
     rows = {"Run all": {}, "longest pause": {}}

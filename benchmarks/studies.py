@@ -4,19 +4,19 @@ import sys
 
 from common import reference_data, report, seconds, threads
 
-from neucube_gui.engine.data.reading import read_dataset, read_files
+from neucube_gui.common.progress import SILENT
+from neucube_gui.common.settings import declared_settings
 from neucube_gui.engine.data.recipe import Wishes
-from neucube_gui.engine.declaration import declared_settings
-from neucube_gui.engine.progress import SILENT
+from neucube_gui.engine.evaluation.cross_validation import evaluate
+from neucube_gui.engine.evaluation.executors import LOCAL
+from neucube_gui.engine.evaluation.fit_and_score import Comparison
+from neucube_gui.engine.importing.load import read_dataset, read_files
+from neucube_gui.engine.reporting.summaries import score_table
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.study.evaluation import evaluate
-from neucube_gui.engine.study.folds import Comparison
-from neucube_gui.engine.study.optimiser import Optimiser
-from neucube_gui.engine.study.people import Personalising
-from neucube_gui.engine.study.personal import compare_with_global
-from neucube_gui.engine.study.search_settings import Range, Search
-from neucube_gui.engine.study.summaries import score_table
-from neucube_gui.engine.study.workers import LOCAL
+from neucube_gui.engine.studies.personalised import compare_with_global
+from neucube_gui.engine.studies.similarity import Personalising
+from neucube_gui.engine.tuning.optimiser import Optimiser
+from neucube_gui.engine.tuning.search_space import Range, Search
 
 WRIST = read_dataset(reference_data() / "kedri/wrist_movement_eeg")
 M1_GRID = (

@@ -16,12 +16,12 @@ from common import reference_data, report, seconds
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
-from neucube_gui.engine.study.steps import Step
-from neucube_gui.views.application import create_application, open_window
-from neucube_gui.views.cube.contents import CONTENTS
-from neucube_gui.views.dialogs.classes import ClassesDialog
+from neucube_gui.engine.model.steps import Step
+from neucube_gui.views.cube.display_modes import CONTENTS
+from neucube_gui.views.dialogs.class_contrast import ClassesDialog
 from neucube_gui.views.dialogs.network import NetworkDialog
-from neucube_gui.views.worker import Worker
+from neucube_gui.views.widgets.worker import Worker
+from neucube_gui.views.window.application import create_application, open_window
 
 FIRST_FRAME = """
 import os

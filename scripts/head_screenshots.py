@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QSettings
 
-from neucube_gui.hardware.controller import Mode
-from neucube_gui.views.application import create_application
-from neucube_gui.views.main_window import MainWindow
-from neucube_gui.views.theme import apply_theme
+from neucube_gui.hardware.control.controller import Mode
+from neucube_gui.views.widgets.theme import apply_theme
+from neucube_gui.views.window.application import create_application
+from neucube_gui.views.window.main_window import MainWindow
 
 PROJECT = Path(__file__).parents[1]
 sys.path.insert(0, str(PROJECT / "tests"))

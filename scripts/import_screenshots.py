@@ -14,7 +14,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 
 def photograph(name):
-    from neucube_gui.views.main_window import MainWindow
+    from neucube_gui.views.window.main_window import MainWindow
     from support.user import User
     from support.walkthroughs import WALKTHROUGHS, validate
 
@@ -37,8 +37,8 @@ def main():
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QApplication
 
-    from neucube_gui.views.application import create_application
-    from neucube_gui.views.theme import apply_theme
+    from neucube_gui.views.widgets.theme import apply_theme
+    from neucube_gui.views.window.application import create_application
     from support.display import virtual_display
     from support.walkthroughs import WALKTHROUGHS
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from neucube_gui.views.cube.camera import Bounds, Camera
-from neucube_gui.views.theme import ORANGE
+from neucube_gui.views.widgets.theme import ORANGE
 
 SIDE = 256
 

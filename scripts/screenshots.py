@@ -15,9 +15,9 @@ from PIL import Image
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
-from neucube_gui.engine.data.examples import simulated_eeg, simulated_outbreak  # noqa: E402
-from neucube_gui.engine.study.workflow import Workflow  # noqa: E402
-from neucube_gui.views.application import create_application, open_window  # noqa: E402
+from neucube_gui.engine.importing.examples import simulated_eeg, simulated_outbreak  # noqa: E402
+from neucube_gui.engine.workflow.workflow import Workflow  # noqa: E402
+from neucube_gui.views.window.application import create_application, open_window  # noqa: E402
 from support.user import User  # noqa: E402
 
 

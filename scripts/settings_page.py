@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from neucube_gui.engine.declaration import declared_settings
+from neucube_gui.common.settings import declared_settings
 from neucube_gui.engine.snn.settings import Settings
 
 SECTIONS = {

@@ -41,7 +41,7 @@ def qapp(tmp_path_factory):
     from PySide6.QtCore import QSettings, Qt
     from PySide6.QtWidgets import QApplication
 
-    from neucube_gui.views.application import create_application
+    from neucube_gui.views.window.application import create_application
 
     with virtual_display(), pytest.MonkeyPatch.context() as patch:
         home = str(tmp_path_factory.mktemp("home"))
@@ -59,8 +59,8 @@ def user(qtbot):
     from PySide6.QtCore import QEvent, QSettings
     from PySide6.QtWidgets import QApplication
 
-    from neucube_gui.views.main_window import MainWindow
-    from neucube_gui.views.theme import apply_theme
+    from neucube_gui.views.widgets.theme import apply_theme
+    from neucube_gui.views.window.main_window import MainWindow
     from support.user import User
 
     QSettings().clear()

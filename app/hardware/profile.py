@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from .lookup import Lookup, sphere
+from .audio.hrtf import Lookup, sphere
 
 Method = Literal["templates", "joint", "cepstral", "ild", "itd", "gcc-phat"]
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
+from .audio.hrtf import Lookup
+from .audio.hrtf_files import read_responses
+from .audio.spectra import FREQUENCIES
 from .errors import HardwareError, reading
-from .lookup import Lookup
-from .lookup_files import read_responses
 from .profile import HeadSettings, Profile
-from .spectra import FREQUENCIES
 
 FORMAT, VERSION = "neucube-gui head profile", 1
 _ADVICE = "Choose a profile saved from the Head tab, or calibrate the head again."

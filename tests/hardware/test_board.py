@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import serial
 
-from neucube_gui.hardware.board import Board
+from neucube_gui.hardware.devices.arduino import Board
+from neucube_gui.hardware.devices.serial_protocol import BAUD, GREETING, framed, parsed
 from neucube_gui.hardware.errors import HardwareError
-from neucube_gui.hardware.pose import Pose
+from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings
-from neucube_gui.hardware.protocol import BAUD, GREETING, framed, parsed
 from support.head_rigs import PAN_SERVO, PAN_STEP, TILT_SERVO, TILT_STEP, eventually
 
 FAST = Pose(180, 180)

@@ -3,17 +3,17 @@
 import numpy as np
 import pytest
 
-from neucube_gui.hardware import calibration
-from neucube_gui.hardware.acoustics import in_a_room
-from neucube_gui.hardware.devices import Picture
-from neucube_gui.hardware.head import STEP_SECONDS
-from neucube_gui.hardware.localiser import Localiser
-from neucube_gui.hardware.lookup import sphere_responses
-from neucube_gui.hardware.lookup_files import read_responses
-from neucube_gui.hardware.pose import Pose
+from neucube_gui.hardware.audio.hrtf import sphere_responses
+from neucube_gui.hardware.audio.hrtf_files import read_responses
+from neucube_gui.hardware.control import calibration
+from neucube_gui.hardware.control.head import STEP_SECONDS
+from neucube_gui.hardware.devices.base import Picture
+from neucube_gui.hardware.geometry.pose import Pose
+from neucube_gui.hardware.localisation.localiser import Localiser
 from neucube_gui.hardware.profile import HeadSettings, Profile
-from neucube_gui.hardware.room import Scene
-from neucube_gui.hardware.trial import Trial
+from neucube_gui.hardware.simulation.acoustics import in_a_room
+from neucube_gui.hardware.simulation.room import Scene
+from neucube_gui.hardware.simulation.run import Trial
 from support import head_scenes as scenes
 
 

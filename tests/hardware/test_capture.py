@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
-from neucube_gui.hardware.board import Board
-from neucube_gui.hardware.camera import Video
-from neucube_gui.hardware.controller import Mode
+from neucube_gui.hardware.control.controller import Mode
+from neucube_gui.hardware.control.head import Head
+from neucube_gui.hardware.devices.arduino import Board
+from neucube_gui.hardware.devices.camera import Video
+from neucube_gui.hardware.devices.microphones import SoundCard, stereo_inputs
 from neucube_gui.hardware.errors import HardwareError
-from neucube_gui.hardware.head import Head
-from neucube_gui.hardware.microphones import SoundCard, stereo_inputs
-from neucube_gui.hardware.pose import Pose
+from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings, Profile
 from support.head_rigs import INPUT, PAN_SERVO, eventually
 from support.head_scenes import pcm, simulated_voice, write_video

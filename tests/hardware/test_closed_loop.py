@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from neucube_gui.hardware.controller import Mode
-from neucube_gui.hardware.head import STEP_SECONDS, Sound
-from neucube_gui.hardware.lookup_files import read_responses
-from neucube_gui.hardware.pose import Pose
+from neucube_gui.hardware.audio.hrtf_files import read_responses
+from neucube_gui.hardware.control.controller import Mode
+from neucube_gui.hardware.control.head import STEP_SECONDS, Sound
+from neucube_gui.hardware.geometry.pose import Pose
+from neucube_gui.hardware.localisation.segmentation import POINTS, VARIABLES
 from neucube_gui.hardware.profile import HeadSettings, Profile
-from neucube_gui.hardware.room import Scene
-from neucube_gui.hardware.sounds import POINTS, VARIABLES
-from neucube_gui.hardware.trial import Trial, final_error
-from neucube_gui.hardware.voices import SOUNDS
+from neucube_gui.hardware.simulation.room import Scene
+from neucube_gui.hardware.simulation.run import Trial, final_error
+from neucube_gui.hardware.simulation.voices import SOUNDS
 from support.head_scenes import centring
 
 

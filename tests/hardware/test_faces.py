@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from neucube_gui.hardware.errors import HardwareError
-from neucube_gui.hardware.face_tracker import FaceTracker
-from neucube_gui.hardware.faces import ViolaJones, YuNet
-from neucube_gui.hardware.pose import AHEAD, Pose
-from neucube_gui.hardware.room import TRUTH
-from neucube_gui.hardware.scenery import photograph
+from neucube_gui.hardware.geometry.pose import AHEAD, Pose
+from neucube_gui.hardware.simulation.room import TRUTH
+from neucube_gui.hardware.simulation.scenery import photograph
+from neucube_gui.hardware.vision.face_detection import ViolaJones, YuNet
+from neucube_gui.hardware.vision.face_tracker import FaceTracker
 from support.head_onnx import white_patch_finder
 from support.head_scenes import frames_of
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from scipy.io import wavfile
 
+from neucube_gui.hardware.audio.hrtf import Lookup, sphere_responses
+from neucube_gui.hardware.audio.hrtf_files import read_responses
 from neucube_gui.hardware.errors import HardwareError
-from neucube_gui.hardware.locate import locate_file
-from neucube_gui.hardware.lookup import Lookup, sphere_responses
-from neucube_gui.hardware.lookup_files import read_responses
+from neucube_gui.hardware.localisation.wav_file import locate_file
 from neucube_gui.hardware.profile import HeadSettings, Profile
 from neucube_gui.hardware.profile_file import profile_bytes, read_lookup, read_profile
 from support.head_scenes import RATE, pcm, simulated_voice

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import fftconvolve
 
-from neucube_gui.hardware.acoustics import in_a_room
-from neucube_gui.hardware.localiser import Localiser
-from neucube_gui.hardware.lookup import AZIMUTHS, Lookup, sphere, sphere_responses
-from neucube_gui.hardware.lookup_files import read_responses
-from neucube_gui.hardware.parisi import cepstral_prefilter
+from neucube_gui.hardware.audio.hrtf import AZIMUTHS, Lookup, sphere, sphere_responses
+from neucube_gui.hardware.audio.hrtf_files import read_responses
+from neucube_gui.hardware.audio.ild_itd import cepstral_prefilter
+from neucube_gui.hardware.audio.spectra import FREQUENCIES
+from neucube_gui.hardware.localisation.localiser import Localiser
 from neucube_gui.hardware.profile import METHODS
-from neucube_gui.hardware.spectra import FREQUENCIES
+from neucube_gui.hardware.simulation.acoustics import in_a_room
 from support import head_scenes as scenes
 from support.head_scenes import RATE, simulated_voice
 

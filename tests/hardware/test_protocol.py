@@ -12,12 +12,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neucube_gui.hardware import board as board_module
-from neucube_gui.hardware.board import Board, serial_ports
+from neucube_gui.hardware.devices import arduino as board_module
+from neucube_gui.hardware.devices.arduino import Board, serial_ports
+from neucube_gui.hardware.devices.serial_protocol import GREETING, axes_of, framed, parsed
 from neucube_gui.hardware.errors import HardwareError
-from neucube_gui.hardware.pose import Pose
+from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings
-from neucube_gui.hardware.protocol import GREETING, axes_of, framed, parsed
 
 
 @contextmanager

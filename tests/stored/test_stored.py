@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from numpy.testing import assert_allclose
 
+from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.model_file import MODEL_FORMAT, load_model
 from neucube_gui.engine.storage.study_file import STUDY_FORMAT, load_study
-from neucube_gui.engine.study.steps import Step
-from neucube_gui.engine.study.workflow import EARLINESS, PERMUTATION, SEARCH, STABILITY, State
+from neucube_gui.engine.workflow.workflow import EARLINESS, PERMUTATION, SEARCH, STABILITY, State
 
 HERE = Path(__file__).parent
 

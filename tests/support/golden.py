@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from neucube_gui.engine.snn.cube import Cube
 from neucube_gui.engine.snn.settings import Settings
+from neucube_gui.engine.snn.simulator.network import Cube
 
 _PATHS = {
     "alpha": "encoding.spike_threshold",

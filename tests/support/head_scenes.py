@@ -5,12 +5,12 @@ import numpy as np
 from scipy.io import wavfile
 from scipy.signal import fftconvolve, lfilter, resample_poly
 
-from neucube_gui.hardware.head import STEP_SECONDS
-from neucube_gui.hardware.lookup import SOUND_SPEED, Responses, sphere_responses
-from neucube_gui.hardware.pose import AHEAD
-from neucube_gui.hardware.room import TRUTH
-from neucube_gui.hardware.scenery import photograph
-from neucube_gui.hardware.voices import SOUNDS
+from neucube_gui.hardware.audio.hrtf import SOUND_SPEED, Responses, sphere_responses
+from neucube_gui.hardware.control.head import STEP_SECONDS
+from neucube_gui.hardware.geometry.pose import AHEAD
+from neucube_gui.hardware.simulation.room import TRUTH
+from neucube_gui.hardware.simulation.scenery import photograph
+from neucube_gui.hardware.simulation.voices import SOUNDS
 
 RATE = 16000
 SEGMENT = RATE // 2

@@ -20,11 +20,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neucube_gui.engine.snn.stages import fit_model
+from neucube_gui.engine.evaluation.cross_validation import evaluate
+from neucube_gui.engine.evaluation.fit_and_score import Comparison
+from neucube_gui.engine.model.stages import fit_model
 from neucube_gui.engine.storage.model_file import save_model
-from neucube_gui.engine.study.evaluation import evaluate
-from neucube_gui.engine.study.folds import Comparison
-from neucube_gui.engine.study.workflow import TUNING, Workflow
+from neucube_gui.engine.workflow.workflow import TUNING, Workflow
 from neucube_gui.views.cube.view import CubeView
 from neucube_gui.views.panels.neuron_grid import NeuronGrid
 

@@ -4,8 +4,8 @@ import edfio
 import numpy as np
 import pandas as pd
 
-from neucube_gui.engine.data.reading import read_files
 from neucube_gui.engine.data.recipe import Wishes
+from neucube_gui.engine.importing.load import read_files
 
 
 def weather(days=60, sites=("Malmö", "Lund"), seed=0, start="2023-12-01"):

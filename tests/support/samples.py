@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neucube_gui.engine.data.checks import make_dataset
+from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.snn.settings import Settings
 
 

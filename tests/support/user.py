@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neucube_gui.views.worker import Worker
+from neucube_gui.views.widgets.worker import Worker
 
 PATIENCE_SECONDS = 300
 

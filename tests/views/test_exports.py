@@ -13,7 +13,7 @@ import pytest
 from PySide6.QtGui import QImage
 
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.views.theme import BLUE
+from neucube_gui.views.widgets.theme import BLUE
 from support.user import count_like, pixels_of
 
 
@@ -80,7 +80,7 @@ def test_tables_have_headers_and_names_stay_text(trained, tmp_path):
 
 @pytest.mark.parametrize("kind", ["learning", "playback"])
 def test_movies(trained, tmp_path, kind, monkeypatch):
-    monkeypatch.setattr("neucube_gui.views.cube.movie._MOST_FRAMES", 30)
+    monkeypatch.setattr("neucube_gui.views.export.movie._MOST_FRAMES", 30)
     trained.file_command(tmp_path / "movie.mp4", "File", "Export", f"Movie of {kind}…")
     movie, frames = cv2.VideoCapture(str(tmp_path / "movie.mp4")), []
     while (read := movie.read())[0]:

@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog
 
-from neucube_gui.engine.progress import Cancelled, Progress
-from neucube_gui.engine.study.steps import GROUPS, Step
-from neucube_gui.engine.study.workflow import Workflow
-from neucube_gui.views.help import STEP_PAGES
-from neucube_gui.views.worker import Worker
+from neucube_gui.common.progress import Cancelled, Progress
+from neucube_gui.engine.model.steps import GROUPS, Step
+from neucube_gui.engine.workflow.workflow import Workflow
+from neucube_gui.views.widgets.worker import Worker
+from neucube_gui.views.window.help import STEP_PAGES
 from support.monkey import Monkey
 from support.samples import small, wave_dataset
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from neucube_gui.cli import main
-from neucube_gui.engine.data.examples import EXAMPLES
-from neucube_gui.engine.data.reading import read_dataset
-from neucube_gui.views.theme import BLUE
+from neucube_gui.engine.importing.examples import EXAMPLES
+from neucube_gui.engine.importing.load import read_dataset
+from neucube_gui.views.widgets.theme import BLUE
 from support.raw_files import saved, weather, write_clinic
 from support.user import count_like
 from support.walkthroughs import WALKTHROUGHS, Importer, validate

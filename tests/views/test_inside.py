@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QGraphicsTextItem, QLabel
 
-from neucube_gui.views.cube.contents import CONTENTS
+from neucube_gui.views.cube.display_modes import CONTENTS
 from neucube_gui.views.cube.view import CubeView
-from neucube_gui.views.theme import BLUE, ORANGE
+from neucube_gui.views.widgets.theme import BLUE, ORANGE
 from support.user import cells, count_like
 
 

@@ -15,12 +15,12 @@ from PySide6.QtWidgets import QApplication
 
 from neucube_gui import NeuCubeClassifier
 from neucube_gui.cli import main
-from neucube_gui.engine.data.examples import EXAMPLES
-from neucube_gui.engine.declaration import declared_settings
+from neucube_gui.common.settings import declared_settings
+from neucube_gui.engine.importing.examples import EXAMPLES
+from neucube_gui.engine.model.steps import GROUPS, Step
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.study.steps import GROUPS, Step
-from neucube_gui.engine.study.workflow import State
-from neucube_gui.views.theme import BLUE, ORANGE, RED, YELLOW
+from neucube_gui.engine.workflow.workflow import State
+from neucube_gui.views.widgets.theme import BLUE, ORANGE, RED, YELLOW
 from support.samples import waves, write_folder
 from support.user import cells, count_like, pause
 

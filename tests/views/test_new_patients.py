@@ -3,9 +3,9 @@
 import pandas as pd
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.study_file import load_study
-from neucube_gui.engine.study.steps import Step
-from neucube_gui.engine.study.workflow import Workflow
+from neucube_gui.engine.workflow.workflow import Workflow
 from support.raw_files import imported, saved, weather, write_clinic, write_edf, write_ward
 from support.samples import small
 from support.user import cells

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 
 from neucube_gui.views.charts.drawing import Chart
 from neucube_gui.views.charts.spike_image import SpikeImage, pooled
-from neucube_gui.views.figures import figure_image
+from neucube_gui.views.export.figures import figure_image
 from support.user import pixels_of
 
 

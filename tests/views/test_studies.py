@@ -1,8 +1,8 @@
 """Early prediction, personal models, teaching and the optimiser, by clicks."""
 
-from neucube_gui.engine.study.steps import Step
-from neucube_gui.engine.study.workflow import SEARCH, State, Workflow
-from neucube_gui.views.theme import BLUE
+from neucube_gui.engine.model.steps import Step
+from neucube_gui.engine.workflow.workflow import SEARCH, State, Workflow
+from neucube_gui.views.widgets.theme import BLUE
 from support.samples import opposite_cohorts, small, waves, write_folder
 from support.user import cells, count_like
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
-from ..data.electrodes import Brain, brain
+from ..data.montage import Brain, brain
+from ..utils.arrays import Array
 
 CAUTION = "Brain regions show where electrodes sit, not where signals arise."
 

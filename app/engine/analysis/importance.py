@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, ReadOnly
+from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..parallel import parallel_map
-from ..progress import SILENT, Progress
-from ..snn.lessons import answers_of
-from ..snn.model import points_in
+from ..evaluation.cross_validation import plan_validation
+from ..evaluation.fit_and_score import in_classes
+from ..evaluation.splits import Fold
+from ..model.model import points_in
+from ..model.stages import fit_model
+from ..snn.readouts.targets import answers_of
 from ..snn.settings import Settings
-from ..snn.stages import fit_model
-from ..study.evaluation import plan_validation
-from ..study.folds import in_classes
-from ..study.splits import Fold
+from ..utils.arrays import Array, ReadOnly
+from ..utils.parallel import parallel_map
 
 _WINDOWS = 8
 _MOST_TESTED = 160  # in each fold

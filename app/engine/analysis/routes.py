@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, ReadOnly
-from ..compiled import kernel
+from ..utils.arrays import Array, ReadOnly
+from ..utils.jit import kernel
 
 
 @dataclass(frozen=True)

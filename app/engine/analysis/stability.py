@@ -5,17 +5,17 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from ..arrays import Array, ReadOnly
+from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..progress import SILENT, Progress
-from ..snn import stages
-from ..snn.matching import correlations
+from ..data.infer_groups import with_structure
+from ..data.time_axis import horizon_of, time_axis
+from ..model import stages
 from ..snn.settings import Settings
-from ..study.structure import with_structure
-from ..study.time_axis import horizon_of, time_axis
-from .contrast import contrast_classes
+from ..snn.wiring.graph_matching import correlations
+from ..utils.arrays import Array, ReadOnly
+from .class_contrast import contrast_classes
 from .importance import find_importance
-from .insight import Insight
+from .inspector import Insight
 
 VARIABLES, TIMES = "Importance of variables", "Importance of times"
 SEEDS = 3

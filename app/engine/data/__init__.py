@@ -1,1 +1,1 @@
-"""Samples, and the readers that make them."""
+"""Samples, and what they mean."""

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Array, ReadOnly
-from ..errors import InputError, listing
+from ...common.errors import InputError, listing
+from ..utils.arrays import Array, ReadOnly
 from .recipe import Recipe
 from .targets import Task, as_task, ordered_labels
 

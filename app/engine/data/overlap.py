@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..utils.arrays import Array
 
 _KEY_ROWS = 3
 _LEAST_DISTINCT_VALUES = 6  # fewer could repeat by chance

@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..arrays import Array
-from ..declaration import Group, setting
-from ..errors import InputError
+from ...common.errors import InputError
+from ...common.settings import Group, setting
+from ..utils.arrays import Array
 
 Role = Literal[
     "input",

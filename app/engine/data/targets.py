@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import InputError
+from ...common.errors import InputError
+from ..utils.arrays import Array
 
 Task = Literal["classification", "regression"]
 

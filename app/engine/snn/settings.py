@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from pydantic import NonNegativeFloat
 
-from ..declaration import Group, setting
+from ...common.settings import Group, setting
 
 Point = tuple[float, float, float]
 Preset = Literal["recommended", "m1"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, ReadOnly
+from ..utils.arrays import Array, ReadOnly
 
 NEVER = -1
 """The first-spike time of a silent neuron."""

@@ -13,11 +13,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
-from ..arrays import Array
-from ..data.npz import ARCHIVE_DAMAGE
-from ..declaration import Group
-from ..errors import InputError
-from .atomic import atomic_write
+from ...common.atomic import atomic_write
+from ...common.errors import InputError
+from ...common.settings import Group
+from ..readers.npz import ARCHIVE_DAMAGE
+from ..utils.arrays import Array
 
 Value = TypeVar("Value")
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from ..data.recipe import Recipe
-from ..snn.cube import Cube
-from ..snn.m1_encoders import M1Encoder
-from ..snn.model import Model
-from ..snn.population import PopulationEncoder
-from ..snn.readouts import READOUT_CLASSES
+from ..model.model import Model
+from ..snn.encoders.m1 import M1Encoder
+from ..snn.encoders.population import PopulationEncoder
+from ..snn.readouts.choose import READOUT_CLASSES
 from ..snn.settings import Settings
+from ..snn.simulator.network import Cube
 from .archive import Format
 
 MODEL_SUFFIX = ".neucube"

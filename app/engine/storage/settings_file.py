@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..data.text_grid import read_text
-from ..declaration import Group
-from ..errors import InputError
-from .atomic import write_whole
+from ...common.atomic import write_whole
+from ...common.errors import InputError
+from ...common.settings import Group
+from ..readers.cells import read_text
 
 
 def save_settings(settings: Group, path: Path) -> None:

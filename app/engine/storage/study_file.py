@@ -6,17 +6,17 @@ from typing import Any
 
 from ..analysis.stability import Finding
 from ..data.dataset import Dataset, Timeline
-from ..snn.model import Prediction
+from ..data.time_axis import TimeAxis
+from ..evaluation.cross_validation import Evaluation, Result
+from ..model.model import Prediction
+from ..model.stages import Encoded, Wired
+from ..model.steps import Step
 from ..snn.spikes import Spikes
-from ..snn.stages import Encoded, Wired
-from ..study.early import Earliness
-from ..study.evaluation import Evaluation, Result
-from ..study.optimiser import Optimisation, Trial
-from ..study.permutation import PermutationTest
-from ..study.search_settings import Search
-from ..study.steps import Step
-from ..study.time_axis import TimeAxis
-from ..study.workflow import Outcome, Recall, Workflow
+from ..studies.early_prediction import Earliness
+from ..studies.permutation import PermutationTest
+from ..tuning.optimiser import Optimisation, Trial
+from ..tuning.search_space import Search
+from ..workflow.workflow import Outcome, Recall, Workflow
 from .archive import Format
 from .model_file import MODEL_CLASSES, checked_model
 

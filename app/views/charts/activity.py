@@ -6,12 +6,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
-from ...engine.analysis.insight import Insight
-from ...engine.progress import SILENT, Progress
+from ...common.progress import SILENT, Progress
+from ...engine.analysis.inspector import Insight
+from ...engine.data.time_axis import time_axis
 from ...engine.snn.spikes import signed
-from ...engine.study.time_axis import time_axis
-from ..focus import Selection
-from ..theme import BLUE, ORANGE, RED
+from ..state.selection import Selection
+from ..widgets.theme import BLUE, ORANGE, RED
 from .drawing import Canvas, Chart, align_left, name_ticks, short
 from .spike_image import SpikeImage, pooled
 

@@ -9,7 +9,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
-from ..theme import Colours
+from ..widgets.theme import Colours
 
 _LONGEST_TICK = 24
 _ALIGNED_AXIS_PIXELS = 84

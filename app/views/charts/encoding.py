@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from ...engine.snn.stages import Encoded
-from ...engine.study.time_axis import time_axis
-from ..theme import ORANGE
+from ...engine.data.time_axis import time_axis
+from ...engine.model.stages import Encoded
+from ..widgets.theme import ORANGE
 from .drawing import Canvas, Chart, align_left, name_ticks, short
 from .spike_image import SpikeImage
 

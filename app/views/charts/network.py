@@ -6,10 +6,10 @@ import numpy as np
 import pyqtgraph as pg
 
 from ...engine.analysis.anatomy import CAUTION, RegionSums
-from ...engine.analysis.network import Clusters
+from ...engine.analysis.clusters import Clusters
 from ...engine.analysis.stability import Finding
-from ...engine.arrays import Array
-from ..theme import BLUE, ORANGE, category, rgba
+from ...engine.utils.arrays import Array
+from ..widgets.theme import BLUE, ORANGE, category, rgba
 from .drawing import Canvas, Chart, name_ticks, short
 
 _MOST_LINKS = 150

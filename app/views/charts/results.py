@@ -6,8 +6,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from ...engine.data.targets import class_numbers
-from ...engine.study.evaluation import Evaluation
-from ..theme import BLUE, RED, category, rgba
+from ...engine.evaluation.cross_validation import Evaluation
+from ..widgets.theme import BLUE, RED, category, rgba
 from .drawing import Canvas, Chart, name_ticks, short
 
 _MOST_NUMBERED_CLASSES = 12

@@ -5,8 +5,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from ...engine.arrays import Array
-from ..theme import BLUE, RED, rgba
+from ...engine.utils.arrays import Array
+from ..widgets.theme import BLUE, RED, rgba
 
 _MOST_COLUMNS, _MOST_ROWS = 1500, 400
 _FAINTEST = 0.25

@@ -6,12 +6,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ...engine.study.early import Earliness
-from ...engine.study.optimiser import Trial
-from ...engine.study.personal import PersonalModel, mean_course
-from ...engine.study.scores import TITLES, main_score_name
-from ...engine.study.time_axis import time_axis
-from ..theme import BLUE, GREEN, ORANGE, RED, category
+from ...engine.data.time_axis import time_axis
+from ...engine.evaluation.metrics import TITLES, main_score_name
+from ...engine.studies.early_prediction import Earliness
+from ...engine.studies.personalised import PersonalModel, mean_course
+from ...engine.tuning.optimiser import Trial
+from ..widgets.theme import BLUE, GREEN, ORANGE, RED, category
 from .drawing import Canvas, Chart, short
 
 _DOTS = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": BLUE}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...engine.arrays import Array
+from ...engine.utils.arrays import Array
 
 _MARGIN = 0.94
 

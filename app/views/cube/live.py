@@ -7,7 +7,7 @@ from threading import Event
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.snn.live import Frame
+from ...engine.snn.simulator.observer import Frame
 from .scene import Scene
 
 _FRAME_SECONDS = 1 / 25

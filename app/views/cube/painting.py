@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen
 
-from ...engine.arrays import Array
-from ..theme import Colours, graded
+from ...engine.utils.arrays import Array
+from ..widgets.theme import Colours, graded
 from .camera import Camera
 from .scene import Key, Scene
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...engine.arrays import Array
+from ...engine.utils.arrays import Array
 from .camera import Bounds
 
 MOST_LINES = 3000

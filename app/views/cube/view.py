@@ -17,10 +17,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ...engine.progress import Progress
-from ..deferred import Deferred
-from ..theme import BLUE, current_colours
-from ..widgets import tip
+from ...common.progress import Progress
+from ..widgets.basic import tip
+from ..widgets.deferred import Deferred
+from ..widgets.theme import BLUE, current_colours
 from .camera import Camera
 from .painting import Picture
 from .scene import Scene

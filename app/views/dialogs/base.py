@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
+from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
-from ...engine.progress import Progress
 from ...engine.snn.settings import Settings
-from ..focus import Focus
-from ..progress_bar import ProgressBar
-from ..session import Session
-from ..widgets import Banner, button, column, is_theme_change, row
+from ..state.selection import Focus
+from ..state.session import Session
+from ..widgets.basic import Banner, button, column, is_theme_change, row
+from ..widgets.progress_bar import ProgressBar
 
 Work = Callable[[Dataset, Settings, Progress], Any]
 

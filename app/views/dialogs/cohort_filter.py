@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
 
-from ...engine.arrays import Array
 from ...engine.data.dataset import Dataset
-from ...engine.study.people import Condition, is_numeric, traits_of
-from ..forms import Number
-from ..widgets import Choice, boxed, label, row, tick_box
+from ...engine.studies.similarity import Condition, is_numeric, traits_of
+from ...engine.utils.arrays import Array
+from ..widgets.basic import Choice, boxed, label, row, tick_box
+from ..widgets.forms import Number
 
 _MOST_CATEGORIES = 200
 

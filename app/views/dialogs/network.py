@@ -3,22 +3,20 @@
 import numpy as np
 from PySide6.QtWidgets import QLayout, QTabWidget
 
+from ...common.errors import InputError
+from ...common.progress import Progress
 from ...engine.analysis.anatomy import CAUTION, sum_by_region
-from ...engine.analysis.insight import Basis, Insight
+from ...engine.analysis.inspector import Basis, Insight
 from ...engine.analysis.routes import Routes, gradient_routes, spreading_routes
-from ...engine.errors import InputError
-from ...engine.progress import Progress
-from ...engine.study.summaries import describe_stdp
-from ...engine.study.workflow import State
-from ..charts.chart import ChartView
+from ...engine.reporting.summaries import describe_stdp
+from ...engine.workflow.workflow import State
 from ..charts.drawing import Chart
 from ..charts.network import interaction_charts, proportions_chart, regions_chart
-from ..cube.framed import FramedCube, focused_view
-from ..cube.scenes import Stage
-from ..forms import Number
-from ..pickers import VariablePicker
-from ..theme import current_colours
-from ..widgets import (
+from ..cube.scene_builder import Stage
+from ..viewers.chart_view import ChartView
+from ..viewers.cube_frame import FramedCube, focused_view
+from ..viewers.pickers import VariablePicker
+from ..widgets.basic import (
     STRETCH,
     Choice,
     boxed,
@@ -30,6 +28,8 @@ from ..widgets import (
     sidebar,
     tick_box,
 )
+from ..widgets.forms import Number
+from ..widgets.theme import current_colours
 from .base import StudyDialog
 
 _ROUTES = {"gradient": "Busiest sender", "level": "Spreading level", "amount": "Information amount"}

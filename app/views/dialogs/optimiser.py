@@ -6,32 +6,22 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QLineEdit, QScrollArea
 
+from ...common.errors import InputError
+from ...common.progress import Progress
+from ...common.settings import declared_settings
 from ...engine.data.dataset import Dataset
-from ...engine.declaration import declared_settings
-from ...engine.errors import InputError
-from ...engine.progress import Progress
+from ...engine.evaluation.executors import workers_at
+from ...engine.reporting import summaries
 from ...engine.snn.settings import Settings
-from ...engine.study import summaries
-from ...engine.study.optimiser import Optimisation, Optimiser, Trial
-from ...engine.study.search_settings import Range, Search, proposed_ranges, tunable
-from ...engine.study.workers import workers_at
-from ...engine.study.workflow import SEARCH, TUNING
-from ..charts.chart import ChartView
+from ...engine.tuning.optimiser import Optimisation, Optimiser, Trial
+from ...engine.tuning.search_space import Range, Search, proposed_ranges, tunable
+from ...engine.workflow.workflow import SEARCH, TUNING
 from ..charts.studies import search_chart
-from ..deferred import Deferred
-from ..forms import Form, Number
-from ..table import Table
-from ..widgets import (
-    boxed,
-    button,
-    caption,
-    column,
-    label,
-    row,
-    side_by_side,
-    tick_box,
-    tip,
-)
+from ..viewers.chart_view import ChartView
+from ..widgets.basic import boxed, button, caption, column, label, row, side_by_side, tick_box, tip
+from ..widgets.deferred import Deferred
+from ..widgets.forms import Form, Number
+from ..widgets.table import Table
 from .base import StudyDialog
 
 

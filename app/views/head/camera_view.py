@@ -4,9 +4,9 @@ from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from ..theme import GREEN, current_colours
-from ..widgets import tip
-from .link import HeadLink
+from ..widgets.basic import tip
+from ..widgets.theme import GREEN, current_colours
+from .state import HeadLink
 
 _CROSS = 12
 

@@ -6,11 +6,11 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from ...hardware.lookup import AZIMUTHS
-from ...hardware.pose import Pose
-from ..theme import BLUE, GREEN, ORANGE, Colours, current_colours
-from ..widgets import tip
-from .link import HeadLink
+from ...hardware.audio.hrtf import AZIMUTHS
+from ...hardware.geometry.pose import Pose
+from ..widgets.basic import tip
+from ..widgets.theme import BLUE, GREEN, ORANGE, Colours, current_colours
+from .state import HeadLink
 
 _KEYS: dict[int, int] = {Qt.Key.Key_Left: -5, Qt.Key.Key_Right: 5}
 _MARGIN, _BELOW = 54, 36

@@ -7,15 +7,15 @@ from typing import Any
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from ...engine.progress import Progress
-from ...hardware.board import Board, serial_ports
-from ...hardware.camera import Video
-from ...hardware.head import Part, Status
-from ...hardware.microphones import SoundCard, SoundFile, stereo_inputs
-from ...hardware.pose import AHEAD
-from ..files import ask_to_open
-from ..widgets import Choice, button, caption, column, row
-from .link import HeadLink
+from ...common.progress import Progress
+from ...hardware.control.head import Part, Status
+from ...hardware.devices.arduino import Board, serial_ports
+from ...hardware.devices.camera import Video
+from ...hardware.devices.microphones import SoundCard, SoundFile, stereo_inputs
+from ...hardware.geometry.pose import AHEAD
+from ..widgets.basic import Choice, button, caption, column, row
+from ..widgets.file_dialogs import ask_to_open
+from .state import HeadLink
 
 _ASK = None  # the last option of each picker
 _CAMERAS = 4

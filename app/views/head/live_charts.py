@@ -7,14 +7,14 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from ...hardware.head import Status
-from ...hardware.lookup import AZIMUTHS
-from ...hardware.parisi import Map
-from ...hardware.spectra import FREQUENCIES, TINY
-from ..charts.chart import ChartView
+from ...hardware.audio.hrtf import AZIMUTHS
+from ...hardware.audio.ild_itd import Map
+from ...hardware.audio.spectra import FREQUENCIES, TINY
+from ...hardware.control.head import Status
 from ..charts.drawing import Canvas, Chart
-from ..theme import BLUE, GREEN, ORANGE
-from .link import HeadLink
+from ..viewers.chart_view import ChartView
+from ..widgets.theme import BLUE, GREEN, ORANGE
+from .state import HeadLink
 
 _HISTORY_SECONDS, _REDRAW_SECONDS = 15, 0.1
 _MAPS: dict[Map, str] = {"ild": "Level (ILD)", "itd": "Time (ITD)", "joint": "Joint"}

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from ...hardware.head import Status
-from ..widgets import caption, row, tip
-from .link import HeadLink
+from ...hardware.control.head import Status
+from ..widgets.basic import caption, row, tip
+from .state import HeadLink
 
 _FLOOR_DB, _CLIPPING_DB, _FALL_DB = -70, -0.1, 2
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
-from ...engine.storage.atomic import write_whole
+from ...common.atomic import write_whole
 from ...hardware.profile import Profile
 from ...hardware.profile_file import profile_bytes, read_profile
-from ..files import ask_to_open, ask_to_save
-from ..widgets import button, column, label, row
-from .link import HeadLink
+from ..widgets.basic import button, column, label, row
+from ..widgets.file_dialogs import ask_to_open, ask_to_save
+from .state import HeadLink
 from .wizard import CalibrationWizard
 
 _KINDS = "Head profile (*.json)"

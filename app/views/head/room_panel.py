@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from ...hardware.lookup import Responses
-from ...hardware.lookup_files import read_responses
-from ...hardware.pose import Pose
-from ...hardware.room import built_in_room
-from ...hardware.voices import SOUNDS
-from ..files import ask_to_open
-from ..forms import Number
-from ..widgets import Choice, button, caption, column, label, row, tip
-from .link import HeadLink
+from ...hardware.audio.hrtf import Responses
+from ...hardware.audio.hrtf_files import read_responses
+from ...hardware.geometry.pose import Pose
+from ...hardware.simulation.room import built_in_room
+from ...hardware.simulation.voices import SOUNDS
+from ..widgets.basic import Choice, button, caption, column, label, row, tip
+from ..widgets.file_dialogs import ask_to_open
+from ..widgets.forms import Number
+from .state import HeadLink
 
 _NOISE = {30: "Quiet", 15: "Noisy", 5: "Very noisy"}
 

@@ -6,10 +6,10 @@ from typing import Any, cast
 from pydantic import create_model
 from pydantic.fields import FieldInfo
 
-from ...engine.declaration import Group, setting
+from ...common.settings import Group, setting
 from ...hardware.profile import HeadSettings
-from ..forms import Form
-from .link import HeadLink
+from ..widgets.forms import Form
+from .state import HeadLink
 
 
 def _declared(info: FieldInfo) -> Any:

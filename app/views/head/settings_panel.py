@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from ...hardware.faces import Detector, ViolaJones, YuNet
 from ...hardware.profile import Profile
 from ...hardware.profile_file import read_lookup
-from ..files import ask_to_open
-from ..widgets import STRETCH, button, column, label, row
-from .link import HeadLink
+from ...hardware.vision.face_detection import Detector, ViolaJones, YuNet
+from ..widgets.basic import STRETCH, button, column, label, row
+from ..widgets.file_dialogs import ask_to_open
 from .settings_form import SettingsForm
+from .state import HeadLink
 
 HEARING = ("method", "width", "swapped")
 CAMERA = ("field_of_view", "camera_delay", "mirrored", "inverted")

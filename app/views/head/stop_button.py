@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QPushButton
 
-from ..widgets import button
-from .link import HeadLink
+from ..widgets.basic import button
+from .state import HeadLink
 
 
 def stop_button(link: HeadLink) -> QPushButton:

@@ -6,22 +6,33 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from ...hardware.controller import Mode
-from ...hardware.head import Head, Status
-from ...hardware.pose import AHEAD, Pose
-from ..session import Session
-from ..widgets import STRETCH, Banner, Choice, boxed, button, caption, column, label, row, scrolling
+from ...hardware.control.controller import Mode
+from ...hardware.control.head import Head, Status
+from ...hardware.geometry.pose import AHEAD, Pose
+from ..state.session import Session
+from ..widgets.basic import (
+    STRETCH,
+    Banner,
+    Choice,
+    boxed,
+    button,
+    caption,
+    column,
+    label,
+    row,
+    scrolling,
+)
 from .camera_view import CameraView
 from .compass import Compass
 from .devices_panel import DevicesPanel
-from .link import HeadLink
 from .live_charts import ErrorChart, MapsChart
 from .meters import Meters
 from .profile_panel import ProfilePanel
 from .room_panel import RoomPanel
 from .settings_panel import SettingsPanel
+from .sound_recorder import TeachingPanel
+from .state import HeadLink
 from .stop_button import stop_button
-from .teaching import TeachingPanel
 
 _JOGS = {"Left": Pose(-5, 0), "Right": Pose(5, 0), "Up": Pose(0, 5), "Down": Pose(0, -5)}
 _SIDE_WIDTH = 330

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QProgressBar, QWidget, QWizard, QWizardPage
 
-from ...hardware import calibration
-from ...hardware.head import Finding, Head, Status, Task
-from ...hardware.pose import Pose
-from ..widgets import STRETCH, Banner, button, column, label, row
-from .link import HeadLink
+from ...hardware.control import calibration
+from ...hardware.control.head import Finding, Head, Status, Task
+from ...hardware.geometry.pose import Pose
+from ..widgets.basic import STRETCH, Banner, button, column, label, row
 from .meters import Meters
 from .settings_form import SettingsForm
 from .settings_panel import CAMERA, LIMITS, WIRING
+from .state import HeadLink
 from .stop_button import stop_button
 
 

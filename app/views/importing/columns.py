@@ -3,10 +3,10 @@
 from PySide6.QtCore import QItemSelectionModel, Signal
 from PySide6.QtWidgets import QWidget
 
-from ...engine.data.drafts import Draft
 from ...engine.data.recipe import ROLES, Role
-from ..table import Table
-from ..widgets import Choice, caption, column, label, row
+from ...engine.importing.detect.roles import Draft
+from ..widgets.basic import Choice, caption, column, label, row
+from ..widgets.table import Table
 
 _HELP: dict[Role, str] = {
     "input": "Changes over time, and enters the cube. Rows within one step are averaged.",

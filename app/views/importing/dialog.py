@@ -8,19 +8,25 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QDialog, QListWidget, QSplitter, QWidget
 
+from ...common.errors import InputError, explain
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import Role, Wishes, recipe_from
-from ...engine.data.recording_samples import LABELS_NEEDED
-from ...engine.data.source import Source
-from ...engine.errors import InputError, explain
+from ...engine.importing.recordings.build import LABELS_NEEDED
+from ...engine.importing.source import Source
 from ...engine.storage.settings_file import read_settings, save_settings
-from ..files import RAW_FILES, ask_for_files, ask_for_folder, ask_to_open, ask_to_save
-from ..progress_bar import ProgressBar
-from ..widgets import STRETCH, Banner, boxed, button, column, row, tip
-from ..worker import Worker
-from .choices import Choices
+from ..widgets.basic import STRETCH, Banner, boxed, button, column, row, tip
+from ..widgets.file_dialogs import (
+    RAW_FILES,
+    ask_for_files,
+    ask_for_folder,
+    ask_to_open,
+    ask_to_save,
+)
+from ..widgets.progress_bar import ProgressBar
+from ..widgets.worker import Worker
 from .plan import Outcome, Plan, follow, make_plan
 from .preview_pane import PreviewPane
+from .recipe_form import Choices
 
 _RECIPES = "Import recipe (*.json)"
 _TARGET_NEEDED = (

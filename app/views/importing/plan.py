@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import Wishes
-from ...engine.data.source import Proposal, Source, open_source
-from ...engine.progress import Progress
-from ...engine.study.summaries import describe_data
+from ...engine.importing.source import Proposal, Source, open_source
+from ...engine.reporting.summaries import describe_data
 from .previews import gap_columns
 
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 
-from ...engine.data.drafts import Draft
-from ...engine.data.participants import file_codes, sheet_codes
-from ..charts.chart import ChartView
-from ..table import Table
+from ...engine.importing.detect.roles import Draft
+from ...engine.importing.recordings.participants import file_codes, sheet_codes
+from ..viewers.chart_view import ChartView
+from ..widgets.table import Table
 from .plan import Outcome, Plan
 from .previews import first_rows, sample_chart, sample_columns
 

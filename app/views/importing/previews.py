@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...engine.arrays import Array
 from ...engine.data.dataset import Dataset
-from ...engine.data.raw_table import RawTable
-from ...engine.data.sheets import as_text
+from ...engine.readers.table import RawTable
+from ...engine.readers.table_file import as_text
+from ...engine.utils.arrays import Array
 from ..charts.drawing import Canvas, Chart, name_ticks
-from ..theme import BLUE, ORANGE
+from ..widgets.theme import BLUE, ORANGE
 
 _ROWS, _COLUMNS, _TRACES = 200, 100, 12
 

@@ -6,20 +6,28 @@ from typing import Any
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QSlider, QToolButton, QWidget
 
-from ...engine.snn.live import Frame
-from ...engine.study.summaries import describe_stdp
-from ...engine.study.workflow import State
+from ...engine.reporting.summaries import describe_stdp
+from ...engine.snn.simulator.observer import Frame
+from ...engine.workflow.workflow import State
 from ..cube.camera import Camera
-from ..cube.contents import CONTENTS, LIVE_CONTENTS, WITH_LINKS, Look, live_scene, noted, scene_of
-from ..cube.framed import FramedCube, focused_view, viewpoint_choice
+from ..cube.display_modes import (
+    CONTENTS,
+    LIVE_CONTENTS,
+    WITH_LINKS,
+    Look,
+    live_scene,
+    noted,
+    scene_of,
+)
 from ..cube.live import LiveFeed, Pace
 from ..cube.scene import Scene
 from ..cube.view import CubeView
-from ..figure_export import figure_button
-from ..focus import Focus
-from ..forms import Number
-from ..theme import current_colours
-from ..widgets import STRETCH, Choice, button, caption, column, is_theme_change, row, tip
+from ..export.figure_export import figure_button
+from ..state.selection import Focus
+from ..viewers.cube_frame import FramedCube, focused_view, viewpoint_choice
+from ..widgets.basic import STRETCH, Choice, button, caption, column, is_theme_change, row, tip
+from ..widgets.forms import Number
+from ..widgets.theme import current_colours
 
 _NO_CUBE = "The cube will appear here.\nPress Run all, or run Initialise."
 

@@ -17,9 +17,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ...engine.arrays import Array
-from ..theme import current_colours
-from ..widgets import tip
+from ...engine.utils.arrays import Array
+from ..widgets.basic import tip
+from ..widgets.theme import current_colours
 
 _LARGEST_CELL = 26
 _MOST_ROUND = 1500  # more neurons than this are drawn as the pixels of one image

@@ -5,15 +5,15 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from ...engine.analysis.outputs import potentials
-from ...engine.arrays import Array
+from ...engine.analysis.output_layer import potentials
 from ...engine.data.targets import class_numbers
-from ...engine.study.steps import Step
-from ...engine.study.workflow import State, Workflow
-from ..deferred import Deferred
-from ..focus import Focus
-from ..theme import category, current_colours, graded, rgba
-from ..widgets import Choice, column, label, tip
+from ...engine.model.steps import Step
+from ...engine.utils.arrays import Array
+from ...engine.workflow.workflow import State, Workflow
+from ..state.selection import Focus
+from ..widgets.basic import Choice, column, label, tip
+from ..widgets.deferred import Deferred
+from ..widgets.theme import category, current_colours, graded, rgba
 from .neuron_grid import NeuronGrid
 
 

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ...engine.study.steps import Step
-from ...engine.study.workflow import State, Workflow
-from ..widgets import Banner, column
+from ...engine.model.steps import Step
+from ...engine.workflow.workflow import State, Workflow
+from ..widgets.basic import Banner, column
 
 
 class Page(QWidget):

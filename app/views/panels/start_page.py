@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
-from ...engine.data.examples import EXAMPLES
-from ..files import recent_files
-from ..widgets import STRETCH, boxed, button, column, label, row
+from ...engine.importing.examples import EXAMPLES
+from ..widgets.basic import STRETCH, boxed, button, column, label, row
+from ..widgets.file_dialogs import recent_files
 
 
 class StartPage(QWidget):

@@ -6,12 +6,23 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 
+from ...engine.model.steps import GROUPS, Step
+from ...engine.reporting.summaries import describe_step
 from ...engine.snn.settings import Settings
-from ...engine.study.steps import GROUPS, Step
-from ...engine.study.summaries import describe_step
-from ...engine.study.workflow import State, Workflow
-from ..forms import Form, Special
-from ..widgets import STRETCH, Choice, boxed, button, caption, column, label, row, scrolling, tip
+from ...engine.workflow.workflow import State, Workflow
+from ..widgets.basic import (
+    STRETCH,
+    Choice,
+    boxed,
+    button,
+    caption,
+    column,
+    label,
+    row,
+    scrolling,
+    tip,
+)
+from ..widgets.forms import Form, Special
 
 TITLES = {
     Step.LOAD: ("Load", "Open the samples to learn from."),

@@ -5,9 +5,9 @@ from scipy.sparse import csr_array
 
 from neucube_gui.engine.analysis import routes
 from neucube_gui.engine.analysis.anatomy import anatomy_of, sum_by_region
-from neucube_gui.engine.analysis.network import UNASSIGNED, find_clusters, graph_of
-from neucube_gui.engine.data.electrodes import brain
-from neucube_gui.engine.snn.placement import grid_positions
+from neucube_gui.engine.analysis.clusters import UNASSIGNED, find_clusters, graph_of
+from neucube_gui.engine.data.montage import brain
+from neucube_gui.engine.snn.wiring.placement import grid_positions
 from support.golden import golden_cube
 
 

@@ -6,8 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from neucube_gui.engine.analysis.importance import find_importance
 from neucube_gui.engine.analysis.stability import TIMES, VARIABLES, Finding, repeat_findings
-from neucube_gui.engine.data.checks import make_dataset
 from neucube_gui.engine.data.dataset import Timeline
+from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.snn.settings import Preset
 from support.samples import small
 

@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from neucube_gui.engine.data.checks import make_dataset
-from neucube_gui.engine.data.reading import read_dataset
-from neucube_gui.engine.snn import matching, stages
-from neucube_gui.engine.snn.desnn import output_potentials, output_weights
-from neucube_gui.engine.snn.m1_encoders import M1Encoder
-from neucube_gui.engine.snn.m1_stdp import train_m1
-from neucube_gui.engine.snn.readout import Heard
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.importing.load import read_dataset
+from neucube_gui.engine.model import stages
+from neucube_gui.engine.snn.encoders.m1 import M1Encoder
+from neucube_gui.engine.snn.plasticity.m1_stdp import train_m1
+from neucube_gui.engine.snn.readouts.base import Heard
+from neucube_gui.engine.snn.readouts.desnn import output_potentials, output_weights
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.snn.simulation import simulate
+from neucube_gui.engine.snn.simulator.run import simulate
 from neucube_gui.engine.snn.spikes import Spikes
+from neucube_gui.engine.snn.wiring import graph_matching
 from support.golden import golden_cube, golden_settings
 
 EXACT = {"rtol": 0, "atol": 1e-12}
@@ -159,6 +160,6 @@ def test_mapping_graphs(reference):
     golden = np.load(reference / "m1-golden/mapping_graphs.npz")
     case = np.load(reference / "m1-golden/cube_classification.npz")
     spikes = Spikes.from_signed(np.concatenate([case["train_input"], case["test_input"]]))
-    variables = matching.neighbour_graph(1 - matching.spike_similarity(spikes))
+    variables = graph_matching.neighbour_graph(1 - graph_matching.spike_similarity(spikes))
     assert_allclose(variables, golden["feature_graph"], **EXACT)
-    assert_allclose(matching.site_graph(golden["sites"]), golden["site_graph"], **EXACT)
+    assert_allclose(graph_matching.site_graph(golden["sites"]), golden["site_graph"], **EXACT)

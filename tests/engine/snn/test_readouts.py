@@ -6,21 +6,22 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from neucube_gui.engine.data.checks import make_dataset
-from neucube_gui.engine.data.reading import read_dataset
-from neucube_gui.engine.declaration import declared_settings
-from neucube_gui.engine.errors import InputError
-from neucube_gui.engine.snn import span, stages
-from neucube_gui.engine.snn.cube import Cube
-from neucube_gui.engine.snn.readout import Heard, Lesson
-from neucube_gui.engine.snn.readouts import fit_readout
+from neucube_gui.common.errors import InputError
+from neucube_gui.common.settings import declared_settings
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.evaluation.cross_validation import evaluate
+from neucube_gui.engine.evaluation.fit_and_score import Comparison
+from neucube_gui.engine.importing.load import read_dataset
+from neucube_gui.engine.model import stages
+from neucube_gui.engine.snn.readouts import span
+from neucube_gui.engine.snn.readouts.base import Heard, Lesson
+from neucube_gui.engine.snn.readouts.choose import fit_readout
+from neucube_gui.engine.snn.readouts.timing import TIME_BINS, alpha_smoothing
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.snn.simulation import simulate
+from neucube_gui.engine.snn.simulator.network import Cube
+from neucube_gui.engine.snn.simulator.run import simulate
 from neucube_gui.engine.snn.spikes import Activity, Spikes
-from neucube_gui.engine.snn.timing import TIME_BINS, alpha_smoothing
 from neucube_gui.engine.storage.model_file import load_model, save_model
-from neucube_gui.engine.study.evaluation import evaluate
-from neucube_gui.engine.study.folds import Comparison
 from support.samples import small, wave_dataset, waves
 
 METHODS = list(dict(declared_settings(Settings))["readout.method"].choices)

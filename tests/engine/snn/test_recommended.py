@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge as Reference
 
-from neucube_gui.engine.data.checks import make_dataset
-from neucube_gui.engine.data.examples import simulated_eeg
-from neucube_gui.engine.progress import SILENT
-from neucube_gui.engine.snn import ridge, stages
-from neucube_gui.engine.snn.population import PopulationEncoder
-from neucube_gui.engine.snn.reward import rewarded_sums
+from neucube_gui.common.progress import SILENT
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.importing.examples import simulated_eeg
+from neucube_gui.engine.model import stages
+from neucube_gui.engine.snn.encoders.population import PopulationEncoder
+from neucube_gui.engine.snn.plasticity.reward import rewarded_sums
+from neucube_gui.engine.snn.readouts import ridge
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.snn.simulation import simulate
+from neucube_gui.engine.snn.simulator.run import simulate
 from support.samples import small, wave_dataset, waves
 
 SETTINGS = small("recommended")

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from neucube_gui.engine.snn import simulation
-from neucube_gui.engine.snn.cube import Cube
+from neucube_gui.engine.snn.simulator import run
+from neucube_gui.engine.snn.simulator.network import Cube
 from neucube_gui.engine.snn.spikes import NEVER, Spikes
 
 
@@ -59,7 +59,7 @@ def plainly(cube, lines):
 @given(st.integers(0, 10**6), st.integers(1, 5), st.sampled_from([np.float32, np.float64]))
 def test_spikes_counts_and_first_spikes(seed, bins, dtype):
     cube, spikes = random_case(seed, dtype)
-    activity = simulation.simulate(cube, spikes, bins, raster=True)
+    activity = run.simulate(cube, spikes, bins, raster=True)
     for sample in {0, len(spikes) // 2, len(spikes) - 1}:
         steps = spikes.lengths[sample]
         expected = plainly(cube, spikes.lines[sample, :steps])
@@ -76,7 +76,7 @@ def test_spikes_counts_and_first_spikes(seed, bins, dtype):
 @given(st.integers(0, 10**6))
 def test_slicing_the_work_changes_nothing(seed):
     cube, spikes = random_case(seed)
-    whole = simulation.simulate(cube, spikes, 3)
+    whole = run.simulate(cube, spikes, 3)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(simulation, "_SLICE_WORK", 1)
-        assert_array_equal(simulation.simulate(cube, spikes, 3).counts, whole.counts)
+        patch.setattr(run, "_SLICE_WORK", 1)
+        assert_array_equal(run.simulate(cube, spikes, 3).counts, whole.counts)

@@ -4,11 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from neucube_gui.engine.data.checks import make_dataset
-from neucube_gui.engine.data.electrodes import brain
-from neucube_gui.engine.errors import InputError
-from neucube_gui.engine.snn import matching, stages
+from neucube_gui.common.errors import InputError
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.data.montage import brain
+from neucube_gui.engine.model import stages
 from neucube_gui.engine.snn.settings import Settings
+from neucube_gui.engine.snn.wiring import graph_matching
 from support.samples import small, wave_dataset, waves
 
 
@@ -51,8 +52,8 @@ def test_long_distance_links_are_real_synapses():
 @given(st.integers(0, 1000), st.integers(6, 14))
 def test_matching_recovers_a_planted_assignment(seed, count):
     random = np.random.default_rng(seed)
-    sites, planted = matching.site_graph(random.random((count, 3))), random.permutation(count)
-    found = matching.match(sites[np.ix_(planted, planted)], sites, random)
+    sites, planted = graph_matching.site_graph(random.random((count, 3))), random.permutation(count)
+    found = graph_matching.match(sites[np.ix_(planted, planted)], sites, random)
     assert_array_equal(found, planted)
 
 

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from scipy.io import loadmat, savemat
 
-from neucube_gui.engine.data.checks import make_dataset
-from neucube_gui.engine.data.m1_saved import read_structs
-from neucube_gui.engine.data.reading import read_dataset
-from neucube_gui.engine.errors import InputError
-from neucube_gui.engine.snn.desnn import output_weights
+from neucube_gui.common.errors import InputError
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.importing.load import read_dataset
+from neucube_gui.engine.readers.m1_mat import read_structs
+from neucube_gui.engine.snn.readouts.desnn import output_weights
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.snn.simulation import simulate
-from neucube_gui.engine.storage.m1_cube import m1_model
-from neucube_gui.engine.storage.m1_export import export_dataset, export_folder, export_parameters
-from neucube_gui.engine.storage.m1_parameters import mapping_changes, read_any_settings
+from neucube_gui.engine.snn.simulator.run import simulate
+from neucube_gui.engine.storage.m1.cube import m1_model
+from neucube_gui.engine.storage.m1.export import export_dataset, export_folder, export_parameters
+from neucube_gui.engine.storage.m1.parameters import mapping_changes, read_any_settings
 from support.samples import waves
 
 ENDINGS = [".mat", "_v73.mat", ".json"]

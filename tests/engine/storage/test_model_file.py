@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from neucube_gui.engine.data.checks import make_dataset
-from neucube_gui.engine.errors import InputError
+from neucube_gui.common.errors import InputError
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.model.stages import fit_model
 from neucube_gui.engine.snn.settings import Preset
-from neucube_gui.engine.snn.stages import fit_model
 from neucube_gui.engine.storage.model_file import load_model, save_model
 from support.samples import small, wave_dataset, waves
 

@@ -9,13 +9,13 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from scipy.io import wavfile
 
-from neucube_gui.engine.study.steps import Step
-from neucube_gui.hardware.controller import Mode
-from neucube_gui.hardware.lookup import AZIMUTHS, sphere_responses
-from neucube_gui.hardware.pose import Pose
+from neucube_gui.engine.model.steps import Step
+from neucube_gui.hardware.audio.hrtf import AZIMUTHS, sphere_responses
+from neucube_gui.hardware.control.controller import Mode
+from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings, Profile
 from neucube_gui.hardware.profile_file import profile_bytes, read_profile
-from neucube_gui.views.theme import GREEN, ORANGE, apply_theme
+from neucube_gui.views.widgets.theme import GREEN, ORANGE, apply_theme
 from support.head_onnx import white_patch_finder
 from support.head_rigs import INPUT, PAN_SERVO
 from support.head_scenes import pcm, simulated_voice, write_video

@@ -1,0 +1,162 @@
+"""inspect, evaluate, train, predict, teach and report."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from ..common.errors import InputError, listing
+from ..engine.evaluation.cross_validation import evaluate
+from ..engine.evaluation.executors import workers_at
+from ..engine.evaluation.fit_and_score import Comparison
+from ..engine.importing.load import read_for_recall
+from ..engine.importing.load_labelled import read_as_class, read_for_teaching
+from ..engine.model.stages import fit_model, teach
+from ..engine.readers.m1_mat import read_structs
+from ..engine.reporting import summaries
+from ..engine.reporting.prediction_tables import (
+    csv_text,
+    overall_columns,
+    prediction_columns,
+    rows_of,
+    save_csv,
+)
+from ..engine.storage.m1.cube import M1_SUFFIXES, m1_model
+from ..engine.storage.model_file import is_model_file, load_model, save_model
+from ..engine.storage.settings_file import save_settings
+from ..engine.studies.permutation import permutation_test
+from ..engine.workflow.workflow import Workflow
+from .options import (
+    add_cluster_option,
+    add_command,
+    add_import_options,
+    add_training_command,
+    prepare,
+    read_data,
+)
+from .output import note, progress_line, show, show_evaluation
+
+_COMPARISONS = {comparison.name.lower(): comparison for comparison in Comparison}
+
+
+def add_commands(commands: Any) -> None:
+    inspect = add_command(commands, "inspect", _inspect, "show what was read", "data")
+    add_import_options(inspect)
+    inspect.add_argument(
+        "--save-recipe", dest="output", type=Path, metavar="FILE", help="to edit, or for --recipe"
+    )
+    validate = add_training_command(
+        commands, "evaluate", _evaluate, "cross-validated scores beside baselines"
+    )
+    validate.add_argument("--baselines", choices=_COMPARISONS, default="basic")
+    validate.add_argument(
+        "--permutations", type=int, default=0, metavar="N", help="also run a permutation test"
+    )
+    add_cluster_option(validate)
+    train = add_training_command(
+        commands, "train", _train, "train on all samples and save the model", False
+    )
+    predict = add_command(
+        commands, "predict", _predict, "predict samples with a saved model", "model", "data"
+    )
+    extend = add_command(
+        commands, "teach", _teach, "add samples and classes to a model", "model", "data"
+    )
+    predict.add_argument(
+        "--overall", action="store_true", help="one row for each recording or subject"
+    )
+    extend.add_argument(
+        "--label", metavar="CLASS", help="the class of all these files: the model's, or a new one"
+    )
+    report = add_training_command(
+        commands, "report", _report, "write methods, scores and figures as HTML"
+    )
+    for parser, name, help in (
+        (validate, "FILE", "save the predictions"),
+        (predict, "FILE", "default: print CSV"),
+        (train, "MODEL", ""),
+        (extend, "MODEL", ""),
+        (report, "FILE.html", ""),
+    ):
+        parser.add_argument("-o", "--output", type=Path, metavar=name, help=help, required=not help)
+
+
+def _inspect(options: argparse.Namespace) -> None:
+    dataset = read_data(options)
+    if options.output:
+        if dataset.recipe is None:
+            raise InputError("Only tables and recordings have a recipe. Leave out --save-recipe.")
+        save_settings(dataset.recipe, options.output)
+    show(options, summaries.data_facts(dataset), summaries.describe_data(dataset))
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    dataset, settings = prepare(options)
+    with workers_at(options.cluster) as workers:
+        result = evaluate(
+            dataset, settings, _COMPARISONS[options.baselines], progress_line(), workers
+        )
+    if options.output:
+        save_csv(
+            rows_of(prediction_columns(dataset, result.prediction, result.tested)), options.output
+        )
+    if options.permutations > 0:
+        test = permutation_test(dataset, settings, options.permutations, progress_line())
+        show_evaluation(options, result, {"p_value": test.p_value}, [test.words])
+    else:
+        show_evaluation(options, result, {}, [])
+
+
+def _train(options: argparse.Namespace) -> None:
+    dataset, settings = prepare(options)
+    model = fit_model(dataset, settings, progress_line())
+    save_model(model, options.output)
+    facts = {"model": str(options.output), "task": dataset.task, "choices": model.choices}
+    show(options, facts, [*model.choices, f"Saved {options.output}"])
+
+
+def _predict(options: argparse.Namespace) -> None:
+    if options.model.suffix.lower() in M1_SUFFIXES and not is_model_file(options.model):
+        model, _ = m1_model(read_structs(options.model), options.model, options.data)
+    else:
+        model = load_model(options.model)
+    dataset = read_for_recall(options.data, model, progress_line())
+    prediction = model.predict(dataset, progress=progress_line())
+    columns = (overall_columns if options.overall else prediction_columns)(dataset, prediction)
+    if not columns:
+        raise InputError(
+            "These samples have no subjects, or each has an answer of its own, as in a forecast. "
+            "Leave out --overall."
+        )
+    header, *rows = rows_of(columns)
+    if options.output:
+        save_csv([header, *rows], options.output)
+        note(f"Saved {options.output}")
+    if options.json:
+        print(json.dumps({"predictions": [dict(zip(header, row, strict=True)) for row in rows]}))
+    elif not options.output:
+        print(csv_text([header, *rows]), end="")
+
+
+def _teach(options: argparse.Namespace) -> None:
+    model = load_model(options.model)
+    if options.label is not None:
+        dataset = read_as_class(options.data, model, options.label, progress_line())
+    else:
+        dataset, unknown = read_for_teaching(options.data, model, progress_line())
+        if unknown:
+            raise InputError(
+                f"The folder {listing(unknown)} is not one of the model's classes "
+                f"({listing(model.classes)}). Say which class the files belong to with --label; "
+                "a new name adds a class."
+            )
+    model = teach(model, dataset, progress_line())
+    save_model(model, options.output)
+    show(options, {"classes": model.classes}, [model.choices[-1], f"Saved {options.output}"])
+
+
+def _report(options: argparse.Namespace) -> None:
+    from ..views.export.report import report_without_window
+
+    verdict = report_without_window(Workflow(*prepare(options)), options.output, progress_line())
+    show(options, {"verdict": verdict}, [verdict, f"Saved {options.output}"])

@@ -1,0 +1,174 @@
+"""Options that several commands share, and the data and settings that they name."""
+
+import argparse
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from ..common.errors import InputError
+from ..common.settings import declared_settings
+from ..engine.data.dataset import Dataset
+from ..engine.data.recipe import Recipe, Role, Wishes, recipe_from
+from ..engine.data.targets import Task
+from ..engine.importing.load import are_raw, read_files
+from ..engine.reporting import summaries
+from ..engine.snn.settings import Preset, Settings
+from ..engine.storage.m1.parameters import read_any_settings
+from ..engine.storage.settings_file import read_settings
+from .output import note, progress_line
+
+_RECIPE = dict(declared_settings(Recipe))
+_COLUMN_OPTIONS: dict[str, tuple[Role, str]] = {
+    "target": ("target", "what to predict"),
+    "time": ("time", "when each row was measured; repeat it for year and week"),
+    "group": ("subject", "the subject or site"),
+    "input": ("input", "use a column that would be left out; may repeat"),
+    "static": ("static", "one value for each subject; may repeat"),
+    "ignore": ("ignore", "leave a column out; may repeat"),
+}
+_RECIPE_OPTIONS: dict[str, tuple[str, type, str]] = {
+    "window": ("windows.length", int, "ROWS"),
+    "horizon": ("windows.horizon", int, "ROWS"),
+    "threshold": ("windows.threshold", float, "VALUE"),
+    "missing": ("reading.missing", str, "MARKS"),
+    "date-order": ("reading.date_order", str, "day|month"),
+    "epoch": ("signals.length", float, "SECONDS"),
+}
+
+
+Run = Callable[[argparse.Namespace], None]
+
+
+def add_command(
+    commands: Any, name: str, run: Run, summary: str, *paths: str
+) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    for path in paths:
+        parser.add_argument(
+            path, type=Path, metavar=path.upper(), nargs="+" if path == "data" else None
+        )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_training_command(
+    commands: Any, name: str, run: Run, summary: str, folds: bool = True
+) -> argparse.ArgumentParser:
+    parser = add_command(commands, name, run, summary, "data")
+    add_import_options(parser)
+    add_model_options(parser)
+    if folds:
+        parser.add_argument("--folds", type=int, metavar="K", help="default 5; 1 leaves one out")
+    return parser
+
+
+def add_cluster_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cluster", default="", metavar="ADDRESS", help="a Dask scheduler that you trust"
+    )
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--preset", choices=get_args(Preset))
+    parser.add_argument("--settings", type=Path, metavar="FILE", help="JSON, as the window saves")
+    parser.add_argument("--seed", type=int, metavar="N")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change one setting, such as cube.radius=3 (see docs/settings.md)",
+    )
+
+
+def add_import_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--task", choices=get_args(Task), help="default: decided by the targets")
+    group = parser.add_argument_group("tables and recordings (see docs/importing.md)")
+    for option, (_, help) in _COLUMN_OPTIONS.items():
+        group.add_argument(f"--{option}", action="append", default=[], metavar="COLUMN", help=help)
+    for option, (path, kind, name) in _RECIPE_OPTIONS.items():
+        group.add_argument(f"--{option}", type=kind, metavar=name, help=_RECIPE[path].help)
+    group.add_argument("--recipe", type=Path, metavar="FILE", help="as the import dialog saves it")
+    group.add_argument(
+        "--import",
+        dest="choices",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change one choice of the recipe, such as windows.layout=crossover",
+    )
+
+
+def assignments(words: Sequence[str]) -> dict[str, Any]:
+    changes = {}
+    for assignment in words:
+        name, _, text = assignment.partition("=")
+        try:
+            changes[name] = json.loads(text)
+        except json.JSONDecodeError:
+            changes[name] = text
+    return changes
+
+
+def _wishes(options: argparse.Namespace) -> Wishes:
+    given = vars(options)
+    roles = {name: role for option, (role, _) in _COLUMN_OPTIONS.items() for name in given[option]}
+    changes = {
+        path: value
+        for option, (path, *_) in _RECIPE_OPTIONS.items()
+        if (value := given[option.replace("-", "_")]) is not None
+    }
+    if options.threshold is not None:
+        changes["windows.outcome"] = "above"
+    if options.epoch is not None and options.recipe is None:
+        changes["signals.epochs"] = "fixed"
+    return Wishes(roles, changes | assignments(options.choices))
+
+
+def chosen_settings(options: argparse.Namespace, dataset: Dataset) -> Settings:
+    changes = read_any_settings(options.settings, dataset.variables) if options.settings else {}
+    changes |= assignments(options.set)
+    if options.seed is not None:
+        changes["seed"] = options.seed
+    if (folds := getattr(options, "folds", None)) == 1:
+        changes["validation.scheme"] = "leave_one_out"
+    elif folds is not None:
+        changes |= {"validation.scheme": "folds", "validation.folds": folds}
+    return Settings.of(options.preset, changes)
+
+
+def read_data(options: argparse.Namespace) -> Dataset:
+    wishes = _wishes(options)
+    if (options.recipe or wishes != Wishes()) and not are_raw(options.data):
+        raise InputError(
+            f"“{options.data[0]}” is cut into samples already. Leave out the import options."
+        )
+    if options.recipe is None:
+        return read_files(options.data, wishes, options.task, progress_line())
+    if wishes.roles:
+        raise InputError(
+            "A recipe names its own columns. Leave out --recipe, or the column options."
+        )
+    recipe = recipe_from(read_settings(options.recipe), options.recipe.name)
+    return read_files(options.data, recipe.changed(wishes.changes), options.task, progress_line())
+
+
+def prepare(options: argparse.Namespace) -> tuple[Dataset, Settings]:
+    dataset = read_data(options)
+    settings = chosen_settings(options, dataset)
+    note("\n".join([summaries.describe_task(dataset), *dataset.notes]))
+    return dataset, settings
+
+
+def check_output(options: argparse.Namespace) -> None:
+    """Fails before the work, not after it."""
+    output = vars(options).get("output")
+    if output is None:
+        return
+    if output.is_dir() or not output.resolve().parent.is_dir():
+        raise InputError(f"“{output}” cannot be written. Name a file in a folder that exists.")
+    inputs = [*options.data, *(vars(options).get(name) for name in ("model", "settings", "recipe"))]
+    if any(path is not None and path.resolve() == output.resolve() for path in inputs):
+        raise InputError(f"“{output}” is one of this command's inputs. Choose another name.")

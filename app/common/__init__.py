@@ -1,0 +1,1 @@
+"""What the engine and the hardware share: errors, settings, progress and files."""

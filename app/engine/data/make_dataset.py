@@ -1,0 +1,121 @@
+"""Turns raw arrays into a Dataset, or says what is wrong with them."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...common.errors import InputError, listing
+from ..utils.arrays import Array
+from .dataset import Dataset, lengths_of, plain_name
+from .targets import Task, as_task
+
+
+def make_dataset(
+    values: ArrayLike,
+    targets: ArrayLike | None = None,
+    *,
+    task: Task | None = None,
+    variables: ArrayLike | None = None,
+    sample_names: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    sampling_rate: ArrayLike | None = None,
+    coordinates: ArrayLike | None = None,
+    input_coordinates: ArrayLike | None = None,
+    **description: Any,
+) -> Dataset:
+    samples = _samples(values)
+    count, _, width = samples.shape
+    names = np.arange(1, count + 1) if sample_names is None else sample_names
+    dataset = Dataset(
+        values=samples,
+        variables=_variable_names(variables, width),
+        sample_names=_one_each(names, count, "sample names").astype(str),
+        targets=None if targets is None else as_task(_one_each(targets, count, "targets"), task),
+        groups=None if groups is None else _one_each(groups, count, "subjects").astype(str),
+        sampling_rate=None if sampling_rate is None else _rate(sampling_rate),
+        coordinates=None if coordinates is None else as_points(coordinates),
+        input_coordinates=None if input_coordinates is None else _inputs(input_coordinates, width),
+        named=variables is not None,
+        **description,
+    )
+    if np.isinf(samples).any():
+        sample, time, variable = np.argwhere(np.isinf(samples))[0]
+        raise InputError(
+            f"Sample {dataset.sample_names[sample]} has an infinite value at time point "
+            f"{time + 1} of {dataset.variables[variable]}. Correct it, or leave the cell empty."
+        )
+    empty = (dataset.lengths == 1) & np.isnan(samples[:, 0]).all(axis=1)
+    if empty.any():
+        raise InputError(
+            f"Sample {listing(dataset.sample_names[empty])} has no values. Remove it and try again."
+        )
+    return replace(dataset, values=samples[:, : lengths_of(samples).max()])
+
+
+def as_points(points: ArrayLike) -> Array:
+    array = np.asarray(points, float)
+    if array.ndim != 2 or array.shape[1] != 3 or not len(array) or not np.isfinite(array).all():
+        raise InputError("Coordinates must be rows of three numbers: x, y and z, with no gaps.")
+    return array
+
+
+def _samples(values: ArrayLike) -> Array:
+    try:
+        samples = np.asarray(values).astype(float, casting="unsafe", copy=False)
+    except (ValueError, TypeError):
+        raise InputError(
+            "The samples must be numbers, in one array of samples × time × variables. "
+            "Pad short samples with NaN."
+        ) from None
+    if samples.ndim == 2:
+        samples = samples[:, :, None]
+    if samples.ndim != 3 or not samples.size:
+        raise InputError(
+            f"The samples have the shape {samples.shape}. "
+            "Give an array of samples × time × variables, with at least one of each."
+        )
+    return samples
+
+
+def _one_each(items: ArrayLike, count: int, what: str) -> Array:
+    array = np.asarray(items)
+    if array.size != count:
+        raise InputError(f"There are {count} samples but {array.size} {what}. Give one for each.")
+    return array.ravel()
+
+
+def _variable_names(variables: ArrayLike | None, width: int) -> tuple[str, ...]:
+    if variables is None:
+        return tuple(f"feature {number + 1}" for number in range(width))
+    given = np.asarray(variables).ravel()
+    if given.dtype.kind == "S":
+        given = np.char.decode(given, "utf-8", "replace")
+    names = tuple(" ".join(str(name).split()) for name in given)
+    if len(names) != width:
+        raise InputError(
+            f"There are {width} variables but {len(names)} names. Give one name for each, "
+            "and check that the samples are laid out as samples × time × variables."
+        )
+    uses = Counter(map(plain_name, names))
+    if twice := sorted({name for name in names if uses[plain_name(name)] > 1}):
+        raise InputError(f"More than one variable is called {listing(twice)}. Name each its own.")
+    return names
+
+
+def _rate(rate: ArrayLike) -> float:
+    value = np.asarray(rate)
+    if value.size != 1 or value.dtype.kind not in "fiu" or not 0 < value.item() < np.inf:
+        raise InputError("The sampling rate (sfreq) must be one positive number, in hertz.")
+    return float(value.item())
+
+
+def _inputs(points: ArrayLike, width: int) -> Array:
+    array = np.asarray(points, float)
+    if array.shape != (width, 3) or np.isinf(array).any():
+        raise InputError(
+            f"The input positions must be {width} rows of x, y and z: one for each variable."
+        )
+    return array

@@ -1,0 +1,74 @@
+"""Where EEG channels sit on the brain, and the brain itself."""
+
+import csv
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from ..utils.arrays import Array, ReadOnly
+
+_OLD_NAMES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
+_REFERENCES = {"ref", "le", "re", "ar", "av", "avg", "car", "a1", "a2", "a12", "m1", "m2"}
+
+
+@dataclass(frozen=True)
+class Brain(ReadOnly):
+    """Neurons 1 cm apart in Talairach space."""
+
+    positions: Array
+    hemispheres: Array
+    lobes: Array
+    areas: Array  # Brodmann area; 0 where there is none within reach
+
+
+@cache
+def brain() -> Brain:
+    columns = np.array(_table("brain.csv")).T
+    return Brain(columns[:3].T.astype(float), columns[3], columns[4], columns[5].astype(int))
+
+
+def electrode_positions(names: tuple[str, ...]) -> Array:
+    """Talairach positions, NaN for names that are not electrodes.
+
+    The montage is judged as a whole: among A1, A2 … C1, C2 … F16, a C3 is an amplifier's socket.
+    """
+    positions = np.array([_position(name) for name in names])
+    known = ~np.isnan(positions[:, 0])
+    sockets = [re.fullmatch(r"[a-z]\d+", _bare(name)) is not None for name in names]
+    strange_sockets = (np.array(sockets) & ~known).sum()
+    if 2 * known.sum() < len(names) or 4 * strange_sockets > known.sum():
+        positions[:] = np.nan
+    return positions
+
+
+def channel_key(name: str) -> str:
+    """The same for every spelling of one channel: EEG T3-Ref, T7, t7.."""
+    first, *rest = _bare(name).split("-")
+    ends = [first, *(end for end in rest if end not in _REFERENCES)]
+    return "-".join(_OLD_NAMES.get(end, end) for end in ends)
+
+
+def _position(name: str) -> Array:
+    """A bipolar channel lies midway between its two electrodes."""
+    # A label that occurs twice in a file comes with a running number.
+    ends = re.sub(r"-\d+$", "", channel_key(name)).split("-")
+    points = [_electrodes().get(end, np.full(3, np.nan)) for end in ends]
+    middle: Array = np.mean(points, axis=0)
+    return middle
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"^eeg[\s:_-]*|[.\s]", "", name.strip().casefold())
+
+
+@cache
+def _electrodes() -> dict[str, Array]:
+    return {name.casefold(): np.array(point, float) for name, *point in _table("electrodes.csv")}
+
+
+def _table(name: str) -> list[list[str]]:
+    text = files("neucube_gui.resources").joinpath(name).read_text(encoding="utf-8")
+    return list(csv.reader(text.splitlines()))[1:]

@@ -1,0 +1,209 @@
+"""Divides samples for validation, so that no model sees a test sample's subject or future."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...common.errors import InputError
+from ..data.dataset import Dataset, Timeline
+from ..snn.settings import Validation
+from ..utils.arrays import Array
+
+Fold = tuple[Array, Array]
+"""The samples to train on, and those to test."""
+
+_LEAST_TRAINING_SAMPLES = 2
+
+
+@dataclass(frozen=True)
+class Split:
+    folds: tuple[Fold, ...]
+    words: str
+    units: Array  # samples that are not independent share a number; intervals resample these
+    unit_name: str
+
+    @property
+    def tested(self) -> Array:
+        return np.sort(np.concatenate([test for _, test in self.folds]))
+
+
+def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
+    """The first rule that applies: forward in time, by subject, in time blocks, stratified."""
+    timeline = dataset.timeline
+    if len(dataset) < 3:
+        raise InputError(f"{len(dataset)} samples are too few to validate. Add more samples.")
+    if timeline is not None and timeline.kind == "forecast":
+        split = _forward(timeline, settings)
+    elif timeline is not None and timeline.kind == "matched" and dataset.groups is not None:
+        split = _by_matched_set(dataset.groups, timeline, settings)
+    elif dataset.groups is not None and dataset.group_count > 1:
+        split = _by_subject(dataset, dataset.groups, settings, seed)
+    elif dataset.groups is not None or timeline is not None:
+        split = _in_blocks(dataset, settings)
+    else:
+        split = _at_random(dataset, settings, seed)
+    if not split.folds or min(len(train) for train, _ in split.folds) < _LEAST_TRAINING_SAMPLES:
+        raise InputError(
+            f"Too few samples are left to learn from when {len(dataset)} are split this way "
+            f"({split.words}). Add samples, or change the method under Validate."
+        )
+    return split
+
+
+def _scheme(settings: Validation, folds: int, unit: str) -> str:
+    if settings.scheme == "ratio":
+        return f"One split, {settings.ratio:.0%} for training"
+    if settings.scheme == "leave_one_out":
+        return f"Leave one {unit} out ({folds} folds)"
+    fewer = f" (the data allow no more; {settings.folds} were asked for)"
+    return f"{folds} folds" + (fewer if folds < settings.folds else "")
+
+
+def _parts(ordered: Array, settings: Validation, spare: int = 0) -> list[Array]:
+    """Runs of the ordered items to test. The first `spare` runs are only ever trained on."""
+    if settings.scheme == "ratio":
+        cut = int(np.clip(settings.ratio * len(ordered) + 1e-9, 1, len(ordered) - 1))
+        return [ordered[cut:]]
+    count = len(ordered) if settings.scheme == "leave_one_out" else settings.folds + spare
+    return np.array_split(ordered, min(count, len(ordered)))[spare:]
+
+
+def _against_rest(tests: list[Array], count: int) -> tuple[Fold, ...]:
+    return tuple((np.setdiff1d(np.arange(count), t), np.sort(t)) for t in tests if len(t))
+
+
+def _time_blocks(times: Array) -> Array:
+    """About sqrt(n) runs of neighbouring times, so that each outlasts short-lived dependence."""
+    distinct, place = np.unique(times, return_inverse=True)
+    return np.asarray(place * max(2, round(2 * np.sqrt(len(distinct)))) // len(distinct))
+
+
+def _forward(timeline: Timeline, settings: Validation) -> Split:
+    times = np.unique(timeline.end)
+    # One at a time, the earliest tests would have next to nothing to learn from.
+    spare = len(times) // 3 if settings.scheme == "leave_one_out" else 1
+    folds = []
+    for block in _parts(times, settings, spare):
+        known = (timeline.end < block[0]) & (timeline.target_time <= block[0]) if len(block) else []
+        if np.sum(known) >= _LEAST_TRAINING_SAMPLES:
+            folds.append((np.flatnonzero(known), np.flatnonzero(np.isin(timeline.end, block))))
+    words = (
+        f"{_scheme(settings, len(folds), 'time point')}, forward in time: each test comes after "
+        "all that its model learned from"
+    )
+    return Split(tuple(folds), words, _time_blocks(timeline.end), "time blocks")
+
+
+def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int) -> Split:
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+
+    names, first, subject = np.unique(groups, return_index=True, return_inverse=True)
+    if settings.scheme == "leave_one_out":
+        tests = [np.flatnonzero(subject == number) for number in range(len(names))]
+    elif settings.scheme == "ratio":
+        labels = dataset.known_targets[first] if dataset.classes else np.zeros(len(names))
+        tests = [np.flatnonzero(np.isin(subject, _held_out(labels, settings, seed)))]
+    else:
+        count = min(settings.folds, len(names))
+        stratified = bool(dataset.classes) and _largest_class(dataset) >= count
+        splitter = StratifiedGroupKFold if stratified else GroupKFold
+        tests = _tests(splitter(count, shuffle=True, random_state=seed), dataset, groups)
+    folds = _against_rest(tests, len(dataset))
+    words = (
+        f"{_scheme(settings, len(folds), 'subject')}, by subject: none of the {len(names)} "
+        "subjects or sites is on both sides"
+    )
+    return Split(folds, words, subject, "subjects")
+
+
+def _by_matched_set(groups: Array, timeline: Timeline, settings: Validation) -> Split:
+    """Sets are tested in runs of time, since training windows that overlap a test's must go."""
+    _, first, member_of = np.unique(groups, return_index=True, return_inverse=True)
+    runs = _parts(np.argsort(timeline.end[first], kind="stable"), settings)
+    tests = [np.flatnonzero(np.isin(member_of, run)) for run in runs]
+    folds = []
+    for train, test in _against_rest(tests, len(groups)):
+        touched = member_of[np.setdiff1d(train, _clear_of(train, test, timeline))]
+        folds.append((train[~np.isin(member_of[train], touched)], test))
+    words = (
+        f"{_scheme(settings, len(folds), 'case')}, by case: each stays with its controls, and no "
+        "training window overlaps a tested one"
+    )
+    return Split(tuple(folds), words, member_of, "cases with their controls")
+
+
+def _in_blocks(dataset: Dataset, settings: Validation) -> Split:
+    timeline = dataset.timeline
+    times = np.arange(len(dataset)) if timeline is None else timeline.start
+    order = np.argsort(times, kind="stable")
+    tests = _parts(order, settings)
+    labels = dataset.known_targets
+    if dataset.classes and settings.scheme != "leave_one_out" and _are_in_runs(labels, tests):
+        runs = [_parts(order[labels[order] == label], settings) for label in dataset.classes]
+        tests = [
+            np.concatenate([run[fold] for run in runs if fold < len(run)])
+            for fold in range(max(map(len, runs)))
+        ]
+    folds = _against_rest(tests, len(dataset))
+    if timeline is not None:
+        folds = tuple((_clear_of(train, test, timeline), test) for train, test in folds)
+    words = (
+        f"{_scheme(settings, len(folds), 'sample')}, in time blocks, within-subject: this says "
+        "nothing about other people"
+    )
+    return Split(folds, words, _time_blocks(times), "time blocks")
+
+
+def _are_in_runs(labels: Array, blocks: list[Array]) -> bool:
+    """Whether the classes come in runs so long that plain blocks would be lopsided."""
+    sides = [side for block in blocks for side in (labels[block], np.delete(labels, block))]
+    return any(len(np.unique(side)) < len(np.unique(labels)) for side in sides)
+
+
+def _clear_of(train: Array, test: Array, timeline: Timeline) -> Array:
+    """The training samples that share no time point with a test sample."""
+    starts, ends = np.sort(timeline.start[test]), np.sort(timeline.end[test])
+    begun = np.searchsorted(starts, timeline.end[train], side="right")
+    finished = np.searchsorted(ends, timeline.start[train], side="left")
+    return np.asarray(train[begun == finished])
+
+
+def _at_random(dataset: Dataset, settings: Validation, seed: int) -> Split:
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    everyone = np.arange(len(dataset))
+    if settings.scheme == "leave_one_out":
+        tests = _parts(everyone, settings)
+    elif settings.scheme == "ratio":
+        labels = dataset.known_targets if dataset.classes else np.zeros(len(dataset))
+        tests = [_held_out(labels, settings, seed)]
+    else:
+        count = min(settings.folds, _largest_class(dataset))
+        splitter = StratifiedKFold if dataset.classes else KFold
+        tests = _tests(splitter(count, shuffle=True, random_state=seed), dataset, None)
+    folds = _against_rest(tests, len(dataset))
+    how = ", stratified by class" if dataset.classes else ", at random"
+    how = "" if settings.scheme == "leave_one_out" else how
+    words = f"{_scheme(settings, len(folds), 'sample')}{how}: samples are taken to be independent"
+    return Split(folds, words, everyone, "samples")
+
+
+def _largest_class(dataset: Dataset) -> int:
+    if not dataset.classes:
+        return len(dataset)
+    return int(np.unique(dataset.known_targets, return_counts=True)[1].max())
+
+
+def _tests(splitter: object, dataset: Dataset, groups: Array | None) -> list[Array]:
+    # scikit-learn warns of a class smaller than the fold count; the result's notes say so instead.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        folds = splitter.split(dataset.sample_names, dataset.targets, groups)  # type: ignore[attr-defined]
+        return [test for _, test in folds]
+
+
+def _held_out(labels: Array, settings: Validation, seed: int) -> Array:
+    """As in M1, each class gives its share, rounded down, to training."""
+    random = np.random.default_rng(seed)
+    members = (random.permutation(np.flatnonzero(labels == label)) for label in np.unique(labels))
+    return np.concatenate([m[max(1, int(settings.ratio * len(m) + 1e-9)) :] for m in members])

@@ -1,0 +1,1 @@
+"""Every guess about raw files."""

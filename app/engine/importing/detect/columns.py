@@ -1,0 +1,218 @@
+"""Guesses what the columns of one table are for, from their names and what they hold."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...data.recipe import Role
+from ...readers.table import FILE, ORIGINS, TAB, RawTable, letters_of
+from ...utils.arrays import Array
+from ..tables.datetimes import calendar_part, clock_of
+from ..tables.join import matched
+
+_WORDS = {
+    "names": "parameter|variable|measure(ment)?|analyte|feature|channel|sensor"
+    "|metric|indicator|element|test",
+    "values": "value|result|reading|measurement|val",
+    "time": "time(s|ms|min|h|step|point)?|t|step|elapsed|(second|minute|hour|day|week|month)s?",
+    "trial": "(trial|visit|session|epoch|run|segment|sample|episode)(id|no|number)?",
+    "latitude": "lat|latitude",
+    "longitude": "lon|long|lng|longitude",
+    "counter": r"index|row|no|n?r|unnamed\d*",
+    "calendar": "dow|weekday|dayofweek|quarter",
+}
+_ANY_WORD = {
+    "subject": "id|subject|subj|patient|participant|person|site|station|city|trap"
+    "|plot|location|name|animal|region|country",
+    "identifier": "id|code|mrn|uuid|zip|postcode|phone|key",
+    "demographic": "age|sex|gender|height|weight|bmi|education|smoker|smoking|handedness",
+    "event": "event|onset|admission|attack|stroke|seizure",
+    "foresight": "fitted|predicted|prediction|pred|forecast|smoothed|residuals?"
+    "|next|future|lead|ahead",
+}
+_TARGET_WORDS = (
+    "target|label|class|outcome",
+    "diagnosis|dx|deaths?|numdeaths|died|mortality|outbreak|cases|incidence",
+    "group|condition|activity|counts?|abundance|catch",
+)
+_SENTINELS = (-9999, -999, -99, -9, -1, 999, 9999)
+SAMPLED_ROWS = 20_000
+
+
+def is_called(name: str, kind: str) -> bool:
+    if kind in _WORDS:
+        return re.fullmatch(_WORDS[kind], letters_of(re.sub(r"[(\[].*", "", name))) is not None
+    return _has_word(name, _ANY_WORD[kind])
+
+
+def _has_word(name: str, rule: str) -> bool:
+    """Upper-case SITEID and TOTALCOUNT have no gaps between their words."""
+    joined = f"(total|num|record|patient|subject|site|station)({rule})"
+    return any(re.fullmatch(f"{rule}|{joined}", word.casefold()) for word in _words(name))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+
+
+def target_rank(name: str) -> int | None:
+    """How surely a name is the target's: 0 is surest."""
+    if name in ORIGINS or is_called(name, "foresight"):
+        return None
+    return next((rank for rank, rule in enumerate(_TARGET_WORDS) if _has_word(name, rule)), None)
+
+
+def sampled(table: RawTable) -> RawTable:
+    """Runs of rows from all over a large table, which are enough to guess from."""
+    if len(table) <= 2 * SAMPLED_ROWS:
+        return table
+
+    def sample() -> RawTable:
+        run = SAMPLED_ROWS // 4
+        starts = np.linspace(0, len(table) - run, 4).astype(int)
+        chosen = np.zeros(len(table), bool)
+        chosen[starts[:, None] + np.arange(run)] = chosen[:: len(table) // 2000] = True
+        return table.part_of(np.flatnonzero(chosen))
+
+    return table.remembered("sampled", sample)
+
+
+def guess_long(table: RawTable, given: Mapping[str, Role]) -> dict[str, Role]:
+    """The columns of names and of values, in a table with one row per measurement."""
+    found: dict[str, Role] = {}
+    for role in ("names", "values"):
+        wished = [name for name in table.frame.columns if given.get(name) == role]
+        fitting = [
+            name
+            for name in table.frame.columns
+            if name not in given
+            and is_called(name, role)
+            and table.is_numeric(name) == (role == "values")
+        ]
+        found |= dict.fromkeys((wished or fitting)[:1], role)
+    return found if len(found) == 2 else {}
+
+
+def guess_time(table: RawTable, free: Sequence[str]) -> list[str]:
+    clocks = {
+        clock_of(table, name): name
+        for name in reversed(free)
+        if not re.search("birth|dob", name.casefold())
+    }
+    parts = {calendar_part(name): name for name in reversed(free) if not clock_of(table, name)}
+    if "date" in clocks:
+        repeats = table.frame[clocks["date"]].duplicated().any()
+        within_day = clocks.get("elapsed") or parts.get("hour")
+        return [clocks["date"], within_day] if within_day and repeats else [clocks["date"]]
+    if "year" in parts:
+        for rest in (
+            ("month", "day", "hour"),
+            ("month", "day"),
+            ("week",),
+            ("day of year",),
+            ("month",),
+        ):
+            if all(part in parts for part in rest):
+                return [parts["year"], *(parts[part] for part in rest)]
+    counters = [name for name in free if is_called(name, "time") and table.is_numeric(name)]
+    single = clocks.get("elapsed") or next(iter(counters), None) or parts.get("year")
+    return [single] if single else []
+
+
+def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> str | None:
+    """The column that best tells apart rows of the same time."""
+    candidates = [
+        name
+        for name in free
+        if name in (FILE, TAB)
+        or (
+            name not in ORIGINS
+            and (
+                _ends_as_subject(name)
+                or not table.is_numeric(name)
+                or _numbers_series(table, name, time)
+            )
+        )
+    ]
+    moments = _combined(table, time)
+    repeats = _repeats(moments) if time else 0
+    scores = {}
+    for name in candidates:
+        cells, named = table.categories(name), is_called(name, "subject") and name not in ORIGINS
+        left = _repeats(moments * (len(cells.names) + 1) + cells.codes) if time else 0
+        if (cells.codes < 0).mean() > 0.2 or (time and 2 * len(cells.names) > len(table)):
+            continue
+        if named or (repeats and left < 0.9 * repeats) or (name in ORIGINS and not time):
+            scores[name] = (
+                -round(20 * left / len(table)),
+                named,
+                len(cells.names),
+                is_called(name, "identifier"),
+            )
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _numbers_series(table: RawTable, name: str, time: Sequence[str]) -> bool:
+    """Whether a column numbers runs of rows within which no time repeats."""
+    if not time or not table.frame[time[0]].duplicated().any():
+        return False
+    values = table.frame[name].to_numpy()
+    runs = 1 + np.count_nonzero(values[1:] != values[:-1])
+    return bool(
+        runs == len(pd.unique(values))
+        and 5 * runs < len(values)
+        and calendar_part(name) is None
+        and not is_called(name, "trial")
+        and not table.frame.duplicated([name, *time]).any()
+    )
+
+
+def _ends_as_subject(name: str) -> bool:
+    """A station_id names a site; a station_temperature does not."""
+    last = "".join(_words(name)[-1:])
+    return is_called(name, "subject") and (
+        is_called(last, "subject") or last.casefold() in ("no", "nr", "number", "code")
+    )
+
+
+def guess_shared_key(table: RawTable, free: Sequence[str], subjects: Sequence[str]) -> str | None:
+    """The column that holds most of another table's subjects."""
+    shares = {}
+    for name in free:
+        if not table.is_numeric(name) or is_called(name, "subject") or name == free[0]:
+            names = table.categories(name).names.tolist()
+            shares[name] = int((matched(names, subjects, near=True) >= 0).sum())
+    best = max(shares, key=shares.__getitem__, default=None)
+    return best if best is not None and shares[best] else None
+
+
+def guess_missing_marks(columns: Sequence[Array]) -> list[int]:
+    """Numbers such as -999 that stand far from all other values, and never among them."""
+    marks = []
+    for mark in _SENTINELS:
+        lonely: list[bool] = []
+        for column in columns:
+            if (column == mark).any():
+                distance = (np.unique(column[np.isfinite(column)]) - mark) * -np.sign(mark)
+                others = np.sort(distance[distance != 0])
+                if len(others) and others[0] < 0:
+                    lonely = []
+                    break
+                lonely.append(len(others) > 5 and others[0] > 10 * np.diff(others).mean())
+        if any(lonely):
+            marks.append(mark)
+    return marks
+
+
+def _combined(table: RawTable, names: Sequence[str]) -> Array:
+    codes = np.zeros(len(table), int)
+    for name in names:
+        own, distinct = pd.factorize(table.frame[name].to_numpy())
+        codes = codes * (len(distinct) + 1) + own
+    return codes
+
+
+def _repeats(codes: Array) -> int:
+    return len(codes) - len(pd.unique(codes))

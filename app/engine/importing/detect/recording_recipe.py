@@ -1,0 +1,97 @@
+"""Proposes a recipe for recordings, around whatever the user has already decided."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...data.montage import channel_key
+from ...data.recipe import Recipe, Signals, Wishes
+from ...data.targets import natural_order
+from ...readers.mne_recording import Recording, longest_stretch
+from ...readers.table import RawTable
+from ..recordings.build import class_folders
+from ..recordings.participants import are_classes, are_named_by_subject, rows_for, subjects_of
+from .roles import Draft, draft_tables, guess_target, missing_marks, sort_facts
+
+_LEAST_REPEATS = 3  # a rarer annotation is a remark, not a class
+
+
+def propose_for_recordings(
+    recordings: Sequence[Recording], tables: Sequence[RawTable], wishes: Wishes
+) -> tuple[Recipe, list[Draft]]:
+    paths = [recording.path for recording in recordings]
+    drafts = draft_tables(tables, wishes)
+    for draft in drafts:
+        if not draft.having("subject") and (key := _file_column(draft, paths)):
+            draft.roles[key] = "subject"
+    guess_target([draft for draft in drafts if draft.having("subject")])
+    for draft in drafts:
+        sort_facts(draft, with_outcome=True)
+    counts = annotation_counts(recordings)
+    frequent = [name for name, count in counts.items() if count >= _LEAST_REPEATS]
+    folder_of = class_folders(recordings)
+    folders = set(folder_of)
+    by_person = are_named_by_subject([Path(folder) for folder in folders])
+    signals: dict[str, Any] = {
+        "channels": _shared_eeg(recordings),
+        "annotations": frequent or list(counts),
+    }
+    if are_named_by_subject(paths):
+        signals["subjects"] = "prefix"
+    elif len(folders) > 1 and len({path.parent for path in paths}) >= 2 * len(folders):
+        signals["subjects"] = "folder"
+    subjects = subjects_of(paths, signals.get("subjects", "file"))
+    if any(draft.having("target") for draft in drafts):
+        signals["labels"] = "table"
+    elif not by_person and are_classes(folder_of, subjects):
+        signals["labels"] = "folder"
+    elif len(frequent) > 1:
+        signals["labels"] = "annotations"
+    recipe = Recipe(kind="recordings", tables=tuple(draft.columns for draft in drafts))
+    recipe = recipe.changed({"signals": signals, "reading.missing": missing_marks(drafts)})
+    timing = _timing(recordings, recipe.changed(wishes.changes).signals)
+    return recipe.changed({"signals": timing}).changed(wishes.changes), drafts
+
+
+def annotation_counts(recordings: Sequence[Recording]) -> dict[str, int]:
+    counts = Counter(name for recording in recordings for name in recording.descriptions.tolist())
+    return {name: counts[name] for name in sorted(counts, key=natural_order) if name}
+
+
+def _file_column(draft: Draft, paths: Sequence[Path]) -> str | None:
+    found = {
+        name: int((rows_for(paths, draft.table.categories(name).names.tolist(), True) >= 0).sum())
+        for name in draft.free
+        if len(draft.table.categories(name).names) > 0.9 * len(draft.table)
+    }
+    best = max(found, key=found.__getitem__, default=None)
+    return best if best is not None and found[best] else None
+
+
+def _shared_eeg(recordings: Sequence[Recording]) -> list[str]:
+    first = recordings[0]
+    shared = set.intersection(*({channel_key(n) for n in r.channels} for r in recordings))
+    kept = first.eeg if first.eeg.any() else np.ones_like(first.eeg)
+    return [
+        n for n, eeg in zip(first.channels, kept, strict=True) if eeg and channel_key(n) in shared
+    ]
+
+
+def _timing(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
+    """Epochs that fit the recordings, and if they can, end before the next annotation."""
+    usual = Signals().length
+    longest = longest_stretch(recordings, default=usual)
+    if signals.labels != "annotations":
+        return {"length": max(0.01, min(usual, longest))}
+    durations, waits = [], []
+    for recording in recordings:
+        used = np.isin(recording.descriptions, signals.annotations)
+        durations += list(recording.durations[used] / recording.rate)
+        waits += list(np.diff(np.unique(recording.onsets[used])) / recording.rate)
+    if durations and np.median(durations) >= 5 * usual:
+        return {"epochs": "fixed"}  # states that last, such as stages of sleep
+    room = np.floor(10 * np.quantile(waits, 0.1)) / 10 if waits else usual
+    return {"epochs": "around", "length": min(longest, np.clip(room, usual / 2, usual))}

@@ -1,0 +1,136 @@
+"""Notices columns that would hand the model its answer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...data.recipe import Recipe, Wishes
+from ...readers.table import find_name
+from ...utils.arrays import Array
+from ..tables.align import series_of, times_of
+from ..tables.join import INPUTS, Part, is_known, matched, per_subject, varies_within
+from ..tables.resample import in_order
+from .roles import Draft, target_of
+
+_LEAST_ROWS, _CHECKED_ROWS = 20, 1000
+_FARTHEST_LEAD = 60
+_SAME = 0.995  # rank correlation
+
+
+def leave_out_giveaways(drafts: list[Draft], recipe: Recipe, wishes: Wishes) -> None:
+    """A column that the user has chosen stays, with the reason against it beside it."""
+    if (found := target_of(drafts)) is None:
+        return
+    holder, target = found
+    answers = holder.head(recipe.reading) if holder.having("time") else holder.part(recipe.reading)
+    for draft in drafts:
+        if draft is holder:
+            telling = _in_own_table(answers, target, recipe)
+        else:
+            telling = _in_other_table(draft.part(recipe.reading), answers, target)
+        for name in telling:
+            draft.reasons[name] = f"it gives away “{target}”"
+            if find_name(name, wishes.roles) is None:
+                draft.roles[name] = "ignore"
+
+
+def _in_own_table(part: Part, name: str, recipe: Recipe) -> Iterator[str]:
+    series, target = series_of(part).codes, part.values(name)
+    rows = np.arange(len(target))[in_order(series, times_of(part, series).values)][:_CHECKED_ROWS]
+    changing = varies_within(target, series).any()
+    forecast = recipe.windows.layout not in ("whole", "rows") and recipe.windows.horizon > 0
+    ordered = target if target.dtype.kind == "f" else np.unique(target, return_inverse=True)[1]
+    futures = _futures(ordered[rows], series[rows])
+    # A signal may well tell whole samples apart: that is what there is to learn.
+    signals = INPUTS if changing and recipe.windows.layout != "rows" else ()
+    for column in part.columns.having(*signals, "static"):
+        values = part.values(column)
+        if changing and forecast:
+            telling = values.dtype.kind == "f" and _foretells(values[rows], futures)
+        elif changing:
+            telling = _restates(values, target)
+        else:
+            telling = _restates(
+                *(per_subject(v, series, series.max() + 1) for v in (values, target))
+            )
+        if telling:
+            yield column
+
+
+def _in_other_table(part: Part, answers: Part, name: str) -> Iterator[str]:
+    static = part.columns.having("static")
+    if not static or part.subjects is None or answers.subjects is None or answers.times:
+        return
+    places = matched(part.subjects.names.tolist(), answers.subjects.names.tolist(), near=True)
+    target = per_subject(
+        answers.values(name), answers.subjects.codes, len(answers.subjects.names) + 1
+    )
+    for column in static:
+        if _restates(
+            per_subject(part.values(column), part.subjects.codes, len(places)), target[places]
+        ):
+            yield column
+
+
+def _restates(column: Array, target: Array) -> bool:
+    """Whether a column is the target in other words: a recoding, or a score that defines it."""
+    known = is_known(column) & is_known(target)
+    if known.sum() < _LEAST_ROWS:
+        return False
+    column, target = column[known], target[known]
+    classes, levels = pd.factorize(target)[0], pd.factorize(column)[0]
+    if min(classes.max(), levels.max()) == 0:
+        return False
+    if (
+        4 * levels.max() < len(levels)
+        and len(set(zip(levels, classes, strict=True))) == levels.max() + 1
+    ):
+        return True
+    if column.dtype.kind != "f":
+        return False
+    if np.bincount(classes).min() >= 3:
+        # Sorted by the column, each class forms one run.
+        order = np.lexsort((-classes, column))
+        rising = np.diff(column[order])[np.diff(classes[order]) != 0] > 0
+        if len(rising) == classes.max() and rising.all():
+            return True
+    return target.dtype.kind == "f" and _likeness(_ranks(column), _ranks(target)[None])[0] > _SAME
+
+
+def _futures(target: Array, series: Array) -> Array:
+    """The target's rank now and at each later row of its series: leads x rows, NaN where none."""
+    later = np.arange(_FARTHEST_LEAD)[:, None] + np.arange(len(target))
+    same = (later < len(target)) & (series.take(later, mode="clip") == series)
+    return np.where(same, _ranks(target).take(later, mode="clip"), np.nan)
+
+
+def _foretells(column: Array, futures: Array) -> bool:
+    """Whether a column holds the target's later values, or whether they pass some level."""
+    levels = np.unique(column[~np.isnan(column)])
+    if len(levels) == 2:
+        low, high = (futures[1:, column == level] for level in levels)
+        enough = (
+            np.minimum(*((~np.isnan(side)).sum(axis=1) for side in (low, high))) >= _LEAST_ROWS // 2
+        )
+        return bool((enough & (np.fmin.reduce(high, axis=1) > np.fmax.reduce(low, axis=1))).any())
+    present, *later = _likeness(_ranks(column), futures)
+    return bool(max(later) > _SAME and 1 - max(later) < (1 - present) / 10)
+
+
+def _ranks(values: Array) -> Array:
+    return pd.Series(values).rank().to_numpy(float)
+
+
+def _likeness(column: Array, others: Array) -> Array:
+    """The size of a column's correlation with each of the others; 0 where too few rows tell."""
+    known = ~np.isnan(column)
+    x, y = column[known], others[:, known]
+    weight = ~np.isnan(y)
+    y, rows = np.where(weight, y, 0), np.maximum(1, weight.sum(axis=1))
+    x_sum, y_sum = weight @ x, y.sum(axis=1)
+    spread = (weight @ x**2 - x_sum**2 / rows) * ((y * y).sum(axis=1) - y_sum**2 / rows)
+    telling = (rows >= _LEAST_ROWS) & (spread > 1e-6)
+    return np.asarray(
+        np.abs(y @ x - x_sum * y_sum / rows) / np.sqrt(np.where(telling, spread, np.inf))
+    )

@@ -1,0 +1,97 @@
+"""Guesses the time step and the windows that suit a set of tables."""
+
+from typing import Any
+
+import numpy as np
+
+from ...data.recipe import Recipe, Signals, Wishes
+from ..tables.align import gathered, series_of, times_of
+from ..tables.datetimes import as_dates
+from ..tables.join import varies_within
+from ..tables.resample import STEP_DAYS, signal_rate, usual_spacing
+from .columns import target_rank
+from .roles import Draft, target_of
+
+_STEPS_PER_SERIES = 100
+
+
+def guess_windows(
+    main: Draft, drafts: list[Draft], recipe: Recipe, wishes: Wishes
+) -> dict[str, Any]:
+    """The time step and the kind of windows."""
+    holder, target = target_of(drafts) or (main, "")
+    timed = holder if holder.having("time") else main
+    part = timed.head(recipe.reading)
+    series = series_of(part)
+    times = times_of(part, series.codes)
+    spacing, regular = usual_spacing(series.codes, times.values)
+    shape: dict[str, Any] = {}
+    steps = np.median(np.unique(series.codes, return_counts=True)[1])
+    if not regular:
+        extent = np.nanmedian(
+            gathered(times.values, series.codes, len(series.names), "max")
+            + gathered(-times.values, series.codes, len(series.names), "max")
+        )
+        shape, spacing = _even_step(
+            max(spacing / 4, extent / _STEPS_PER_SERIES) if len(series.names) > 10 else spacing,
+            times.clock,
+        )
+        steps = extent / spacing
+    if times.clock == "date" and spacing == 1 and len(times.values) > 20:
+        shape["reading.working_days"] = bool(
+            np.is_busday(as_dates(times.values).astype("datetime64[D]")).all()
+        )
+    values = part.values(target) if target and timed is holder else None
+    several = len(series.names) > 1
+    fixed = bool(target) and (
+        values is None or (several and not varies_within(values, series.codes).any())
+    )
+    asked = {"windows.length", "windows.horizon"} & wishes.changes.keys()
+    short = not target and len(series.names) >= 20 and times.clock != "date"
+    if any(draft.having("event") for draft in drafts):
+        shape["windows.layout"] = "crossover"
+    elif (fixed or short) and not asked:
+        shape |= {"windows.layout": "whole", "inputs.static": True}
+    usual = {1: 28, 7: 12, 30: 12}.get(round(spacing), 24) if times.clock == "date" else 24
+    if rate := signal_rate(timed.having("input"), spacing, times.clock):
+        usual = round(Signals().length * rate)
+    crossing = (shape | dict(wishes.changes)).get("windows.layout") == "crossover"
+    shape["windows.length"] = int(np.clip(20 if crossing else usual, 2, max(2, steps // 3)))
+    labelled = (
+        values is not None
+        and times.clock != "date"
+        and (values.dtype.kind == "U" or target_rank(target) == 0)
+    )
+    shape["windows.horizon"] = 0 if fixed or labelled else 1
+    # The days before an event's threshold is passed are the outcome's own beginning.
+    shape["inputs.past_target"] = not crossing
+    return shape
+
+
+def _even_step(least: float, clock: str) -> tuple[dict[str, Any], float]:
+    """The shortest round step that is at least so long."""
+    if clock == "number":
+        rounds = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(least))
+        every = float(rounds[rounds >= least * 0.999][0])
+        return {"reading.step": "unit", "reading.every": every}, every
+    steps = [
+        ("minute", 1),
+        ("minute", 10),
+        ("hour", 1),
+        ("hour", 6),
+        *((u, 1) for u in ("day", "week", "month", "year")),
+    ]
+    steps = steps if clock == "date" else steps[:-2]
+    unit, count = next(((u, n) for u, n in steps if STEP_DAYS[u] * n >= least * 0.9), steps[-1])
+    return {"reading.step": unit, "reading.every": count}, STEP_DAYS[unit] * count
+
+
+def guess_threshold(drafts: list[Draft], recipe: Recipe) -> float:
+    """A round starting value: the top fifth, or for events the top twentieth."""
+    if (found := target_of(drafts)) is None:
+        return 0
+    values = found[0].sample(recipe.reading).values(found[1])
+    if values.dtype.kind != "f" or not len(distinct := np.unique(values[~np.isnan(values)])):
+        return 0
+    level = np.nanquantile(values, 0.95 if recipe.windows.layout == "crossover" else 0.8)
+    return float(distinct[0] if len(distinct) == 2 else f"{level:.3g}")

@@ -1,0 +1,118 @@
+"""Built-in data sets. The simulated ones are seeded, so everyone sees the same."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib.resources import as_file, files
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.make_dataset import make_dataset
+from ..data.recipe import Wishes
+from ..utils.arrays import Array
+from .load import read_files
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    description: str
+    make: Callable[[], Dataset]
+
+
+def _drifting(random: np.random.Generator, shape: tuple[int, ...], memory: float) -> Array:
+    """Noise of unit variance that keeps `memory` of its last value, along the second axis."""
+    noise = random.normal(size=shape)
+    for step in range(1, shape[1]):
+        noise[:, step] = memory * noise[:, step - 1] + np.sqrt(1 - memory**2) * noise[:, step]
+    return noise
+
+
+def simulated_eeg(seed: int = 0) -> Dataset:
+    """Moving one hand weakens the 10 Hz rhythm over the opposite side of the brain."""
+    random = np.random.default_rng(seed)
+    channels = ["F3", "F4", "T7", "C3", "Cz", "C4", "T8", "P3", "P4", "O1", "O2"]
+    sources = {
+        "right hand": {"C3": 1, "F3": 0.4, "P3": 0.4, "T7": 0.3, "Cz": 0.3},
+        "left hand": {"C4": 1, "F4": 0.4, "P4": 0.4, "T8": 0.3, "Cz": 0.3},
+        "eyes": {"O1": 1, "O2": 1, "P3": 0.5, "P4": 0.5},
+    }
+    rate, people, trials = 128, 10, 9
+    seconds = np.arange(2 * rate) / rate
+    labels = np.tile(["rest", "left hand", "right hand"], people * trials // 3)
+    person = np.repeat(np.arange(people), trials)
+    values = 6 * _drifting(random, (len(labels), len(seconds), len(channels)), 0.85)
+    pitch = random.uniform(9, 11.5, people)[person, None]
+    for movement, reach in sources.items():
+        strength = random.lognormal(np.log(9), 0.2, (len(labels), 1))
+        moving = (labels == movement)[:, None] & (
+            seconds > random.uniform(0.2, 0.6, strength.shape)
+        )
+        rhythm = np.sin(2 * np.pi * (pitch * seconds + random.random(strength.shape)))
+        spread = np.array([reach.get(channel, 0) for channel in channels])
+        values += (strength * np.where(moving, 0.3, 1) * rhythm)[:, :, None] * spread
+    return make_dataset(
+        values,
+        labels,
+        variables=channels,
+        groups=[f"S{number + 1:02}" for number in person],
+        sampling_rate=rate,
+        title="Simulated EEG: hand movement",
+        notes=("These data are simulated. No person was recorded.",),
+    )
+
+
+def simulated_outbreak(seed: int = 0) -> Dataset:
+    """Pests break out after a warm spring that is followed by a dry early summer."""
+    random = np.random.default_rng(seed)
+    sites, years, weeks = 12, 10, 26
+    warm, wet, windy, bright = _drifting(random, (4 * sites * years, weeks), 0.8).reshape(
+        4, -1, weeks
+    )
+    season = np.sin(np.linspace(-1.2, 1.6, weeks))
+    weather = {
+        "temperature": 11 + 8 * season + 2.5 * warm,
+        "rain": np.exp(2.5 + 0.6 * wet),
+        "humidity": 72 + 6 * wet - 3 * warm + random.normal(0, 3, wet.shape),
+        "wind": np.exp(1.4 + 0.3 * windy),
+        "sunshine": 5 + 2 * season + 0.8 * bright - 0.5 * wet,
+    }
+    pressure = warm[:, 8:15].mean(axis=1) - wet[:, 17:24].mean(axis=1)
+    pressure += random.normal(0, 0.25, pressure.shape)
+    site = np.repeat([f"site {number + 1}" for number in range(sites)], years)
+    return make_dataset(
+        np.stack(list(weather.values()), axis=2),
+        np.where(pressure > 0.3, "outbreak", "no outbreak"),
+        variables=list(weather),
+        sample_names=[f"{name}, year {i % years + 1}" for i, name in enumerate(site)],
+        groups=site,
+        title="Simulated pest outbreaks",
+        notes=("These data are simulated. No site was surveyed.",),
+    )
+
+
+def seattle_weather() -> Dataset:
+    wishes = Wishes({"temp_max": "target"}, {"windows.length": 14})
+    with as_file(files("neucube_gui.resources") / "examples/seattle-weather.csv") as path:
+        dataset = read_files([path], wishes)
+    credit = "Daily observations by NOAA, 2012 to 2015, in the public domain."
+    return replace(dataset, title="Seattle weather", notes=(*dataset.notes, credit))
+
+
+EXAMPLES = (
+    Example(
+        "Hand movement from EEG (simulated)",
+        "Tell rest, left hand and right hand apart in 11 channels from 10 people.",
+        simulated_eeg,
+    ),
+    Example(
+        "Pest outbreaks from weather (simulated)",
+        "Predict a summer outbreak from 26 weeks of weather at 12 sites.",
+        simulated_outbreak,
+    ),
+    Example(
+        "Tomorrow's temperature in Seattle (real)",
+        "Forecast the day's high from the two weeks before it. Data: NOAA, public domain.",
+        seattle_weather,
+    ),
+)

@@ -1,0 +1,88 @@
+"""Opens data of any supported kind."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from ...common.errors import InputError, listing
+from ...common.progress import SILENT, Progress
+from ..data.dataset import Dataset
+from ..data.recipe import Recipe, Wishes
+from ..data.targets import Task
+from ..readers.formats import is_raw
+from ..readers.m1_folder import SAMPLE_FILE, read_m1_folder
+from ..readers.m1_mat import read_m1_dataset
+from ..readers.npz import read_npz
+from ..readers.ts import read_ts
+
+
+def read_dataset(
+    path: str | Path, task: Task | None = None, progress: Progress = SILENT
+) -> Dataset:
+    return read_files([Path(path)], Wishes(), task, progress)
+
+
+def read_files(
+    paths: Sequence[Path],
+    how: Recipe | Wishes,
+    task: Task | None = None,
+    progress: Progress = SILENT,
+    recall: bool = False,
+) -> Dataset:
+    """Raw files follow the recipe, or the one proposed around the wishes."""
+    progress = progress.part(1, "Reading the data")
+    if not are_raw(paths):
+        return _read_samples(paths[0], task, progress)
+    from .source import open_source  # pandas and MNE are slow to import
+
+    source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)
+    if isinstance(how, Recipe):
+        return source.samples(how, task, recall, rest)
+    proposal = source.propose(how, strict=not recall)
+    if recall:
+        return source.samples(proposal.recipe, task, recall, rest)
+    return source.proposed_samples(proposal, task, rest)
+
+
+class Trained(Protocol):
+    """What a model remembers of its samples."""
+
+    @property
+    def recipe(self) -> Recipe | None: ...
+    @property
+    def classes(self) -> tuple[str, ...]: ...
+    @property
+    def time_points(self) -> int: ...
+    @property
+    def sampling_rate(self) -> float | None: ...
+
+
+def read_for_recall(paths: Sequence[Path], model: Trained, progress: Progress = SILENT) -> Dataset:
+    """A model without a recipe gets raw files cut to the length that it learned from."""
+    points, rate = model.time_points, model.sampling_rate
+    changes: dict[str, object] = {"windows.length": max(2, points), "signals.labels": "none"}
+    if rate:
+        changes |= {"signals.rate": rate, "signals.length": points / rate}
+    return read_files(paths, model.recipe or Wishes(changes=changes), None, progress, recall=True)
+
+
+def are_raw(paths: Sequence[Path]) -> bool:
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"“{path}” does not exist. Check its name, or choose it again.")
+        if SAMPLE_FILE.fullmatch(path.name) and any(path.parent.glob("[tT]ar*.[cC][sS][vV]")):
+            raise InputError(f"“{path.name}” is one sample. Open the folder that holds it instead.")
+    ready = [path.name for path in paths if not is_raw(path)]
+    if ready and len(paths) > 1:
+        raise InputError(
+            f"{listing(ready)} cannot be combined with other files. Open one at a time."
+        )
+    return not ready
+
+
+def _read_samples(path: Path, task: Task | None, progress: Progress) -> Dataset:
+    if path.is_dir():
+        return read_m1_folder(path, task, progress)
+    if path.suffix.lower() == ".ts":
+        return read_ts(path, task, progress)
+    return (read_npz if path.suffix.lower() == ".npz" else read_m1_dataset)(path, task)

@@ -1,0 +1,76 @@
+"""Re-references, filters and resamples one unbroken stretch of a recording, block by block."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from ....common.errors import InputError
+from ...data.recipe import Signals
+from ...utils.arrays import Array
+
+AVERAGE = "average"
+
+_ORDER, _NOTCH_QUALITY = 4, 30
+
+
+def referenced(blocks: Iterable[Array], reference: str) -> Iterator[Array]:
+    """A reference other than the average is the last channel of each block."""
+    for block in blocks:
+        if reference == AVERAGE:
+            yield block - block.mean(axis=0)
+        else:
+            yield block[:-1] - block[-1] if reference else block
+
+
+def filtered(blocks: Iterable[Array], signals: Signals, rate: float) -> Iterator[Array]:
+    """The filters run forward only, so that no value depends on a later one."""
+    if not (signals.high_pass or signals.low_pass or signals.notch):
+        yield from blocks
+        return
+    from scipy.signal import sosfilt, sosfilt_zi
+
+    sections, state = _sections(signals, rate), None
+    for block in blocks:
+        if np.isnan(block.sum()):
+            raise InputError(
+                "A recording with missing values cannot be filtered. Turn the filters off."
+            )
+        if state is None:
+            state = sosfilt_zi(sections)[:, None] * block[:, :1]  # an offset causes no swing
+        result, state = sosfilt(sections, block, zi=state)
+        yield result
+
+
+def resampled(blocks: Iterable[Array], rate: float, wanted: float) -> Iterator[Array]:
+    if (ratio := rate_ratio(rate, wanted)) == 1:
+        yield from blocks
+        return
+    from scipy.signal import resample_poly
+
+    whole = np.concatenate(list(blocks), axis=1)
+    # The filter's ripple would turn a large offset into a tone.
+    level = whole[:, :1].copy()
+    whole -= level
+    yield level + resample_poly(whole, ratio.numerator, ratio.denominator, axis=1, padtype="edge")
+
+
+def rate_ratio(rate: float, wanted: float) -> Fraction:
+    return Fraction(wanted / rate).limit_denominator(10_000)
+
+
+def _sections(signals: Signals, rate: float) -> Array:
+    from scipy.signal import butter, iirnotch, tf2sos
+
+    if (highest := max(signals.high_pass, signals.low_pass, signals.notch)) >= rate / 2:
+        raise InputError(
+            f"A recording at {rate:g} Hz holds nothing above {rate / 2:g} Hz, so it cannot be "
+            f"filtered at {highest:g} Hz. Lower that frequency, or turn the filter off."
+        )
+    if 0 < signals.low_pass <= signals.high_pass:
+        raise InputError("“Keep above” must be lower than “Keep below”. Change one of them.")
+    edges = {"highpass": signals.high_pass, "lowpass": signals.low_pass}
+    sections = [butter(_ORDER, hz, kind, fs=rate, output="sos") for kind, hz in edges.items() if hz]
+    if signals.notch:
+        sections.append(tf2sos(*iirnotch(signals.notch, _NOTCH_QUALITY, rate)))
+    return np.concatenate(sections)

@@ -1,0 +1,121 @@
+"""Raw files, read once, from which any number of recipes can make samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...common.errors import InputError, listing
+from ...common.progress import SILENT, Progress
+from ..data.dataset import Dataset
+from ..data.recipe import Recipe, Wishes
+from ..data.targets import Task
+from ..readers.formats import RECORDINGS, raw_files
+from ..readers.mne_recording import Recording, open_recording
+from ..readers.table import FILE, ORIGINS, RawTable, find_name, no_such_column, stacked
+from ..readers.table_file import read_sheets
+from .detect.recording_recipe import propose_for_recordings
+from .detect.roles import Draft
+from .detect.table_recipe import propose_for_tables
+from .recordings.build import recording_samples
+from .tables.build import table_samples
+
+
+@dataclass(frozen=True)
+class Proposal:
+    recipe: Recipe
+    drafts: list[Draft]  # one for each table
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out and why, and what was kept against advice."""
+        columns: dict[tuple[bool, str], list[str]] = {}
+        for draft in self.drafts:
+            for name, reason in draft.reasons.items():
+                if name not in ORIGINS:
+                    columns.setdefault((draft.roles[name] == "ignore", reason), []).append(name)
+        notes = [
+            f"Not used: {names} ({reason})."
+            if unused
+            else f"Take care: {names} is used, but {reason}."
+            for (unused, reason), found in columns.items()
+            for names in [listing(dict.fromkeys(found), 12)]
+        ]
+        if marks := self.recipe.reading.missing:
+            notes.append(f"Read as missing: {marks}.")
+        return tuple(notes)
+
+
+@dataclass(frozen=True)
+class Source:
+    paths: tuple[Path, ...]  # the files and folders that were chosen
+    tables: tuple[RawTable, ...]
+    recordings: tuple[Recording, ...]
+
+    def propose(self, wishes: Wishes, strict: bool = True) -> Proposal:
+        """Unless `strict`, wishes for columns that no table has are passed over."""
+        if self.recordings:
+            recipe, drafts = propose_for_recordings(self.recordings, self.tables, wishes)
+        else:
+            recipe, drafts = propose_for_tables(self.tables, wishes)
+        absent = [
+            name for name in wishes.roles if not any(find_name(name, d.roles) for d in drafts)
+        ]
+        if strict and absent:
+            raise no_such_column(absent, [draft.table for draft in drafts])
+        other, group = ("tables", "windows.") if self.recordings else ("recordings", "signals.")
+        if strict and (idle := [path for path in wishes.changes if path.startswith(group)]):
+            raise InputError(
+                f"The choice {idle[0]} is for {other}, not {recipe.kind}. Leave it out."
+            )
+        return Proposal(recipe, drafts)
+
+    def proposed_samples(
+        self, proposal: Proposal, task: Task | None = None, progress: Progress = SILENT
+    ) -> Dataset:
+        dataset = self.samples(proposal.recipe, task, progress=progress)
+        return replace(dataset, notes=(*dataset.notes, *proposal.notes))
+
+    def samples(
+        self,
+        recipe: Recipe,
+        task: Task | None = None,
+        recall: bool = False,
+        progress: Progress = SILENT,
+    ) -> Dataset:
+        """To `recall` is to cut samples for prediction, whose targets need not be known."""
+        progress = progress.part(1, "Making samples")
+        progress.advance(0)
+        if (recipe.kind == "recordings") != bool(self.recordings):
+            raise InputError(
+                f"The recipe is for {recipe.kind}, but these files are not. Choose {recipe.kind}."
+            )
+        if self.recordings:
+            dataset = recording_samples(
+                self.recordings, self.tables, recipe, task, recall, progress
+            )
+        else:
+            dataset = table_samples(self.tables, recipe, task, recall, progress)
+        totals = [s.total_row for table in self.tables for s in table.sheets if s.total_row]
+        if totals:
+            note = f"A last row of totals was left out (row {listing(dict.fromkeys(totals))})."
+            dataset = replace(dataset, notes=(*dataset.notes, note))
+        # One patient's file, or a recording's folder, is often named after them.
+        path = self.paths[0].resolve()
+        by_file = not path.is_dir() and any(t.roles.get(FILE) == "subject" for t in recipe.tables)
+        if (self.recordings or by_file) and not recipe.file_names:
+            return replace(dataset, title=recipe.kind.capitalize())
+        return replace(dataset, title=path.name if path.is_dir() else path.stem)
+
+
+def open_source(paths: Sequence[Path], progress: Progress = SILENT) -> Source:
+    progress = progress.part(1, "Reading the files")
+    files = list(dict.fromkeys(file for path in paths for file in raw_files(path)))
+    sizes = [1 if file.suffix.lower() in RECORDINGS else file.stat().st_size + 1 for file in files]
+    total, sheets, recordings = sum(sizes), [], []
+    for file, size in zip(files, sizes, strict=True):
+        if file.suffix.lower() in RECORDINGS:
+            progress.advance(size / total)
+            recordings.append(open_recording(file))
+        else:
+            sheets += read_sheets(file, progress.part(size / total))
+    return Source(tuple(paths), tuple(stacked(sheets)), tuple(recordings))

@@ -1,0 +1,122 @@
+"""Case-crossover samples: the run-up to each event, beside run-ups to nothing."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from ....common.errors import InputError
+from ....common.progress import Progress
+from ...data.recipe import Windows
+from ...utils.arrays import Array
+from .align import Events, Panel
+from .resample import STEP_DAYS, Steps
+from .windows import Cuts
+
+CASE, CONTROL = "case", "control"
+
+_FARTHEST_YEARS = 10
+_LEEWAY_WEEKS = (0, 1, -1)
+
+
+def crossover(
+    panel: Panel, runs: Array, windows: Windows, notes: list[str], progress: Progress
+) -> Cuts:
+    """Neither a case's window nor a control's holds an event, so both start from a quiet time."""
+    events, steps = _events(panel, windows), panel.steps
+    span = windows.length + windows.horizon - 1
+    places = np.arange(len(steps))
+    usable = places - runs >= span
+    if panel.events is None and panel.target is not None:
+        usable &= ~np.isnan(panel.target)
+    taken = np.zeros(len(steps), bool)
+    people = np.zeros(len(events.steps)) if events.people is None else events.people
+    own_events = {person: np.unique(events.steps[people == person]) for person in set(people)}
+    chosen: list[tuple[int, int, str]] = []
+    onsets = matched = 0
+    for event in np.argsort(events.steps, kind="stable").tolist():
+        progress.advance(1 / len(events.steps))
+        case, own = events.steps[event], own_events[people[event]]
+        if not usable[case] or taken[case] or _holds(own, case - span, case - 1):
+            continue
+        onsets += 1
+        free = (
+            step
+            for step in _candidates(case, steps, windows, 1 if onsets % 2 else -1)
+            if 0 <= step < len(steps)
+            and steps.series[step] == steps.series[case]
+            and usable[step]
+            and not taken[step]
+            and not _holds(own, step - span, step)
+        )
+        if controls := list(islice(_apart(free, windows.length), windows.control_count)):
+            matched += 1
+            chosen += [(case, event, CASE), *((step, event, CONTROL) for step in controls)]
+            taken[[case, *controls]] = events.people is None
+    if not chosen:
+        raise InputError(
+            f"None of the {len(events.steps):,} events has both a quiet run-up and a control "
+            "without an event. Raise the threshold, shorten the window, or choose other controls."
+        )
+    notes.append(
+        f"Of {len(events.steps):,} events, {onsets:,} follow a whole window without one, and "
+        f"{matched:,} of those have a control."
+    )
+    if windows.controls == "thesis":
+        notes.append(
+            "Controls lie weeks before their cases, so the season alone may separate them."
+        )
+    due, source, labels = (np.array(column) for column in zip(*chosen, strict=True))
+    sets = np.char.mod("case %d", np.cumsum(labels == CASE))
+    static = {name: column[source] for name, column in events.static.items()}
+    together = sets if events.people is None else events.people[source]
+    return Cuts(due - span, due - windows.horizon, steps.stamps[due], labels, together, static)
+
+
+def _events(panel: Panel, windows: Windows) -> Events:
+    if panel.events is not None:
+        return panel.events
+    if panel.target is None or panel.target.dtype.kind != "f":
+        raise InputError(
+            "Case-crossover needs events. Choose a column of numbers as the target, with a "
+            "threshold, or add a table that lists the events and mark its “Event date”."
+        )
+    return Events(np.flatnonzero(panel.target > windows.threshold), None, {})
+
+
+def _apart(steps: Iterator[int], distance: int) -> Iterator[int]:
+    """Two controls that overlap would be much the same sample."""
+    earlier: list[int] = []
+    for step in steps:
+        if all(abs(step - other) >= distance for other in earlier):
+            earlier.append(step)
+            yield step
+
+
+def _holds(events: Array, first: int, last: int) -> bool:
+    return bool(np.searchsorted(events, first) < np.searchsorted(events, last, "right"))
+
+
+def _candidates(case: int, steps: Steps, windows: Windows, side: int) -> Iterator[int]:
+    """Nearest first. The side that comes first alternates, so that a trend favours neither."""
+    if windows.controls == "thesis":
+        yield case - windows.length - windows.skipped
+        return
+    dated = steps.clock == "date"
+    week = max(1, round(7 / steps.spacing)) if dated else 1  # whole weeks keep the weekday
+    if windows.controls == "near":
+        clear = -(-(windows.length + windows.horizon) // week) * week
+        offsets = [clear + extra * week for extra in range(4)]
+    elif dated:
+        year = STEP_DAYS["year"] / steps.spacing
+        leeway = _LEEWAY_WEEKS if steps.spacing <= 7 else (0,)
+        offsets = [
+            (round(years * year / week) + weeks) * week
+            for years in range(1, _FARTHEST_YEARS + 1)
+            for weeks in leeway
+        ]
+    else:
+        raise InputError("Controls from the same season need dates. Choose other controls.")
+    for offset in offsets:
+        yield case + side * offset
+        yield case - side * offset

@@ -1,0 +1,93 @@
+"""Inputs that are made from others. Each value comes from the present step and earlier ones."""
+
+import numpy as np
+
+from ....common.errors import InputError
+from ...data.dataset import lengths_of
+from ...data.recipe import Inputs, Recipe
+from ...utils.arrays import Array
+
+MOST_LEVELS = 8
+
+
+def with_derived(columns: dict[str, Array], runs: Array, inputs: Inputs) -> dict[str, Array]:
+    """`runs` holds the first step that each step may look back to."""
+    derived = dict(columns)
+    for name, column in columns.items():
+        if inputs.trailing_mean > 1:
+            mean = _trailing_mean(column, runs, inputs.trailing_mean)
+            derived[f"{name}, mean of {inputs.trailing_mean}"] = mean
+        if inputs.differences != "none":
+            derived[f"{name}, change"] = change = _difference(column, runs)
+            if inputs.differences == "second":
+                derived[f"{name}, change of change"] = _difference(change, runs)
+    return derived
+
+
+def latest_known(column: Array, runs: Array) -> Array:
+    if not np.isnan(column).any():
+        return column
+    latest = np.maximum.accumulate(np.where(np.isnan(column), -1, np.arange(len(column))))
+    return np.where(latest >= runs, column[latest], np.nan)
+
+
+def _trailing_mean(column: Array, runs: Array, steps: int) -> Array:
+    ends = np.arange(1, len(column) + 1)
+    starts = np.maximum(runs, ends - steps)
+    sums, counts = (
+        np.append(0, each.cumsum()) for each in (np.nan_to_num(column), ~np.isnan(column))
+    )
+    known = counts[ends] - counts[starts]
+    return np.asarray((sums[ends] - sums[starts]) / np.where(known > 0, known, np.nan))
+
+
+def _difference(column: Array, runs: Array) -> Array:
+    before = np.append(np.nan, latest_known(column, runs)[:-1])
+    return np.where(np.arange(len(column)) > runs, column - before, np.nan)
+
+
+def with_static_inputs(
+    values: Array, variables: list[str], static: dict[str, Array], recipe: Recipe, recall: bool
+) -> tuple[Array, list[str], Recipe]:
+    """Adds static variables as constant inputs if the recipe says so, and tells it their levels."""
+    if not (recipe.inputs.static and static):
+        return values, variables, recipe
+    levels = recipe.inputs.levels if recall else _levels_of(static)
+    constants = _constant_inputs(static, levels)
+    within = np.arange(values.shape[1]) < lengths_of(values)[:, None]
+    added = np.where(within[:, :, None], np.column_stack(list(constants.values()))[:, None], np.nan)
+    values = np.concatenate([values, added], axis=2)
+    return values, [*variables, *constants], recipe.changed({"inputs.levels": levels})
+
+
+def _levels_of(static: dict[str, Array]) -> dict[str, tuple[str, ...]]:
+    levels = {
+        name: tuple(sorted(set(column.tolist()) - {""}))
+        for name, column in static.items()
+        if column.dtype.kind == "U"
+    }
+    for name, found in levels.items():
+        if len(found) > MOST_LEVELS:
+            raise InputError(
+                f"“{name}” holds {len(found)} different texts, too many for an input. Set it to "
+                "“Not used”, or keep static variables out of the cube."
+            )
+    return levels
+
+
+def _constant_inputs(
+    static: dict[str, Array], levels: dict[str, tuple[str, ...]]
+) -> dict[str, Array]:
+    """Static variables as numbers: a text becomes a 0 or 1 for each of its categories."""
+    numbers = {}
+    for name, column in static.items():
+        if name not in levels and column.dtype.kind == "U":
+            raise InputError(f"“{name}” holds text, but the recipe expects numbers. Correct it.")
+        if name not in levels:
+            numbers[name] = column
+        texts = np.char.lower(column.astype(str))
+        for level in levels.get(name, ()):
+            numbers[f"{name}: {level}"] = np.where(
+                np.isin(texts, ("", "nan")), np.nan, texts == level.lower()
+            )
+    return numbers

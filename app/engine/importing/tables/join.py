@@ -1,0 +1,248 @@
+"""Lays a recipe's roles on the tables at hand, and matches their subjects or sites."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ....common.errors import InputError, listing
+from ...data.dataset import plain_name
+from ...data.recipe import Columns, Reading, Recipe, Role
+from ...data.targets import natural_order
+from ...readers.table import FILE, FOLDER, ORIGINS, Categories, RawTable, no_such_column
+from ...utils.arrays import Array
+from .datetimes import Times, clock_of, read_times
+
+INPUTS: tuple[Role, ...] = ("input", "total")
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A table with its roles. Columns go by the recipe's names, however the file spells them."""
+
+    table: RawTable
+    columns: Columns
+    reading: Reading
+    borrowed: Times | None = None
+
+    def numbers(self, name: str) -> Array:
+        if (found := self.table.find(name)) is None:
+            return np.full(len(self.table), np.nan)
+        return self.table.numbers(found, self.reading.missing)
+
+    def values(self, name: str) -> Array:
+        found = self.table.find(name)
+        return (
+            self.numbers(name) if found is None else self.table.values(found, self.reading.missing)
+        )
+
+    def keys(self, role: Role) -> Categories | None:
+        """Each row's subject or trial. Several columns with that role name it together."""
+        names = [found for name in self.columns.having(role) if (found := self.table.find(name))]
+        keys = None
+        for name in names:
+            cells = self.table.categories(name)
+            if (empty := cells.codes < 0).any():
+                raise self.table.complaint(
+                    int(empty.argmax()), name, f"but every row needs its {role}. Fill it in."
+                )
+            if self.reading.near_keys and len(self.table.sheets) > 1 and name not in ORIGINS:
+                cells = _respelled(cells, self.table.origin)
+            keys = cells if keys is None else paired(keys, cells)
+        return keys
+
+    @cached_property
+    def subjects(self) -> Categories | None:
+        return self.keys("subject")
+
+    @cached_property
+    def times(self) -> Times | None:
+        names = self.columns.having("time") or self.columns.having("event")
+        if self.borrowed is not None or not names:
+            return self.borrowed
+        found = [self.table.find(name) or name for name in names]
+        return read_times(self.table, found, self.reading.date_order)
+
+    @property
+    def named_by_files(self) -> bool:
+        return bool(set(self.columns.having("subject", "trial")) & {FILE, FOLDER})
+
+
+def paired(first: Categories, second: Categories) -> Categories:
+    size = len(second.names)
+    codes, pairs = pd.factorize(first.codes * size + second.codes)
+    return Categories(codes, first.names[pairs // size] + " " + second.names[pairs % size])
+
+
+def parts_of(tables: Sequence[RawTable], recipe: Recipe, recall: bool) -> list[Part]:
+    """The tables that the recipe uses. To predict, one that holds only the target may be absent."""
+    parts, free = [], list(tables)
+    for columns in recipe.tables:
+        if not columns.having(*INPUTS, "target", "static", "event", "latitude"):
+            continue
+        long = columns.having("names") + columns.having("values")
+        needed = long + columns.having("time", "event")
+        if not long:
+            needed += columns.having(*INPUTS) + columns.having("static") * recipe.inputs.static
+            needed += columns.having("target") * (not recall)
+        if not (recall and columns.having(*INPUTS)):
+            needed += columns.having("subject")
+        known = [sum(t.find(name) is not None for name in columns.roles) for t in free]
+        best = free[int(np.argmax(known))] if free else None
+        absent = [name for name in needed if best is None or best.find(name) is None]
+        if best is None or absent:
+            wanted = columns.having(*INPUTS) or (recipe.inputs.static and columns.having("static"))
+            if recall and not wanted:
+                continue
+            raise no_such_column(absent, tables)
+        free = [table for table in free if table is not best]
+        table = best.widened(*(best.find(name) or name for name in long)) if long else best
+        parts.append(Part(table, columns, recipe.reading))
+    return [_with_dates_of(part, parts) for part in parts]
+
+
+def _with_dates_of(part: Part, others: Sequence[Part]) -> Part:
+    """A table with only year and week takes the dates of one that lists both."""
+    names = part.columns.having("time")
+    for other in others if len(names) > 1 and not _has_dates(part) else ():
+        shared = names + part.columns.having("subject")
+        if not _has_dates(other) or not all(map(other.table.find, shared)):
+            continue
+        ours, theirs = (_row_keys(each.table, shared) for each in (part, other))
+        if theirs.is_unique and other.times and (rows := theirs.get_indexer(ours)).min() >= 0:
+            return replace(part, borrowed=replace(other.times, values=other.times.values[rows]))
+    return part
+
+
+def _has_dates(part: Part) -> bool:
+    names = (part.table.find(name) or name for name in part.columns.having("time"))
+    return any(clock_of(part.table, name) == "date" for name in names)
+
+
+def _row_keys(table: RawTable, names: list[str]) -> pd.MultiIndex:
+    cells = [table.categories(table.find(name) or name).texts for name in names]
+    return pd.MultiIndex.from_arrays([np.char.lower(texts) for texts in cells])
+
+
+def matched(names: Sequence[str], among: Sequence[str], near: bool) -> Array:
+    """The place of each name among the others; -1 if it has none, or more than one."""
+    places = np.full(len(names), -1)
+    for key in (plain_name, _near_key) if near else (plain_name,):
+        keys = list(map(key, among))
+        uses = Counter(keys)
+        place_of = {each: place for place, each in enumerate(keys) if uses[each] == 1}
+        found = np.array([place_of.get(key(name), -1) for name in names], int)
+        places = np.where(places < 0, found, places)
+    return places
+
+
+def _near_key(name: str) -> str:
+    name = re.sub(r"\.(csv|txt|edf|bdf|vhdr|set|fif)$", "", name, flags=re.IGNORECASE)
+    # Numbers stay apart: plot 1-11 is not plot 11-1.
+    words = re.findall(r"\d+|[^\W\d_]+|[+-]$", name.casefold())
+    return "".join(f"<{int(word)}>" if word.isdecimal() else word for word in words)
+
+
+def _respelled(cells: Categories, origin: Array) -> Categories:
+    """Near names are one site, written differently, unless some file holds both."""
+    site, _ = pd.factorize(np.array(list(map(_near_key, cells.names.tolist())), object))
+    if site.max() + 1 == len(site):
+        return cells
+    uses = pd.DataFrame({"file": origin, "name": cells.codes}).drop_duplicates()
+    uses["site"] = site[uses["name"]]
+    apart = np.isin(site, uses["site"][uses.duplicated(["file", "site"])])
+    merged, _ = pd.factorize(np.where(apart, len(site) + np.arange(len(site)), site))
+    return Categories(merged[cells.codes], cells.names[np.unique(merged, return_index=True)[1]])
+
+
+def joined_subjects(part: Part, subjects: Array, notes: list[str], private: bool) -> Array:
+    """The place of each row's subject among `subjects`. `private` names stay out of the notes."""
+    written = replace(part, reading=part.reading.model_copy(update={"near_keys": False})).subjects
+    assert written is not None
+    names, ours = written.names.tolist(), subjects.tolist()
+    places = matched(names, ours, part.reading.near_keys)
+    column = listing(part.columns.having("subject"))
+    if (places < 0).all():
+        raise InputError(
+            f"No name in the column “{column}” of “{part.table.title}” ({listing(names, 3)}) "
+            f"matches a subject or site of the other files ({listing(ours, 3)}). Choose the "
+            "column that they share as “Subject or site”, or leave this table out."
+        )
+    pairs = [(name, ours[place]) for name, place in zip(names, places, strict=True) if place >= 0]
+    findings = {
+        "Matched by a near name in": [
+            f"{a} = {b}" for a, b in pairs if plain_name(a) != plain_name(b)
+        ],
+        "Not used, as they are only in": [n for n, p in zip(names, places, strict=True) if p < 0],
+        "Not found in": np.delete(subjects, places[places >= 0]).tolist(),
+    }
+    for finding, items in findings.items():
+        if items:
+            which = f"{len(items):,} subjects" if private else listing(items, 12)
+            notes.append(f"{finding} “{column}”: {which}.")
+    return np.asarray(places[written.codes])
+
+
+def per_subject(values: Array, owners: Array, count: int) -> Array:
+    """Each owner's first known value; NaN or empty text if it has none."""
+    rows = np.flatnonzero(is_known(values) & (owners >= 0))[::-1]
+    firsts = np.full(count, "" if values.dtype.kind == "U" else np.nan, values.dtype)
+    firsts[owners[rows]] = values[rows]
+    return firsts
+
+
+def varies_within(values: Array, owners: Array) -> Array:
+    """The rows whose value differs from their owner's first."""
+    firsts = per_subject(values, owners, owners.max() + 1)
+    return np.asarray(is_known(values) & (owners >= 0) & (values != firsts[owners]))
+
+
+def is_constant_within(values: Array, owners: Array) -> bool:
+    """The first rows mostly settle it."""
+    return not any(varies_within(values[:n], owners[:n]).any() for n in (1000, len(values)))
+
+
+def changes_later(part: Part, values: Array, owners: Array) -> Array:
+    """The rows that differ from their owner's first value, and were not entered along with it."""
+    other = varies_within(values, owners)
+    if part.times is None or not other.any():
+        return other
+    times = part.times.values
+    entered = per_subject(np.where(is_known(values), times, np.nan), owners, owners.max() + 1)
+    return np.asarray(other & (times != entered[owners]))
+
+
+def one_per_subject(
+    part: Part, name: str, owners: Array, count: int, notes: list[str] | None = None
+) -> Array:
+    """With `notes` to say so in, values that disagree at one time count as missing."""
+    values = part.values(name)
+    other = varies_within(values, owners)
+    if notes is not None and other.any() and not changes_later(part, values, owners).any():
+        disputed = np.unique(owners[other])
+        notes.append(f"“{name}” is left blank for {len(disputed):,} subjects with several values.")
+        owners = np.where(np.isin(owners, disputed), -1, owners)
+    elif other.any():
+        raise part.table.complaint(
+            int(other.argmax()),
+            part.table.find(name) or name,
+            "but an earlier row of the same subject holds something else. It must have one value "
+            "for each: correct it, or give the column another role.",
+        )
+    return per_subject(values, owners, count)
+
+
+def is_known(values: Array) -> Array:
+    return np.asarray(values != "" if values.dtype.kind == "U" else ~np.isnan(values))
+
+
+def neutral_codes(names: Array) -> Array:
+    """S01, S02… in alphabetical order, so that the owner of the files can tell which is which."""
+    ordered = sorted(set(names.tolist()), key=natural_order)
+    digits = max(2, len(str(len(ordered))))
+    codes = {name: f"S{number:0{digits}}" for number, name in enumerate(ordered, 1)}
+    return np.array([codes[name] for name in names.tolist()])

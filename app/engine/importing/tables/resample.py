@@ -1,0 +1,197 @@
+"""Puts rows on regular time steps. A step holds only what was known by its end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....common.errors import InputError
+from ...data.montage import electrode_positions
+from ...data.recipe import Reading
+from ...utils.arrays import Array
+from ...utils.memory import require_memory
+from .datetimes import DAY_SECONDS, Clock, Times, as_dates, month_ends
+
+STEP_DAYS = {
+    "minute": 1 / 1440,
+    "hour": 1 / 24,
+    "day": 1,
+    "week": 7,
+    "month": 30.4375,
+    "year": 365.25,
+}
+EVERY_ROW = slice(None)
+
+_TELLING_ROWS = 50_000
+_SLACK = 1e-6  # of a step, for rounding errors
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The steps of every series, one series after another."""
+
+    series: Array
+    stamps: Array  # when each step ends
+    spacing: float
+    clock: Clock
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def place(self, series: Array, times: Array) -> Array:
+        """The step that ends at, or next after, each time; -1 where there is none."""
+        origin = min(self.stamps.min(), times.min())
+        span = (max(self.stamps.max(), times.max()) - origin) / self.spacing + 2
+        ends = self.series * span + (self.stamps - origin) / self.spacing
+        found = np.searchsorted(ends, series * span + (times - origin) / self.spacing - _SLACK)
+        found = np.minimum(found, len(self) - 1)
+        ahead = (self.stamps[found] - times) / self.spacing
+        reach = np.where(np.diff(self.series, prepend=-1)[found] == 0, 1.5, 1 - _SLACK)
+        return np.where(
+            (self.series[found] == series) & (ahead > -_SLACK) & (ahead < reach), found, -1
+        )
+
+
+def in_order(series: Array, times: Array) -> Array | slice:
+    turns = np.diff(series)
+    if ((turns > 0) | ((turns == 0) & (np.diff(times) >= 0))).all():
+        return EVERY_ROW
+    order = np.argsort(series.astype(np.min_scalar_type(series.max())), kind="stable")
+    rising = (np.diff(times[order]) >= 0) | (np.diff(series[order]) > 0)
+    return order if rising.all() else np.lexsort((times, series))
+
+
+def usual_spacing(series: Array, times: Array) -> tuple[float, bool]:
+    """The usual time between rows, and whether most rows keep to it."""
+    order = np.lexsort((times[:_TELLING_ROWS], series[:_TELLING_ROWS]))
+    gaps = np.diff(times[order])[np.diff(series[order]) == 0]
+    if not len(gaps := gaps[gaps > 0]):
+        return 1.0, True
+    usual = float(np.quantile(gaps, 0.5, method="lower"))
+    close = np.abs(gaps / usual - 1) < 0.3
+    regular = close.mean() >= 0.5 and (gaps < 0.7 * usual).mean() < 0.05
+    return float(gaps[close].mean() if 27 < usual < 32 else usual), bool(regular)
+
+
+def recorded_steps(
+    series: Array,
+    times: Times,
+    reach: tuple[Array, Array] | None,
+    spacing: float,
+    working_days: bool = False,
+) -> tuple[Steps, Array | slice]:
+    """The rows' own times, with empty steps in the gaps and as far as other tables `reach`.
+
+    Also gives the step of each row.
+    """
+    if reach is None and _is_even(series, times.values, spacing):
+        return Steps(series, times.values, spacing, times.clock), EVERY_ROW
+    order = in_order(series, times.values)
+    owners, stamps = series[order], times.values[order]
+    first = np.diff(owners, prepend=-1) > 0
+    last = np.roll(first, -1)
+    before = np.where(first, 1, np.rint(np.diff(stamps, prepend=stamps[0]) / spacing)).astype(int)
+    if working_days and times.clock == "date" and spacing == 1:
+        days = stamps.astype(int).astype("datetime64[D]")
+        before = np.where(first, 1, np.maximum(np.busday_count(np.roll(days, 1), days), before > 0))
+    after = np.zeros_like(before)
+    if reach is not None:
+        early, late = stamps[first] - reach[0][owners[first]], reach[1][owners[last]] - stamps[last]
+        before[first] += np.maximum(0, (early / spacing + 0.5) // 1 - 1).astype(int)
+        after[last] = np.maximum(0, late / spacing + _SLACK).astype(int)
+    places = np.cumsum(before + after) - after - 1
+    count = int(places[-1] + after[-1] + 1)
+    _require_steps(count)
+    row = np.repeat(np.arange(len(places)), before + after)
+    all_stamps = stamps[row] + (np.arange(count) - places[row]) * spacing
+    if times.clock == "date" and spacing >= 1 and not (stamps % 1).any():
+        all_stamps = all_stamps.round()
+    all_stamps[places] = stamps
+    steps = Steps(owners[row], all_stamps, spacing, times.clock)
+    of_rows = np.empty_like(places)
+    of_rows[order] = places
+    return steps, of_rows
+
+
+def _is_even(series: Array, times: Array, spacing: float) -> bool:
+    """Whether the rows are the steps already: in order, with no gap and no repeat."""
+    turns = np.flatnonzero(series[1:] != series[:-1])
+    gaps = np.diff(times)
+    gaps[turns] = spacing
+    even = 0.5 * spacing < gaps.min(initial=spacing) <= gaps.max(initial=spacing) < 1.5 * spacing
+    return bool(even and (series[turns] < series[turns + 1]).all())
+
+
+def step_numbers(times: Times, reading: Reading) -> Array:
+    """Which calendar step each time falls in."""
+    if (reading.step == "unit") != (times.clock == "number") or (
+        times.clock == "elapsed" and reading.step in ("month", "year")
+    ):
+        kind = {"number": "plain numbers", "date": "dates", "elapsed": "hours and minutes"}
+        raise InputError(
+            f"The time column holds {kind[times.clock]}, which cannot be counted in this time "
+            "step. Choose another time step."
+        )
+    if reading.step in ("month", "year"):
+        unit = "datetime64[M]" if reading.step == "month" else "datetime64[Y]"
+        return as_dates(times.values).astype(unit).astype(np.int64)
+    monday = 3 if reading.step == "week" and times.clock == "date" else 0
+    return np.asarray(np.floor((times.values + monday) / step_length(reading) + _SLACK), np.int64)
+
+
+def step_length(reading: Reading) -> float:
+    every = 1 if reading.step in ("week", "month", "year") else reading.every
+    return STEP_DAYS.get(reading.step, 1) * every
+
+
+def calendar_steps(first: Array, last: Array, clock: Clock, reading: Reading) -> Steps:
+    """Every step from each series' first to its last."""
+    counts = np.maximum(0, last - first + 1)
+    _require_steps(int(counts.sum()))
+    series = np.repeat(np.arange(len(counts)), counts)
+    numbers = np.arange(len(series)) - (counts.cumsum() - counts - first)[series]
+    length = step_length(reading)
+    if reading.step in ("month", "year"):
+        stamps = month_ends(numbers if reading.step == "month" else 12 * numbers + 11)
+    elif clock == "date" and length >= 1:
+        stamps = (numbers + 1) * length - 1 - 3 * (reading.step == "week")
+    else:
+        stamps = (numbers + 1) * length
+    return Steps(series, stamps.astype(float), length, clock)
+
+
+def signal_rate(variables: Sequence[str], spacing: float, clock: Clock) -> float | None:
+    """The sampling rate of EEG that was saved as a table, with its times in seconds."""
+    rate = 1 / (spacing if clock == "number" else spacing * DAY_SECONDS)
+    is_eeg = rate >= 20 and variables and np.isfinite(electrode_positions(tuple(variables))).any()
+    return round(rate, 2) if is_eeg else None
+
+
+def spacing_in_words(spacing: float, clock: Clock) -> str:
+    if clock == "number":
+        return f"{spacing:g}"
+    units = {"second": 1 / DAY_SECONDS} | STEP_DAYS
+    unit = max(
+        (u for u, d in units.items() if d <= spacing * 1.05),
+        key=units.__getitem__,
+        default="second",
+    )
+    count = f"{spacing / units[unit]:.2g}"
+    return f"{count} {unit}{'s' * (count != '1')}"
+
+
+def stamps_in_words(stamps: Array, steps: Steps) -> Array:
+    if steps.clock == "date":
+        unit = "D" if steps.spacing >= 1 else "s" if steps.spacing * DAY_SECONDS >= 0.99 else "ms"
+        moments = np.round(stamps * DAY_SECONDS * 1000).astype(np.int64).astype("datetime64[ms]")
+        return np.char.replace(moments.astype(f"datetime64[{unit}]").astype(str), "T", " ")
+    hours = steps.clock == "elapsed"
+    return np.char.mod("%.10g h" if hours else "%.10g", stamps * (24 if hours else 1))
+
+
+def _require_steps(count: int) -> None:
+    require_memory(
+        80 * count,
+        f"A series of {count:,} time steps",
+        "Choose a longer time step, and check the time column for a mistyped date.",
+    )

@@ -1,0 +1,57 @@
+"""Sets sites side by side as the inputs of one series, placed as they lie on the map."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....common.errors import InputError, listing
+from ...utils.arrays import Array
+from .align import Panel, gathered
+from .datetimes import Times
+from .resample import recorded_steps
+
+_LOW, _HIGH = 10.0, 100.0  # the extent of the default grid
+
+
+def side_by_side(panel: Panel, columns: dict[str, Array], how: str) -> tuple[Panel, Array | None]:
+    """The new panel, and where each of its inputs enters the cube."""
+    old = panel.steps
+    if len(panel.names) < 2:
+        raise InputError("There is only one site. Choose the “Subject or site” column first.")
+    steps, places = recorded_steps(old.series * 0, Times(old.stamps, old.clock), None, old.spacing)
+    if len(steps) > 1.5 * np.ptp(old.stamps) / old.spacing + 1 or np.ptp(
+        old.stamps - steps.stamps[places]
+    ):
+        raise InputError(
+            "The sites were measured at different times. Choose a time step, such as weeks."
+        )
+    places = np.arange(len(old))[places] if isinstance(places, slice) else places
+    inputs = {
+        f"{name} at {site}": gathered(column[at], places[at], len(steps), "mean")
+        for number, site in enumerate(panel.names)
+        for at in [old.series == number]
+        for name, column in columns.items()
+    }
+    target = None if panel.target is None else gathered(panel.target, places, len(steps), how)
+    recorded = np.bincount(places, panel.recorded, len(steps)) > 0
+    merged = Panel(steps, inputs, recorded, np.array([""]), None, {}, panel.target_name)
+    return replace(merged, target=target), _positions(panel, len(columns))
+
+
+def _positions(panel: Panel, layers: int) -> Array | None:
+    """East is x and north is y; each variable has a layer of its own."""
+    if panel.places is None:
+        return None
+    north, east = panel.places.T
+    if (wrong := (np.abs(north) > 90) | (np.abs(east) > 360)).any():
+        raise InputError(
+            f"The latitude or longitude of {listing(panel.names[wrong])} is not in degrees. "
+            "Correct it, or swap the two columns' roles."
+        )
+    flat = np.column_stack([east * np.cos(np.radians(np.nanmean(north))), north])
+    flat -= (np.nanmin(flat, axis=0) + np.nanmax(flat, axis=0)) / 2
+    flat = (_LOW + _HIGH) / 2 + flat * (_HIGH - _LOW) / 2 / (np.nanmax(np.abs(flat)) or 1)
+    points = np.column_stack(
+        [np.repeat(flat, layers, axis=0), np.tile(np.linspace(_HIGH, _LOW, layers), len(flat))]
+    )
+    return np.where(np.isnan(points).any(axis=1, keepdims=True), np.nan, points)

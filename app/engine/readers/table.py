@@ -1,0 +1,207 @@
+"""The rows of one or many files that have the same columns, and where each row came from."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ...common.errors import InputError, listing
+from ..data.dataset import plain_name
+from ..utils.arrays import Array
+from .cells import MISSING_MARKS
+from .table_file import Sheet, as_text, holds_numbers
+
+Value = TypeVar("Value")
+
+FILE, FOLDER, TAB = "(file name)", "(folder name)", "(sheet name)"
+ORIGINS = (FILE, FOLDER, TAB)
+TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+
+
+@dataclass(frozen=True)
+class Categories:
+    codes: Array  # -1 where a cell is empty
+    names: Array
+
+    @property
+    def texts(self) -> Array:
+        return np.asarray(np.append(self.names, "")[self.codes])
+
+
+@dataclass(frozen=True)
+class RawTable:
+    frame: pd.DataFrame  # indexed by each row's number in its own sheet
+    sheets: tuple[Sheet, ...]
+    origin: Array  # the sheet of each row
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def title(self) -> str:
+        count = len(self.sheets)
+        return f"{count:,} tables like " * (count > 1) + self.sheets[0].title
+
+    @property
+    def columns(self) -> list[str]:
+        """With the names of the files, folders or sheets, where those differ."""
+        origins = [name for name in ORIGINS if len(set(self.origins(name))) > 1]
+        return [*self.frame.columns, *origins]
+
+    def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """Each change in the import dialog asks the same slow questions again."""
+        if key not in self._memo:
+            self._memo[key] = make()
+        value: Value = self._memo[key]
+        return value
+
+    def part_of(self, rows: Array | slice) -> "RawTable":
+        return RawTable(self.frame.iloc[rows], self.sheets, self.origin[rows])
+
+    def find(self, name: str) -> str | None:
+        return (
+            name if name in ORIGINS or name in self.frame else find_name(name, self.frame.columns)
+        )
+
+    def is_numeric(self, name: str) -> bool:
+        return name not in ORIGINS and self.remembered(
+            ("numeric", name), lambda: holds_numbers(self.frame[name])
+        )
+
+    def complaint(self, row: int, name: str, problem: str) -> InputError:
+        cell = "" if name in ORIGINS else self.frame[name].iloc[row]
+        holds = "is empty" if pd.isna(cell) else f"holds “{as_text(cell)[:40]}”"
+        sheet = self.sheets[self.origin[row]].title
+        return InputError(
+            f"Row {self.frame.index[row]}, column “{name}” of “{sheet}” {holds}, {problem}"
+        )
+
+    def numbers(self, name: str, marks: str = "") -> Array:
+        """NaN where a cell is empty or holds one of the marks."""
+        if name in ORIGINS or self.frame[name].dtype.kind not in "fiu":
+            cells = self.categories(name, marks)
+            spelled = [TRUTHS.get(text.casefold(), text) for text in cells.names]
+            distinct = pd.to_numeric(np.array([*spelled, np.nan], object), errors="coerce")
+            values = np.asarray(distinct, float)[cells.codes]
+            empty = np.isin(np.char.lower(cells.names), list(MISSING_MARKS))
+            wrong = ~np.isfinite(values) & ~np.append(empty, True)[cells.codes]
+        else:
+            values = self.frame[name].to_numpy(float)
+            wrong = np.isinf(values)
+        if wrong.any():
+            raise self.complaint(
+                int(wrong.argmax()),
+                name,
+                "which is not a number. Correct it, or name it as a mark for missing values.",
+            )
+        if not marks:
+            return values
+        named = pd.to_numeric(np.array(marks.replace(",", ".").split(), object), errors="coerce")
+        return np.where(np.isin(values, named), np.nan, values)
+
+    def categories(self, name: str, marks: str = "") -> Categories:
+        """Cells as text. “Yes” and “yes ” are one category, named as it was first written."""
+        return self.remembered(("categories", name, marks), lambda: self._categories(name, marks))
+
+    def _categories(self, name: str, marks: str) -> Categories:
+        if name in ORIGINS:
+            codes, distinct = self.origin.astype(int), self.origins(name)
+        else:
+            codes, found = pd.factorize(self.frame[name].to_numpy())
+            distinct = [as_text(cell) for cell in found.tolist()]
+        absent = {"", *marks.casefold().split()}
+        keys = [None if (key := plain_name(text)) in absent else key for text in distinct]
+        merged, _ = pd.factorize(np.array(keys, object))
+        first = np.unique(merged, return_index=True)[1][int((merged < 0).any()) :]
+        names = np.array(distinct, str)[first]
+        return Categories(
+            codes if len(names) == len(distinct) else np.append(merged, -1)[codes], names
+        )
+
+    def values(self, name: str, marks: str = "") -> Array:
+        """Numbers, or else text that is empty where it is missing."""
+        if self.is_numeric(name):
+            return self.numbers(name, marks)
+        return self.categories(name, " ".join([marks, *MISSING_MARKS - {"none"}])).texts
+
+    def widened(self, names: str, values: str) -> "RawTable":
+        """A long table with a column for each variable, and a row for each of its other cells."""
+        return self.remembered(("wide", names, values), lambda: self._widened(names, values))
+
+    def _widened(self, names: str, values: str) -> "RawTable":
+        variables, keys = self.categories(names), self.frame.drop(columns=[names, values])
+        cells = self.frame[values].to_numpy()
+        used = np.flatnonzero((variables.codes >= 0) & pd.notna(cells))
+        # A column that follows the variable, such as its unit, would split up the rows.
+        own = keys.groupby(variables.codes).nunique().max() <= 1
+        keys = keys.loc[:, ~own | (keys.nunique() <= 1)]
+        by = [self.origin[used], *(keys[name].to_numpy()[used] for name in keys)]
+        row = pd.Series(used).groupby(by, sort=False, dropna=False).ngroup().to_numpy()
+        repeat = pd.Series(used).groupby([row, variables.codes[used]]).cumcount().to_numpy()
+        _, first, row = np.unique(
+            row * (repeat.max(initial=0) + 1) + repeat, return_index=True, return_inverse=True
+        )
+        wide = np.full((len(first), len(variables.names)), np.nan, np.result_type(cells, float))
+        wide[row, variables.codes[used]] = cells[used]
+        kept = keys.iloc[used[first]]
+        added = pd.DataFrame(wide, kept.index, variables.names.tolist(), dtype=wide.dtype)
+        frame = pd.concat([kept, added.drop(columns=list(kept), errors="ignore")], axis=1)
+        return RawTable(frame, self.sheets, self.origin[used[first]])
+
+    def origins(self, name: str) -> list[str]:
+        if name == TAB:
+            return [sheet.tab for sheet in self.sheets]
+        paths = [sheet.path for sheet in self.sheets]
+        if name == FOLDER:
+            return [path.parent.name for path in paths]
+        clash = len({path.stem.casefold() for path in paths}) < len(set(paths))
+        return [f"{path.parent.name}/{path.stem}" if clash else path.stem for path in paths]
+
+
+def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:
+    """One table for each set of column names."""
+    alike: dict[frozenset[str], list[Sheet]] = {}
+    for sheet in sheets:
+        alike.setdefault(frozenset(map(plain_name, sheet.frame)), []).append(sheet)  # type: ignore[arg-type]
+    tables = []
+    for members in alike.values():
+        names = {plain_name(name): name for name in members[0].frame.columns}
+        frames = [
+            s.frame.set_axis([names[plain_name(n)] for n in s.frame.columns], axis=1)
+            for s in members
+        ]
+        origin = np.repeat(np.arange(len(frames), dtype=np.int32), list(map(len, frames)))
+        tables.append(RawTable(pd.concat(frames), tuple(members), origin))
+    return tables
+
+
+def find_name(wanted: str, names: Iterable[str]) -> str | None:
+    """Whatever its case or spacing; failing that, whatever its punctuation or its unit."""
+    for key in (plain_name, letters_of, lambda name: letters_of(re.sub(r"[(\[].*", "", name))):
+        found = [
+            name for name in names if key(name) and key(name) in (key(wanted), letters_of(wanted))
+        ]
+        if len(found) == 1 and (key in (plain_name, letters_of) or "(" not in wanted):
+            return found[0]
+    return None
+
+
+def letters_of(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def no_such_column(wanted: Iterable[str], tables: Iterable[RawTable]) -> InputError:
+    have = "; ".join(f"“{table.title}” has {listing(table.columns, 30)}" for table in tables)
+    if not have:
+        return InputError(
+            f"These recordings need their participants table, with {listing(wanted)}. Select the "
+            "table too, together with the recordings, or choose a folder that holds both."
+        )
+    return InputError(
+        f"There is no column called {listing(wanted)}: {have}. Check the name, or add the file "
+        "that holds it."
+    )

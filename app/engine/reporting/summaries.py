@@ -1,0 +1,240 @@
+"""Data and results in words and tables, for the window and the command line alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...common.errors import listing
+from ...common.settings import declared_settings
+from ..data.dataset import Dataset
+from ..evaluation.cross_validation import Evaluation, Result
+from ..evaluation.metrics import TITLES, format_score
+from ..model.steps import Step
+from ..snn.settings import Settings
+from ..snn.wiring.placement import known_positions
+from ..studies.cohorts import Difference
+from ..studies.personalised import PersonalModel
+from ..tuning.optimiser import Optimisation, best_of
+from ..workflow.workflow import State, Workflow
+
+
+def data_facts(dataset: Dataset) -> dict[str, Any]:
+    sizes = Counter(dataset.known_targets.tolist() if dataset.classes else ())
+    placed = zip(dataset.variables, known_positions(dataset), strict=True)
+    return {
+        "samples": len(dataset),
+        "time_points": dataset.values.shape[1],
+        "variables": list(dataset.variables),
+        "placed": {name: point.tolist() for name, point in placed if np.isfinite(point).all()},
+        "task": dataset.task,
+        "classes": {label: sizes[label] for label in dataset.classes},
+        "groups": dataset.group_count,
+        "missing": dataset.missing,
+        "sampling_rate": dataset.sampling_rate,
+        "notes": list(dataset.notes),
+    }
+
+
+def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
+    facts = data_facts(dataset)
+    shortest, longest = dataset.lengths.min(), dataset.lengths.max()
+    points = f"{longest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
+    rate = f" at {dataset.sampling_rate:g} Hz" if dataset.sampling_rate else ""
+    lines = [
+        f"{len(dataset):,} samples of {points} time points{rate}.",
+        f"{len(dataset.variables):,} variables: {listing(dataset.variables, 24)}.",
+        describe_task(dataset),
+    ]
+    if facts["groups"]:
+        matched = dataset.timeline is not None and dataset.timeline.kind == "matched"
+        several = f"{facts['groups']:,} {'matched sets' if matched else 'subjects or sites'}."
+        lines.append(several if facts["groups"] > 1 else "One subject or site.")
+    if facts["placed"]:
+        lines.append(f"{len(facts['placed']):,} variables have a known position.")
+    if facts["missing"]:
+        lines.append(f"{facts['missing']:,} values are missing; each gap repeats the value before.")
+    return [*lines, *dataset.notes] if notes else lines
+
+
+def describe_task(dataset: Dataset) -> str:
+    if dataset.targets is None:
+        return "No labels: a saved model can predict these samples."
+    if not dataset.classes:
+        return f"Regression: values from {dataset.targets.min():g} to {dataset.targets.max():g}."
+    sizes = Counter(dataset.targets.tolist())
+    classes = listing((f"{label} ({sizes[label]:,})" for label in dataset.classes), 12)
+    return f"Classification into {len(dataset.classes)} classes (samples): {classes}."
+
+
+def score_table(evaluation: Evaluation) -> list[list[str]]:
+    """A header, then the model, its intervals and each baseline."""
+    model = evaluation.model
+    spans = [
+        "" if span is None else " to ".join(format_score(name, end) for end in span)
+        for name, span in model.intervals.items()
+    ]
+    rows = [
+        [result.name, *(format_score(name, value) for name, value in result.scores.items())]
+        for result in (model, *evaluation.baselines)
+    ]
+    rows[1:1] = [["95% interval", *spans]] if any(spans) else []
+    return [["Method", *(TITLES[name] for name in model.scores)], *rows]
+
+
+def score_rows(evaluation: Evaluation) -> list[list[object]]:
+    """The scores as numbers, for a spreadsheet."""
+    rows: list[list[object]] = [["method", "score", "value", "95% low", "95% high"]]
+    for result in (evaluation.model, *evaluation.baselines):
+        for name, value in result.scores.items():
+            rows.append([result.name, TITLES[name], value, *(result.intervals[name] or ("", ""))])
+    return rows
+
+
+def describe_method(evaluation: Evaluation) -> list[str]:
+    lines = [f"{evaluation.split}.", *evaluation.notes]
+    if any(evaluation.model.intervals.values()):
+        lines.append(f"Intervals resample {evaluation.resampled}.")
+    if len(evaluation.classes) == 2:
+        lines.append(f"Sensitivity is for “{evaluation.classes[evaluation.positive]}”.")
+    return lines
+
+
+def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:
+    facts = {
+        "task": "classification" if evaluation.classes else "regression",
+        "split": evaluation.split,
+        **_finite_scores(evaluation.model),
+        "intervals": evaluation.model.intervals,
+        "baselines": {result.name: _finite_scores(result) for result in evaluation.baselines},
+        "verdict": evaluation.verdict,
+        "notes": list(evaluation.notes),
+        "tested": len(evaluation.tested),
+    }
+    if evaluation.confusion is not None:
+        facts |= {"classes": list(evaluation.classes), "confusion": evaluation.confusion.tolist()}
+    return facts
+
+
+def _finite_scores(result: Result) -> dict[str, float | None]:
+    return {name: value if np.isfinite(value) else None for name, value in result.scores.items()}
+
+
+def describe_step(workflow: Workflow, step: Step) -> str:
+    """A step's state or result, in a line."""
+    state, value, dataset = workflow.state(step), workflow.value(step), workflow.dataset
+    if dataset is None and (step != Step.VALIDATE or value is None):
+        kept = workflow.model is not None and step not in (Step.LOAD, Step.VALIDATE)
+        return "From the saved model" if kept else "No data open"
+    if state != State.DONE:
+        return "Out of date: settings have changed" if state == State.STALE else state.value
+    match step:
+        case Step.LOAD if dataset is not None:
+            kind = f"{len(dataset.classes)} classes" if dataset.classes else dataset.task
+            size = f"{len(dataset):,} samples, {len(dataset.variables):,} variables"
+            return f"{size}, {kind or 'no labels'}"
+        case Step.ENCODE if workflow.settings.encoding.method == "population":
+            _, steps, lines, _ = value.spikes.counts.shape
+            return f"{lines} spike trains a variable, {steps:,} steps"
+        case Step.ENCODE:
+            return f"Spikes at {value.spike_rate:.0%} of the steps"
+        case Step.INITIALISE:
+            synapses = np.count_nonzero(value.cube.weight)
+            return f"{value.cube.placed:,} neurons, {synapses:,} connections"
+        case Step.TRAIN_CUBE:
+            weight, before = value.cube.weight, value.untrained.weight
+            added = np.count_nonzero(weight) - np.count_nonzero(before)
+            if value.cube.rates is not None:
+                return f"{added:,} connections added between neurons"
+            return f"{value.cube.changed_share:.0%} of the connections changed"
+        case Step.TRAIN_CLASSIFIER if dataset is not None:
+            return f"Learned from all {len(dataset):,} samples"
+    score = value.main_score
+    return f"{TITLES[score]} {format_score(score, value.model.scores[score])}"
+
+
+def describe_workflow(workflow: Workflow) -> list[str]:
+    """The data, and what was decided from them."""
+    dataset, model, step = workflow.dataset, workflow.model, workflow.cube_step
+    if dataset is not None:
+        lines = [dataset.title, *describe_data(dataset)]
+    elif model is not None:
+        answer = f"one of {listing(model.classes, 12)}" if model.classes else "a value"
+        lines = [
+            f"A saved model that predicts {answer}.",
+            f"It needs {len(model.variables)} variables: {listing(model.variables, 24)}.",
+            f"It learned from samples of {model.time_points:,} time points.",
+        ]
+    else:
+        return []
+    if step is not None and workflow.state(step) == State.DONE:
+        lines += ["", *workflow.value(step).choices]
+    return lines
+
+
+def describe_stdp(workflow: Workflow, advice: bool = True) -> str:
+    """Whether the learned connections matter, for every view of them."""
+    evaluation = workflow.current_evaluation
+    if workflow.cube_step == Step.INITIALISE:
+        return "The cube has not been trained yet."
+    if evaluation is None or not evaluation.stdp_verdict:
+        finding = f"Whether STDP helps here is untested{' (Run > More baselines)' * advice}."
+    else:
+        finding = evaluation.stdp_verdict
+    return f"Connections learn by spike timing (STDP). {finding}"
+
+
+def stability_table(findings: Sequence[Any]) -> list[list[str]]:
+    rows = [
+        [
+            f.title,
+            format_score("r2", f.agreement),
+            "{} ({} of {} seeds)".format(*f.leader, len(f.values)),
+            f.verdict,
+        ]
+        for f in findings
+    ]
+    return [["Finding", "Agreement", "Comes first", "Verdict"], *rows]
+
+
+def cohort_table(differences: Sequence[Difference]) -> list[list[str]]:
+    rows = [
+        [
+            *(
+                f"{name}: {mean:.3g} (n = {n})"
+                for name, mean, n in zip(d.cohorts, d.means, d.sizes, strict=True)
+            ),
+            f"{d.t:.2f}",
+            f"{d.degrees_of_freedom:.1f}",
+            f"{d.p_value:.2g}",
+            f"{d.corrected:.2g}",
+        ]
+        for d in differences
+    ]
+    return [
+        ["One cohort's mean", "The other's", "t", "Degrees of freedom", "p", "Corrected p"],
+        *rows,
+    ]
+
+
+def describe_person(personal: PersonalModel) -> str:
+    outputs, classes = personal.risk, personal.prediction.classes
+    basis = f"from {len(personal.neighbourhood.people):,} similar people"
+    if not classes:
+        return f"Predicted value {outputs[0]:.4g}, {basis}."
+    ranked = (f"{classes[c]} {outputs[c]:.0%}" for c in np.argsort(-outputs, kind="stable"))
+    return f"Probability of each outcome, {basis}: {listing(ranked, 5)}."
+
+
+def describe_likeness(personal: PersonalModel) -> str:
+    weights = sorted(personal.neighbourhood.weights.items(), key=lambda pair: -pair[1])
+    shares = listing(f"{name} {weight:.0%}" for name, weight in weights)
+    return f"How much each static variable counts toward likeness: {shares}." if weights else ""
+
+
+def describe_best(result: Optimisation) -> str:
+    best, titles = best_of(result.trials), dict(declared_settings(Settings))
+    values = ", ".join(f"{titles[path].title} {value:g}" for path, value in best.values.items())
+    score = format_score(result.evaluation.main_score, best.score)
+    return f"Best settings: {values}. The search scored them {score}, which is optimistic."

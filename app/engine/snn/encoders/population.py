@@ -1,0 +1,237 @@
+"""Population coding: the further a signal is from its usual value, the more neurons fire.
+
+Each variable has a population for its level, its change and its restlessness and, when the
+sampling rate is known, for the power and synchrony in each frequency band. The members of a
+population share their synapses, so a line carries just their signed count.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ...data.dataset import Dataset, lengths_of
+from ...data.montage import electrode_positions
+from ...utils.arrays import Array, ReadOnly, read_only
+from ...utils.jit import kernel
+from ...utils.parallel import parallel_map
+from ..settings import Encoding
+from ..simulator.kernel import CHUNK
+from ..spikes import Spikes
+from ..wiring.graph_matching import correlations
+from .bands import choose_bands, follow_bands, poles_of, warm_up_gains
+
+WAVE_LINES = ("level", "change", "restlessness")
+
+_DEVIATIONS = 3  # that a population spans, to each side
+_LEAST_REFERENCED = 8  # EEG channels
+_LEAST_SHARED = 0.1  # correlation
+_PARTNERS = 3
+_FITTED_ROWS, _FITTED_SAMPLES = 20_000, 96
+
+
+@dataclass(frozen=True)
+class PopulationEncoder(ReadOnly):
+    typical: Array  # per variable
+    scale: Array  # 0 for a variable that never changed in training
+    reference: Array  # each variable's share of what all have in common
+    points_per_step: int
+    bands: Array  # rows of lowest and highest frequency
+    poles: Array
+    smoothing: float
+    partners: Array  # for each variable, those that its synchrony is measured with
+    line_centre: Array  # lines x variables
+    line_scale: Array
+    population: int  # members on each side
+
+    @classmethod
+    def fit(cls, dataset: Dataset, settings: Encoding) -> Self:
+        values, width = dataset.values, len(dataset.variables)
+        random, points = np.random.default_rng(0), float(np.median(dataset.lengths))
+        rows = values.reshape(-1, width)
+        typical, scale = _moments(rows[_some(len(rows), _FITTED_ROWS, random)])
+        some = values[_some(len(values), _FITTED_SAMPLES, random)]
+        electrodes = np.isfinite(electrode_positions(dataset.variables)[:, 0])
+        rate = dataset.sampling_rate if settings.bands else None
+        bands, smoothed = choose_bands(rate, points, bool(electrodes.any()))
+        reference, partners = np.zeros(width), np.zeros((width, 0), np.int64)
+        if len(bands):
+            standard = np.nan_to_num((some[:32] - typical) * scale)
+            partners = _partners(standard)
+            if electrodes.sum() >= _LEAST_REFERENCED:
+                reference = _reference(standard, electrodes)
+        shape = (len(WAVE_LINES) + 2 * len(bands), width)
+        encoder = cls(
+            typical=typical,
+            scale=scale,
+            reference=reference,
+            points_per_step=int(np.ceil(points / settings.steps)),
+            bands=bands,
+            poles=poles_of(bands, rate or 1),
+            smoothing=float(1 - np.exp(-1 / smoothed)),
+            partners=partners,
+            line_centre=np.zeros(shape, np.float32),
+            line_scale=np.zeros(shape, np.float32),
+            population=int(np.ceil(_DEVIATIONS * settings.gain)),
+        )
+        gains, each = encoder._gains(some), max(8, _FITTED_ROWS // 4 // len(some))
+        lines = (encoder._lines(s[:n], gains) for s, n in zip(some, lengths_of(some), strict=True))
+        centre, spread = _moments(
+            np.concatenate([one[_some(len(one), each, random)] for one in lines])
+        )
+        spread = (settings.gain * spread).astype(np.float32)
+        return replace(encoder, line_centre=centre.astype(np.float32), line_scale=spread)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        width, partners = len(self.typical), self.partners
+        if not (
+            self.typical.shape == self.scale.shape == self.reference.shape == partners.shape[:1]
+            and self.line_centre.shape == self.line_scale.shape == (len(self.line_names), width)
+            and ((partners >= 0) & (partners < width)).all()
+            and len(self.bands) == len(self.poles) <= 8
+            and self.points_per_step >= 1
+        ):
+            raise ValueError("the encoder's parts do not agree")
+
+    @property
+    def line_names(self) -> tuple[str, ...]:
+        bands = [f"{low:.3g}–{high:.3g} Hz" for low, high in self.bands]
+        return (*WAVE_LINES, *bands, *(f"sync {band}" for band in bands))
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        said = []
+        if self.points_per_step > 1:
+            said.append(f"Each step of the cube averages {self.points_per_step} time points.")
+        if len(self.bands):
+            span = f"{self.bands[0, 0]:.3g} to {self.bands[-1, 1]:.3g} Hz"
+            said.append(f"Power and synchrony are encoded in {len(self.bands)} bands, {span}.")
+        if self.reference.any():
+            said.append("What all EEG channels have in common is subtracted (average reference).")
+        if constant := int((self.scale == 0).sum()):
+            said.append(f"{constant} of the variables never changed, and send no spikes.")
+        return tuple(said)
+
+    def encode(self, values: Array) -> Spikes:
+        lengths, gains = lengths_of(values), self._gains(values)
+        steps = -(-lengths // self.points_per_step)
+        counts = np.zeros((len(values), steps.max(), *self.line_centre.shape), np.int8)
+
+        def encode_batch(first: int) -> None:
+            for sample in range(first, min(len(values), first + CHUNK)):
+                lines = self._lines(values[sample, : lengths[sample]], gains)
+                _count(lines, self.line_centre, self.line_scale, self.population, counts[sample])
+
+        parallel_map(encode_batch, range(0, len(values), CHUNK))
+        return Spikes(counts, steps)
+
+    def reconstruct(self, sample: Array) -> Array:
+        """What the level's spikes alone say of one sample (time x variables)."""
+        counts = self.encode(sample[None]).counts[0, :, 0]
+        level = counts / np.where(self.line_scale[0], self.line_scale[0], 1) + self.line_centre[0]
+        level = np.repeat(level, self.points_per_step, axis=0)[: len(sample)]
+        return np.asarray(level / np.where(self.scale, self.scale, np.inf) + self.typical)
+
+    def _gains(self, values: Array) -> Array:
+        return warm_up_gains(self.poles, self.smoothing, values.shape[1])
+
+    def _lines(self, sample: Array, gains: Array) -> Array:
+        """Steps x lines x variables, before they are counted out in spikes. NaN is unknown."""
+        pool = self.points_per_step
+        waves, changes = _waves(read_only(sample), self.typical, self.scale, self.reference, pool)
+        if not len(self.bands):
+            return waves
+        bands = follow_bands(changes, self.poles, self.smoothing, gains, self.partners, pool)
+        power = np.log(np.where(bands[:, 0] > 0, bands[:, 0], np.nan))
+        return np.concatenate([waves, power, bands[:, 1]], axis=1)
+
+
+def _some(count: int, most: int, random: np.random.Generator) -> Array:
+    return np.sort(random.choice(count, min(count, most), replace=False))
+
+
+def _moments(rows: Array) -> tuple[Array, Array]:
+    """Mean and 1 / SD down the first axis; 0 where constant. A few wild values do not set them."""
+    flat = np.ascontiguousarray(rows.reshape(len(rows), -1).T)
+    flat.sort(axis=1)
+    centre, scale = _trimmed_moments(flat)
+    return centre.reshape(rows.shape[1:]), scale.reshape(rows.shape[1:])
+
+
+@kernel
+def _trimmed_moments(columns: Array) -> tuple[Array, Array]:
+    """Each row is sorted, with NaN last."""
+    centre, scale = np.zeros(len(columns)), np.zeros(len(columns))
+    for index, column in enumerate(columns):
+        known = column[: len(column) - np.isnan(column).sum()].astype(np.float64)
+        if len(known):
+            low, high = known[len(known) // 500], known[-1 - len(known) // 500]
+            kept = np.minimum(high, np.maximum(low, known)) if high > low else known
+            centre[index], spread = kept.mean(), kept.std()
+            scale[index] = 1 / spread if kept[-1] > kept[0] and spread > 1e-12 * abs(kept[0]) else 0
+    return centre, scale
+
+
+def _partners(standard: Array) -> Array:
+    """The variables whose changes are most like each one's own; in EEG, its neighbours."""
+    alike = correlations(np.diff(standard, axis=1).reshape(-1, standard.shape[2]))
+    np.fill_diagonal(alike, -np.inf)
+    return np.argsort(-alike.round(9), axis=1, kind="stable")[:, : min(_PARTNERS, len(alike) - 1)]
+
+
+def _reference(standard: Array, electrodes: Array) -> Array:
+    """The average reference as a regression, so that no channel's unit matters.
+
+    Unless most channels really share something, it would only mix local rhythms into all of them.
+    """
+    rows = (standard - standard.mean(axis=1, keepdims=True)).reshape(-1, standard.shape[2])
+    pairs = correlations(rows[:, electrodes])[np.triu_indices(electrodes.sum(), 1)]
+    if np.quantile(pairs, 0.25) < _LEAST_SHARED:
+        return np.zeros(len(electrodes))
+    common = rows[:, electrodes].mean(axis=1)
+    return np.asarray(electrodes * (common @ rows) / (common @ common + 1e-3 * len(rows)))
+
+
+@kernel
+def _waves(
+    sample: Array, typical: Array, scale: Array, reference: Array, pool: int
+) -> tuple[Array, Array]:
+    """The three wave lines, and each point's change. A gap holds the last value."""
+    points, width = sample.shape
+    lines = np.zeros((-(-points // pool), 3, width), np.float32)
+    changes = np.zeros((points, width), np.float32)
+    held, before, referenced = (
+        np.full(width, np.nan),
+        np.full(width, np.nan),
+        max(1, (reference != 0).sum()),
+    )
+    for time in range(points):
+        step, common = time // pool, 0.0
+        share = 1 / min(pool, points - step * pool)
+        for v in range(width):
+            if not np.isnan(sample[time, v]):
+                held[v] = (sample[time, v] - typical[v]) * scale[v]
+            if reference[v] != 0 and not np.isnan(held[v]):
+                common += held[v] / referenced
+        for v in range(width):
+            level = held[v] - common * reference[v]
+            changes[time, v] = 0 if np.isnan(before[v]) else level - before[v]
+            before[v] = level
+            lines[step, 0, v] += share * level
+            lines[step, 2, v] += share * abs(changes[time, v])
+    for step in range(len(lines)):
+        for v in range(width):
+            lines[step, 1, v] = lines[step, 0, v] - lines[max(0, step - 1), 0, v]
+            lines[step, 2, v] = np.sqrt(lines[step, 2, v])
+    return lines, changes
+
+
+@kernel
+def _count(lines: Array, centre: Array, scale: Array, most: int, counts: Array) -> None:
+    middle, gain, limit = centre.ravel(), scale.ravel(), np.float32(most)
+    for step in range(len(lines)):
+        values, row = lines[step].ravel(), counts[step].ravel()
+        for line in range(len(values)):
+            spikes = np.rint((values[line] - middle[line]) * gain[line])
+            row[line] = np.int32(0 if np.isnan(spikes) else min(limit, max(-limit, spikes)))

@@ -1,0 +1,185 @@
+"""STDP for the wiring with delays.
+
+A link gains weight when its receiver fires just as a spike arrives over it. Without labels that is
+the correlation of the two; with a reward, each such meeting counts by what the receiver's spike
+was worth. Each neuron then keeps only its strongest links, and the thresholds are set again.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import numpy as np
+
+from ....common.progress import Progress
+from ...utils.arrays import Array
+from ...utils.jit import kernel
+from ...utils.parallel import parallel_map, plain_blas
+from ...utils.simd import bit_count
+from ..readouts.base import Lesson
+from ..settings import Learning
+from ..simulator.kernel import CHUNK
+from ..simulator.network import Cube
+from ..simulator.observer import Frame, Watcher
+from ..simulator.run import batches_of
+from ..spikes import Activity, Spikes
+from .reward import FINE_BINS, MOST_SAMPLES, may_reward, rewarded_sums, rewards
+from .thresholds import CALIBRATION_SAMPLES, calibrated, probed
+
+_REWARDED_STRENGTH = 4 / 3  # of the usual
+_MOST_REWARDED_RATES = 3_000_000  # samples x neurons, which bounds the memory
+
+
+def train_delayed(
+    cube: Cube,
+    spikes: Spikes,
+    lesson: Lesson | None,
+    settings: Learning,
+    random: np.random.Generator,
+    progress: Progress,
+    watcher: Watcher | None = None,
+) -> Cube:
+    links = np.flatnonzero(~cube.is_line[cube.pre])
+    if not settings.strength or not len(links):
+        progress.advance()
+        return cube
+    order, worth = random.permutation(len(spikes)), None
+    if settings.rule == "auto" and lesson is not None and may_reward(lesson):
+        taught = order[: min(MOST_SAMPLES, max(CHUNK, _MOST_REWARDED_RATES // cube.size))]
+        seen = spikes[taught]
+        activity, potentials = probed(cube, seen, random, progress.part(0), FINE_BINS, trains=True)
+        with plain_blas():
+            worth = rewards(activity, np.flatnonzero(~cube.is_line), lesson.answers[taught])
+    if worth is None:
+        seen = spikes[order[: settings.samples]]
+        activity, potentials = probed(cube, seen, random, progress.part(0), trains=True)
+    progress.advance(0.3)
+    sway = settings.strength * potentials.std(axis=1) * (1 if worth is None else _REWARDED_STRENGTH)
+    chance = random.normal(size=len(links))
+
+    @lru_cache(maxsize=1)
+    def weights_after(samples: int) -> Array:
+        if settings.rule == "random":
+            found = chance
+        elif worth is None:
+            found = _correlations(cube, links, seen, activity, samples)
+        else:
+            found = _earnings(cube, links, seen, activity, worth, samples)
+        weight = cube.weight.copy()
+        weight[links] = _strongest(found, cube.post[links], settings.links, sway, worth is not None)
+        return weight
+
+    if watcher is not None:
+        _replay(cube, seen, activity, weights_after, watcher, progress)
+    weight = weights_after(len(seen))
+    expected = np.bincount(
+        cube.post[links], weight[links] * np.asarray(cube.rates)[cube.pre[links]], cube.size
+    )
+    linked = replace(
+        cube, weight=weight, threshold=cube.threshold + expected, rewarded=worth is not None
+    )
+    return calibrated(linked, spikes[order[:CALIBRATION_SAMPLES]], random, progress.part(0.7))
+
+
+def _batches_within(
+    spikes: Spikes, activity: Activity, samples: int
+) -> list[tuple[list[int], Array]]:
+    """The first `samples`, in the order in which they ran, with their batches' spike trains."""
+    batches = zip(batches_of(spikes), activity.trains, strict=True)
+    firsts = (
+        (batch[: max(0, samples - n * CHUNK)], trains) for n, (batch, trains) in enumerate(batches)
+    )
+    return [(batch, trains) for batch, trains in firsts if batch]
+
+
+def _earnings(
+    cube: Cube, links: Array, spikes: Spikes, activity: Activity, worth: Array, samples: int
+) -> Array:
+    ends = (cube.pre[links], cube.post[links], cube.delay[links])
+
+    def earned(item: tuple[list[int], Array]) -> Array:
+        batch, trains = item
+        return rewarded_sums(trains, activity.lengths[batch], worth[batch], *ends)
+
+    return np.asarray(
+        np.sum(parallel_map(earned, _batches_within(spikes, activity, samples)), axis=0)
+    )
+
+
+def _correlations(
+    cube: Cube, links: Array, spikes: Spikes, activity: Activity, samples: int
+) -> Array:
+    pre, post, delay = cube.pre[links], cube.post[links], cube.delay[links]
+    sums, spikes_of, steps = np.zeros((4, len(links))), np.zeros(cube.size), 0
+    for seen, trains in _batches_within(spikes, activity, samples):
+        within = np.arange(trains.shape[1])[:, None] < activity.lengths[seen]
+        live = (within << np.arange(len(seen))).sum(axis=1).astype(np.uint16)
+        sums += _pairings(trains & live, live, pre, post, delay)
+        spikes_of += activity.counts[seen].sum(axis=(0, 1))
+        steps += int(activity.lengths[seen].sum())
+    both, arrivals, firings, chances = sums
+    rate = np.clip(spikes_of / steps, 0, 1)
+    covariance = (
+        both - rate[pre] * firings - rate[post] * arrivals + rate[pre] * rate[post] * chances
+    )
+    spread = np.sqrt(steps * rate * (1 - rate)) + 1e-6
+    return np.asarray(covariance / spread[pre] / spread[post])
+
+
+@kernel
+def _pairings(trains: Array, live: Array, pre: Array, post: Array, delay: Array) -> Array:
+    """Per link, the steps with an arrival and a firing, an arrival, a firing, and in all."""
+    sums = np.zeros((4, len(pre)))
+    steps = trains.shape[1]
+    for link in range(len(pre)):
+        lag = min(delay[link], steps)
+        sent, fired, running = (
+            trains[pre[link], : steps - lag],
+            trains[post[link], lag:],
+            live[lag:],
+        )
+        both = arrivals = firings = chances = np.int32(0)
+        for step in range(len(sent)):
+            both = np.int32(both + bit_count(np.uint16(sent[step] & fired[step])))
+            arrivals = np.int32(arrivals + bit_count(np.uint16(sent[step] & running[step])))
+            firings = np.int32(firings + bit_count(fired[step]))
+            chances = np.int32(chances + bit_count(running[step]))
+        sums[0, link], sums[1, link], sums[2, link], sums[3, link] = (
+            both,
+            arrivals,
+            firings,
+            chances,
+        )
+    return sums
+
+
+def _strongest(found: Array, receivers: Array, kept: int, sway: Array, each: bool) -> Array:
+    """Links lie together by receiver, equally many each. `each` gives all receivers equal sway."""
+    rows = found.reshape(-1, int((receivers == receivers[0]).sum())).copy()
+    np.put_along_axis(rows, np.argsort(-abs(rows), axis=1)[:, kept:], 0, axis=1)
+    squares = (rows**2).sum(axis=1, keepdims=True)
+    return np.asarray(
+        (rows / (np.sqrt(squares if each else squares.mean()) + 1e-30)).ravel() * sway[receivers]
+    )
+
+
+def _replay(
+    cube: Cube,
+    spikes: Spikes,
+    activity: Activity,
+    weights_after: Callable[[int], Array],
+    watcher: Watcher,
+    progress: Progress,
+) -> None:
+    """Shows the pass step by step, with the weights that the samples so far would give."""
+
+    def frame(place: int, sample: int, step: int) -> Frame:
+        firing = (activity.trains[place // CHUNK][:, step] >> place % CHUNK & 1).astype(np.int8)
+        firing[cube.line_neurons.ravel()] = spikes.lines[sample, step]
+        return Frame(cube, weights_after(place + 1), firing, 0, place, step)
+
+    for place, sample in enumerate(sample for batch in batches_of(spikes) for sample in batch):
+        for step in range(spikes.lengths[sample]):
+            if watcher.watching():
+                watcher.show(partial(frame, place, sample, step))
+                progress.advance(0)

@@ -1,0 +1,1 @@
+"""From the cube's activity to a prediction."""

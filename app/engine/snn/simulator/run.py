@@ -1,0 +1,164 @@
+"""Presents samples to a cube."""
+
+from collections.abc import Iterator
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from ....common.progress import SILENT, Progress
+from ...utils.arrays import Array
+from ...utils.parallel import parallel_map
+from ..spikes import NEVER, Activity, Spikes
+from .kernel import CHUNK, Network, Plasticity, Record, State, run_steps
+from .network import Cube
+
+# Synapses x steps in one call of the kernel, which cannot be cancelled: about a tenth of a second.
+_SLICE_WORK = 100_000_000
+
+_NO_INDICES = np.empty(0, np.uint32)
+FROZEN = Plasticity(
+    rate=0.0,
+    marks=np.empty(0, np.int32),
+    stamps=np.empty(0, np.int32),
+    incoming_starts=_NO_INDICES,
+    incoming_synapses=_NO_INDICES,
+    incoming_senders=_NO_INDICES,
+    growth=np.empty((0, 3), np.int64),
+    growth_step=0.0,
+    grown=np.zeros(1, np.int64),
+)
+
+
+def simulate(
+    cube: Cube,
+    spikes: Spikes,
+    bins: int = 1,
+    *,
+    raster: bool = False,
+    trains: bool = False,
+    probes: Array = _NO_INDICES,
+    probed_steps: Array | None = None,
+    progress: Progress = SILENT,
+) -> Activity:
+    """A pass with frozen weights. `probes` are neurons whose potentials to record."""
+    network, _ = cube.delivery
+    lengths = run_lengths(cube, spikes)
+    record = new_record(cube, spikes, bins, probes, probed_steps)
+    batches = batches_of(spikes)
+
+    def run_batch(samples: list[int]) -> Array:
+        lanes = tuple(samples + samples[-1:] * (CHUNK - len(samples)))
+        state, steps = new_state(cube, CHUNK), int(lengths[samples[0]])
+        seed_dice(state, cube, spikes, samples)
+        own = record._replace(trains=np.zeros((cube.size, steps * (raster or trains)), np.uint16))
+        for start, stop in slices(steps, slice_length(network)):
+            run_steps(
+                network, state, FROZEN, own, spikes.lines, lanes, len(samples), start, stop, 0
+            )
+            progress.advance((stop - start) / steps * len(samples) / len(spikes))
+        return own.trains
+
+    masks = parallel_map(run_batch, batches)
+    unpacked = np.zeros((len(spikes), lengths.max() * raster, cube.size), np.int8)
+    if raster:
+        for samples, fired in zip(batches, masks, strict=True):
+            for lane, sample in enumerate(samples):
+                unpacked[sample, : fired.shape[1]] = fired.T >> lane & 1
+        steps = spikes.lengths.max()
+        unpacked[:, :steps, cube.line_neurons.ravel()] = spikes.lines[:, :steps]
+    return Activity(
+        record.counts, record.first_spikes, lengths, unpacked, record.potentials, tuple(masks)
+    )
+
+
+def run_lengths(cube: Cube, spikes: Spikes) -> Array:
+    return np.asarray(spikes.lengths + np.ceil(spikes.lengths * cube.run_on).astype(np.int64))
+
+
+def batches_of(spikes: Spikes) -> list[list[int]]:
+    """The samples that run side by side, longest first, so that few lanes idle."""
+    by_length = np.argsort(-spikes.lengths, kind="stable").tolist()
+    return [by_length[start:stop] for start, stop in slices(len(spikes), CHUNK)]
+
+
+def slice_length(network: Network) -> int:
+    synapses = len(network.post) + len(network.from_lines.back) + len(network.from_neurons.back)
+    return max(1, _SLICE_WORK // (synapses + len(network.decay)))
+
+
+def slices(total: int, size: int) -> Iterator[tuple[int, int]]:
+    for start in range(0, total, size):
+        yield start, min(total, start + size)
+
+
+def new_record(
+    cube: Cube,
+    spikes: Spikes,
+    bins: int = 1,
+    probes: Array = _NO_INDICES,
+    probed_steps: Array | None = None,
+) -> Record:
+    samples, steps = spikes.counts.shape[:2]
+    if spikes.counts.shape[2:] != cube.line_neurons.shape or spikes.lengths.max() > steps:
+        raise ValueError("the spikes do not fit this cube")
+    lengths = run_lengths(cube, spikes)
+    slots = np.full(lengths.max(), -1)
+    probed_steps = np.arange(len(slots)) if probed_steps is None else probed_steps
+    slots[probed_steps] = np.arange(len(probed_steps))
+    return Record(
+        bin_ends=bin_ends(lengths, bins),
+        counts=np.zeros((samples, bins, cube.size), np.float32),
+        first_spikes=np.full((samples, cube.size), NEVER, np.int32),
+        trains=np.zeros((0, 0), np.uint16),
+        probes=np.arange(cube.size, dtype=np.uint32)[probes] if len(probes) else _NO_INDICES,
+        probe_slots=slots,
+        potentials=np.zeros((len(probes), len(probed_steps), samples), np.float32),
+    )
+
+
+def bin_ends(lengths: Array, bins: int) -> Array:
+    return np.asarray(-(-lengths[:, None] * np.arange(1, bins + 1) // bins))
+
+
+def new_state(cube: Cube, lanes: int) -> State:
+    network, _ = cube.delivery
+    dtype, neurons, lines = network.weight.dtype, len(network.decay), cube.line_neurons.size
+    chunks, memory = neurons * lanes // CHUNK, _ring_size(network.refractory + 1)
+    line_memory = _ring_size(int(network.from_lines.back.max(initial=lines)) + lines)
+    return State(
+        potential=_aligned_zeros(neurons * lanes, dtype),
+        resting=np.zeros(chunks, np.int32),
+        senders=np.empty((memory, neurons), np.uint32),
+        sender_lanes=np.empty((memory, neurons), np.int32),
+        sender_count=np.zeros(memory, np.int64),
+        line_history=_aligned_zeros(line_memory * lanes, np.dtype(np.int8)),
+        spike_history=np.zeros(
+            _ring_size(int(network.from_neurons.back.max(initial=0)) + neurons), np.uint16
+        ),
+        tally=_aligned_zeros(neurons * lanes, dtype),
+        has_fired=np.zeros(cube.size, np.int32),
+        fired_chunks=np.empty(chunks, np.uint32),
+        fired_masks=np.empty(chunks, np.int32),
+        dice=np.zeros(lanes, np.int64),
+    )
+
+
+def seed_dice(state: State, cube: Cube, spikes: Spikes, samples: list[int]) -> None:
+    """A sample's luck comes from the seed and its own spikes, whoever it is run with."""
+    if min(cube.transmission, cube.firing) < 1:
+        for lane, sample in enumerate(samples):
+            content = crc32(spikes.counts[sample, : spikes.lengths[sample]].tobytes())
+            state.dice[lane] = np.random.default_rng([cube.noise_seed, content]).integers(2**63)
+
+
+def _ring_size(look_back: int) -> int:
+    """A power of two, so that a mask finds a step's row."""
+    return 1 << look_back.bit_length()
+
+
+def _aligned_zeros(size: int, dtype: np.dtype[Any]) -> Array:
+    """Zeros that start on a cache line, so that no pack straddles two."""
+    spare = np.zeros(size + 64, dtype)
+    offset = -spare.ctypes.data % 64 // dtype.itemsize
+    return spare[offset : offset + size]

@@ -1,0 +1,1 @@
+"""Where neurons sit, and how they are connected."""

@@ -1,0 +1,1 @@
+"""NeuCube M1's cubes, parameters and exports."""

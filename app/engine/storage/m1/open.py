@@ -1,0 +1,30 @@
+"""What opening one of NeuCube M1's files amounts to: a model, settings, or samples."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ....common.errors import InputError
+from ....common.progress import Progress
+from ...data.dataset import Dataset
+from ...readers.m1_mat import CUBE, PARAMETERS, m1_dataset, read_structs
+from ...snn.settings import Settings
+from ...workflow.workflow import Workflow
+from .cube import datasets_near, is_trained, m1_model
+from .parameters import m1_changes
+
+
+def open_m1_file(path: Path, before: Workflow, progress: Progress) -> Workflow | Dataset:
+    """A cube predicts the samples that M1 held back. Parameters apply to the open data."""
+    structs = read_structs(path)
+    if is_trained(structs):
+        model, held_back = m1_model(structs, path)
+        return Workflow.of_model(model).recalling(held_back, progress)
+    if not {CUBE, PARAMETERS} & structs.keys():
+        return m1_dataset(structs, path)
+    if before.dataset is None:
+        if (found := next(datasets_near(path, structs), None)) is None:
+            raise InputError(
+                f"“{path.name}” holds M1's parameters. Open the data that they are for first."
+            )
+        before = Workflow(m1_dataset(*found))
+    return replace(before, settings=Settings.of("m1", m1_changes(structs, path, before.variables)))

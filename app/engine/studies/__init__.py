@@ -1,0 +1,1 @@
+"""Questions beyond the main score."""

@@ -1,0 +1,114 @@
+"""How early, how accurate: the cube learns from whole samples, and predicts from their start."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ...common.progress import SILENT, Progress
+from ..data.dataset import Dataset
+from ..data.time_axis import TimeAxis, horizon_of, time_axis
+from ..evaluation.baselines import CALENDAR, simple_baselines
+from ..evaluation.cross_validation import plan_validation
+from ..evaluation.executors import LOCAL, Workers, within_memory
+from ..evaluation.fit_and_score import in_classes
+from ..evaluation.metrics import format_score, main_score_name
+from ..evaluation.splits import Fold
+from ..model import stages
+from ..snn.settings import Settings
+from ..utils.arrays import Array, ReadOnly
+
+CUTS = 10
+
+
+@dataclass(frozen=True)
+class Earliness(ReadOnly):
+    axis: TimeAxis
+    seen: Array  # time points up to each cut
+    leads: Array  # from each cut to the target, in the axis's unit
+    score_name: str
+    scores: Array
+    intervals: Array  # cuts x 2; NaN where there is none
+    chance: float
+    tested: Array
+    outputs: Array  # cuts x tested samples x outputs, from models that never saw the sample
+    classes: tuple[str, ...]
+    positive: int
+    calendar: float | None  # the score of the date alone
+
+    @property
+    def usual_level(self) -> float:
+        return 0.8 if self.classes else float(f"{self.chance / 2:.2g}")
+
+    def earliest(self, level: float) -> int | None:
+        """The first cut from which the score stays at the level, so that no lucky blip counts."""
+        reached = self.scores >= level if self.classes else self.scores <= level
+        stays = np.logical_and.accumulate(reached[::-1])[::-1]
+        return int(stays.argmax()) if stays.any() else None
+
+    def words(self, level: float) -> str:
+        goal = format_score(self.score_name, level)
+        if (cut := self.earliest(level)) is None:
+            return f"The score does not reach {goal}, even from whole samples."
+        words = (
+            f"The score reaches {goal}, and stays there, {self.leads[cut]:.3g} {self.axis.unit} "
+            f"ahead: after {self.seen[cut] / self.seen[-1]:.0%} of each sample."
+        )
+        if self.calendar is None:
+            return words
+        return f"{words} The calendar alone scores {format_score(self.score_name, self.calendar)}."
+
+
+def study_earliness(
+    dataset: Dataset, settings: Settings, progress: Progress = SILENT, workers: Workers = LOCAL
+) -> Earliness:
+    settings = settings.changed({"encoding.training_length": 1, "validation.length": 0})
+    workers = within_memory(workers, dataset, settings)
+    plan = plan_validation(dataset, settings)
+    dataset, scorer, points = plan.dataset, plan.scorer(), plan.dataset.values.shape[1]
+    seen = np.unique(np.ceil(np.arange(1, CUTS + 1) / CUTS * points - 1e-9).astype(int))
+    work = partial(_at_each_cut, settings=settings, seen=seen.tolist())
+    by_fold = workers.map(work, dataset, plan.split.folds, progress.part(1, "Predicting early"))
+    outputs = np.array([plan.pooled(list(cut)) for cut in zip(*by_fold, strict=True)])
+    name, weights = (
+        main_score_name(bool(dataset.classes)),
+        scorer.weights(settings.seed),
+    )
+    resamples = [scorer.scores(cut, weights)[name] for cut in outputs]
+    axis, horizon = time_axis(dataset), horizon_of(dataset) or 0
+    simple = [simple_baselines(dataset, *fold) for fold in plan.split.folds]
+    calendar = None
+    if CALENDAR in simple[0]:
+        calendar = scorer.main_score(plan.pooled([fold[CALENDAR] for fold in simple]))
+    return Earliness(
+        axis=axis,
+        seen=seen,
+        leads=(points - seen + horizon) * axis.step,
+        score_name=name,
+        scores=np.array([values[0] for values in resamples]),
+        intervals=np.array(
+            [scorer.interval(name, values) or (np.nan, np.nan) for values in resamples]
+        ),
+        chance=1 / len(dataset.classes) if dataset.classes else float(scorer.truth.std()),
+        tested=plan.split.tested,
+        outputs=outputs,
+        classes=dataset.classes,
+        positive=scorer.positive,
+        calendar=calendar,
+    )
+
+
+def _at_each_cut(
+    dataset: Dataset, fold: Fold, settings: Settings, seen: list[int], progress: Progress
+) -> list[Array]:
+    """One cube, and a readout for each cut, which learns from training samples cut alike."""
+    wired = stages.initialise(stages.encode(dataset[fold[0]], settings), settings)
+    trained = stages.train_cube(wired, settings, progress.part(0.2))
+    test, outputs = dataset[fold[1]], []
+    for points in seen:
+        share = progress.part(0.8 / len(seen))
+        start = trained.encoded.first(points / trained.encoded.time_points)
+        model = stages.train_readout(replace(trained, encoded=start), settings, share.part(0.8))
+        said = model.predict(test.first_points(points), progress=share.part(0.2))
+        outputs.append(in_classes(said, dataset.classes))
+    return outputs

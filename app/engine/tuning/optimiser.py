@@ -1,0 +1,158 @@
+"""Searches for better settings, and scores the search itself on samples that it never saw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...common.progress import SILENT, Progress
+from ..data.dataset import Dataset
+from ..evaluation.baselines import simple_baselines
+from ..evaluation.cross_validation import Evaluation, Plan, plan_validation, scored
+from ..evaluation.executors import LOCAL, Workers, within_memory
+from ..evaluation.fit_and_score import MODEL, Comparison, run_fold
+from ..evaluation.splits import Fold, split_samples
+from ..evaluation.stage_cache import Bench
+from ..evaluation.verdict import UNTUNED
+from ..snn.readouts.targets import answers_of
+from ..snn.settings import Settings
+from ..utils.arrays import Array
+from .search_space import Search
+from .strategies import SEARCHERS, Candidate
+
+_TIE_BREAK = 1e-6
+
+
+@dataclass(frozen=True)
+class Trial:
+    values: dict[str, float]
+    score: float  # balanced accuracy, or RMSE
+    merit: float  # higher is better
+
+
+@dataclass(frozen=True)
+class Optimisation:
+    search: Search
+    untuned: Settings
+    trials: tuple[Trial, ...]  # of the search over all samples
+    fold_settings: tuple[Settings, ...]  # what each fold's own search chose
+    evaluation: Evaluation  # of those, on the samples that their searches never saw
+
+    @property
+    def best(self) -> Settings:
+        return self.untuned.changed(best_of(self.trials).values)
+
+    def lingers_in(self, settings: Settings) -> bool:
+        """Whether any value that the search chose is still in use."""
+        chosen = best_of(self.trials).values.items()
+        return any(
+            self.untuned.value(path) != value == settings.value(path) for path, value in chosen
+        )
+
+    def evaluation_beside(
+        self, dataset: Dataset, comparison: Comparison, progress: Progress
+    ) -> Evaluation:
+        plan = plan_validation(dataset, self.untuned)
+        return _nested(plan, self.untuned, self.fold_settings, comparison, LOCAL, progress)
+
+
+@dataclass
+class Optimiser:
+    """Remembers every trial, so that after being stopped it carries on where it was."""
+
+    dataset: Dataset
+    settings: Settings
+    search: Search
+    on_trials: Callable[[tuple[Trial, ...]], object] = lambda _: None
+    _tried: dict[tuple[int, str], Trial] = field(default_factory=dict)
+
+    def run(self, workers: Workers = LOCAL, progress: Progress = SILENT) -> Optimisation:
+        self.search.checked(self.settings)
+        workers = within_memory(workers, self.dataset, self.settings)
+        plan = plan_validation(self.dataset, self.settings)
+        folds = plan.split.folds
+        share = progress.part(0.95 / (len(folds) + 1))
+        trials = self.search_within(plan.dataset, -1, workers, share.part(1, "Searching"))
+        chosen = []
+        for number, (train, _) in enumerate(folds):
+            label = f"Checking the search on unseen samples, fold {number + 1} of {len(folds)}"
+            found = self.search_within(plan.dataset[train], number, workers, share.part(1, label))
+            chosen.append(self.settings.changed(best_of(found).values))
+        last = progress.part(0.05, "Scoring")
+        evaluation = _nested(plan, self.settings, tuple(chosen), Comparison.NONE, workers, last)
+        return Optimisation(self.search, self.settings, trials, tuple(chosen), evaluation)
+
+    def search_within(
+        self, dataset: Dataset, number: int, workers: Workers, progress: Progress
+    ) -> tuple[Trial, ...]:
+        """One search. `number` is the outer fold whose training part this is, or -1 for all."""
+        settings, search = self.settings, self.search
+        inner = settings.validation.changed({"scheme": "folds", "folds": search.folds})
+        bench = Bench(Plan(dataset, split_samples(dataset, inner, settings.seed), ()))
+        judge, total = _judge(bench.plan), search.budget + 1
+        trials: list[Trial] = []
+
+        def tried(batch: list[Candidate]) -> Array:
+            new = {
+                repr(values): values
+                for values in batch
+                if (number, repr(values)) not in self._tried
+            }
+            share = progress.part(len(new) / total)
+            outputs = bench.outputs([settings.changed(v) for v in new.values()], workers, share)
+            for (key, values), said in zip(new.items(), outputs, strict=True):
+                self._tried[number, key] = Trial(values, *judge(said))
+            trials.extend(self._tried[number, repr(values)] for values in batch)
+            if number < 0:
+                self.on_trials(tuple(trials))
+            progress.advance((len(batch) - len(new)) / total)
+            return np.array([trial.merit for trial in trials[-len(batch) :]])
+
+        tried([{each.path: settings.value(each.path) for each in search.ranges}])
+        searcher = SEARCHERS[search.method](search, settings.random("search"))
+        merits = tried(next(searcher)[: search.budget])
+        while len(trials) < total:
+            merits = tried(searcher.send(merits)[: total - len(trials)])
+        return tuple(trials)
+
+
+def best_of(trials: tuple[Trial, ...]) -> Trial:
+    return max(trials, key=lambda trial: trial.merit)
+
+
+def _judge(plan: Plan) -> Callable[[Array], tuple[float, float]]:
+    scorer, answers = plan.scorer(), answers_of(plan.dataset)[plan.split.tested]
+
+    def judge(outputs: Array) -> tuple[float, float]:
+        score = scorer.main_score(outputs)
+        if not scorer.class_count:
+            return score, -score
+        # Accuracies tie often; the surer of two equally right models wins.
+        return score, score - _TIE_BREAK * float(((outputs - answers) ** 2).mean())
+
+    return judge
+
+
+def _nested(
+    plan: Plan,
+    untuned: Settings,
+    chosen: tuple[Settings, ...],
+    comparison: Comparison,
+    workers: Workers,
+    progress: Progress,
+) -> Evaluation:
+    items = [
+        (fold, own, untuned, comparison) for fold, own in zip(plan.split.folds, chosen, strict=True)
+    ]
+    by_fold = workers.map(_outer_fold, plan.dataset, items, progress.part(1, "Validating"))
+    note = "Nested: each fold's settings come from a search that never saw its test samples."
+    return scored(Plan(plan.dataset, plan.split, (*plan.notes, note)), by_fold, untuned.seed)
+
+
+def _outer_fold(
+    dataset: Dataset, item: tuple[Fold, Settings, Settings, Comparison], progress: Progress
+) -> dict[str, Array]:
+    fold, own, untuned, comparison = item
+    outputs = run_fold(dataset, fold, own, comparison, progress.part(0.5))
+    before = run_fold(dataset, fold, untuned, Comparison.NONE, progress.part(0.5))[MODEL]
+    return {MODEL: outputs[MODEL], UNTUNED: before} | simple_baselines(dataset, *fold) | outputs

@@ -1,0 +1,1 @@
+"""Arrays, compiling, memory and threads."""

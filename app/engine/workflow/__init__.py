@@ -1,0 +1,1 @@
+"""The results so far, and which are out of date."""

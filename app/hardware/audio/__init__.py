@@ -1,0 +1,1 @@
+"""The cues in stereo sound, and what they say of direction."""

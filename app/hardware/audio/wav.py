@@ -1,0 +1,36 @@
+"""Reads two-channel WAV files."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import HardwareError, reading
+from .spectra import HIGHEST_RATE, LOWEST_RATE, Array, channels_are_copies
+
+_ADVICE = "Record the left and right microphones as the two channels of an uncompressed WAV file."
+
+
+def read_wav(path: Path) -> tuple[Array, int]:
+    """Samples x (left, right) with full scale at 1, and the sample rate."""
+    from scipy.io import wavfile
+
+    with reading(path, "a WAV file", _ADVICE), warnings.catch_warnings(action="ignore"):
+        rate, stored = wavfile.read(path)  # it warns of harmless chunks, such as tags
+        sound = stored.astype(np.float32)
+    channels = 1 if sound.ndim == 1 else sound.shape[1]
+    if channels != 2:
+        counted = "one channel" if channels == 1 else f"{channels} channels"
+        raise HardwareError(f"“{path.name}” has {counted}, but a direction needs two. {_ADVICE}")
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise HardwareError(f"“{path.name}” has a sample rate of {rate} Hz. Use 8 to 384 kHz.")
+    if not (len(sound) and abs(sound).max() < 1e12):
+        raise HardwareError(f"“{path.name}” is empty, or has values that are not sound. {_ADVICE}")
+    if stored.dtype.kind in "iu":
+        scale = 2.0 ** (8 * stored.itemsize - 1)
+        sound = sound / scale - (stored.dtype.kind == "u")
+    if channels_are_copies(sound):
+        raise HardwareError(
+            f"The two channels of “{path.name}” are identical, so it holds no direction. {_ADVICE}"
+        )
+    return sound, rate

@@ -1,0 +1,1 @@
+"""From what is heard and seen to where the head turns."""

@@ -1,0 +1,233 @@
+"""Calibration tasks. The head advances each by one step at a time, so Stop can end any of them."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ..audio.cues import Cues, level_and_phase
+from ..audio.hrtf import Lookup, best_delay, correlation, phases_or_delay
+from ..audio.spectra import FREQUENCIES, Array, channels_are_copies, decibels, short_time_spectra
+from ..errors import HardwareError
+from ..geometry.optics import degrees_per_pixel
+from ..geometry.pose import AHEAD, Pose
+from ..localisation.localiser import WINDOW_SECONDS
+from ..profile import Profile
+from .head import Finding, Head, Part, Task
+
+_FAINT_DB, _UNEVEN_DB, _CLIPPED_SHARE = -50, 20, 0.001
+_ASIDE_SECONDS = 60e-6
+_LEAST_CLARITY = 0.2  # of the phases' fit to one delay; noise alone reaches about 0.05
+_SETTLE_SECONDS = 0.5
+_NUDGE, _NUDGE_SPEED = 6, 20
+_LOOKUP_STEP, _LOOKUP_SECONDS = 15, 2
+
+
+def check_microphones(head: Head) -> Task:
+    """While someone speaks from the head's right."""
+    _require(head, "microphones")
+    sound = yield from _record(head, 3, 0, 1)
+    peaks = decibels(abs(sound).max(axis=0, initial=0) ** 2)
+    if peaks.max() < _FAINT_DB:
+        raise HardwareError("Almost nothing was heard. Speak up, or raise the input's volume.")
+    if peaks.max() - peaks.min() > _UNEVEN_DB:
+        raise HardwareError("Only one microphone is heard. Check the other's cable and volume.")
+    if channels_are_copies(sound):
+        raise HardwareError(
+            "Both channels are the same microphone. Choose a stereo input, and switch off any "
+            "“mono” or “enhancement” option in the system's sound settings."
+        )
+    if (abs(sound) > 0.99).mean() > _CLIPPED_SHARE:
+        raise HardwareError("The sound is too loud, and is distorted. Lower the input's volume.")
+    delay = best_delay(_cues_of(head, sound)[1])
+    if abs(delay) < _ASIDE_SECONDS:
+        raise HardwareError("The sound came from the middle. Stand further to the head's right.")
+    swapped = head.profile.settings.swapped != (delay < 0)
+    ears = (
+        "The ears were swapped, which is now corrected."
+        if delay < 0
+        else "The ears are the right way round."
+    )
+    return Finding(
+        f"The level is good ({peaks.max():.0f} dB). {ears}", _with(head, swapped=bool(swapped))
+    )
+
+
+def show_directions(head: Head) -> Task:
+    _require(head, "motors")
+    yield from _visit(head, [Pose(15, 0), AHEAD, Pose(0, 10), AHEAD])
+    return Finding(
+        "The head should have turned to its own right, and then looked up. If it went the other "
+        "way, tick the matching Reverse box.",
+        head.profile,
+    )
+
+
+def show_limits(head: Head) -> Task:
+    _require(head, "motors")
+    limits = head.profile.settings
+    ends = [
+        Pose(-limits.left),
+        Pose(limits.right),
+        AHEAD,
+        Pose(0, -limits.down),
+        Pose(0, limits.up),
+    ]
+    yield from _visit(head, [*ends, AHEAD])
+    return Finding("Those were the limits. Lower any at which the head strained.", head.profile)
+
+
+def measure_camera(head: Head) -> Task:
+    """From how far, which way and how late a still scene slides when the head turns a little."""
+    _require(head, "motors", "camera")
+    settings = head.profile.settings
+    slide, delay, width = yield from _nudge(head, 0, settings.right, settings.left)
+    field = float(np.degrees(2 * np.arctan(width / 2 / abs(slide))))
+    if not 10 <= field <= 150:
+        raise HardwareError(
+            "The picture did not move as far as the motors should have. Check that the camera "
+            "turns with the head, and the motors' pulse per degree or steps per turn."
+        )
+    changes = {
+        "field_of_view": round(field, 1),
+        "camera_delay": min(max(round(1000 * delay), 0), 1000),
+        "mirrored": settings.mirrored != (slide > 0),
+    }
+    if max(settings.up, settings.down) >= _NUDGE:
+        slide, _, _ = yield from _nudge(head, 1, settings.up, settings.down)
+        changes["inverted"] = settings.inverted != (slide < 0)
+    yield from _go(head, AHEAD, 1)
+    return Finding(
+        f"The camera sees {field:.0f}° across, which is {degrees_per_pixel(field, width):.3f}° a "
+        f"pixel, and its pictures are {changes['camera_delay']} ms late.",
+        _with(head, **changes),
+    )
+
+
+def measure_lookup(head: Head) -> Task:
+    """Turns the head before a sound that stays straight ahead of its base."""
+    _require(head, "motors", "microphones")
+    left, right = min(head.profile.settings.left, 90), min(head.profile.settings.right, 90)
+    if min(left, right) < 2 * _LOOKUP_STEP:
+        raise HardwareError("The head must be free to turn 30° each way. Widen its limits.")
+    pans = np.linspace(right, -left, round((left + right) / _LOOKUP_STEP) + 1)
+    azimuths, heard = [], []
+    for number, pan in enumerate(pans):
+        yield from _go(head, Pose(pan), number / len(pans))
+        azimuths.append(float(np.clip(-head.status.pose.pan, -90, 90)))
+        sound = yield from _record(head, _LOOKUP_SECONDS, number / len(pans), 1 / len(pans))
+        heard.append(_cues_of(head, sound))
+    yield from _go(head, AHEAD, 1)
+    levels, cross = map(np.array, zip(*heard, strict=True))
+    lookup = Lookup(np.array(azimuths), levels, phases_or_delay(cross))
+    if not (
+        (np.diff(azimuths) > 0).all()
+        and np.ptp(lookup.delays) > _ASIDE_SECONDS
+        and np.corrcoef(azimuths, lookup.delays)[0, 1] > 0.95
+    ):
+        raise HardwareError(
+            "The sound did not move steadily from ear to ear as the head turned. Keep its source "
+            "still, and check the microphones and the motors' directions first."
+        )
+    return Finding(
+        f"The head's hearing was measured from {len(pans)} directions.",
+        replace(head.profile, measured=lookup, origin="Measured on this head"),
+    )
+
+
+def _require(head: Head, *parts: Part) -> None:
+    for part in parts:
+        if getattr(head, part) is None:
+            raise HardwareError(f"This needs the {part}. Close this window and connect them first.")
+
+
+def _with(head: Head, **changes: Any) -> Profile:
+    return replace(head.profile, settings=head.profile.settings.changed(**changes))
+
+
+def _record(head: Head, seconds: float, done: float, share: float) -> Generator[float, None, Array]:
+    start, blocks = head.status.time, []
+    while (passed := head.status.time - start) < seconds:
+        yield done + share * passed / seconds
+        blocks.append(head.sound)
+    return np.concatenate(blocks)
+
+
+def _go(head: Head, goal: Pose, done: float, speed: float = 45) -> Generator[float, None, None]:
+    """Until the head has been still for a moment."""
+    head.turn_to(goal, speed)
+    pose, since = head.status.pose, head.status.time
+    while head.status.time - since < _SETTLE_SECONDS:
+        yield done
+        if head.status.pose != pose:
+            pose, since = head.status.pose, head.status.time
+
+
+def _visit(head: Head, goals: list[Pose]) -> Generator[float, None, None]:
+    for number, goal in enumerate(goals):
+        yield from _go(head, goal, number / len(goals), 30)
+
+
+def _cues_of(head: Head, sound: Array) -> tuple[Array, Array]:
+    """By frequency: the level difference, and the phase, as large as it is trustworthy (0 to 1)."""
+    assert head.microphones is not None
+    rate, count = head.microphones.rate, len(FREQUENCIES)
+    size = int(WINDOW_SECONDS * rate)
+    totals = np.zeros((3, count), complex)
+    for start in range(0, len(sound) - size + 1, size // 2):
+        bins = Cues(short_time_spectra(sound[start : start + size], rate)).bins
+        weight = bins.weight**2
+        for total, values in zip(totals, (1, *level_and_phase(bins.moments)), strict=True):
+            np.add.at(total, bins.frequency, weight * values)
+    weights, levels, phases = totals
+    cross = phases / (weights.real + 0.5)
+    if correlation(cross).max() / count < _LEAST_CLARITY:
+        raise HardwareError("No clear sound was heard. Make it louder, or bring it nearer.")
+    spread = np.hanning(9)
+    smooth = np.convolve(levels.real, spread, "same") / (
+        np.convolve(weights.real, spread, "same") + 0.1
+    )
+    return smooth, cross
+
+
+def _nudge(
+    head: Head, axis: int, forwards: float, backwards: float
+) -> Generator[float, None, tuple[float, float, int]]:
+    """The focal length in pixels, signed as the picture slid; its delay; and its width."""
+    if max(forwards, backwards) < _NUDGE:
+        raise HardwareError(f"The head must be free to turn {_NUDGE}°. Widen its limits.")
+    yield from _go(head, AHEAD, axis / 2)
+    goal = Pose(*np.eye(2)[axis] * (_NUDGE if forwards >= _NUDGE else -_NUDGE))
+    assert head.status.pixels is not None
+    first, start, origin = head.status.pixels, head.status.time, head.status.pose[axis]
+    turns, slides, sharpness = [(start, 0.0)], [(start, 0.0)], 0.0
+    head.turn_to(goal, _NUDGE_SPEED)
+    while head.status.time - start < 1.6:
+        yield axis / 2 + 0.25
+        turns.append((head.status.time, head.status.pose[axis] - origin))
+        if head.picture is not None:
+            shift, sharpness = _shift(first, head.picture.pixels)
+            slides.append((head.picture.arrived, shift[axis]))
+    if sharpness < 0.1 or abs(slides[-1][1]) < 2 or not turns[-1][1]:
+        raise HardwareError(
+            "The picture did not slide as the head turned. Point the camera at something still, "
+            "bright and detailed, and check that it is fixed to the head."
+        )
+    focal = slides[-1][1] / np.tan(np.radians(turns[-1][1]))
+    return float(focal), _half_way(slides) - _half_way(turns), first.shape[1]
+
+
+def _shift(before: Array, after: Array) -> tuple[tuple[float, float], float]:
+    """In pixels, and how sure. The window favours the middle, where the lens stretches least."""
+    greys = [cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(np.float32) for each in (before, after)]
+    greys = [cv2.pyrDown(grey - grey.mean()) for grey in greys]
+    window = cv2.createHanningWindow(greys[0].shape[::-1], cv2.CV_32F)
+    (x, y), sharpness = cv2.phaseCorrelate(greys[0], greys[1], window)
+    return (2 * x, 2 * y), sharpness
+
+
+def _half_way(course: list[tuple[float, float]]) -> float:
+    times, values = np.array(course).T
+    return float(np.interp(0.5, np.maximum.accumulate(values / values[-1]), times))

@@ -1,0 +1,1 @@
+"""Microphones, camera and motors."""

@@ -1,0 +1,110 @@
+"""Two microphones through PortAudio, or a WAV file played in their place."""
+
+import time
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..audio.spectra import Array
+from ..audio.wav import read_wav
+from ..errors import HardwareError
+
+_SILENT_SECONDS = 2.0  # without a single block, not without sound
+_LATENCY_SECONDS = 0.04
+_MOST_BLOCKS = 500
+
+
+def stereo_inputs() -> dict[str, str]:
+    """Labels by name. No input may be open: PortAudio must restart to notice new devices."""
+    return {name: name for name in _inputs(_restarted_portaudio())}
+
+
+class SoundCard:
+    def __init__(self, name: str) -> None:
+        sounddevice = _restarted_portaudio()
+        if (device := _inputs(sounddevice).get(name)) is None:
+            raise HardwareError(f"“{name}” is not plugged in. Plug it in, or choose another input.")
+        self._name, self._error = name, sounddevice.PortAudioError
+        self._blocks: deque[Array] = deque(maxlen=_MOST_BLOCKS)
+        self.rate = float(device["default_samplerate"])
+        self._stream: Any = None
+        try:
+            self._stream = sounddevice.InputStream(
+                device=device["index"],
+                samplerate=self.rate,
+                channels=2,
+                dtype="float32",
+                latency=_LATENCY_SECONDS,
+                callback=lambda block, *_: self._blocks.append(block.copy()),
+            )
+            self._stream.start()
+        except self._error as error:
+            self.close()
+            raise HardwareError(
+                f"“{name}” could not be opened ({error}). Close other programs that record, and "
+                "check that this app is allowed to use the microphone."
+            ) from error
+        self._heard: float | None = None
+
+    def listen(self) -> Array:
+        blocks = [self._blocks.popleft() for _ in range(len(self._blocks))]
+        now = time.monotonic()
+        if blocks or self._heard is None:
+            self._heard = now
+        # PortAudio raises nothing when a device goes: its blocks just stop.
+        if not blocks and (not self._stream.active or now - self._heard > _SILENT_SECONDS):
+            raise HardwareError(
+                f"The microphones ({self._name}) were unplugged. Plug them in, then click Connect."
+            )
+        return np.concatenate([np.empty((0, 2), np.float32), *blocks])
+
+    def close(self) -> None:
+        if self._stream is not None:
+            with suppress(self._error):
+                self._stream.close()
+
+
+class SoundFile:
+    """Plays round and round, in real time."""
+
+    def __init__(self, path: Path) -> None:
+        self._sound, rate = read_wav(path)
+        self.rate = float(rate)
+        self._start, self._played = time.monotonic(), 0
+
+    def listen(self) -> Array:
+        due = int((time.monotonic() - self._start) * self.rate)
+        samples = np.arange(max(self._played, due - int(self.rate)), due)
+        self._played = due
+        return np.asarray(self._sound[samples % len(self._sound)])
+
+    def close(self) -> None:
+        """The file was closed once it was read."""
+
+
+def _restarted_portaudio() -> Any:
+    try:
+        import sounddevice
+
+        sounddevice._terminate()
+        sounddevice._initialize()
+    except Exception as error:  # OSError without the library; its own error if it cannot start
+        raise HardwareError(
+            f"Microphones cannot be used, because PortAudio is missing or did not start ({error}). "
+            "Install it (libportaudio2 on Debian and Ubuntu), or use a WAV file."
+        ) from error
+    return sounddevice
+
+
+def _inputs(sounddevice: Any) -> dict[str, dict[str, Any]]:
+    """By name, which outlives replugging. The system's own choice comes first."""
+    systems, default = sounddevice.query_hostapis(), sounddevice.default.device[0]
+    devices = sorted(sounddevice.query_devices(), key=lambda device: device["index"] != default)
+    return {
+        f"{device['name']} ({systems[device['hostapi']]['name']})": device
+        for device in devices
+        if device["max_input_channels"] >= 2
+    }

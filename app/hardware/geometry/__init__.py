@@ -1,0 +1,1 @@
+"""Angles of the head and the camera."""

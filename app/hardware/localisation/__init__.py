@@ -1,0 +1,1 @@
+"""Finds sounds in a stream or a file."""

@@ -1,0 +1,147 @@
+"""The things that the cube can show."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...common.errors import InputError, listing
+from ...common.progress import SILENT, Progress
+from ...engine.analysis import output_layer
+from ...engine.analysis.inspector import Insight
+from ...engine.data.time_axis import time_axis
+from ...engine.snn.simulator.network import Cube
+from ...engine.snn.simulator.observer import Frame
+from ...engine.utils.arrays import Array
+from ..state.selection import Selection
+from ..widgets.theme import LIGHT, Colours
+from .scene import Scene
+from .scene_builder import Stage
+
+CONTENTS = {
+    "connections": "Connections",
+    "changes": "Weight change",
+    "activation": "Activation level",
+    "neuron": "One neuron's links",
+    "playback": "Playback",
+    "weights": "Output weights",
+    "order": "First-spike order",
+}
+LIVE_CONTENTS = {"firing": "Firing", "connections": "Synapses", "changes": "Weight change"}
+WITH_LINKS = ("connections", "changes", "neuron")
+
+
+@dataclass(frozen=True)
+class Look:
+    """The controls' values, in a form that other threads may read."""
+
+    content: str = "connections"
+    live_content: str = "firing"
+    threshold: float | None = None
+    sign: int = 0
+    slab: tuple[int, float] | None = None
+    selection: Selection = field(default_factory=Selection)
+    colours: Colours = LIGHT
+
+    def stage(self, cube: Cube, names: tuple[str, ...]) -> Stage:
+        neuron = self.selection.neuron
+        neuron = neuron if neuron is not None and neuron < cube.placed else None
+        return Stage(cube, names, self.colours, self.selection.variable, neuron, self.slab)
+
+
+def scene_of(insight: Insight, look: Look, progress: Progress = SILENT) -> Scene:
+    stage = look.stage(insight.cube, insight.variables)
+    if look.content in ("connections", "changes"):
+        return _linked(stage, look.content, insight.cube.weight, look)
+    return _SCENES[look.content](insight, stage, look, progress)
+
+
+def live_scene(frame: Frame, names: tuple[str, ...], look: Look) -> Scene:
+    stage = look.stage(frame.cube, names)
+    if look.live_content == "firing":
+        scene = stage.firing(frame.firing)
+    else:
+        scene = _linked(stage, look.live_content, frame.weight, look)
+    return noted(
+        scene, f"Round {frame.round + 1}, sample {frame.sample + 1}, step {frame.step + 1}."
+    )
+
+
+def noted(scene: Scene, text: str) -> Scene:
+    return replace(scene, note=f"{text} {scene.note}".strip())
+
+
+def _linked(stage: Stage, content: str, weight: Array, look: Look) -> Scene:
+    draw = stage.connections if content == "connections" else stage.changes
+    return draw(weight, look.threshold, look.sign)
+
+
+def _activation(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
+    spikes = insight.activation(progress)
+    return stage.shaded(
+        np.where(spikes > 0, spikes, np.nan), "few to many spikes", "Over all samples."
+    )
+
+
+def _neuron(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
+    cube, neuron = insight.cube, stage.neuron
+    if neuron is None:
+        raise InputError("Choose a neuron: click one in another view, or in the Neuron tab below.")
+    touching = (cube.post == neuron) | (cube.homes[cube.pre] == neuron)
+    stage = replace(stage, variable=None)
+    scene = stage.connections(np.where(touching, cube.weight, 0), look.threshold or 0, look.sign)
+    return noted(scene, f"{insight.describe(neuron)}:")
+
+
+def _playback(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
+    sample = look.selection.sample
+    replay = insight.replay(sample)
+    step, axis = min(look.selection.step, replay.lengths[0] - 1), time_axis(insight.dataset)
+    time = step * insight.samples.encoder.points_per_step * axis.step
+    words = f"{_subject(insight, replace(look.selection, label=None))} at {time:.4g} {axis.unit}."
+    return noted(stage.firing(replay.raster[0, step]), words)
+
+
+def _weights(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
+    chosen, placed = look.selection, insight.cube.placed
+    if chosen.label is None:
+        weights = output_layer.sample_weights(insight, chosen.sample)
+    else:
+        weights = output_layer.class_means(insight, chosen.label, progress)[0]
+    times = _times(insight, chosen, progress)
+    note = f"{_subject(insight, chosen)}. {_order_words(insight, times)}"
+    return stage.shaded(
+        np.where(np.isnan(times), np.nan, weights)[:placed], "low to high weight", note
+    )
+
+
+def _order(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
+    times = _times(insight, look.selection, progress)
+    note = f"{_subject(insight, look.selection)}. {_order_words(insight, times)}"
+    return stage.shaded(-times[: insight.cube.placed], "late to early first spike", note)
+
+
+def _times(insight: Insight, chosen: Selection, progress: Progress) -> Array:
+    if chosen.label is None:
+        return output_layer.first_spike_times(insight, chosen.sample)
+    return output_layer.class_means(insight, chosen.label, progress)[1]
+
+
+def _order_words(insight: Insight, times: Array) -> str:
+    order = [f"{name} ({step + 1:.3g})" for name, step in output_layer.input_order(insight, times)]
+    return f"Inputs first fired (step): {listing(order, 14)}." if order else "No input fired."
+
+
+def _subject(insight: Insight, chosen: Selection) -> str:
+    if chosen.label is not None:
+        return f"Mean of class {chosen.label}"
+    return f"Sample {insight.dataset.sample_names[chosen.sample]}"
+
+
+_SCENES: dict[str, Callable[[Insight, Stage, Look, Progress], Scene]] = {
+    "activation": _activation,
+    "neuron": _neuron,
+    "playback": _playback,
+    "weights": _weights,
+    "order": _order,
+}

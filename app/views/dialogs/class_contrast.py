@@ -1,0 +1,105 @@
+"""Two classes' cubes side by side, and their difference."""
+
+from PySide6.QtWidgets import QLayout
+
+from ...common.progress import Progress
+from ...engine.analysis.class_contrast import Contrast, contrast_classes
+from ...engine.model.stages import Wired
+from ...engine.model.steps import Step
+from ...engine.reporting.summaries import describe_stdp
+from ...engine.workflow.workflow import State
+from ..cube.display_modes import noted
+from ..cube.scene_builder import Stage
+from ..viewers.cube_frame import FramedCube, focused_view
+from ..viewers.pickers import VariablePicker
+from ..widgets.basic import STRETCH, Choice, caption, column, label, row
+from ..widgets.deferred import Deferred
+from ..widgets.theme import current_colours
+from .base import StudyDialog
+
+
+class ClassesDialog(StudyDialog):
+    title, help_page = "Compare two classes", "looking-inside"
+
+    def build(self) -> QLayout:
+        self._contrast: Contrast | None = None
+        self._made_from: tuple[object, ...] = ()
+        self._maker = Deferred(self, self._take, self._say)
+        self.first, self.second = (
+            Choice(help="A class to compare.").on_change(self.refresh) for _ in range(2)
+        )
+        self.views = [focused_view(self.focus) for _ in range(3)]
+        for view in self.views:
+            for other in self.views:
+                if other is not view:
+                    view.moved.connect(other.set_camera)
+        self.caution, variable = label(), VariablePicker(self.focus, "All")
+        classes = (
+            caption("Compare", self.first),
+            self.first,
+            caption("with", self.second),
+            self.second,
+        )
+        cubes = row(*map(FramedCube, self.views))
+        return column(
+            row(*classes, caption("Variable", variable), variable, STRETCH),
+            cubes,
+            self.caution,
+            grow=cubes,
+        )
+
+    def refresh(self) -> None:
+        workflow = self.focus.workflow
+        classes = workflow.dataset.classes if workflow.dataset is not None else ()
+        wired: Wired | None = workflow.value(Step.INITIALISE)
+        if len(classes) < 2 or wired is None or workflow.state(Step.INITIALISE) != State.DONE:
+            self._made_from = ()
+            self._maker.cancel()
+            self._say("This needs data with classes, and a cube that is up to date. Press Run all.")
+            return
+        if [self.first.itemText(place) for place in range(self.first.count())] != list(classes):
+            for choice, default in ((self.first, classes[0]), (self.second, classes[1])):
+                choice.offer(dict(zip(classes, classes, strict=True)))
+                choice.show_value(default)
+        labels, settings = (self.first.value(), self.second.value()), workflow.settings
+        made_from = (id(wired), labels, settings.learning)
+        if made_from == self._made_from:
+            self._draw()
+            return
+        self._made_from = made_from
+        self._say("Training a cube on each class…")
+
+        def make(progress: Progress) -> Contrast:
+            return contrast_classes(wired, settings, labels, progress)
+
+        self._maker.request(make)
+
+    def _take(self, contrast: Contrast) -> None:
+        self._contrast = contrast
+        self._draw()
+
+    def _say(self, text: str) -> None:
+        self._contrast = None
+        self.caution.clear()
+        for view in self.views:
+            view.say(text)
+
+    def _draw(self) -> None:
+        if (contrast := self._contrast) is None:
+            return
+        workflow, chosen = self.focus.workflow, self.focus.selection.variable
+        one, other = (
+            Stage(cube, workflow.variables, current_colours(), chosen) for cube in contrast.cubes
+        )
+        first, second = contrast.labels
+        self.views[0].compute(
+            lambda _: noted(one.changes(one.cube.weight, None), f"Learned from {first}.")
+        )
+        self.views[1].compute(
+            lambda _: noted(other.changes(other.cube.weight, None), f"Learned from {second}.")
+        )
+        self.views[2].compute(lambda _: one.difference(contrast.difference, first, second))
+        self.caution.setText(
+            f"Both cubes started alike and were each given {contrast.samples} samples. "
+            f"{describe_stdp(workflow)} Analyse > What matters checks this against other seeds."
+        )

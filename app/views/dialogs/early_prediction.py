@@ -1,0 +1,110 @@
+"""How early, how accurate."""
+
+import numpy as np
+from PySide6.QtWidgets import QLayout
+
+from ...engine.studies.early_prediction import Earliness, study_earliness
+from ...engine.workflow.workflow import EARLINESS
+from ..charts.studies import earliness_chart, risk_chart
+from ..viewers.chart_view import ChartView
+from ..viewers.pickers import SamplePicker
+from ..widgets.basic import (
+    STRETCH,
+    Choice,
+    boxed,
+    button,
+    caption,
+    column,
+    label,
+    row,
+    side_by_side,
+)
+from ..widgets.forms import Number
+from .base import StudyDialog
+
+_HUGE = 1e12
+
+
+class EarlyDialog(StudyDialog):
+    title, help_page = "How early, how accurate", "early-and-personal"
+
+    def build(self) -> QLayout:
+        self._early: Earliness | None = None
+        help = "Predict held-out samples from their first tenth, their first two tenths, and so on."
+        self.start = button(
+            "Predict early", lambda: self.find_out(EARLINESS, study_earliness), help, main=True
+        )
+        self.starters.append(self.start)
+        self.level = Number(0, 1, False, help="The score that would be good enough for you.")
+        self.threshold = Number(0, 1, False, help="The alarm sounds when the risk reaches this.")
+        self.sample, self.outcome = (
+            SamplePicker(self.focus),
+            Choice(help="The class that the risk is of."),
+        )
+        self.outcome.on_change(self._draw)
+        for box in (self.level, self.threshold, self.sample):
+            box.setFixedWidth(80)
+        for box in (self.level, self.threshold):
+            box.valueChanged.connect(self._draw)
+        self.summary, self.truth = label(bold=True), label(muted=True)
+        self.scores, self.risk = ChartView(), ChartView()
+        left = column(
+            row(caption("Level to reach", self.level), self.level, STRETCH),
+            self.scores,
+            grow=self.scores,
+        )
+        controls = (
+            ("Sample", self.sample),
+            ("Risk of", self.outcome),
+            ("Alarm at", self.threshold),
+        )
+        above = row(
+            *(part for name, box in controls for part in (caption(name, box), box)), STRETCH
+        )
+        charts = side_by_side(
+            boxed(left), boxed(column(above, self.risk, self.truth, grow=self.risk)), 0.5
+        )
+        top = row(self.start, self.summary)
+        top.setStretch(1, 1)
+        return column(top, charts, grow=charts)
+
+    def refresh(self) -> None:
+        early: Earliness | None = self.focus.workflow.finding(EARLINESS)
+        if early is not None and early is not self._early:
+            self._early = None
+            self.outcome.offer(dict(enumerate(early.classes or ("the value",))))
+            self.outcome.show_value(early.positive)
+            self.level.setMaximum(1 if early.classes else _HUGE)
+            self.threshold.setRange(*((0, 1) if early.classes else (-_HUGE, _HUGE)))
+            self.level.setValue(early.usual_level)
+            self.threshold.setValue(
+                0.5 if early.classes else float(f"{np.quantile(early.outputs, 0.75):.3g}")
+            )
+        fresh, self._early = early is not self._early, early
+        if fresh and early is not None and self.focus.selection.sample not in early.tested:
+            self.focus.select(sample=int(early.tested[0]), label=None)
+        self._draw()
+
+    def _draw(self) -> None:
+        early, dataset, sample = (
+            self._early,
+            self.focus.workflow.dataset,
+            self.focus.selection.sample,
+        )
+        self.summary.setText(early.words(self.level.value()) if early else "")
+        self.truth.clear()
+        if early is None:
+            for view in (self.scores, self.risk):
+                view.say(self.missing(EARLINESS, "Press “Predict early”."))
+            return
+        self.scores.show_chart(earliness_chart(early, self.level.value()))
+        if dataset is None or sample not in early.tested:
+            self.risk.say(
+                f"This sample was never held out. The first that was is {early.tested[0] + 1}."
+            )
+            return
+        place, name = int(np.searchsorted(early.tested, sample)), dataset.sample_names[sample]
+        self.risk.show_chart(
+            risk_chart(early, place, self.outcome.value(), self.threshold.value(), name)
+        )
+        self.truth.setText(f"Sample {name} turned out to be {dataset.known_targets[sample]}.")

@@ -1,0 +1,81 @@
+"""Which variables and times matter, and how stable each finding is."""
+
+from PySide6.QtWidgets import QLayout, QTabWidget
+
+from ...engine.analysis.stability import SEEDS, TIMES, VARIABLES, Finding, repeat_findings
+from ...engine.reporting.summaries import stability_table
+from ...engine.workflow.workflow import STABILITY
+from ..charts.network import finding_chart
+from ..viewers.chart_view import ChartView
+from ..widgets.basic import STRETCH, boxed, button, caption, column, label, row, side_by_side
+from ..widgets.forms import Number
+from ..widgets.table import Table
+from .base import StudyDialog
+
+
+class MattersDialog(StudyDialog):
+    title, help_page = "What matters", "looking-inside"
+
+    def build(self) -> QLayout:
+        self._findings: tuple[Finding, ...] | None = None
+        self.seeds = Number(2, 50, True, help="How many differently wired cubes to compare.")
+        self.seeds.setValue(SEEDS)
+        self.seeds.setFixedWidth(60)
+        self.start = button(
+            "Find what matters", self._start, "Takes several times as long as Validate.", main=True
+        )
+        self.starters += [self.seeds, self.start]
+        self.variables, self.times, self.detail = ChartView(), ChartView(), ChartView()
+        self.table = Table("Stability of each finding")
+        self.table.selectionModel().currentRowChanged.connect(self._show_detail)
+        explanation = label(
+            "Each variable, then each stretch of time, is swapped between held-out samples. A rise "
+            "in error of 1 is as bad as guessing. Variables that carry the same information can "
+            "stand in for each other, and then each looks unimportant.",
+            muted=True,
+        )
+        charts = side_by_side(self.variables, self.times, 0.5)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(
+            boxed(column(charts, explanation, margin=6, grow=charts)), "Variables and times"
+        )
+        self.tabs.addTab(
+            boxed(row(side_by_side(self.table, self.detail, 0.62), margin=6)),
+            "Stability over seeds",
+        )
+        return column(
+            row(self.start, caption("Seeds", self.seeds), self.seeds, STRETCH),
+            self.tabs,
+            grow=self.tabs,
+        )
+
+    def _start(self) -> None:
+        seeds = round(self.seeds.value())
+        self.find_out(
+            STABILITY,
+            lambda data, settings, progress: repeat_findings(data, settings, seeds, progress),
+        )
+
+    def refresh(self) -> None:
+        findings = self.focus.workflow.finding(STABILITY)
+        if findings is not self._findings:
+            self._findings = findings
+            self.table.show_rows(stability_table(findings) if findings else [])
+            self.table.selectRow(0)
+        if not findings:
+            for view in (self.variables, self.times, self.detail):
+                view.say(self.missing(STABILITY, "Press “Find what matters”."))
+            return
+        by_title = {finding.title: finding for finding in findings}
+        self.variables.show_chart(finding_chart(by_title[VARIABLES], self._chosen()))
+        self.times.show_chart(finding_chart(by_title[TIMES], in_order=True))
+        self._show_detail()
+
+    def _chosen(self) -> str | None:
+        variable = self.focus.selection.variable
+        return None if variable is None else self.focus.workflow.variables[variable]
+
+    def _show_detail(self) -> None:
+        if self._findings:
+            finding = self._findings[max(0, self.table.currentIndex().row())]
+            self.detail.show_chart(finding_chart(finding, self._chosen(), finding.title == TIMES))

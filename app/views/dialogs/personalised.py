@@ -1,0 +1,237 @@
+"""Personalised modelling: one person's model, its worth, and differences between cohorts."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
+
+from ...common.progress import Progress
+from ...engine.data.dataset import Dataset
+from ...engine.reporting import summaries
+from ...engine.snn.settings import Settings
+from ...engine.studies import cohorts
+from ...engine.studies.personalised import PersonalModel, compare_with_global, personalise
+from ...engine.studies.similarity import Personalising, lacking, people_of, traits_of, with_traits
+from ...engine.workflow.workflow import PERSONALISED
+from ..charts.studies import profile_chart
+from ..cube.scene_builder import Stage
+from ..cube.view import CubeView
+from ..importing.static_fields import TraitFields
+from ..viewers.chart_view import ChartView
+from ..viewers.cube_frame import FramedCube
+from ..viewers.pickers import VariablePicker
+from ..widgets.basic import (
+    STRETCH,
+    Choice,
+    boxed,
+    button,
+    caption,
+    column,
+    label,
+    row,
+    side_by_side,
+)
+from ..widgets.deferred import Deferred
+from ..widgets.forms import Form
+from ..widgets.table import Table
+from ..widgets.theme import current_colours
+from .base import StudyDialog
+from .cohort_filter import CohortFilter
+
+_MOST_LISTED = 5000
+_LEAST_ROWS = 6
+_ADVICE = "Choose a person, then press “Make this person's model”."
+
+
+class PersonalDialog(StudyDialog):
+    title, help_page = "Personalised modelling", "early-and-personal"
+
+    def build(self) -> QLayout:
+        self._options, self._sources = Personalising(), (0, 0)
+        self.personal: PersonalModel | None = None
+        self.form, self.filter = Form(self._options, ["method", "neighbours"]), CohortFilter()
+        self.form.edited.connect(self._edit)
+        side = boxed(column(self.form, self.filter))
+        side.setFixedWidth(290)
+        self.starters.append(side)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self._person_page(), "One person")
+        self.tabs.addTab(self._comparison_page(), "Against the global model")
+        self.tabs.addTab(self._cohorts_page(), "Compare cohorts")
+        self.tabs.currentChanged.connect(lambda place: side.setVisible(place != 2))
+        return row(side, self.tabs)
+
+    def _person_page(self) -> QWidget:
+        self.person = Choice(
+            help="Someone from the data, who is then held out, or from the New samples tab."
+        )
+        self.make = button("Make this person's model", self._make, main=True)
+        self.traits = TraitFields()
+        self.person.on_change(self._ask_for_traits)
+        self.starters += [self.person, self.make, self.traits]
+        self.risk, self.weights = label(bold=True), label(size=0.92, muted=True)
+        self.neighbours, self.profile, self.cube = (
+            Table("Neighbours"),
+            ChartView(),
+            CubeView(_ADVICE),
+        )
+        variable = VariablePicker(self.focus)
+        top = row(
+            caption("Person", self.person),
+            self.person,
+            self.make,
+            STRETCH,
+            caption("Profile of", variable),
+            variable,
+        )
+        left = column(self.profile, self.neighbours)
+        left.setStretch(0, 1)
+        left.setStretch(1, 1)
+        self.neighbours.setMinimumHeight(
+            (_LEAST_ROWS + 2) * self.neighbours.verticalHeader().defaultSectionSize()
+        )
+        body = side_by_side(boxed(left), FramedCube(self.cube), 0.55)
+        return boxed(column(top, self.traits, self.risk, body, self.weights, margin=6, grow=body))
+
+    def _comparison_page(self) -> QWidget:
+        help = "Train a model for every held-out person. This can take a long time."
+        self.compare = button("Compare on the same folds", self._compare, help, main=True)
+        self.starters.append(self.compare)
+        self.verdict, self.method = label(bold=True), label(muted=True)
+        self.scores = Table("Personalised and global scores", bold_first_row=True)
+        return boxed(
+            column(
+                row(self.compare, STRETCH),
+                self.verdict,
+                self.scores,
+                self.method,
+                margin=6,
+                grow=self.scores,
+            )
+        )
+
+    def _cohorts_page(self) -> QWidget:
+        self.trait = Choice(help="What divides the cohorts. A number is cut at its median.")
+        self.measure = Choice(help="What is compared between them.")
+        for choice in (self.trait, self.measure):
+            choice.on_change(self._test)
+        self.differences, self.finding = Table("Welch's test"), label()
+        self._tester = Deferred(self.differences, self._show_test, self._show_no_test)
+        top = row(
+            caption("Compare", self.measure),
+            self.measure,
+            caption("between", self.trait),
+            self.trait,
+            STRETCH,
+        )
+        return boxed(column(top, self.finding, self.differences, margin=6, grow=self.differences))
+
+    def _edit(self, path: str, value: Any) -> None:
+        self._options = self._options.changed({path: value})
+        self.form.show_settings(self._options)
+
+    def _chosen_options(self) -> Personalising:
+        return self._options.changed(
+            {"ignored": self.filter.ignored(), "cohort": self.filter.cohort()}
+        )
+
+    def _ask_for_traits(self) -> None:
+        is_new, person = self.person.value() or (False, "")
+        dataset, recall = self.focus.workflow.dataset, self.focus.workflow.recall
+        self.traits.ask_for(
+            lacking(recall.dataset, person, dataset) if is_new and recall and dataset else {}
+        )
+
+    def _make(self) -> None:
+        (is_new, person), options = self.person.value(), self._chosen_options()
+        recall = self.session.workflow.recall
+        newcomers = recall.dataset if is_new and recall else None
+        typed = self.traits.typed()
+
+        def make(dataset: Dataset, settings: Settings, progress: Progress) -> PersonalModel:
+            own = with_traits(newcomers, person, dataset, typed) if newcomers else None
+            return personalise(dataset, person, settings, options, own, progress)
+
+        def take(personal: PersonalModel) -> None:
+            self.personal = personal
+            self._show_person()
+
+        self.work(make, take)
+
+    def _compare(self) -> None:
+        options = self._chosen_options()
+        self.find_out(
+            PERSONALISED,
+            lambda data, settings, progress: compare_with_global(data, settings, options, progress),
+        )
+
+    def refresh(self) -> None:
+        workflow = self.focus.workflow
+        dataset, newcomers = workflow.dataset, workflow.recall.dataset if workflow.recall else None
+        if (sources := (id(dataset), id(newcomers))) != self._sources:
+            if sources[0] != self._sources[0]:
+                self.personal = None
+                self.filter.show_dataset(dataset)
+            self._sources = sources
+            self.person.offer(_people(newcomers, True) | _people(dataset, False))
+            self._ask_for_traits()
+            self.trait.offer({name: name for name in (traits_of(dataset) if dataset else ())})
+            fixed = {cohorts.OUTCOME: "The outcome", cohorts.PERFORMANCE: "The model's score"}
+            self.measure.offer(fixed | {name: f"Mean {name}" for name in workflow.variables})
+        if self.personal is not None and self.personal.model.settings != workflow.settings:
+            self.personal = None
+        self._show_person()
+        result = workflow.finding(PERSONALISED)
+        self.verdict.setText(result.verdict if result else self.missing(PERSONALISED, ""))
+        self.scores.show_rows(summaries.score_table(result) if result else [])
+        self.method.setText(" ".join(summaries.describe_method(result)) if result else "")
+        self._test()
+
+    def _show_person(self) -> None:
+        personal, variable = self.personal, self.focus.selection.variable
+        self.risk.setText(summaries.describe_person(personal) if personal else "")
+        self.weights.setText(summaries.describe_likeness(personal) if personal else "")
+        self.neighbours.show_columns(personal.neighbour_columns() if personal else {})
+        if personal is None:
+            self.profile.say("")
+            self.cube.say(_ADVICE)
+            return
+        stage = Stage(personal.model.cube, personal.model.variables, current_colours(), variable)
+        self.profile.compute(lambda _: profile_chart(personal, variable or 0))
+        self.cube.compute(lambda _: stage.connections(stage.cube.weight, None))
+
+    def _test(self) -> None:
+        workflow, trait, what = self.focus.workflow, self.trait.value(), self.measure.value()
+        evaluation = workflow.current_evaluation
+        if (dataset := workflow.dataset) is None or trait is None:
+            self._show_no_test(
+                "Cohorts need static variables or dates. Choose them when you import the data."
+            )
+            return
+
+        def test(_: Progress) -> tuple[str, list[list[str]]]:
+            title, measure = cohorts.measure_of(dataset, what, evaluation)
+            return title, summaries.cohort_table(cohorts.compare_cohorts(dataset, trait, measure))
+
+        self._tester.request(test)
+
+    def _show_test(self, result: tuple[str, list[list[str]]]) -> None:
+        self.finding.setText(
+            f"{result[0]}, by Welch's test. A corrected p below 0.05 is unlikely to be luck."
+        )
+        self.differences.show_rows(result[1])
+
+    def _show_no_test(self, reason: str) -> None:
+        self._tester.cancel()
+        self.finding.setText(reason)
+        self.differences.show_rows([])
+
+
+def _people(dataset: Dataset | None, new: bool) -> dict[tuple[bool, str], str]:
+    if dataset is None:
+        return {}
+    people = people_of(dataset)
+    first = np.sort(np.unique(people, return_index=True)[1])[:_MOST_LISTED]
+    names = dataset.sample_names if dataset.groups is None else people
+    names = names if dataset.files is None else dataset.files
+    return {(new, str(people[sample])): "New: " * new + names[sample] for sample in first}

@@ -1,0 +1,1 @@
+"""Figures, movies and the report as files."""

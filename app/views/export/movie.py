@@ -1,0 +1,98 @@
+"""Movies of learning and of playback."""
+
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from ...common.atomic import atomic_write
+from ...common.errors import InputError
+from ...common.progress import Progress
+from ...engine.analysis.inspector import Insight
+from ...engine.model import stages
+from ...engine.snn.settings import Settings
+from ...engine.snn.simulator.observer import Frame
+from ..cube.camera import Camera
+from ..cube.display_modes import Look, live_scene, scene_of
+from ..cube.painting import Picture
+from ..cube.scene import Scene
+from ..widgets.theme import LIGHT
+
+_WIDTH, _HEIGHT, _SCALE = 768, 432, 5 / 3
+_FRAMES_PER_SECOND = 15
+_MOST_FRAMES = 300
+
+
+class _Sampler:
+    """Keeps evenly spaced frames of a run whose length is not known beforehand."""
+
+    def __init__(self, dress: Callable[[Frame], Scene]) -> None:
+        self.scenes: list[Scene] = []
+        self._dress, self._seen, self._every = dress, 0, 1
+
+    def watching(self) -> bool:
+        return True
+
+    def show(self, frame: Callable[[], Frame]) -> None:
+        if self._seen % self._every == 0:
+            self.scenes.append(self._dress(frame()))
+        self._seen += 1
+        if len(self.scenes) > _MOST_FRAMES:
+            self.scenes, self._every = self.scenes[::2], 2 * self._every
+
+
+def save_learning(
+    wired: stages.Wired,
+    settings: Settings,
+    look: Look,
+    camera: Camera,
+    path: Path,
+    progress: Progress,
+) -> None:
+    names, look = wired.encoded.dataset.variables, replace(look, colours=LIGHT)
+    sampler = _Sampler(lambda frame: live_scene(frame, names, look))
+    stages.train_cube(wired, settings, progress.part(0.4), sampler)
+    _save(sampler.scenes, len(sampler.scenes), camera, path, progress.part(0.6))
+
+
+def save_playback(
+    insight: Insight, look: Look, camera: Camera, path: Path, progress: Progress
+) -> None:
+    length = int(insight.samples.spikes.lengths[look.selection.sample])
+    steps: Sequence[int] = range(0, length, -(-length // (4 * _MOST_FRAMES)))
+    look = replace(look, content="playback", colours=LIGHT)
+    scenes = (
+        scene_of(insight, replace(look, selection=replace(look.selection, step=s))) for s in steps
+    )
+    _save(scenes, len(steps), camera, path, progress)
+
+
+def _save(
+    scenes: Iterable[Scene], count: int, camera: Camera, path: Path, progress: Progress
+) -> None:
+    import cv2
+
+    if not count:
+        raise InputError(
+            "With these settings the cube does not learn, so there is nothing to film."
+        )
+    size = (round(_WIDTH * _SCALE), round(_HEIGHT * _SCALE))
+    with TemporaryDirectory() as folder:
+        draft = Path(folder, "movie.mp4")
+        writer = cv2.VideoWriter(
+            str(draft), cv2.VideoWriter.fourcc(*"mp4v"), _FRAMES_PER_SECOND, size
+        )
+        try:
+            for scene in scenes:
+                image = Picture(scene, camera, LIGHT, _WIDTH, _HEIGHT).image(_SCALE)
+                writer.write(
+                    np.array(image.constBits()).reshape(size[1], size[0], 4)[:, :, :3].copy()
+                )
+                progress.part(1, "Drawing the movie").advance(1 / count)
+        finally:
+            writer.release()
+        with draft.open("rb") as source, atomic_write(path) as file:
+            shutil.copyfileobj(source, file)

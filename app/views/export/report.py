@@ -1,0 +1,124 @@
+"""One self-contained HTML file: data, methods, scores, figures, and all needed to repeat them."""
+
+from base64 import b64encode
+from dataclasses import dataclass
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+
+from ...common.atomic import write_whole
+from ...common.progress import SILENT, Progress
+from ...engine.analysis.anatomy import CAUTION
+from ...engine.analysis.stability import TIMES, VARIABLES
+from ...engine.model.steps import Step
+from ...engine.reporting import summaries
+from ...engine.reporting.methods import methods_paragraph
+from ...engine.workflow import workflow as flow
+from ..charts import network, results
+from ..charts.drawing import Chart
+from ..charts.encoding import encoding_chart
+from ..charts.studies import earliness_chart
+from ..cube.camera import Camera
+from ..cube.display_modes import Look, scene_of
+from ..cube.painting import Picture
+from ..widgets.theme import LIGHT
+from .figures import Figure, figure_image, png_bytes
+
+_SIZE = (1330, 770)
+_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
+
+
+@dataclass(frozen=True)
+class Plate:
+    title: str
+    reading: str
+    figure: Figure
+
+    def image(self) -> QImage:
+        """Must be called on the window's thread."""
+        return figure_image(self.figure, *_SIZE)
+
+
+def prepare_report(
+    workflow: flow.Workflow, progress: Progress = SILENT
+) -> tuple[flow.Workflow, list[Plate]]:
+    """Brings every step up to date, and works out the figures."""
+    for step, share in ((Step.TRAIN_CLASSIFIER, 0.2), (Step.VALIDATE, 0.7)):
+        if workflow.state(step) != flow.State.DONE:
+            workflow = workflow.run(step, progress.part(share))
+    evaluation, insight = workflow.evaluation, workflow.inspector()
+    assert evaluation is not None and insight is not None
+    charts: list[Chart] = [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
+    charts += [results.roc_chart(evaluation)] if evaluation.classes else []
+    if (early := workflow.finding(flow.EARLINESS)) is not None:
+        charts.append(earliness_chart(early, early.usual_level))
+    for finding in workflow.finding(flow.STABILITY) or ():
+        if finding.title in (VARIABLES, TIMES):
+            charts.append(network.finding_chart(finding, in_order=finding.title == TIMES))
+    charts.append(encoding_chart(insight.samples, 0, 0))
+    plates = [Plate(chart.title, chart.reading, chart) for chart in charts]
+
+    caution = (
+        f"{summaries.describe_stdp(workflow, advice=False)} {CAUTION if insight.anatomy else ''}"
+    )
+    for content, title in (
+        ("connections", "The cube's connections"),
+        ("changes", "What STDP changed"),
+    ):
+        picture = Picture(scene_of(insight, Look(content)), Camera(), LIGHT, *_SIZE)
+        plates.append(Plate(title, caution, picture))
+    clusters = insight.clusters("weight", progress.part(0.1, "Drawing figures"))
+    ring = network.interaction_charts(insight.variables, clusters, False, None)[0]
+    return workflow, [*plates, Plate(ring.title, f"{ring.reading} {caution}", ring)]
+
+
+def write_report(
+    workflow: flow.Workflow, plates: list[Plate], images: list[QImage], path: Path
+) -> None:
+    from jinja2 import Environment, StrictUndefined
+
+    dataset, evaluation, model = workflow.dataset, workflow.evaluation, workflow.model
+    assert dataset is not None and evaluation is not None and model is not None
+    test, stability = workflow.finding(flow.PERMUTATION), workflow.finding(flow.STABILITY)
+    personalised = workflow.finding(flow.PERSONALISED)
+    tables = {"Scores": summaries.score_table(evaluation)}
+    tables |= {"Personalised models": summaries.score_table(personalised)} if personalised else {}
+    tables |= {"Stability over seeds": summaries.stability_table(stability)} if stability else {}
+    source = files("neucube_gui.resources").joinpath("report.html").read_text(encoding="utf-8")
+    page = (
+        Environment(autoescape=True, undefined=StrictUndefined)
+        .from_string(source)
+        .render(
+            # File names, which notes and titles quote, often hold people's names.
+            data=summaries.describe_data(dataset, notes=False),
+            simulated=[note for note in dataset.notes if "simulated" in note],
+            verdict=evaluation.verdict,
+            tables=tables,
+            how=[*summaries.describe_method(evaluation), *([test.words] if test else [])],
+            methods=methods_paragraph(model, evaluation),
+            choices=model.choices,
+            figures=[
+                (p.title, p.reading, b64encode(png_bytes(i, 150)).decode())
+                for p, i in zip(plates, images, strict=True)
+            ],
+            settings=workflow.settings.model_dump_json(indent=2),
+            recipe=dataset.recipe.model_dump_json(indent=2) if dataset.recipe else "",
+            seed=workflow.settings.seed,
+            version=version("neucube-gui"),
+            libraries=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
+        )
+    )
+    write_whole(path, page.encode())
+
+
+def report_without_window(workflow: flow.Workflow, path: Path, progress: Progress = SILENT) -> str:
+    """Returns the verdict."""
+    from PySide6.QtWidgets import QApplication
+
+    workflow, plates = prepare_report(workflow, progress)
+    if QApplication.instance() is None:
+        QApplication(["neucube-gui", "-platform", "offscreen"])
+    write_report(workflow, plates, [plate.image() for plate in plates], path)
+    return workflow.evaluation.verdict if workflow.evaluation else ""

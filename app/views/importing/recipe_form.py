@@ -1,0 +1,165 @@
+"""The import dialog's controls: every choice of a recipe, on a few tabs."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel, QLineEdit, QScrollArea, QTabWidget, QWidget
+
+from ...common.settings import declared_settings
+from ...engine.data.recipe import Recipe
+from ...engine.importing.detect.recording_recipe import annotation_counts
+from ...engine.importing.recordings.filters import AVERAGE
+from ..widgets.basic import (
+    STRETCH,
+    Choice,
+    Part,
+    boxed,
+    caption,
+    column,
+    label,
+    row,
+    scrolling,
+    tip,
+)
+from ..widgets.forms import Form
+from .check_list import Ticks
+from .columns import ColumnsEditor
+from .plan import Plan
+
+_DECLARED = dict(declared_settings(Recipe))
+_WINDOW = ("layout", "length", "horizon", "stride", "first_month", "outcome")
+_CONTROLS = ("summary", "controls", "control_count", "skipped")
+_INPUTS = ("past_target", "trailing_mean", "differences", "sites_together")
+_TIME = ("step", "every", "working_days", "longest_gap", "date_order")
+_EPOCHS = ("labels", "subjects", "epochs", "length", "offset")
+_CLEANING = ("high_pass", "low_pass", "notch", "rate", "reject")
+
+
+class Choices(QTabWidget):
+    edited = Signal(str, object)  # a path in the recipe, and its new value
+    assigned = Signal(list, str)  # columns, and their new role
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._forms: list[Form] = []
+        self.columns = ColumnsEditor()
+        self.columns.assigned.connect(self.assigned)
+        self.target = Choice(help="The column that the model should predict.")
+        self.target.on_change(lambda: self.assigned.emit([self.target.value()], "target"))
+        self.missing = QLineEdit()
+        self.missing.setToolTip(tip(_DECLARED["reading.missing"].help))
+        self.missing.editingFinished.connect(self._edit_missing)
+        self.reference = Choice(help=_DECLARED["signals.reference"].help)
+        self.reference.on_change(
+            lambda: self.edited.emit("signals.reference", self.reference.value())
+        )
+        self.channels = Ticks("Channels", "Those that are not EEG start unticked.")
+        self.channels.ticked.connect(lambda names: self.edited.emit("signals.channels", names))
+        self.annotations = Ticks(
+            "Annotations", "Each ticked annotation is a class, or marks an epoch."
+        )
+        self.annotations.ticked.connect(
+            lambda names: self.edited.emit("signals.annotations", names)
+        )
+        self._annotations = boxed(column(label("Annotations to use"), self.annotations))
+        self._threshold = self._form("windows", ["threshold"])
+        self._static = [self._form("inputs", ["static"]) for _ in ("tables", "recordings")]
+        self._time = self._form("reading", _TIME)
+        self._tabs = {
+            "Samples": _page(
+                _captioned("Target", self.target),
+                self._form("windows", _WINDOW),
+                self._threshold,
+                self._form("windows", _CONTROLS),
+                label("Also give the model", bold=True),
+                self._static[0],
+                self._form("inputs", _INPUTS),
+            ),
+            "Epochs": _page(self._form("signals", _EPOCHS), self._static[1], self._annotations),
+            "Channels": boxed(column(self.channels, margin=8)),
+            "Cleaning": _page(
+                self._form("signals", _CLEANING), _captioned("Reference", self.reference)
+            ),
+            "Columns": self.columns,
+            "Reading": _page(
+                self._time,
+                self._form("reading", ["near_keys"]),
+                _captioned("Also missing", self.missing),
+            ),
+        }
+        self.file_names = self._form("", ["file_names"])
+        for title, page in self._tabs.items():
+            self.addTab(page, title)
+
+    def show_plan(self, plan: Plan) -> None:
+        recipe, drafts, recordings = (
+            plan.proposal.recipe,
+            plan.proposal.drafts,
+            plan.source.recordings,
+        )
+        for form in self._forms:
+            form.show_settings(recipe)
+        self._align_captions()
+        self.columns.show_drafts(drafts)
+        targets = [name for table in recipe.tables for name in table.having("target")]
+        names = [name for draft in drafts for name in draft.table.columns]
+        self.target.offer(
+            ({} if targets else {"": "Choose a column…"}) | dict(zip(names, names, strict=True))
+        )
+        self.target.show_value(next(iter(targets), ""))
+        if not self.missing.isModified():
+            self.missing.setText(recipe.reading.missing)
+        windows, signals = recipe.windows, recipe.signals
+        crossing = windows.layout == "crossover"
+        self._threshold.setVisible(bool(targets) if crossing else windows.outcome == "above")
+        channels = {name: name for name in recordings[0].channels} if recordings else {}
+        self.channels.offer(channels, signals.channels)
+        self.reference.offer({"": "As recorded", AVERAGE: "Average", **channels})
+        self.reference.show_value(signals.reference)
+        counts = annotation_counts(recordings)
+        self.annotations.offer(
+            {n: f"{n} ({count:,})" for n, count in counts.items()}, signals.annotations
+        )
+        self._annotations.setVisible(signals.labels == "annotations" or signals.epochs == "around")
+        self._time.setVisible(not recordings)
+        for form in self._static:
+            form.setVisible(any(table.having("static") for table in recipe.tables))
+        shown = {"Epochs", "Channels", "Cleaning"} if recordings else {"Samples"}
+        shown |= {"Columns", "Reading"} if drafts else set()
+        first = list(self._tabs)[self.currentIndex()] not in shown
+        for place, title in enumerate(self._tabs):
+            self.setTabVisible(place, title in shown)
+        if first:
+            self.setCurrentWidget(self._tabs["Epochs" if recordings else "Samples"])
+
+    def _form(self, group: str, names: Iterable[str]) -> Form:
+        form = Form(Recipe(), [f"{group}.{name}".lstrip(".") for name in names])
+        form.edited.connect(self.edited)
+        self._forms.append(form)
+        return form
+
+    def _align_captions(self) -> None:
+        """Several forms share a page, and should look like one."""
+        titles = {declared.title for declared in _DECLARED.values()} | {"Target"}
+        for page in self._tabs.values():
+            captions = [each for each in page.findChildren(QLabel) if each.text() in titles]
+            width = max((each.sizeHint().width() for each in captions), default=0)
+            for each in captions:
+                each.setMinimumWidth(width)
+
+    def _edit_missing(self) -> None:
+        if self.missing.isModified():
+            self.missing.setModified(False)
+            self.edited.emit("reading.missing", self.missing.text())
+
+
+def _captioned(text: str, control: QWidget) -> Part:
+    layout = row(caption(text, control), control)
+    layout.setStretch(1, 1)
+    return layout
+
+
+def _page(*parts: Part) -> QScrollArea:
+    layout = column(*parts, STRETCH, margin=8)
+    layout.setSpacing(5)
+    return scrolling(boxed(layout))

@@ -1,0 +1,170 @@
+"""Information and results, in tabs below the cube."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
+
+from ...engine.model.steps import Step
+from ...engine.reporting import summaries
+from ...engine.reporting.prediction_tables import (
+    forecasts_first,
+    overall_columns,
+    prediction_columns,
+)
+from ...engine.workflow.workflow import PERMUTATION, Workflow
+from ..charts.results import agreement_chart, roc_chart, samples_chart
+from ..state.selection import Focus
+from ..viewers.chart_view import ChartView
+from ..widgets.basic import STRETCH, Choice, action_button, boxed, column, label, row, side_by_side
+from ..widgets.table import Table
+from .activity_tabs import EmittedPage, EncodingPage, NeuronPage, PlaybackPage
+from .page import Page
+
+
+class InformationPage(Page):
+    title, step = "Information", Step.LOAD
+
+    def __init__(self) -> None:
+        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName(self.title)
+        super().__init__(self.text)
+
+    def subject(self, workflow: Workflow) -> object:
+        return workflow
+
+    def fill(self) -> None:
+        self.text.setPlainText("\n".join(summaries.describe_workflow(self.workflow)))
+
+
+class ScoresPage(Page):
+    title = "Scores"
+
+    def __init__(self, actions: list[QAction]) -> None:
+        self.verdict = label(bold=True)
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.table = Table("Scores", bold_first_row=True)
+        self.method = label(size=0.92, muted=True)
+        self.chart = ChartView()
+        footer = row(self.method, *map(action_button, actions))
+        footer.setStretch(0, 1)
+        words = boxed(column(self.verdict, self.table, footer, grow=self.table))
+        super().__init__(side_by_side(words, self.chart, 0.73))
+
+    def show_workflow(self, workflow: Workflow) -> None:
+        super().show_workflow(workflow)
+        if (evaluation := workflow.evaluation) is not None:
+            test = workflow.finding(PERMUTATION)
+            lines = [test.words] if test else []
+            self.method.setText(" ".join([*summaries.describe_method(evaluation), *lines]))
+
+    def fill(self) -> None:
+        if (evaluation := self.workflow.evaluation) is not None:
+            self.verdict.setText(evaluation.verdict)
+            self.table.show_rows(summaries.score_table(evaluation))
+            self.chart.show_chart(agreement_chart(evaluation))
+
+
+class SamplesPage(Page):
+    title = "By sample"
+
+    def __init__(self, export: QAction) -> None:
+        self.chart, self.table = ChartView(), Table("Predictions in validation")
+        listed = boxed(column(self.table, row(STRETCH, action_button(export))))
+        super().__init__(side_by_side(self.chart, listed, 0.58))
+
+    def subject(self, workflow: Workflow) -> object:
+        return None if workflow.dataset is None else workflow.evaluation
+
+    def fill(self) -> None:
+        dataset, evaluation = self.workflow.dataset, self.workflow.evaluation
+        if dataset is not None and evaluation is not None:
+            self.chart.show_chart(samples_chart(evaluation))
+            self.table.show_columns(
+                prediction_columns(dataset, evaluation.prediction, evaluation.tested)
+            )
+
+
+class RocPage(Page):
+    title = "ROC"
+
+    def __init__(self) -> None:
+        self.chart = ChartView()
+        self.chart.setMaximumWidth(620)
+        layout = row(self.chart, STRETCH)
+        layout.setStretch(0, 100)
+        super().__init__(boxed(layout))
+
+    def subject(self, workflow: Workflow) -> object:
+        evaluation = workflow.evaluation
+        return evaluation if evaluation is not None and evaluation.classes else None
+
+    def fill(self) -> None:
+        evaluation = self.workflow.evaluation
+        if evaluation is not None and evaluation.classes:
+            self.chart.compute(lambda _: roc_chart(evaluation))
+
+
+class RecallPage(Page):
+    title, step = "New samples", Step.TRAIN_CLASSIFIER
+
+    def __init__(self, actions: list[QAction]) -> None:
+        self.table, self.summary = Table("Predictions for new samples"), label()
+        self.rows = Choice(
+            {True: "Overall answers", False: "Every sample"},
+            "An overall answer is the mean over all the samples of one recording or subject.",
+        ).on_change(self.fill)
+        self.rows.setAccessibleName("Rows to show")
+        header = row(self.summary, self.rows, *map(action_button, actions))
+        header.setStretch(0, 1)
+        super().__init__(boxed(column(header, self.table, grow=self.table)))
+
+    def subject(self, workflow: Workflow) -> object:
+        return workflow.recall or workflow.model
+
+    def fill(self) -> None:
+        if (recall := self.workflow.recall) is None:
+            self.summary.setText(
+                "The model is ready to predict samples that it has not seen (recall)."
+            )
+            self.table.show_columns({})
+            self.rows.hide()
+            return
+        columns, forecasts = forecasts_first(recall.dataset, recall.prediction)
+        overall = overall_columns(recall.dataset, recall.prediction)
+        several_each = bool(overall) and len(overall["prediction"]) < len(recall.dataset)
+        self.rows.setVisible(several_each)
+        summary = f"{len(recall.dataset):,} samples from {recall.dataset.title}."
+        if forecasts:
+            summary += f" Forecasts, whose answers are not known yet, come first: {forecasts:,}."
+        self.summary.setText(summary)
+        self.table.show_columns(overall if several_each and self.rows.value() else columns)
+
+
+class ResultsPanel(QTabWidget):
+    def __init__(
+        self, focus: Focus, compare: list[QAction], export: QAction, recall: list[QAction]
+    ) -> None:
+        super().__init__()
+        self.information, self.encoding = InformationPage(), EncodingPage(focus)
+        self.playback, self.emitted, self.neuron = (
+            PlaybackPage(focus),
+            EmittedPage(focus),
+            NeuronPage(focus),
+        )
+        self.scores, self.samples = ScoresPage(compare), SamplesPage(export)
+        self.roc, self.recall = RocPage(), RecallPage(recall)
+        inside = (self.encoding, self.playback, self.emitted, self.neuron)
+        self._pages = (self.information, self.scores, self.samples, self.roc, *inside, self.recall)
+        for page in self._pages:
+            self.addTab(page, page.title)
+
+    def show_workflow(self, workflow: Workflow) -> None:
+        if self._pages[self.currentIndex()].subject(workflow) is None:
+            self.setCurrentIndex(0)
+        for place, page in enumerate(self._pages):
+            page.show_workflow(workflow)
+            self.setTabEnabled(place, page.subject(workflow) is not None)
+
+    def bring_up(self, step: Step) -> None:
+        pages = {Step.ENCODE: self.encoding, Step.VALIDATE: self.scores}
+        self.setCurrentWidget(pages.get(step, self.information))

@@ -1,0 +1,248 @@
+"""The window's one piece of state, and the work that changes it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from ...common.errors import InputError
+from ...common.progress import Progress
+from ...engine.data.dataset import Dataset
+from ...engine.data.recipe import Wishes
+from ...engine.data.targets import Task
+from ...engine.evaluation.fit_and_score import Comparison
+from ...engine.importing.examples import Example
+from ...engine.importing.load import are_raw, read_dataset, read_for_recall
+from ...engine.importing.load_labelled import read_for_teaching
+from ...engine.model.model import Model
+from ...engine.model.steps import Step
+from ...engine.snn.settings import Settings
+from ...engine.snn.simulator.observer import Watcher
+from ...engine.storage.m1.cube import M1_SUFFIXES
+from ...engine.storage.m1.open import open_m1_file
+from ...engine.storage.model_file import is_model_file, load_model
+from ...engine.storage.study_file import Study, is_study_file, load_study
+from ...engine.workflow.workflow import Workflow
+from ..widgets.file_dialogs import remember
+from ..widgets.worker import Job, Worker
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What the import dialog last made, and from what."""
+
+    paths: tuple[Path, ...]
+    wishes: Wishes
+    dataset: Dataset
+
+
+class Session(QObject):
+    changed = Signal()  # the workflow, or whether work is under way
+    reached = Signal(object)  # the Step that has just finished
+    recalled = Signal()
+    failed = Signal(str)
+    noted = Signal(str)
+    restored = Signal(object, object)  # what is open came from a file: a study's path, and views
+    import_wanted = Signal(object, object)  # raw files as a Source, and the Wishes to start from
+    classes_wanted = Signal(object, object)  # samples to teach, and their folders that are no class
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workflow = Workflow()
+        self.watcher: Watcher | None = None
+        self.imported: Imported | None = None
+        self.may_discard: Callable[[], bool] = lambda: True
+        self.worker = Worker(self)
+        self.worker.started.connect(self.changed)
+        self.worker.failed.connect(self._fail)
+        self.worker.cancelled.connect(self._report_cancelled)
+
+    @property
+    def busy(self) -> bool:
+        return self.worker.busy
+
+    def open(self, *paths: Path) -> None:
+        """Opens data, a model or a study. Unlabelled data go to the model, if there is one."""
+        before, imported, path = self.workflow, self.imported, paths[0]
+
+        def read(progress: Progress) -> object:
+            if is_study_file(path):
+                return load_study(path)
+            if is_model_file(path):
+                model = load_model(path)
+                opened, waiting = Workflow.of_model(model), before.dataset
+                if waiting is None or waiting.targets is not None:
+                    return opened
+                if imported is not None and imported.dataset is waiting:
+                    waiting = read_for_recall(imported.paths, model, progress.part(0.5))
+                return opened.recalling(waiting, progress.part(0.5))
+            if are_raw(paths):
+                return _read_source(paths, progress)
+            if path.suffix.lower() in M1_SUFFIXES:
+                found = open_m1_file(path, before, progress)
+            else:
+                found = read_dataset(path, progress=progress)
+            if isinstance(found, Workflow):
+                return found
+            if found.targets is None and before.model is not None:
+                return before.recalling(found, progress)
+            return self._fresh(found)
+
+        def opened(result: object) -> None:
+            remember(path)
+            if isinstance(result, Study):
+                if self._replace(result.workflow):
+                    self.restored.emit(path, result.views)
+            elif not isinstance(result, Workflow):
+                self._ask_to_import(result, Wishes())
+            elif result.outcomes is before.outcomes:
+                self._adopt(result, Step.LOAD if result.recall is None else None)
+            elif self._replace(result) and result.dataset is None:
+                self.restored.emit(None, {})
+
+        self.worker.start(read, opened)
+
+    def import_again(self, paths: Sequence[Path], wishes: Wishes) -> None:
+        self.worker.start(partial(_read_source, paths), partial(self._ask_to_import, wishes=wishes))
+
+    def take(self, imported: Imported) -> None:
+        if self.may_discard():
+            self.imported = imported
+            self._adopt(self._fresh(imported.dataset), Step.LOAD)
+
+    def open_example(self, example: Example) -> None:
+        def opened(dataset: Dataset) -> None:
+            if self._replace(Workflow(dataset, Settings.of(self.workflow.settings.preset))):
+                self.run(Step.VALIDATE)
+
+        self.worker.start(lambda _: example.make(), opened)
+
+    def run(self, step: Step, comparison: Comparison = Comparison.BASIC) -> None:
+        workflow = self.workflow
+        self.work(lambda progress: workflow.run(step, progress, self.watcher, comparison), step)
+
+    def recall(self, *paths: Path) -> None:
+        workflow = self.workflow
+
+        def predict(progress: Progress) -> Workflow:
+            dataset = read_for_recall(paths, _model_of(workflow), progress.part(0.5))
+            return workflow.recalling(dataset, progress.part(0.5))
+
+        self.work(predict, None)
+
+    def teach(self, *paths: Path) -> None:
+        workflow = self.workflow
+
+        def read(found: tuple[Dataset, list[str]]) -> None:
+            dataset, unknown = found
+            if unknown:
+                self.changed.emit()
+                self.classes_wanted.emit(dataset, unknown)
+            else:
+                self.teach_samples(dataset)
+
+        self.worker.start(
+            lambda progress: read_for_teaching(paths, _model_of(workflow), progress), read
+        )
+
+    def teach_samples(self, dataset: Dataset) -> None:
+        self.work(partial(self.workflow.taught, dataset), Step.TRAIN_CLASSIFIER)
+
+    def work(self, job: Callable[[Progress], Workflow], step: Step | None) -> None:
+        """`step` is the one whose result to bring up afterwards; None is the recall."""
+        self.worker.start(job, lambda workflow: self._adopt(workflow, step))
+
+    def study(self, job: Job, on_done: Callable[[Any], object]) -> None:
+        """Work whose result goes to `on_done`, and not into a step."""
+
+        def done(result: object) -> None:
+            on_done(result)
+            self.changed.emit()
+
+        self.worker.start(job, done)
+
+    def keep(self, workflow: Workflow) -> None:
+        self.workflow = workflow
+        self.changed.emit()
+
+    def save(self, path: Path, job: Job) -> None:
+        self.study(job, lambda _: self.noted.emit(f"Saved {path.name}"))
+
+    def edit(self, path: str, value: Any) -> None:
+        self.change_settings({path: value})
+
+    def change_settings(self, changes: Mapping[str, Any]) -> None:
+        """A preset among the changes first resets the model's settings to its own."""
+        settings = self.workflow.settings
+        try:
+            if "preset" in changes:
+                kept = {"seed": settings.seed, "validation": settings.validation.model_dump()}
+                settings = Settings.of(changes["preset"], kept)
+            self.workflow = replace(self.workflow, settings=settings.changed(changes))
+        except InputError as error:
+            self.failed.emit(str(error))
+        self.changed.emit()
+
+    def set_task(self, task: Task) -> None:
+        if (dataset := self.workflow.dataset) is None or not self.may_discard():
+            self.changed.emit()
+        else:
+            settings = self.workflow.settings
+            self.work(lambda _: Workflow(dataset.with_task(task), settings), Step.LOAD)
+
+    def _ask_to_import(self, source: object, wishes: Wishes) -> None:
+        self.changed.emit()
+        self.import_wanted.emit(source, wishes)
+
+    def _fresh(self, dataset: Dataset) -> Workflow:
+        """New data keep the settings, bar the positions typed for other variables."""
+        settings = self.workflow.settings
+        if (
+            settings.cube.inputs in ("given", "sites")
+            and dataset.variables != self.workflow.variables
+        ):
+            settings = settings.changed({"cube.inputs": "auto", "cube.input_positions": {}})
+        return Workflow(dataset, settings)
+
+    def _replace(self, workflow: Workflow) -> bool:
+        """Takes up other work, unless the user would rather keep what is unsaved."""
+        self.changed.emit()
+        if agreed := self.may_discard():
+            self._adopt(workflow, Step.LOAD if workflow.recall is None else None)
+        return agreed
+
+    def _adopt(self, workflow: Workflow, step: Step | None) -> None:
+        self.workflow = workflow
+        if self.imported is not None and (
+            workflow.dataset is None or workflow.dataset.recipe is not self.imported.dataset.recipe
+        ):
+            self.imported = None
+        self.changed.emit()
+        if step is None:
+            self.recalled.emit()
+        else:
+            self.reached.emit(step)
+
+    def _fail(self, message: str) -> None:
+        self.changed.emit()
+        self.failed.emit(message)
+
+    def _report_cancelled(self) -> None:
+        self.changed.emit()
+        self.noted.emit("Stopped. Earlier results are unchanged.")
+
+
+def _model_of(workflow: Workflow) -> Model:
+    if workflow.model is None:
+        raise InputError("There is no model yet. Train one, or open a saved one.")
+    return workflow.model
+
+
+def _read_source(paths: Sequence[Path], progress: Progress) -> object:
+    # Imported on the worker, as pandas and MNE take a while.
+    from ...engine.importing.source import open_source
+
+    return open_source(paths, progress)

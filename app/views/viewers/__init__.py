@@ -1,0 +1,1 @@
+"""Widgets that show a chart or a cube."""

@@ -1,0 +1,32 @@
+"""A cube view with the controls that every one has."""
+
+from PySide6.QtWidgets import QWidget
+
+from ..cube.camera import VIEWPOINTS
+from ..cube.view import HOW_TO_MOVE, CubeView
+from ..export.figure_export import figure_button
+from ..state.selection import Focus
+from ..widgets.basic import STRETCH, Choice, caption, column, row
+
+
+def focused_view(focus: Focus) -> CubeView:
+    view = CubeView()
+    view.describe = focus.describe
+    view.picked.connect(focus.pick_neuron)
+    return view
+
+
+def viewpoint_choice(view: CubeView) -> Choice:
+    choice = Choice({camera: name for name, camera in VIEWPOINTS.items()}, HOW_TO_MOVE)
+    choice.activated.connect(lambda: view.set_camera(choice.value()))
+    return choice
+
+
+class FramedCube(QWidget):
+    def __init__(self, view: CubeView) -> None:
+        super().__init__()
+        self.view, viewpoint = view, viewpoint_choice(view)
+        save = figure_button(self, lambda: view.picture)
+        self.setLayout(
+            column(view, row(caption("From", viewpoint), viewpoint, STRETCH, save), grow=view)
+        )

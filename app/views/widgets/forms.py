@@ -1,0 +1,139 @@
+"""Forms built from the settings' declarations."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QWidget
+
+from ...common.settings import Group, Setting, declared_settings
+from .basic import Choice, boxed, button, caption, row, tip
+
+_LONGEST_SIDE = 1000
+
+
+class Number(QDoubleSpinBox):
+    """A number box without trailing zeros."""
+
+    def __init__(
+        self, low: float, high: float, whole: bool, unit: str = "", help: str = ""
+    ) -> None:
+        super().__init__()
+        self._whole = whole
+        self.setDecimals(0 if whole else 8)
+        self.setRange(low, high)
+        self.setSuffix(f" {unit}" if unit else "")
+        self.setToolTip(tip(help))
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCorrectionMode(self.CorrectionMode.CorrectToNearestValue)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        if not whole:
+            self.setStepType(self.StepType.AdaptiveDecimalStepType)
+
+    def sizeHint(self) -> QSize:
+        """Qt would make room for the longest possible number."""
+        return QSize(6 * self.fontMetrics().height(), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(3 * self.fontMetrics().height(), super().sizeHint().height())
+
+    def number(self) -> float:
+        return round(self.value()) if self._whole else self.value()
+
+    def show_value(self, value: float) -> None:
+        if value != self.value():
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:.8f}".rstrip("0").rstrip(".").replace(".", self.locale().decimalPoint())
+
+    def stepBy(self, steps: int) -> None:
+        if self.value() == 0 and not self._whole:
+            self.setValue(steps / 10)  # an adaptive step from 0 would be too small to see
+        else:
+            super().stepBy(steps)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change what passes under the pointer
+
+
+@dataclass(frozen=True)
+class Special:
+    """A setting that is edited elsewhere, behind a button."""
+
+    describe: Callable[[Any], str]
+    edit: Callable[[], object]
+
+
+class Form(QWidget):
+    """Shows the settings that apply, and announces each edit as (path, value)."""
+
+    edited = Signal(str, object)
+
+    def __init__(
+        self, defaults: Group, names: Iterable[str], special: Mapping[str, Special] | None = None
+    ) -> None:
+        """`names` are the groups or single settings to show."""
+        super().__init__()
+        self._layout = QFormLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setVerticalSpacing(4)
+        self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._rows: list[tuple[str, Setting, QWidget, Callable[[Any], object]]] = []
+        wanted = set(names)
+        for path, declared in declared_settings(type(defaults)):
+            if {path, path.partition(".")[0]} & wanted:
+                editor, show = self._editor(path, declared, defaults.value(path), special or {})
+                editor.setObjectName(path)
+                editor.setToolTip(tip(declared.help))
+                self._layout.addRow(caption(declared.title, editor), editor)
+                self._rows.append((path, declared, editor, show))
+        self.show_settings(defaults)
+
+    def show_settings(self, settings: Group) -> None:
+        for path, declared, editor, show in self._rows:
+            show(settings.value(path))
+            self._layout.setRowVisible(editor, declared.applies(settings))
+
+    def _editor(
+        self, path: str, declared: Setting, default: Any, special: Mapping[str, Special]
+    ) -> tuple[QWidget, Callable[[Any], object]]:
+        if path in special:
+            opener = button("", special[path].edit)
+            return opener, lambda value: opener.setText(special[path].describe(value))
+        if declared.choices:
+            choice = Choice(declared.choices)
+            choice.setMinimumContentsLength(6)
+            return choice.on_change(
+                lambda: self.edited.emit(path, choice.value())
+            ), choice.show_value
+        if isinstance(default, bool):
+            tick = QCheckBox()
+            tick.clicked.connect(lambda ticked: self.edited.emit(path, ticked))
+            return tick, tick.setChecked
+        if isinstance(default, tuple):
+            return self._sides_editor(path, declared)
+        box = Number(declared.low or 0, declared.high or 0, isinstance(default, int), declared.unit)
+        box.setSpecialValueText(declared.zero)
+        box.valueChanged.connect(lambda: self.edited.emit(path, box.number()))
+        return box, box.show_value
+
+    def _sides_editor(
+        self, path: str, declared: Setting
+    ) -> tuple[QWidget, Callable[[Any], object]]:
+        boxes = [Number(1, _LONGEST_SIDE, whole=True, help=declared.help) for _ in "xyz"]
+        for axis, box in zip("xyz", boxes, strict=True):
+            box.setAccessibleName(f"{declared.title} {axis}")
+            box.valueChanged.connect(lambda: self.edited.emit(path, [b.number() for b in boxes]))
+
+        def show(sides: tuple[int, ...]) -> None:
+            for box, side in zip(boxes, sides, strict=True):
+                box.show_value(side)
+
+        layout = row(*boxes)
+        layout.setSpacing(2)
+        return boxed(layout), show

@@ -1,0 +1,85 @@
+"""A read-only table that stays quick with very many rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QTableView
+
+from ...engine.reporting.prediction_tables import csv_text
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class _Columns(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: list[tuple[str, Any]] = []
+        self.bold_first_row = False
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns[0][1]) if self.columns else 0
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == _DISPLAY:
+            value = self.columns[index.column()][1][index.row()]
+            return f"{value:.5g}" if isinstance(value, float) else str(value)
+        if role == _FONT and self.bold_first_row and index.row() == 0:
+            font = QFont()
+            font.setBold(True)
+            return font
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == _DISPLAY and orientation == Qt.Orientation.Horizontal:
+            return self.columns[section][0] if section < len(self.columns) else None
+        return None
+
+
+_DISPLAY, _FONT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.FontRole)
+
+
+class Table(QTableView):
+    def __init__(self, name: str, bold_first_row: bool = False) -> None:
+        super().__init__()
+        self._model = _Columns()
+        self._model.bold_first_row = bold_first_row
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setResizeContentsPrecision(12)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setStretchLastSection(True)
+
+    def show_columns(self, columns: dict[str, Any]) -> None:
+        self._model.beginResetModel()
+        self._model.columns = list(columns.items())
+        self._model.endResetModel()
+        self.resizeColumnsToContents()
+
+    def show_rows(self, rows: Sequence[Sequence[object]]) -> None:
+        """The first row is the header."""
+        self.show_columns({str(name): cells for name, *cells in zip(*rows, strict=True)})
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.matches(QKeySequence.StandardKey.Copy):
+            super().keyPressEvent(event)
+            return
+        chosen = sorted(index.row() for index in self.selectionModel().selectedRows())
+        columns = self._model.columns
+        rows = [
+            [name for name, _ in columns],
+            *([cells[r] for _, cells in columns] for r in chosen),
+        ]
+        QGuiApplication.clipboard().setText(csv_text(rows, "\t"))

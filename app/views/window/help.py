@@ -1,0 +1,70 @@
+"""Shows the manual, which ships with the product."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QTextDocument
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+
+from ...engine.model.steps import Step
+from ..widgets.basic import STRETCH, button, column, row
+
+STEP_PAGES = {
+    Step.LOAD: "importing",
+    Step.ENCODE: "encoding",
+    Step.INITIALISE: "cube",
+    Step.TRAIN_CUBE: "training",
+    Step.TRAIN_CLASSIFIER: "readouts",
+    Step.VALIDATE: "validation",
+}
+
+_IMAGE_WIDTH = 800
+
+
+def manual_folder() -> Path:
+    return Path(str(files("neucube_gui.docs").joinpath("index.md"))).parent
+
+
+class _Pages(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        content = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource.value or not content:
+            return content
+        image = QImage.fromData(content)
+        return image.scaledToWidth(
+            min(image.width(), _IMAGE_WIDTH), Qt.TransformationMode.SmoothTransformation
+        )
+
+
+class HelpWindow(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Manual")
+        self.pages = _Pages()
+        self.pages.setOpenLinks(False)
+        self.pages.anchorClicked.connect(self._follow)
+        self.pages.document().setDocumentMargin(16)
+        back = button("Back", self.pages.backward)
+        back.setEnabled(False)
+        self.pages.backwardAvailable.connect(back.setEnabled)
+        buttons = row(
+            back,
+            button("Contents", lambda: self.show_page("index")),
+            STRETCH,
+            button("Close", self.close),
+        )
+        self.setLayout(column(self.pages, buttons, margin=8))
+        self.resize(_IMAGE_WIDTH + 80, 660)
+
+    def show_page(self, name: str) -> None:
+        self.pages.setSource(QUrl.fromLocalFile(manual_folder() / f"{name}.md"))
+        self.show()
+        self.raise_()
+
+    def _follow(self, link: QUrl) -> None:
+        target = self.pages.source().resolved(link)
+        if target.isLocalFile():
+            self.pages.setSource(target)
+        else:
+            QDesktopServices.openUrl(target)

@@ -1,0 +1,125 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
+
+from ...engine.importing.examples import EXAMPLES
+from ...engine.model.steps import GROUPS
+from ...engine.workflow.workflow import Workflow
+from ..panels.steps import TITLES
+from ..state.session import Session
+from ..state.study_saving import Keeper
+from ..widgets.file_dialogs import forget_recent_files, recent_files
+from ..widgets.theme import THEMES, apply_theme
+from .actions import Commands, has_data
+from .analysis_actions import AnalysisCommands
+
+_ABOUT = (
+    "NeuCube GUI {}\n\nAn independent implementation of the NeuCube architecture, for research "
+    "and not for diagnosis. It is not made or endorsed by KEDRI, which describes NeuCube as "
+    "patent protected."
+)
+
+
+def build_menus(
+    window: QMainWindow,
+    session: Session,
+    commands: Commands,
+    analysis: AnalysisCommands,
+    keeper: Keeper,
+    show_help: Callable[[], object],
+) -> None:
+    bar = window.menuBar()
+    file = bar.addMenu("&File")
+    file.addActions([*commands.openers, commands.open_model, commands.open_study])
+    recent = file.addMenu("Open &recent")
+    recent.aboutToShow.connect(lambda: _list_recent(recent, session))
+    examples = file.addMenu("E&xamples")
+    for example in EXAMPLES:
+        opener = partial(session.open_example, example)
+        examples.addAction(commands.add(example.title, example.description, opener))
+    save_study = commands.add(
+        "&Save the study",
+        "Keep the data, settings, results and views.",
+        keeper.save,
+        _has_work,
+        "Ctrl+S",
+    )
+    save_as = commands.add(
+        "Save the study &as…", "Keep them under a new name.", partial(keeper.save, True), _has_work
+    )
+    _add_section(file, save_study, save_as, commands.save_model)
+    _add_section(file, commands.load_settings, commands.save_settings)
+    _add_section(file, analysis.report)
+    export = file.addMenu("&Export")
+    export.addActions([analysis.scores, commands.export_validation, commands.export_recall])
+    _add_section(export, *analysis.statistics)
+    _add_section(export, *analysis.movies)
+    _add_section(export, *commands.exporters)
+    _add_section(file, _action(file, "&Quit", window.close, "Ctrl+Q"))
+
+    run = bar.addMenu("&Run")
+    run.addAction(commands.run_all)
+    for step in GROUPS:
+        runner, keys = partial(session.run, step), f"Ctrl+{step + 1}"
+        run.addAction(commands.add(*TITLES[step], runner, has_data, keys))
+    _add_section(run, commands.all_baselines, analysis.permutation)
+    _add_section(run, commands.recall_folder, commands.recall_file)
+    _add_section(run, *commands.teachers)
+
+    bar.addMenu("&Analyse").addActions([analysis.mapping, *analysis.windows])
+    _add_themes(bar.addMenu("&View").addMenu("&Theme"))
+
+    help_menu = bar.addMenu("&Help")
+    manual = _action(help_menu, "&Manual", show_help, "F1")
+    manual.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
+    help_menu.addAction(manual)
+    about = partial(QMessageBox.about, window, "About", _ABOUT.format(version("neucube-gui")))
+    help_menu.addAction(_action(help_menu, "&About", about))
+
+
+def _has_work(workflow: Workflow) -> bool:
+    return bool(workflow.variables or workflow.outcomes)
+
+
+def chosen_theme() -> str:
+    return str(QSettings().value("theme", THEMES[0]))
+
+
+def _add_section(menu: QMenu, *actions: QAction) -> None:
+    menu.addSeparator()
+    menu.addActions(actions)
+
+
+def _action(menu: QMenu, text: str, run: Callable[[], object], keys: str = "") -> QAction:
+    action = QAction(text, menu)
+    action.setShortcut(keys)
+    action.triggered.connect(lambda: run())
+    return action
+
+
+def _list_recent(menu: QMenu, session: Session) -> None:
+    menu.clear()
+    for path in recent_files():
+        action = _action(menu, path.name.replace("&", "&&"), partial(session.open, path))
+        action.setEnabled(not session.busy)
+        menu.addAction(action)
+    _add_section(menu, _action(menu, "Clear this list", forget_recent_files))
+
+
+def _add_themes(menu: QMenu) -> None:
+    def choose(name: str) -> None:
+        QSettings().setValue("theme", name)
+        apply_theme(name)
+
+    group = QActionGroup(menu)
+    for name in THEMES:
+        action = group.addAction(_action(menu, name, partial(choose, name)))
+        action.setCheckable(True)
+        action.setChecked(name == chosen_theme())
+        menu.addAction(action)

@@ -1,0 +1,86 @@
+"""M1's layout: steps on the left, the cube and output layer on top, results below."""
+
+from dataclasses import asdict
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from ..panels.cube_panel import CubePanel
+from ..panels.output_layer import OutputLayer
+from ..panels.result_tabs import ResultsPanel
+from ..panels.steps import StepsPanel
+from ..state.selection import Focus
+from ..state.session import Session
+from ..widgets.basic import row, side_by_side
+from ..widgets.forms import Special
+from .actions import Commands
+from .analysis_actions import AnalysisCommands
+
+
+class Workbench(QWidget):
+    def __init__(
+        self, session: Session, commands: Commands, analysis: AnalysisCommands, focus: Focus
+    ) -> None:
+        super().__init__()
+        self._session, self._focus = session, focus
+        mapped = Special(
+            lambda given: f"{len(given):,} given…" if given else "Edit…", analysis.edit_mapping
+        )
+        special = commands.special | {
+            "cube.input_positions": mapped,
+            "encoding.variable_thresholds": mapped,
+        }
+        self.steps = StepsPanel(commands.openers, special)
+        self.cube, self.output = CubePanel(focus), OutputLayer(focus)
+        self.results = ResultsPanel(
+            focus,
+            [commands.all_baselines, analysis.permutation],
+            commands.export_validation,
+            [commands.recall_folder, commands.recall_file, commands.export_recall],
+        )
+        stack = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        stack.addWidget(side_by_side(self.cube, self.output, 0.8))
+        stack.addWidget(self.results)
+        stack.setSizes([6100, 3900])
+        stack.setContentsMargins(0, 6, 6, 0)
+        self.setLayout(row(self.steps, stack))
+
+        session.watcher = self.cube.live
+        analysis.viewing = lambda: (self.cube.look, self.cube.view.camera)
+        session.worker.cancelling.connect(self.cube.live.release)
+        session.worker.stopped.connect(self.cube.come_to_rest)
+        session.changed.connect(self._show)
+        session.restored.connect(lambda _, views: self.restore(views))
+        session.reached.connect(self.results.bring_up)
+        session.recalled.connect(lambda: self.results.setCurrentWidget(self.results.recall))
+        self.steps.edited.connect(session.edit)
+        self.steps.task_chosen.connect(session.set_task)
+        self.steps.run_requested.connect(session.run)
+        self.output.chosen.connect(self._show_output)
+
+    def state(self) -> dict[str, Any]:
+        """What is being looked at, for the study file."""
+        tab = self.results.tabText(self.results.currentIndex())
+        return {"cube": self.cube.state(), "selection": asdict(self._focus.selection), "tab": tab}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        if state:
+            self._focus.select(**state["selection"])
+            self.cube.restore(state["cube"])
+            titles = [self.results.tabText(place) for place in range(self.results.count())]
+            self.results.setCurrentIndex(
+                titles.index(state["tab"]) if state["tab"] in titles else 0
+            )
+
+    def _show_output(self) -> None:
+        if self.cube.look.content not in ("weights", "order", "playback"):
+            self.cube.show_content("weights")
+
+    def _show(self) -> None:
+        workflow = self._session.workflow
+        self.steps.show_workflow(workflow, self._session.busy)
+        if not self._session.busy:
+            self._focus.follow(workflow)
+            self.output.show_workflow(workflow)
+            self.results.show_workflow(workflow)

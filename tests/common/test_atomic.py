@@ -1,0 +1,76 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from neucube_gui.common.atomic import atomic_write
+from neucube_gui.common.errors import explain
+
+WRITER = """
+import os, resource, signal, sys
+from pathlib import Path
+from neucube_gui.engine.errors import explain
+from neucube_gui.engine.storage.atomic import atomic_write
+"""
+
+
+@pytest.fixture
+def earlier(tmp_path):
+    path = tmp_path / "model"
+    path.write_bytes(b"earlier")
+    return path
+
+
+def run(script, path):
+    command = [sys.executable, "-c", WRITER + script, path]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_being_killed_while_saving_leaves_the_earlier_file(earlier):
+    script = """
+with atomic_write(Path(sys.argv[1])) as file:
+    file.write(bytes(100_000))
+    file.flush()
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+    assert run(script, earlier).returncode == -9
+    assert earlier.read_bytes() == b"earlier"
+
+
+@pytest.mark.parametrize(
+    ("trouble", "cause"),
+    [
+        ("resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))", "File too large"),
+        ("os.chmod('.', 0o555); os.geteuid() or os.setuid(65534)", "Permission denied"),
+    ],
+    ids=["no room", "read-only folder"],
+)
+def test_a_refused_write_is_explained_and_leaves_the_earlier_file(earlier, trouble, cause):
+    script = f"""
+os.chdir(Path(sys.argv[1]).parent)
+{trouble}
+try:
+    with atomic_write(Path(sys.argv[1])) as file:
+        file.write(bytes(100_000))
+except OSError as error:
+    print(explain(error))
+"""
+    message = run(script, earlier).stdout
+    earlier.parent.chmod(0o755)
+    assert cause in message and str(earlier) in message
+    assert earlier.read_bytes() == b"earlier"
+    assert list(earlier.parent.iterdir()) == [earlier]
+
+
+def test_a_private_file_stays_private(earlier):
+    earlier.chmod(0o600)
+    with atomic_write(earlier) as file:
+        file.write(b"later")
+    assert (earlier.read_bytes(), earlier.stat().st_mode & 0o777) == (b"later", 0o600)
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(OSError) as caught, atomic_write(tmp_path / "nowhere" / "model"):
+        pass
+    assert f"nowhere{os.sep}model" in explain(caught.value)

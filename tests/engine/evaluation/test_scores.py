@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from neucube_gui.engine.evaluation.baselines import LARGEST_CLASS, NO_CUBE
+from neucube_gui.engine.evaluation.fit_and_score import MODEL
+from neucube_gui.engine.evaluation.metrics import Scorer, interval
+from neucube_gui.engine.evaluation.verdict import verdict
+
+
+@given(st.integers(0, 10**6), st.integers(2, 4))
+def test_class_scores_agree_with_scikit_learn_under_any_resample(seed, classes):
+    random = np.random.default_rng(seed)
+    truth, units = np.arange(60) % classes, np.arange(60) // 5
+    outputs = random.integers(1, 5, (60, classes)) / 4  # with many ties
+    scorer = Scorer(truth, classes, 1, units, by_subject=False)
+    weights = scorer.weights(seed)[:3]
+    scores, said = scorer.scores(outputs, weights), outputs.argmax(axis=1)
+    for row, weight in enumerate(weights[:, units]):
+        on = {"sample_weight": weight}
+        areas = [metrics.roc_auc_score(truth == c, outputs[:, c], **on) for c in range(classes)]
+        expected = {
+            "accuracy": metrics.accuracy_score(truth, said, **on),
+            "balanced_accuracy": metrics.balanced_accuracy_score(truth, said, **on),
+            "auc": areas[1] if classes == 2 else np.mean(areas),
+        }
+        if classes == 2:
+            expected["sensitivity"] = metrics.recall_score(truth, said, **on)
+            expected["specificity"] = metrics.recall_score(truth, said, pos_label=0, **on)
+        assert {name: scores[name][row] for name in expected} == pytest.approx(expected)
+    assert (scorer.confusion(outputs) == metrics.confusion_matrix(truth, said)).all()
+
+
+def test_value_scores_agree_with_scikit_learn():
+    truth, said = 1e6 + np.random.default_rng(0).normal(size=(2, 30))
+    scores = Scorer(truth, 0, 0, np.arange(30), False).scores(said[:, None], np.ones((1, 30)))
+    assert scores["rmse"] == pytest.approx(metrics.root_mean_squared_error(truth, said))
+    assert scores["mae"] == pytest.approx(metrics.mean_absolute_error(truth, said))
+    assert scores["r2"] == pytest.approx(metrics.r2_score(truth, said))
+
+
+def test_subjects_vote_and_a_tie_counts_half():
+    truth, said = np.repeat([0, 0, 1, 1], 2), np.array([0, 0, 0, 1, 0, 0, 1, 1])
+    scorer = Scorer(truth, 2, 1, np.arange(8) // 2, by_subject=True)
+    assert scorer.scores(np.eye(2)[said], np.ones((1, 4)))["subject_accuracy"] == 2.5 / 4
+
+
+def test_more_epochs_of_the_same_subjects_do_not_narrow_the_interval():
+    truth, said = np.arange(20) % 2, np.arange(20) % 2 ^ (np.arange(20) < 6)
+    spans = []
+    for epochs in (1, 30):
+        scorer = Scorer(truth.repeat(epochs), 2, 1, np.arange(20).repeat(epochs), True)
+        scores = scorer.scores(np.eye(2)[said.repeat(epochs)], scorer.weights(0))
+        spans.append(interval(scores["accuracy"]))
+    assert spans[0] == pytest.approx(spans[1])
+
+
+@pytest.mark.parametrize(
+    ("right", "right_without", "words"),
+    [
+        (54, 50, "no better than chance"),
+        (90, 92, "the cube adds nothing here"),
+        (90, 89, "could be luck"),
+        (90, 70, "the cube helps"),
+    ],
+)
+def test_the_verdict(right, right_without, words):
+    truth = np.arange(100) % 2
+    scorer = Scorer(truth, 2, 1, np.arange(100), False)
+    said = {
+        MODEL: truth ^ (np.arange(100) >= right),
+        NO_CUBE: truth ^ (np.arange(100) >= right_without),
+        LARGEST_CLASS: 0 * truth,
+    }
+    scores = {name: scorer.scores(np.eye(2)[s], scorer.weights(0)) for name, s in said.items()}
+    assert words in verdict(scores, scorer, "samples")
+
+
+def test_a_perfect_score_from_few_people_is_still_uncertain():
+    truth = np.arange(120) // 60
+    scorer = Scorer(truth, 2, 1, np.arange(120) // 10, True)
+    scores = scorer.scores(np.eye(2)[truth], scorer.weights(0))
+    assert scorer.interval("accuracy", scores["accuracy"]) == pytest.approx((0.757, 1), abs=0.001)
+    assert scorer.interval("sensitivity", scores["sensitivity"])[0] == pytest.approx(
+        0.61, abs=0.001
+    )

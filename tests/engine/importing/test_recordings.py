@@ -1,0 +1,199 @@
+"""Recordings become epochs with the right values, labels and subjects, and nobody's name."""
+
+import shutil
+
+import mne
+import numpy as np
+import pandas as pd
+import pytest
+
+from neucube_gui.common.errors import InputError
+from neucube_gui.engine.data.infer_groups import with_structure
+from neucube_gui.engine.data.montage import electrode_positions
+from neucube_gui.engine.importing.load import read_dataset, read_files
+from support.raw_files import imported, saved, write_clinic, write_edf
+
+RAMP = np.arange(1000.0)[None]  # each value is its own time point
+FORMATS = {
+    "edf/MB0400FU.EDF": (200, 21, 21),
+    "edf/test_edf_overlapping_annotations.edf": (128, 64, 64),
+    "edf/test_reduced.edf": (512, 136, 0),
+    "edf/duplicate_channel_labels.edf": (250, 3, 3),
+    "bdf/test.bdf": (2048, 66, 66),
+    "bdf/test_bdf_stim_channel.bdf": (500, 3, 3),
+    "brainvision/test.vhdr": (1000, 26, 26),
+    "eeglab/sub-001_eeg_chunk_0.set": (95, 19, 19),
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_real_formats(reference, name):
+    dataset = read_dataset(path := reference / "formats" / name)
+    placed = np.isfinite(electrode_positions(dataset.variables)[:, 0]).sum()
+    assert (dataset.sampling_rate, len(dataset.variables), placed) == FORMATS[name]
+    volts = mne.io.read_raw(path, preload=True, verbose="error").get_data(list(dataset.variables))
+    for values, start in zip(dataset.values, dataset.timeline.start, strict=True):
+        np.testing.assert_allclose(values, 1e6 * volts[:, start : start + len(values)].T, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["raw_v73.mat", "epoched_v73.mat"])
+def test_fieldtrip_is_told_how_to_export(reference, name):
+    with pytest.raises(InputError, match=r"FieldTrip.*ft_write_data"):
+        read_dataset(reference / "formats/mat73" / name)
+
+
+def test_fif_without_its_bad_stretch(tmp_path):
+    info = mne.create_info(["Cz", "heart"], 100, ["eeg", "ecg"])
+    raw = mne.io.RawArray(np.vstack([RAMP, RAMP]) * 1e-6, info, first_samp=500, verbose="error")
+    raw.set_annotations(mne.Annotations([3], [1.5], ["BAD_blink"]))
+    raw.save(tmp_path / "a_raw.fif", verbose="error")
+    dataset = read_dataset(tmp_path / "a_raw.fif")
+    assert dataset.variables == ("Cz",)
+    assert dataset.values[:, 0, 0].round().tolist() == [0, 450, 650]
+
+
+def test_a_folder_per_class_and_no_names(tmp_path):
+    dataset = read_dataset(write_clinic(tmp_path / "Smith"))
+    assert (dataset.values.shape, dataset.classes) == ((30, 200, 3), ("fast", "slow"))
+    assert sorted(set(dataset.groups)) == [f"S0{number}" for number in range(1, 7)]
+    shown = [dataset.title, *dataset.notes, *dataset.sample_names, dataset.recipe.model_dump_json()]
+    assert not [text for text in shown if "Smith" in text or "Doe" in text]
+    assert "Smithf0.edf" in imported(tmp_path / "Smith", file_names=True).groups
+
+
+def test_a_copied_recording_is_the_same_subject(tmp_path):
+    write_clinic(tmp_path)
+    shutil.copy(tmp_path / "slow/Smiths0.edf", tmp_path / "slow/copy.edf")
+    dataset = read_dataset(tmp_path)
+    assert (dataset.group_count, with_structure(dataset)[0].group_count) == (7, 6)
+
+
+def test_a_participants_table(tmp_path):
+    for name in ("P01_a", "P01_b", "P02_a", "P10_a", "P11_a"):
+        write_edf(tmp_path / f"{name}.edf")
+    people = pd.DataFrame(
+        {
+            "id": ["p1", "p2", "p10"],
+            "Age": [70, 60, 50],
+            "Group": ["A", "C", "A"],
+            "MMSE": [9, 30, 12],
+        }
+    )
+    saved(people, tmp_path / "participants.tsv", sep="\t")
+    dataset = read_dataset(tmp_path)
+    assert dataset.targets[::5].tolist() == ["A", "A", "C", "A"]
+    assert dataset.groups[::5].tolist() == ["S01", "S01", "S03", "S04"]
+    assert {name: ages[::5].tolist() for name, ages in dataset.static.items()} == {
+        "Age": [70, 70, 60, 50]
+    }
+    assert "1 recordings without a label were left out." in dataset.notes
+    assert len(read_files([tmp_path / "P11_a.edf"], dataset.recipe, recall=True)) == 5
+
+
+def test_epochs_around_and_within_annotations(tmp_path):
+    notes = [(0.1, 0, "left"), (2, 2, "right"), (4, 4, "left"), (9.8, 0, "right")]
+    path = write_edf(tmp_path / "a.edf", RAMP, ["Cz"], notes=notes)
+    choices = {"signals__labels": "annotations", "signals__annotations": ["left", "right"]}
+    around = imported(path, **choices, signals__offset=-0.25, signals__length=1)
+    assert (around.values[:, 0, 0].round().tolist(), around.targets.tolist()) == (
+        [175, 375],
+        ["right", "left"],
+    )
+    tiled = imported(path, **choices, signals__epochs="fixed", signals__length=2)
+    assert (tiled.values[:, 0, 0].round().tolist(), tiled.targets.tolist()) == (
+        [200, 400, 600],
+        ["right", "left", "left"],
+    )
+
+
+@pytest.mark.parametrize("name", ["a.edf", "a.EDF"])
+def test_no_epoch_spans_a_pause(tmp_path, name):
+    path = write_edf(tmp_path / name, RAMP, ["Cz"], notes=[(8, None, "room for the later times")])
+    content = bytearray(path.read_bytes().replace(b"EDF+C", b"EDF+D"))
+    size = (len(content) - 768) // 10
+    for record in range(3, 10):  # the clock jumps by 10 s after the third record
+        notes = b"+1%d\x14\x14\0" % record + b"+18\x14go\x14\0" * (record == 8)
+        content[768 + record * size + 200 : 768 + (record + 1) * size] = notes.ljust(
+            size - 200, b"\0"
+        )
+    path.write_bytes(content)
+    assert read_dataset(path).values[:, 0, 0].round().tolist() == [0, 300, 500, 700]
+    around = imported(path, signals__epochs="around", signals__length=1)
+    assert around.values[:, 0, 0].round().tolist() == [800]
+
+
+def amplitude(dataset, hertz):
+    signal = dataset.values[-1, :, 0]
+    return (
+        2
+        * abs(np.fft.rfft(signal)[round(hertz * len(signal) / dataset.sampling_rate)])
+        / len(signal)
+    )
+
+
+def test_cleaning(tmp_path):
+    time = np.arange(2500) / 250
+    tones = 300 + sum(50 * np.sin(2 * np.pi * hertz * time) for hertz in (10, 50, 100))
+    spike = 1000.0 * (time == 3)
+    path = write_edf(tmp_path / "a.edf", [tones, spike], ["C3", "A1"], rate=250)
+    band = imported(path, signals__high_pass=1, signals__low_pass=70, signals__notch=50)
+    assert [amplitude(band, hertz) for hertz in (0, 10, 50, 100)] == pytest.approx(
+        [0, 50, 0, 0], abs=1.5
+    )
+    slower = imported(path, signals__rate=64)
+    assert slower.values.shape == (5, 128, 2)
+    assert [amplitude(slower[np.array([2])], hertz) for hertz in (10, 14, 28)] == pytest.approx(
+        [50, 0, 0], abs=1
+    )
+    assert np.abs(imported(path, signals__reference="average").values.sum(axis=2)).max() < 1e-9
+    to_ear = imported(path, signals__reference="A1", signals__channels=["C3"])
+    np.testing.assert_allclose(to_ear.values.ravel(), tones - spike, atol=0.1)
+    assert imported(path, signals__reject=500).timeline.start.tolist() == [0, 1000, 1500, 2000]
+    with pytest.raises(InputError, match="nothing above 125 Hz"):
+        imported(path, signals__low_pass=200)
+
+
+def test_recall_finds_channels_by_name_at_any_rate(tmp_path):
+    levels = np.array([[10.0], [20], [30]])
+    trained = read_dataset(
+        write_edf(tmp_path / "a.edf", levels + 0 * RAMP, ["EEG T3-Ref", "Fp1", "ECG"])
+    )
+    new = write_edf(tmp_path / "b.edf", levels + 0 * RAMP, ["O1", "FP1", "T7.."], rate=250)
+    dataset = read_files([new], trained.recipe, recall=True)
+    assert (dataset.variables, dataset.values.shape) == (("EEG T3-Ref", "Fp1"), (2, 200, 2))
+    np.testing.assert_allclose(dataset.values[1, 50], [30, 20], atol=0.1)
+    with pytest.raises(InputError, match=r"“c.edf” has no channel EEG T3-Ref"):
+        read_files([write_edf(tmp_path / "c.edf")], trained.recipe, recall=True)
+
+
+@pytest.mark.parametrize(
+    ("kept", "message"), [(0, "empty"), (100, "could not be read"), (3000, "cut off")]
+)
+def test_cut_off_files(tmp_path, kept, message):
+    path = write_edf(tmp_path / "a.edf")
+    path.write_bytes(path.read_bytes()[:kept])
+    with pytest.raises(InputError, match=message):
+        read_dataset(path)
+
+
+def test_labels_find_their_electrodes():
+    plain = electrode_positions(("Fp1", "Fp1", "FC5", "T7", "F7"))
+    found = electrode_positions(("EEG Fp1-Ref", "FP1", "Fc5.", "T3", "Fp1-F7", "heart"))
+    np.testing.assert_array_equal(found[:4], plain[:4])
+    np.testing.assert_allclose(found[4], (plain[0] + plain[4]) / 2)
+    assert np.isnan(found[5]).all() and plain[0, 0] < 0 < plain[0, 1]
+    assert np.isnan(
+        electrode_positions(tuple(f"{bank}{n}" for bank in "ABCDEF" for n in range(1, 17)))
+    ).all()
+
+
+def test_a_cut_off_brainvision_recording(reference, tmp_path):
+    for part in (reference / "formats/brainvision").iterdir():
+        (tmp_path / part.name).write_bytes(part.read_bytes()[:200_000])
+    with pytest.raises(InputError, match="cut off"):
+        read_dataset(tmp_path / "test.vhdr")
+
+
+def test_remarks_stay_out_of_the_recipe(tmp_path):
+    path = write_edf(tmp_path / "a.edf", notes=[(1, None, "Mrs Smith coughs")])
+    assert "Smith" not in read_dataset(path).recipe.model_dump_json()

@@ -1,0 +1,40 @@
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from neucube_gui.common.progress import SILENT
+from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.snn.settings import Preset
+from neucube_gui.engine.studies.early_prediction import _at_each_cut, study_earliness
+from support.samples import small, waves
+
+
+def test_the_earliest_point_is_where_the_classes_begin_to_differ():
+    values, labels = waves(count=60)
+    values[:, :22] = waves(count=60, labels=("same",), seed=1)[0][:, :22]
+    early = study_earliness(
+        replace(make_dataset(values, labels), sampling_rate=0.5), small("recommended")
+    )
+    assert_allclose(early.leads, np.arange(72, -1, -8))
+    assert early.scores[:5].max() < 0.72
+    assert early.seen[early.earliest(0.9)] in (24, 28)
+    assert " s ahead" in early.words(0.9) and "does not reach" in early.words(1.1)
+    assert (early.intervals[:, 0] <= early.scores).all() and (
+        early.scores <= early.intervals[:, 1]
+    ).all()
+
+
+@pytest.mark.parametrize("preset", get_args(Preset))
+def test_nothing_after_a_cut_affects_its_prediction(preset):
+    values, labels = waves()
+    altered, fold = values.copy(), (np.arange(18), np.arange(18, 24))
+    altered[18:, 20:] *= -50
+    first, second = (
+        _at_each_cut(make_dataset(v, labels), fold, small(preset), [10, 20, 30], SILENT)
+        for v in (values, altered)
+    )
+    assert_array_equal(first[:2], second[:2])
+    assert not np.array_equal(first[2], second[2])

@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import ttest_ind
+
+from neucube_gui.common.errors import InputError
+from neucube_gui.engine.data.dataset import Timeline
+from neucube_gui.engine.studies import cohorts
+from neucube_gui.engine.studies.personalised import compare_with_global, personalise
+from neucube_gui.engine.studies.similarity import Personalising, Pool, in_cohort
+from support.samples import opposite_cohorts, small
+
+SETTINGS = small("recommended")
+
+
+def test_it_beats_the_global_model_when_groups_respond_in_opposite_ways():
+    result = compare_with_global(opposite_cohorts(), SETTINGS, Personalising())
+    assert result.baselines[0].name == "global model"
+    assert result.model.scores["accuracy"] > 0.9 > 0.65 > result.baselines[0].scores["accuracy"]
+    assert "does better than the global model" in result.verdict
+
+
+def test_a_cohort_is_scored_on_its_members_alone():
+    dataset = opposite_cohorts()
+    options = Personalising(method="cohort", cohort={"smoker": ("YES",)})
+    result = compare_with_global(dataset, SETTINGS, options)
+    assert result.notes == ("Models learned from everyone, among those with smoker YES.",)
+    assert set(dataset.static["smoker"][result.tested]) == {"yes"}
+    assert result.model.scores["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize("as_newcomer", [False, True])
+def test_a_persons_own_samples_are_never_among_their_neighbours(as_newcomer):
+    dataset = opposite_cohorts()
+    newcomers = dataset[np.flatnonzero(dataset.groups == "P7")] if as_newcomer else None
+    personal = personalise(dataset, "P7", SETTINGS, Personalising(neighbours=12), newcomers)
+    assert len(personal.neighbourhood.people) == 12 and "P7" not in personal.neighbours.groups
+    assert set(personal.neighbours.static["smoker"]) == set(personal.own.static["smoker"])
+    assert (personal.prediction.answers == personal.own.targets).all()
+
+
+def test_a_variable_that_separates_the_outcomes_counts_most():
+    dataset = opposite_cohorts()
+    telling = (dataset.targets == "ill") + np.random.default_rng(0).normal(0, 0.3, len(dataset))
+    weights = Pool(
+        replace(dataset, groups=None, static=dataset.static | {"marker": telling}), Personalising()
+    ).weights
+    assert max(weights, key=weights.get) == "marker" and sum(weights.values()) == pytest.approx(1)
+
+
+def test_seasons_and_ranges_filter_a_cohort():
+    dataset, day = opposite_cohorts(), np.arange(120) * 9
+    dates = np.datetime64("2020-01-01") + day
+    dated = replace(dataset, timeline=Timeline(day, day, day, "recording", dates))
+    inside = in_cohort(dated, {"season": ("Dec–Feb",), "age": (40, 60)})
+    winter = np.isin([date.item().month for date in dates], (12, 1, 2))
+    assert (inside == winter & (abs(dataset.static["age"] - 50) <= 10)).all() and inside.any()
+
+
+def test_welchs_test_counts_each_person_once():
+    dataset = opposite_cohorts()
+    _, measure = cohorts.measure_of(dataset, "feature 1", None)
+    [found] = cohorts.compare_cohorts(dataset, "smoker", measure)
+    by_person, smokes = measure.reshape(-1, 2).mean(axis=1), dataset.static["smoker"][::2] == "yes"
+    expected = ttest_ind(by_person[~smokes], by_person[smokes], equal_var=False)
+    assert found.sizes == (30, 30)
+    assert (found.t, found.p_value) == pytest.approx((expected.statistic, expected.pvalue))
+
+
+def test_what_is_missing_is_named():
+    dataset = opposite_cohorts()
+    with pytest.raises(InputError, match="needs static variables"):
+        personalise(replace(dataset, static={}), "P1", SETTINGS, Personalising())
+    with pytest.raises(InputError, match="Widen the cohort"):
+        personalise(dataset, "P1", SETTINGS, Personalising(cohort={"age": (0, 1)}))
