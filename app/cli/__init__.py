@@ -4,11 +4,10 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 from ..common.errors import InputError, explain
-from ..hardware.errors import HardwareError
+from ..common.formats import APP_VERSION
 from . import head, modelling, studies
 from .options import check_output
 from .output import note
@@ -28,9 +27,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has had enough; the final flush must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except HardwareError as error:
-        note(f"neucube-gui: {error}")
-        return 2
     except (InputError, OSError, MemoryError) as error:
         note(f"neucube-gui: {explain(error)}")
         return 2
@@ -51,7 +47,7 @@ def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
         usage="%(prog)s [PATH]\n       %(prog)s COMMAND ...",
         description="With no command, opens the window, and PATH (data, a model or a study) in it.",
     )
-    parser.add_argument("--version", action="version", version=version("neucube-gui"))
+    parser.add_argument("--version", action="version", version=APP_VERSION)
     commands = parser.add_subparsers(metavar="COMMAND", required=True, prog="neucube-gui")
 
     for module in (modelling, studies, head):

@@ -9,13 +9,13 @@ from typing import Any, get_args
 from ..common.errors import InputError
 from ..common.settings import declared_settings
 from ..engine.data.dataset import Dataset
-from ..engine.data.recipe import Recipe, Role, Wishes, recipe_from
+from ..engine.data.recipe import Recipe, Role, Wishes
 from ..engine.data.targets import Task
 from ..engine.importing.load import are_raw, read_files
 from ..engine.reporting import summaries
 from ..engine.snn.settings import Preset, Settings
 from ..engine.storage.m1.parameters import read_any_settings
-from ..engine.storage.settings_file import read_settings
+from ..engine.storage.settings_file import read_recipe
 from .output import note, progress_line
 
 _RECIPE = dict(declared_settings(Recipe))
@@ -151,7 +151,7 @@ def read_data(options: argparse.Namespace) -> Dataset:
         raise InputError(
             "A recipe names its own columns. Leave out --recipe, or the column options."
         )
-    recipe = recipe_from(read_settings(options.recipe), options.recipe.name)
+    recipe = read_recipe(options.recipe)
     return read_files(options.data, recipe.changed(wishes.changes), options.task, progress_line())
 
 

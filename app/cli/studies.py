@@ -16,6 +16,7 @@ from ..engine.evaluation.fit_and_score import Comparison
 from ..engine.evaluation.metrics import TITLES, format_score
 from ..engine.importing.load import read_files
 from ..engine.reporting import summaries
+from ..engine.snn.settings import SETTINGS_FORMAT
 from ..engine.storage.settings_file import save_settings
 from ..engine.studies import cohorts
 from ..engine.studies.early_prediction import study_earliness
@@ -96,7 +97,7 @@ def _optimise(options: argparse.Namespace) -> None:
     if options.output:
         save_settings(result.best, options.output)
     facts = {
-        "settings": result.best.model_dump(mode="json"),
+        "settings": SETTINGS_FORMAT.stamped(result.best.model_dump(mode="json")),
         "search_score": best_of(result.trials).score,
     }
     show_evaluation(options, result.evaluation, facts, [summaries.describe_best(result)])

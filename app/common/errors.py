@@ -1,10 +1,32 @@
 """Failures that the user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class InputError(ValueError):
-    """Bad data, settings or files. The message names the cause and the next step."""
+    """Bad data, settings, files or devices. The message names the cause and the next step."""
+
+
+class DamageError(InputError):
+    """The parts of a stored value contradict each other, so that no kernel may be given it."""
+
+
+@contextmanager
+def reading(path: Path, kind: str, advice: str) -> Iterator[None]:
+    """For a library's decoder, which meets a damaged file with almost any kind of error."""
+    if not path.is_file():
+        raise InputError(f"There is no file “{path}”. Check its name, or choose it again.")
+    try:
+        yield
+    except (InputError, MemoryError, PermissionError):
+        raise
+    except Exception as error:
+        cause = str(error)[:160] or type(error).__name__
+        raise InputError(
+            f"“{path.name}” is damaged, or is not {kind} ({cause}). {advice}"
+        ) from None
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from .errors import InputError, listing
 
 
-class Group(BaseModel):
+class SettingsGroup(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def value(self, path: str) -> Any:
@@ -39,7 +39,7 @@ class Setting:
     zero: str = ""  # what 0 means, where it is special
     search: tuple[float, float] | None = None  # the range that the optimiser proposes
 
-    def applies(self, settings: Group) -> bool:
+    def applies(self, settings: SettingsGroup) -> bool:
         return all(settings.value(path) in values for path, values in self.when.items())
 
 
@@ -51,11 +51,13 @@ def setting(default: Any, title: str, help: str, *limits: float, **details: Any)
 
 
 @cache
-def declared_settings(group: type[Group], prefix: str = "") -> tuple[tuple[str, Setting], ...]:
+def declared_settings(
+    group: type[SettingsGroup], prefix: str = ""
+) -> tuple[tuple[str, Setting], ...]:
     """Every setting, by dotted path."""
     found: list[tuple[str, Setting]] = []
     for name, info in group.model_fields.items():
-        if isinstance(info.default, Group):
+        if isinstance(info.default, SettingsGroup):
             found += declared_settings(type(info.default), f"{prefix}{name}.")
         else:
             found += [(prefix + name, item) for item in info.metadata if isinstance(item, Setting)]
@@ -63,7 +65,7 @@ def declared_settings(group: type[Group], prefix: str = "") -> tuple[tuple[str, 
 
 
 def merged(
-    group: type[Group], base: Mapping[str, Any], changes: Mapping[str, Any]
+    group: type[SettingsGroup], base: Mapping[str, Any], changes: Mapping[str, Any]
 ) -> dict[str, Any]:
     """`base` with `changes`, whose keys may be nested or dotted."""
     result = dict(base)
@@ -71,14 +73,18 @@ def merged(
         name, _, rest = str(path).partition(".")
         info = group.model_fields.get(name)
         inner = {rest: value} if rest else value
-        if info is not None and isinstance(info.default, Group) and isinstance(inner, Mapping):
+        if (
+            info is not None
+            and isinstance(info.default, SettingsGroup)
+            and isinstance(inner, Mapping)
+        ):
             result[name] = merged(type(info.default), result.get(name, {}), inner)
         else:
             result[path] = value
     return result
 
 
-def complaint(group: type[Group], error: ValidationError) -> InputError:
+def complaint(group: type[SettingsGroup], error: ValidationError) -> InputError:
     problem = error.errors()[0]
     path = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":

@@ -4,20 +4,21 @@ import json
 from pathlib import Path
 
 import numpy as np
-from pydantic import ValidationError
 
+from ..common.errors import listing, reading
+from ..common.formats import Format
 from .audio.hrtf import Lookup
 from .audio.hrtf_files import read_responses
 from .audio.spectra import FREQUENCIES
-from .errors import HardwareError, reading
 from .profile import HeadSettings, Profile
 
-FORMAT, VERSION = "neucube-gui head profile", 1
+# Version 2 changed only the header.
+PROFILE_FORMAT = Format("neucube-gui head profile", "a head profile", (dict,))
 _ADVICE = "Choose a profile saved from the Head tab, or calibrate the head again."
 
 
 def profile_bytes(profile: Profile) -> bytes:
-    stored = {"format": FORMAT, "version": VERSION, "settings": profile.settings.model_dump()}
+    stored = PROFILE_FORMAT.stamped({"settings": profile.settings.model_dump()})
     if (lookup := profile.measured) is not None:
         stored["lookup"] = {
             "origin": profile.origin,
@@ -29,23 +30,13 @@ def profile_bytes(profile: Profile) -> bytes:
 
 
 def read_profile(path: Path) -> Profile:
-    with reading(path, "a head profile", _ADVICE):
-        stored = json.loads(path.read_bytes())
-        if stored["format"] != FORMAT or stored["version"] < 1:
-            raise ValueError("another format")
-        if stored["version"] > VERSION:
-            raise HardwareError(
-                f"“{path.name}” was saved by a newer NeuCube GUI. Update the app to open it."
-            )
-        if stored.keys() - {"format", "version", "settings", "lookup"}:
-            raise ValueError("unknown parts")
-        try:
-            settings = HeadSettings(**stored["settings"])
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise HardwareError(
-                f"“{path.name}” has a bad setting, {problem['loc'][0]}: {problem['msg']}. {_ADVICE}"
-            ) from None
+    with reading(path, PROFILE_FORMAT.title, _ADVICE):
+        stored = dict(json.loads(path.read_bytes()))
+    stored = PROFILE_FORMAT.upgraded(stored, path.name)
+    with reading(path, PROFILE_FORMAT.title, _ADVICE):
+        if unknown := stored.keys() - {"settings", "lookup"}:
+            raise ValueError(f"it holds {listing(sorted(unknown))}")
+        settings = HeadSettings().changed(stored["settings"])
         if "lookup" not in stored:
             return Profile(settings)
         parts = (np.array(stored["lookup"][key], float) for key in ("azimuths", "levels", "phases"))

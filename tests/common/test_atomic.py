@@ -10,8 +10,8 @@ from neucube_gui.common.errors import explain
 WRITER = """
 import os, resource, signal, sys
 from pathlib import Path
-from neucube_gui.engine.errors import explain
-from neucube_gui.engine.storage.atomic import atomic_write
+from neucube_gui.common.errors import explain
+from neucube_gui.common.atomic import atomic_write
 """
 
 

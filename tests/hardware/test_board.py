@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import serial
 
+from neucube_gui.common.errors import InputError
 from neucube_gui.hardware.devices.arduino import Board
 from neucube_gui.hardware.devices.serial_protocol import BAUD, GREETING, framed, parsed
-from neucube_gui.hardware.errors import HardwareError
 from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings
 from support.head_rigs import PAN_SERVO, PAN_STEP, TILT_SERVO, TILT_STEP, eventually
@@ -122,10 +122,10 @@ def test_an_unplugged_board_is_reported_and_resumes_where_it_was(uno):
     board = Board(uno.port, HeadSettings())
     go(board, Pose(-30, 5))
     uno.unplug()
-    with pytest.raises(HardwareError, match="unplugged"):
+    with pytest.raises(InputError, match="unplugged"):
         board.pose()
     board.close()
-    with pytest.raises(HardwareError, match="Plug the board in"):
+    with pytest.raises(InputError, match="Plug the board in"):
         Board(uno.port, HeadSettings())
     uno.plug_in()
     assert Board(uno.port, HeadSettings(), Pose(-30, 5)).pose() == Pose(-30, 5)

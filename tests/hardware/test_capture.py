@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
+from neucube_gui.common.errors import InputError
 from neucube_gui.hardware.control.controller import Mode
 from neucube_gui.hardware.control.head import Head
 from neucube_gui.hardware.devices.arduino import Board
 from neucube_gui.hardware.devices.camera import Video
 from neucube_gui.hardware.devices.microphones import SoundCard, stereo_inputs
-from neucube_gui.hardware.errors import HardwareError
 from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings, Profile
 from support.head_rigs import INPUT, PAN_SERVO, eventually
@@ -77,7 +77,7 @@ def test_unplugging_mid_turn_stops_the_head_and_it_can_go_on(sound_server, uno, 
 
 
 def test_an_absent_input_is_named(sound_server):
-    with pytest.raises(HardwareError, match="“USB ears” is not plugged in"):
+    with pytest.raises(InputError, match="“USB ears” is not plugged in"):
         SoundCard("USB ears")
 
 
@@ -100,7 +100,7 @@ def test_a_video_plays_round_and_round_until_its_file_goes(tmp_path):
     for _ in range(10):
         assert eventually(video.look).pixels.shape == (480, 640, 3)
     path.unlink()
-    with pytest.raises(HardwareError, match="stopped sending"):
+    with pytest.raises(InputError, match="stopped sending"):
         eventually(lambda: video.look() and False)
     video.close()
 
@@ -115,7 +115,7 @@ def test_a_camera_that_hangs_is_reported_without_waiting_for_it(monkeypatch):
     monkeypatch.setattr("cv2.VideoCapture", lambda number: capture)
     camera = Video(0)
     assert camera.look().pixels.shape == (360, 640, 3)
-    with pytest.raises(HardwareError, match="Camera 1 stopped sending"):
+    with pytest.raises(InputError, match="Camera 1 stopped sending"):
         eventually(camera.look)
     camera.close()
     freed.set()
@@ -124,5 +124,5 @@ def test_a_camera_that_hangs_is_reported_without_waiting_for_it(monkeypatch):
 
 def test_what_is_no_video_is_refused(tmp_path):
     (path := tmp_path / "notes.mp4").write_bytes(np.random.default_rng(0).bytes(5000))
-    with pytest.raises(HardwareError, match="gives no picture"):
+    with pytest.raises(InputError, match="gives no picture"):
         Video(path)

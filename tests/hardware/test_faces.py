@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from neucube_gui.hardware.errors import HardwareError
+from neucube_gui.common.errors import InputError
 from neucube_gui.hardware.geometry.pose import AHEAD, Pose
 from neucube_gui.hardware.simulation.room import TRUTH
 from neucube_gui.hardware.simulation.scenery import photograph
@@ -70,5 +70,5 @@ def test_a_yunet_file_runs_and_its_boxes_are_scaled_to_the_picture(tmp_path):
 )
 def test_what_is_not_yunet_is_refused(tmp_path, content):
     (path := tmp_path / "model.onnx").write_bytes(content)
-    with pytest.raises(HardwareError, match="not a YuNet face model"):
+    with pytest.raises(InputError, match="not a YuNet face model"):
         YuNet(path)

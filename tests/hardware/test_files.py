@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from scipy.io import wavfile
 
+from neucube_gui.common.errors import InputError
 from neucube_gui.hardware.audio.hrtf import Lookup, sphere_responses
 from neucube_gui.hardware.audio.hrtf_files import read_responses
-from neucube_gui.hardware.errors import HardwareError
 from neucube_gui.hardware.localisation.wav_file import locate_file
 from neucube_gui.hardware.profile import HeadSettings, Profile
 from neucube_gui.hardware.profile_file import profile_bytes, read_lookup, read_profile
@@ -121,7 +121,7 @@ def test_real_sofa_files_are_read_the_right_way_round(reference, name, same):
     ],
 )
 def test_unusable_sound_is_explained(tmp_path, change, rate, window, words):
-    with pytest.raises(HardwareError, match=words):
+    with pytest.raises(InputError, match=words):
         locate_file(wav(tmp_path, change(simulated_voice(10)), rate), None, window)
 
 
@@ -136,12 +136,12 @@ def test_unusable_sound_is_explained(tmp_path, change, rate, window, words):
     ],
 )
 def test_unusable_lookups_are_explained(tmp_path, changes, words):
-    with pytest.raises(HardwareError, match=words):
+    with pytest.raises(InputError, match=words):
         read_lookup(npz(tmp_path, **changes))
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(HardwareError, match=r"no file.*gone\.wav"):
+    with pytest.raises(InputError, match=r"no file.*gone\.wav"):
         locate_file(tmp_path / "gone.wav", None, None)
 
 
@@ -157,9 +157,9 @@ def test_a_version_1_profile_always_opens(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"version": 2}, "newer NeuCube GUI"),
+        ({"version": 99}, "newer NeuCube GUI"),
         ({"format": "something else"}, "not a head profile"),
-        ({"settings": {"speed": 9000}}, "bad setting, speed"),
+        ({"settings": {"speed": 9000}}, "setting speed cannot be 9000"),
         ({"lookup": {"azimuths": [0], "levels": [], "phases": [], "origin": ""}}, "damaged"),
     ],
 )
@@ -167,7 +167,7 @@ def test_newer_or_damaged_profiles_are_refused(tmp_path, changes, words):
     (path := tmp_path / "head.json").write_text(
         json.dumps(json.loads(VERSION_1.read_text()) | changes)
     )
-    with pytest.raises(HardwareError, match=words):
+    with pytest.raises(InputError, match=words):
         read_profile(path)
 
 
@@ -184,7 +184,7 @@ def test_damaged_files_give_a_message_or_a_sane_answer(tmp_path, write):
             damaged[place] = random.integers(256)
         target.write_bytes(damaged)
         refused += 1
-        with suppress(HardwareError):
+        with suppress(InputError):
             for window in locate_file(sound, lookup, None):
                 assert abs(window["azimuth"] or 0) <= 90 and 0 <= window["confidence"] <= 1
             refused -= 1

@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from neucube_gui.common.errors import InputError
 from neucube_gui.hardware.devices import arduino as board_module
 from neucube_gui.hardware.devices.arduino import Board, serial_ports
 from neucube_gui.hardware.devices.serial_protocol import GREETING, axes_of, framed, parsed
-from neucube_gui.hardware.errors import HardwareError
 from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings
 
@@ -55,7 +55,7 @@ def test_the_handshake_outlasts_an_unos_restart():
 )
 def test_a_wrong_board_is_explained(answer, words, monkeypatch):
     monkeypatch.setattr(board_module, "_START_SECONDS", 1)
-    with stand_in(answer) as port, pytest.raises(HardwareError, match=words):
+    with stand_in(answer) as port, pytest.raises(InputError, match=words):
         Board(port, HeadSettings())
 
 

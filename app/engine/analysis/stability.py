@@ -13,6 +13,7 @@ from ..model import stages
 from ..snn.settings import Settings
 from ..snn.wiring.graph_matching import correlations
 from ..utils.arrays import Array, ReadOnly
+from ..utils.stored import stored
 from .class_contrast import contrast_classes
 from .importance import find_importance
 from .inspector import Insight
@@ -22,6 +23,7 @@ SEEDS = 3
 _STABLE, _PARTLY = 0.8, 0.5
 
 
+@stored("stability")
 @dataclass(frozen=True)
 class Finding(ReadOnly):
     title: str

@@ -8,12 +8,14 @@ import numpy as np
 
 from ...common.errors import InputError, listing
 from ..utils.arrays import Array, ReadOnly
+from ..utils.stored import stored
 from .recipe import Recipe
 from .targets import Task, as_task, ordered_labels
 
 _PER_SAMPLE = ("values", "sample_names", "targets", "groups", "files")
 
 
+@stored("timeline")
 @dataclass(frozen=True)
 class Timeline(ReadOnly):
     """When each sample happened, counted in time points on one clock."""
@@ -32,6 +34,7 @@ class Timeline(ReadOnly):
         return replace(self, **{k: v[samples] for k, v in arrays.items() if np.ndim(v)})
 
 
+@stored("dataset")
 @dataclass(frozen=True)
 class Dataset(ReadOnly):
     """Build one with `make_dataset`, which checks it."""

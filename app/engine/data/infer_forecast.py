@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..utils.arrays import Array
+from ..utils.stored import stored
 from .dataset import Dataset
 from .overlap import Overlap
 
@@ -13,6 +14,7 @@ _MOST_HORIZON = 400
 _MOST_SAMPLES = 200
 
 
+@stored("forecast")
 @dataclass(frozen=True)
 class Continuation:
     """target = scale x (the variable, `horizon` points after the sample's end) + offset."""

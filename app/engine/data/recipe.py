@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...common.errors import InputError
-from ...common.settings import Group, setting
+from ...common.settings import SettingsGroup, setting
 from ..utils.arrays import Array
+from ..utils.stored import stored
 
 Role = Literal[
     "input",
@@ -51,7 +51,7 @@ _CROSSOVER = {"windows.layout": ("crossover",)}
 _SERIES = {"windows.layout": ("sliding", "season", "crossover", "whole")}
 
 
-class Columns(Group):
+class Columns(SettingsGroup):
     """What each column of one table is for. A long table's variables count as columns."""
 
     roles: dict[str, Role]
@@ -63,7 +63,7 @@ class Columns(Group):
         return next(iter(self.having(role)), None)
 
 
-class Reading(Group):
+class Reading(SettingsGroup):
     missing: str = setting(
         "",
         "Also missing",
@@ -126,7 +126,7 @@ class Reading(Group):
     spacing: float = setting(0.0, "Spacing", "The step that the model learned from.", 0, _LARGE)
 
 
-class Windows(Group):
+class Windows(SettingsGroup):
     layout: Literal["sliding", "season", "crossover", "whole", "rows"] = setting(
         "sliding",
         "Samples",
@@ -227,7 +227,7 @@ class Windows(Group):
         return np.where(targets > self.threshold, above, f"not {above}")
 
 
-class Inputs(Group):
+class Inputs(SettingsGroup):
     past_target: bool = setting(
         True,
         "The target's past",
@@ -268,7 +268,7 @@ class Inputs(Group):
     )
 
 
-class Signals(Group):
+class Signals(SettingsGroup):
     labels: Literal["none", "folder", "table", "annotations"] = setting(
         "none",
         "Labels from",
@@ -341,7 +341,8 @@ class Signals(Group):
     annotations: tuple[str, ...] = setting((), "Annotations", "The annotations to use.")
 
 
-class Recipe(Group):
+@stored("recipe")
+class Recipe(SettingsGroup):
     kind: Literal["tables", "recordings"] = setting("tables", "Kind", "What the files hold.")
     tables: tuple[Columns, ...] = setting((), "Tables", "The columns of each table.")
     file_names: bool = setting(
@@ -378,9 +379,3 @@ class Wishes:
         del changes["reading.spacing"], changes["inputs.levels"]
         changes = {path: value for path, value in changes.items() if value != ()}
         return cls(roles, changes | {"file_names": recipe.file_names})
-
-
-def recipe_from(saved: Mapping[str, Any], file: str) -> Recipe:
-    if "kind" not in saved:
-        raise InputError(f"“{file}” is not an import recipe. Save one from the import dialog.")
-    return Recipe().changed(saved)

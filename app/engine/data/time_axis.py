@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..utils.stored import stored
 from .dataset import Dataset
 
 _UNITS = (("weeks", 604_800), ("days", 86_400), ("hours", 3600), ("minutes", 60))
 
 
+@stored("time_axis")
 @dataclass(frozen=True)
 class TimeAxis:
     step: float  # the length of one time point

@@ -16,6 +16,7 @@ from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import plain_blas
+from ..utils.stored import stored
 from .executors import LOCAL, Workers, within_memory
 from .fit_and_score import MODEL, Comparison, run_fold
 from .metrics import Scorer, main_score_name
@@ -25,6 +26,7 @@ from .verdict import stdp_verdict, verdict
 _NEGATIVE_LABELS = {"control", "controls", "healthy", "normal", "negative", "no", "false", "0"}
 
 
+@stored("scores")
 @dataclass(frozen=True)
 class Result(ReadOnly):
     """How one method did."""
@@ -35,6 +37,7 @@ class Result(ReadOnly):
     intervals: dict[str, tuple[float, float] | None]
 
 
+@stored("evaluation")
 @dataclass(frozen=True)
 class Evaluation(ReadOnly):
     split: str  # in words

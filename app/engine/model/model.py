@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...common.errors import InputError
+from ...common.errors import DamageError, InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.recipe import Recipe
@@ -16,10 +16,12 @@ from ..snn.simulator.kernel import CHUNK
 from ..snn.simulator.network import Cube
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
+from ..utils.stored import stored
 
 Encoder = M1Encoder | PopulationEncoder
 
 
+@stored("prediction")
 @dataclass(frozen=True)
 class Prediction(ReadOnly):
     outputs: Array  # samples x classes of probabilities, or one column of values
@@ -33,6 +35,7 @@ class Prediction(ReadOnly):
         return self.outputs[:, 0]
 
 
+@stored("model")
 @dataclass(frozen=True)
 class Model:
     settings: Settings
@@ -46,6 +49,10 @@ class Model:
     readout: Readout
     choices: tuple[str, ...]  # what was decided from the data, in words
     recipe: Recipe | None = None
+
+    def __post_init__(self) -> None:
+        if not len(self.variables) == len(self.encoder.typical) == len(self.cube.input_neurons):
+            raise DamageError("the model's parts do not agree")
 
     def predict(
         self, dataset: Dataset, length: float = 0, progress: Progress = SILENT

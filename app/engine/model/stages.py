@@ -28,10 +28,12 @@ from ..snn.wiring.small_world import wire_m1
 from ..utils.arrays import Array
 from ..utils.memory import require_memory
 from ..utils.parallel import plain_blas
+from ..utils.stored import stored
 from .memory_estimate import require_room
 from .model import Encoder, Model, shortened
 
 
+@stored("encoded")
 @dataclass(frozen=True)
 class Encoded:
     dataset: Dataset  # shortened to the training length
@@ -56,6 +58,7 @@ class Encoded:
         return float(some.counts.any(axis=2).sum() / some.lengths.sum() / some.counts.shape[3])
 
 
+@stored("cube_state")
 @dataclass(frozen=True)
 class Wired:
     encoded: Encoded

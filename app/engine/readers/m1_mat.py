@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...common.errors import InputError, listing
+from ...common.errors import InputError, listing, reading
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
 from ..data.targets import Task
@@ -28,7 +28,7 @@ Struct = dict[str, Any]
 def read_structs(path: Path) -> Struct:
     """A file's variables by name. A JSON export goes by the name that it has in a .mat file."""
     require_memory(6 * path.stat().st_size, f"Reading “{path.name}”", "Save fewer samples in it.")
-    try:
+    with reading(path, "saved by MATLAB or NeuCube M1", "Save it again."):
         if path.suffix.lower() == ".json":
             content = json.loads(read_text(path), object_hook=_unpacked)
             return {FILE_TYPES[content["filetype"]]: content}
@@ -36,13 +36,6 @@ def read_structs(path: Path) -> Struct:
 
         with warnings.catch_warnings(action="ignore"):
             return {name: v for name, v in read_mat(path).items() if not name.startswith("__")}
-    except (MemoryError, PermissionError, FileNotFoundError):
-        raise
-    except Exception as error:  # SciPy and HDF5 meet a damaged file with almost any kind of error
-        raise InputError(
-            f"“{path.name}” is empty, damaged, or not saved by MATLAB or NeuCube M1 "
-            f"({str(error)[:100]}). Save it again."
-        ) from None
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import Any
 import mne
 import numpy as np
 
-from ...common.errors import InputError
+from ...common.errors import reading
 from ..utils.arrays import Array
 from .edf_header import EdfLayout, read_edf_layout
 
@@ -106,17 +106,12 @@ def open_recording(path: Path) -> Recording:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
-    try:
-        with mne.use_log_level("error"):
-            yield
-    except (InputError, MemoryError, PermissionError):
-        raise
-    except Exception as error:  # MNE meets a damaged file with almost any kind of error
-        raise InputError(
-            f"“{path.name}” could not be read as a continuous recording ({str(error)[:160]}). "
-            "Check that it is whole and that the files which belong to it lie beside it, or "
-            "export it again."
-        ) from None
+    advice = (
+        "Check that it is whole and that the files which belong to it lie beside it, or export it "
+        "again."
+    )
+    with reading(path, "a continuous recording", advice), mne.use_log_level("error"):
+        yield
 
 
 def _unmangled(text: str) -> str:

@@ -1,32 +1,19 @@
 """Reads a data set from NumPy's .npz format."""
 
-import zlib
+from collections.abc import Collection
 from pathlib import Path
-from tokenize import TokenError
-from zipfile import BadZipFile
+from typing import Any
 
-import numpy as np
 from numpy.lib.npyio import NpzFile
 
-from ...common.errors import InputError, listing
+from ...common.errors import InputError, reading
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
 from ..data.targets import Task
-
-ARCHIVE_DAMAGE = (
-    BadZipFile,
-    EOFError,
-    OSError,
-    RuntimeError,
-    SyntaxError,
-    TokenError,
-    ValueError,
-    zlib.error,
-)
-"""What zipfile and NumPy raise on a damaged archive."""
+from ..utils.arrays import Array
 
 _KEYS = {
-    "X": "values",
+    "x": "values",
     "y": "targets",
     "subject": "groups",
     "channels": "variables",
@@ -36,24 +23,25 @@ _KEYS = {
 }
 
 
+def read_arrays(
+    path: Path, kind: str, advice: str, wanted: Collection[str] = ()
+) -> dict[str, Array]:
+    """Those `wanted`, in lower case, or all. Arrays of Python objects would run code."""
+    with (
+        reading(path, kind, advice),
+        path.open("rb") as file,
+        NpzFile(file, allow_pickle=False) as archive,
+    ):
+        return {key: archive[key] for key in archive if key.casefold() in wanted or not wanted}
+
+
 def read_npz(path: Path, task: Task | None = None) -> Dataset:
-    with path.open("rb") as file:
-        try:
-            with NpzFile(file, allow_pickle=False) as archive:
-                stored = {key.casefold(): key for key in archive}
-                arrays = {
-                    argument: np.asarray(archive[stored[key.casefold()]])
-                    for key, argument in _KEYS.items()
-                    if key.casefold() in stored
-                }
-        except ARCHIVE_DAMAGE as error:
-            raise InputError(
-                f"“{path.name}” is damaged, or holds Python objects, which are unsafe to open "
-                f"({error}). Save it again with numpy.savez, using arrays of numbers or text."
-            ) from None
+    advice = "Save it with numpy.savez, as numbers or text: Python objects are unsafe to open."
+    found = read_arrays(path, "a data set", advice, _KEYS)
+    arrays: dict[str, Any] = {_KEYS[key.casefold()]: array for key, array in found.items()}
     if "values" not in arrays:
         raise InputError(
-            f"“{path.name}” has no array called X (it has {listing(stored.values()) or 'none'}). "
-            "Save the samples as X, laid out as samples × time × variables, and their labels as y."
+            f"“{path.name}” has no array called X. Save the samples as X, laid out as samples × "
+            "time × variables, and their labels as y."
         )
     return make_dataset(**arrays, task=task, title=path.stem)

@@ -1,9 +1,8 @@
 """A methods paragraph, assembled from the settings that were really used."""
 
-from importlib.metadata import version
-
 import numpy as np
 
+from ...common.formats import APP_VERSION
 from ...common.settings import declared_settings
 from ..evaluation.cross_validation import Evaluation
 from ..model.model import Model
@@ -17,7 +16,7 @@ def methods_paragraph(model: Model, evaluation: Evaluation) -> str:
     split = evaluation.split[0].lower() + evaluation.split[1:]
     baselines = ", ".join(result.name for result in evaluation.baselines)
     return (
-        f"The data were modelled with NeuCube GUI {version('neucube-gui')}, an independent "
+        f"The data were modelled with NeuCube GUI {APP_VERSION}, an independent "
         f"implementation of the NeuCube architecture. The {len(model.variables)} variables were "
         f"encoded as spikes ({_listed(settings, 'encoding')}) and fed to a three-dimensional "
         f"network of {cube.placed:,} spiking neurons with {synapses:,} synapses "

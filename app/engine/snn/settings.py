@@ -7,7 +7,9 @@ from zlib import crc32
 import numpy as np
 from pydantic import NonNegativeFloat
 
-from ...common.settings import Group, setting
+from ...common.formats import Format
+from ...common.settings import SettingsGroup, setting
+from ..utils.stored import stored
 
 Point = tuple[float, float, float]
 Preset = Literal["recommended", "m1"]
@@ -24,7 +26,7 @@ _RACING = {"readout.method": ("desnnm", "eesnn", "resnn")}
 _SPAN = {"readout.method": ("span",)}
 
 
-class Encoding(Group):
+class Encoding(SettingsGroup):
     method: Literal["population", "threshold", "step_forward", "moving_window", "bsa"] = setting(
         "population",
         "Method",
@@ -105,7 +107,7 @@ class Encoding(Group):
     )
 
 
-class CubeSettings(Group):
+class CubeSettings(SettingsGroup):
     shape: Literal["auto", "grid", "brain", "file"] = setting(
         "auto",
         "Shape",
@@ -268,7 +270,7 @@ class CubeSettings(Group):
     )
 
 
-class Learning(Group):
+class Learning(SettingsGroup):
     rule: Literal["auto", "stdp", "random"] = setting(
         "auto",
         "Rule",
@@ -332,7 +334,7 @@ class Learning(Group):
     )
 
 
-class ReadoutSettings(Group):
+class ReadoutSettings(SettingsGroup):
     method: Literal[
         "linear", "desnn", "desnn_1nn", "desnn_wknn", "desnnm", "eesnn", "resnn", "span"
     ] = setting(
@@ -470,7 +472,7 @@ class ReadoutSettings(Group):
     )
 
 
-class Validation(Group):
+class Validation(SettingsGroup):
     scheme: Literal["folds", "ratio", "leave_one_out"] = setting(
         "folds",
         "Method",
@@ -508,7 +510,11 @@ class Validation(Group):
     )
 
 
-class Settings(Group):
+SETTINGS_FORMAT = Format("NeuCube GUI settings", "a file of settings")
+
+
+@stored("settings")
+class Settings(SettingsGroup):
     preset: Preset = setting(
         "recommended",
         "Preset",
@@ -532,7 +538,7 @@ class Settings(Group):
     @classmethod
     def of(cls, preset: str | None = None, changes: Mapping[str, Any] | None = None) -> "Settings":
         """A preset with changes."""
-        changes = dict(changes or {})
+        changes = SETTINGS_FORMAT.upgraded(changes or {}, "settings")
         name = preset or changes.get("preset") or cls().preset
         return cls().changed(_PRESETS.get(str(name), {})).changed(changes | {"preset": name})
 

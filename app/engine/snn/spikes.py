@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..utils.arrays import Array, ReadOnly
+from ..utils.stored import stored
 
 NEVER = -1
 """The first-spike time of a silent neuron."""
 
 
+@stored("spikes")
 @dataclass(frozen=True)
 class Spikes(ReadOnly):
     """Encoded samples: how many spikes each line carries at each step, 0 past a sample's end."""

@@ -1,110 +1,118 @@
-"""The container of saved files: a zip of NumPy arrays and one JSON description.
+"""The container of models and studies: a zip of NumPy arrays and one JSON description.
 
-Only listed classes are rebuilt and arrays never hold objects, so opening a file runs no code.
+Only classes marked as stored are built, and arrays never hold objects, so opening runs no code.
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.lib.npyio import NpzFile
 
 from ...common.atomic import atomic_write
-from ...common.errors import InputError
-from ...common.settings import Group
-from ..readers.npz import ARCHIVE_DAMAGE
+from ...common.errors import DamageError, InputError, reading
+from ...common.formats import Format
+from ...common.settings import SettingsGroup
+from ..readers.npz import read_arrays
 from ..utils.arrays import Array
+from ..utils.stored import STORED
 
 Value = TypeVar("Value")
 
-_Arrays = dict[object, tuple[str, Array]]
-
 _DESCRIPTION = "description"
-_DAMAGE = (*ARCHIVE_DAMAGE, AttributeError, LookupError, TypeError)
+_ADVICE = "Open another copy of it, or make it again."
 
 
-@dataclass(frozen=True)
-class Format:
-    """A kind of file. The names of its classes and their fields are part of the format."""
+@dataclass
+class Entry:
+    """An object as the file holds it, before it is built. Migrations work on these."""
 
-    name: str
-    version: int
-    classes: tuple[type, ...]
+    tag: str
+    parts: dict[str, Any]
 
-    def save(self, value: object, path: Path) -> None:
-        arrays: _Arrays = {}
-        description = {
-            "format": self.name,
-            "version": self.version,
-            "content": self._flat(value, arrays),
-        }
-        text = np.frombuffer(json.dumps(description).encode(), np.uint8)
-        with atomic_write(path) as file:
-            np.savez(file, allow_pickle=False, **{_DESCRIPTION: text}, **dict(arrays.values()))
 
-    def load(self, path: Path, check: Callable[[Any], Value]) -> Value:
-        """`check` returns the content, or raises ValueError if it makes no sense."""
-        with self._opened(path) as archive:
-            description = json.loads(archive[_DESCRIPTION].tobytes())
-            if description["format"] != self.name:
-                raise InputError(f"“{path.name}” is a {description['format']}, not a {self.name}.")
-            if description["version"] > self.version:
-                raise InputError(
-                    f"“{path.name}” was saved by a newer NeuCube GUI. Update this one to open it."
-                )
-            return check(self._built(description["content"], dict(archive)))
+def save_archive(value: object, form: Format, path: Path) -> None:
+    arrays: dict[object, tuple[str, Array]] = {}
+    known = {each.kind: each for each in STORED.values()}
 
-    def describes(self, path: Path) -> bool:
-        """Whether the file claims to be of this kind, whatever its name."""
-        try:
-            with self._opened(path) as archive:
-                return bool(json.loads(archive[_DESCRIPTION].tobytes())["format"] == self.name)
-        except (InputError, OSError):
-            return False
+    def flat(item: Any) -> Any:
+        if isinstance(item, np.ndarray):
+            memory = (item.ctypes.data, item.shape, item.strides, item.dtype)  # stored once
+            return {"array": arrays.setdefault(memory, (f"array{len(arrays)}", item))[0]}
+        if isinstance(item, tuple):
+            return [flat(part) for part in item]
+        if isinstance(item, dict):
+            return {"mapping": {key: flat(part) for key, part in item.items()}}
+        if isinstance(item, SettingsGroup):
+            return {"class": known[type(item)].tag, "values": item.model_dump(mode="json")}
+        if is_dataclass(item):
+            stored = known[type(item)]
+            parts = {key: flat(getattr(item, name)) for name, key in stored.keys.items()}
+            return {"class": stored.tag, "fields": parts}
+        return item.item() if isinstance(item, np.generic) else item
 
-    @contextmanager
-    def _opened(self, path: Path) -> Iterator[Mapping[str, Array]]:
-        with path.open("rb") as file:
-            try:
-                with NpzFile(file, allow_pickle=False) as archive:
-                    yield archive
-            except InputError:
-                raise
-            except _DAMAGE:
-                raise InputError(
-                    f"“{path.name}” is damaged, or is not a {self.name}. "
-                    "Open another copy of it, or make it again."
-                ) from None
+    text = np.frombuffer(json.dumps(form.stamped({"content": flat(value)})).encode(), np.uint8)
+    with atomic_write(path) as file:
+        np.savez(file, allow_pickle=False, **{_DESCRIPTION: text}, **dict(arrays.values()))
 
-    def _flat(self, value: Any, arrays: _Arrays) -> Any:
-        if isinstance(value, np.ndarray):
-            memory = (value.ctypes.data, value.shape, value.strides, value.dtype)  # stored once
-            return {"array": arrays.setdefault(memory, (f"array{len(arrays)}", value))[0]}
-        if isinstance(value, tuple):
-            return [self._flat(item, arrays) for item in value]
-        if isinstance(value, dict):
-            return {"mapping": {key: self._flat(item, arrays) for key, item in value.items()}}
-        if isinstance(value, Group) and type(value) in self.classes:
-            return {"class": type(value).__name__, "values": value.model_dump(mode="json")}
-        if is_dataclass(value) and type(value) in self.classes:
-            parts = {f.name: self._flat(getattr(value, f.name), arrays) for f in fields(value)}
-            return {"class": type(value).__name__, "fields": parts}
-        return value.item() if isinstance(value, np.generic) else value
 
-    def _built(self, flat: Any, archive: Mapping[str, Array]) -> Any:
-        if isinstance(flat, list):
-            return tuple(self._built(item, archive) for item in flat)
-        if not isinstance(flat, dict):
-            return flat
-        if "array" in flat:
-            return archive[flat["array"]]
-        if "mapping" in flat:
-            return {key: self._built(item, archive) for key, item in flat["mapping"].items()}
-        kind = {kind.__name__: kind for kind in self.classes}[flat["class"]]
-        if issubclass(kind, Group):
-            return kind.model_validate(flat["values"])
-        return kind(**{name: self._built(item, archive) for name, item in flat["fields"].items()})
+def load_archive(kind: type[Value], form: Format, path: Path) -> Value:
+    """Only checksums and contradictions show damage. Any other failure may well be ours."""
+    arrays = read_arrays(path, form.title, _ADVICE)
+    with reading(path, form.title, _ADVICE):
+        document = json.loads(arrays[_DESCRIPTION].tobytes())
+        document["content"] = _entries(document["content"], arrays)
+    try:
+        value = _built(form.upgraded(document, path.name)["content"])
+        if not isinstance(value, kind):
+            raise DamageError("it holds something else")
+    except DamageError as error:
+        raise InputError(f"“{path.name}” is damaged: {error}. {_ADVICE}") from None
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"“{path.name}” is whole, but could not be opened. Unless it was edited, that is a "
+            f"fault of NeuCube GUI: keep the file, and report this text: {error!r}"
+        ) from error
+    return value
+
+
+def claims_to_be(form: Format, path: Path) -> bool:
+    """By its header, whatever its name."""
+    try:
+        with reading(path, form.title, _ADVICE):
+            text = read_arrays(path, form.title, _ADVICE, [_DESCRIPTION])[_DESCRIPTION].tobytes()
+            return bool(json.loads(text)["format"] == form.name)
+    except (InputError, OSError):
+        return False
+
+
+def _entries(flat: Any, arrays: Mapping[str, Array]) -> Any:
+    if isinstance(flat, list):
+        return tuple(_entries(item, arrays) for item in flat)
+    if not isinstance(flat, dict):
+        return flat
+    if "array" in flat:
+        return arrays[flat["array"]]
+    if "values" in flat:
+        return Entry(flat["class"], flat["values"])
+    inner = flat["fields" if "class" in flat else "mapping"]
+    parts = {key: _entries(item, arrays) for key, item in inner.items()}
+    return Entry(flat["class"], parts) if "class" in flat else parts
+
+
+def _built(item: Any) -> Any:
+    if isinstance(item, tuple):
+        return tuple(map(_built, item))
+    if isinstance(item, dict):
+        return {key: _built(part) for key, part in item.items()}
+    if not isinstance(item, Entry):
+        return item
+    stored = STORED[item.tag]
+    if issubclass(stored.kind, SettingsGroup):
+        return stored.kind.model_validate(item.parts)
+    names = {key: name for name, key in stored.keys.items()}
+    return stored.kind(**{names[key]: _built(part) for key, part in item.parts.items()})

@@ -1,36 +1,25 @@
-"""The model file. It holds what recall needs: no recordings, sample names or paths."""
+"""The model file. It holds what prediction needs: no recordings, sample names or paths."""
 
 from pathlib import Path
 
-from ..data.recipe import Recipe
+from ...common.formats import Format
+from ..model import stages as _  # noqa: F401
 from ..model.model import Model
-from ..snn.encoders.m1 import M1Encoder
-from ..snn.encoders.population import PopulationEncoder
-from ..snn.readouts.choose import READOUT_CLASSES
-from ..snn.settings import Settings
-from ..snn.simulator.network import Cube
-from .archive import Format
+from .archive import claims_to_be, load_archive, save_archive
+from .migrations import from_version_1
 
 MODEL_SUFFIX = ".neucube"
-MODEL_CLASSES = (Model, Settings, Recipe, Cube, M1Encoder, PopulationEncoder, *READOUT_CLASSES)
-MODEL_FORMAT = Format("NeuCube GUI model", 1, MODEL_CLASSES)
+MODEL_FORMAT = Format("NeuCube GUI model", "a NeuCube GUI model", (from_version_1,))
 
 
 def save_model(model: Model, path: Path) -> None:
-    MODEL_FORMAT.save(model, path)
+    save_archive(model, MODEL_FORMAT, path)
 
 
 def load_model(path: str | Path) -> Model:
-    return MODEL_FORMAT.load(Path(path), checked_model)
+    """Opens a `.neucube` file of any released version. Nothing in the file is run as code."""
+    return load_archive(Model, MODEL_FORMAT, Path(path))
 
 
 def is_model_file(path: Path) -> bool:
-    return path.suffix.lower() == MODEL_SUFFIX or MODEL_FORMAT.describes(path)
-
-
-def checked_model(model: object) -> Model:
-    if not isinstance(model, Model):
-        raise ValueError("not a model")
-    if not len(model.variables) == len(model.encoder.typical) == len(model.cube.input_neurons):
-        raise ValueError("the model's parts do not agree")
-    return model
+    return path.suffix.lower() == MODEL_SUFFIX or claims_to_be(MODEL_FORMAT, path)

@@ -4,25 +4,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..analysis.stability import Finding
-from ..data.dataset import Dataset, Timeline
-from ..data.time_axis import TimeAxis
-from ..evaluation.cross_validation import Evaluation, Result
-from ..model.model import Prediction
-from ..model.stages import Encoded, Wired
+from ...common.formats import Format
+from ..analysis import stability as _  # noqa: F401
 from ..model.steps import Step
-from ..snn.spikes import Spikes
-from ..studies.early_prediction import Earliness
-from ..studies.permutation import PermutationTest
-from ..tuning.optimiser import Optimisation, Trial
-from ..tuning.search_space import Search
-from ..workflow.workflow import Outcome, Recall, Workflow
-from .archive import Format
-from .model_file import MODEL_CLASSES, checked_model
+from ..studies import early_prediction, permutation  # noqa: F401
+from ..utils.stored import stored
+from ..workflow.workflow import Workflow
+from .archive import claims_to_be, load_archive, save_archive
+from .migrations import from_version_1
 
 STUDY_SUFFIX = ".neustudy"
 
 
+@stored("study")
 @dataclass(frozen=True)
 class Study:
     workflow: Workflow
@@ -34,38 +28,16 @@ class Study:
         return Study(replace(self.workflow, dataset=None, recall=None, outcomes=outcomes))
 
 
-_STAGES = (Dataset, Timeline, Encoded, Spikes, Wired, Prediction, Recall)
-_RESULTS = (
-    Evaluation,
-    Result,
-    PermutationTest,
-    Finding,
-    Earliness,
-    TimeAxis,
-    Optimisation,
-    Trial,
-    Search,
-)
-STUDY_FORMAT = Format(
-    "NeuCube GUI study", 1, (Study, Workflow, Outcome, *MODEL_CLASSES, *_STAGES, *_RESULTS)
-)
+STUDY_FORMAT = Format("NeuCube GUI study", "a NeuCube GUI study", (from_version_1,))
 
 
 def save_study(study: Study, path: Path) -> None:
-    STUDY_FORMAT.save(study, path)
+    save_archive(study, STUDY_FORMAT, path)
 
 
 def load_study(path: Path) -> Study:
-    return STUDY_FORMAT.load(path, _checked)
+    return load_archive(Study, STUDY_FORMAT, path)
 
 
 def is_study_file(path: Path) -> bool:
-    return path.suffix.lower() == STUDY_SUFFIX or STUDY_FORMAT.describes(path)
-
-
-def _checked(study: object) -> Study:
-    if not isinstance(study, Study):
-        raise ValueError("not a study")
-    if study.workflow.model is not None:
-        checked_model(study.workflow.model)
-    return study
+    return path.suffix.lower() == STUDY_SUFFIX or claims_to_be(STUDY_FORMAT, path)

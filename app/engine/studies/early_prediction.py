@@ -17,10 +17,12 @@ from ..evaluation.splits import Fold
 from ..model import stages
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
+from ..utils.stored import stored
 
 CUTS = 10
 
 
+@stored("early_prediction")
 @dataclass(frozen=True)
 class Earliness(ReadOnly):
     axis: TimeAxis

@@ -14,10 +14,12 @@ from ..snn.readouts.targets import answers_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
+from ..utils.stored import stored
 
 SHUFFLES = 199
 
 
+@stored("permutation_test")
 @dataclass(frozen=True)
 class PermutationTest(ReadOnly):
     score_name: str

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ...common.errors import InputError, listing
-from ...common.settings import Group, setting
+from ...common.settings import SettingsGroup, setting
 from ..data.dataset import Dataset
 from ..evaluation.knn import signal_to_noise
 from ..readers.cells import is_number
@@ -23,7 +23,7 @@ Condition = tuple[float, float] | tuple[str, ...]
 """A range of a number, or the allowed categories."""
 
 
-class Personalising(Group):
+class Personalising(SettingsGroup):
     method: Literal["nearest", "cohort"] = setting(
         "nearest",
         "Learn from",

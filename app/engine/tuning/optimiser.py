@@ -17,12 +17,14 @@ from ..evaluation.verdict import UNTUNED
 from ..snn.readouts.targets import answers_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array
+from ..utils.stored import stored
 from .search_space import Search
 from .strategies import SEARCHERS, Candidate
 
 _TIE_BREAK = 1e-6
 
 
+@stored("trial")
 @dataclass(frozen=True)
 class Trial:
     values: dict[str, float]
@@ -30,6 +32,7 @@ class Trial:
     merit: float  # higher is better
 
 
+@stored("optimisation")
 @dataclass(frozen=True)
 class Optimisation:
     search: Search

@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from ...common.errors import InputError
-from ...common.settings import Group, Setting, declared_settings, setting
+from ...common.settings import Setting, SettingsGroup, declared_settings, setting
 from ..snn.settings import Settings
+from ..utils.stored import stored
 
 MOST_TRIALS = 100_000
 
@@ -17,7 +18,7 @@ _GENETIC = {"method": ("genetic",)}
 _UNTICKED = {"cube.radius", "cube.leak", "learning.rounds", "readout.sigma", "readout.span_epochs"}
 
 
-class Range(Group):
+class Range(SettingsGroup):
     path: str
     low: float
     high: float
@@ -38,7 +39,8 @@ class Range(Group):
         return list(dict.fromkeys(self.at(share, evenly=True) for share in shares))
 
 
-class Search(Group):
+@stored("search")
+class Search(SettingsGroup):
     method: Literal["bayesian", "grid", "genetic", "quantum"] = setting(
         "bayesian",
         "Method",

@@ -19,6 +19,7 @@ from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
 from ..snn.simulator.observer import Watcher
 from ..tuning.optimiser import Optimisation
+from ..utils.stored import stored
 
 
 class State(Enum):
@@ -33,18 +34,21 @@ EARLINESS, PERSONALISED, SEARCH = "earliness", "personalised", "search"
 _EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25}
 
 
+@stored("computed")
 @dataclass(frozen=True)
 class Outcome:
     settings: Settings
     value: Any
 
 
+@stored("new_samples")
 @dataclass(frozen=True)
 class Recall:
     dataset: Dataset
     prediction: Prediction
 
 
+@stored("workflow")
 @dataclass(frozen=True)
 class Workflow:
     """Never changed in place: a run returns a new one, so a failed run loses nothing."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import HardwareError, reading
+from ...common.errors import InputError, reading
 from .hrtf import Lookup, Responses
 from .spectra import HIGHEST_RATE, LOWEST_RATE, Array
 
@@ -64,17 +64,17 @@ def _delayed(impulses: Array, samples: Array) -> Array:
 
 def _frontal(name: str, azimuths: Array, impulses: Array, rate: float) -> Responses:
     if impulses.ndim != 3 or impulses.shape[:2] != (len(azimuths), 2):
-        raise HardwareError(f"“{name}” does not hold two ears for each direction. {_ADVICE}")
+        raise InputError(f"“{name}” does not hold two ears for each direction. {_ADVICE}")
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
-        raise HardwareError(f"“{name}” has a sample rate of {rate:g} Hz. Use 8 to 384 kHz.")
+        raise InputError(f"“{name}” has a sample rate of {rate:g} Hz. Use 8 to 384 kHz.")
     azimuths, first = np.unique(((azimuths + 180) % 360 - 180).round(2), return_index=True)
     ahead = abs(azimuths) <= 90
     azimuths, impulses = azimuths[ahead], impulses[first[ahead]].astype(float)
     if len(azimuths) < 3 or azimuths[0] >= 0 or azimuths[-1] <= 0:
-        raise HardwareError(
+        raise InputError(
             f"“{name}” has too few directions in front of the head. "
             "Use a file with at least three, to both the left and the right."
         )
     if not (np.isfinite(impulses).all() and impulses.any(axis=2).all()):
-        raise HardwareError(f"“{name}” has empty or broken responses. Get a new copy of it.")
+        raise InputError(f"“{name}” has empty or broken responses. Get a new copy of it.")
     return Responses(azimuths, impulses / abs(impulses).max(), rate)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import HardwareError, reading
+from ...common.errors import InputError, reading
 from .spectra import HIGHEST_RATE, LOWEST_RATE, Array, channels_are_copies
 
 _ADVICE = "Record the left and right microphones as the two channels of an uncompressed WAV file."
@@ -21,16 +21,16 @@ def read_wav(path: Path) -> tuple[Array, int]:
     channels = 1 if sound.ndim == 1 else sound.shape[1]
     if channels != 2:
         counted = "one channel" if channels == 1 else f"{channels} channels"
-        raise HardwareError(f"“{path.name}” has {counted}, but a direction needs two. {_ADVICE}")
+        raise InputError(f"“{path.name}” has {counted}, but a direction needs two. {_ADVICE}")
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
-        raise HardwareError(f"“{path.name}” has a sample rate of {rate} Hz. Use 8 to 384 kHz.")
+        raise InputError(f"“{path.name}” has a sample rate of {rate} Hz. Use 8 to 384 kHz.")
     if not (len(sound) and abs(sound).max() < 1e12):
-        raise HardwareError(f"“{path.name}” is empty, or has values that are not sound. {_ADVICE}")
+        raise InputError(f"“{path.name}” is empty, or has values that are not sound. {_ADVICE}")
     if stored.dtype.kind in "iu":
         scale = 2.0 ** (8 * stored.itemsize - 1)
         sound = sound / scale - (stored.dtype.kind == "u")
     if channels_are_copies(sound):
-        raise HardwareError(
+        raise InputError(
             f"The two channels of “{path.name}” are identical, so it holds no direction. {_ADVICE}"
         )
     return sound, rate

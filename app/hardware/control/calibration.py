@@ -7,10 +7,10 @@ from typing import Any
 import cv2
 import numpy as np
 
+from ...common.errors import InputError
 from ..audio.cues import Cues, level_and_phase
 from ..audio.hrtf import Lookup, best_delay, correlation, phases_or_delay
 from ..audio.spectra import FREQUENCIES, Array, channels_are_copies, decibels, short_time_spectra
-from ..errors import HardwareError
 from ..geometry.optics import degrees_per_pixel
 from ..geometry.pose import AHEAD, Pose
 from ..localisation.localiser import WINDOW_SECONDS
@@ -31,19 +31,19 @@ def check_microphones(head: Head) -> Task:
     sound = yield from _record(head, 3, 0, 1)
     peaks = decibels(abs(sound).max(axis=0, initial=0) ** 2)
     if peaks.max() < _FAINT_DB:
-        raise HardwareError("Almost nothing was heard. Speak up, or raise the input's volume.")
+        raise InputError("Almost nothing was heard. Speak up, or raise the input's volume.")
     if peaks.max() - peaks.min() > _UNEVEN_DB:
-        raise HardwareError("Only one microphone is heard. Check the other's cable and volume.")
+        raise InputError("Only one microphone is heard. Check the other's cable and volume.")
     if channels_are_copies(sound):
-        raise HardwareError(
+        raise InputError(
             "Both channels are the same microphone. Choose a stereo input, and switch off any "
             "“mono” or “enhancement” option in the system's sound settings."
         )
     if (abs(sound) > 0.99).mean() > _CLIPPED_SHARE:
-        raise HardwareError("The sound is too loud, and is distorted. Lower the input's volume.")
+        raise InputError("The sound is too loud, and is distorted. Lower the input's volume.")
     delay = best_delay(_cues_of(head, sound)[1])
     if abs(delay) < _ASIDE_SECONDS:
-        raise HardwareError("The sound came from the middle. Stand further to the head's right.")
+        raise InputError("The sound came from the middle. Stand further to the head's right.")
     swapped = head.profile.settings.swapped != (delay < 0)
     ears = (
         "The ears were swapped, which is now corrected."
@@ -86,7 +86,7 @@ def measure_camera(head: Head) -> Task:
     slide, delay, width = yield from _nudge(head, 0, settings.right, settings.left)
     field = float(np.degrees(2 * np.arctan(width / 2 / abs(slide))))
     if not 10 <= field <= 150:
-        raise HardwareError(
+        raise InputError(
             "The picture did not move as far as the motors should have. Check that the camera "
             "turns with the head, and the motors' pulse per degree or steps per turn."
         )
@@ -111,7 +111,7 @@ def measure_lookup(head: Head) -> Task:
     _require(head, "motors", "microphones")
     left, right = min(head.profile.settings.left, 90), min(head.profile.settings.right, 90)
     if min(left, right) < 2 * _LOOKUP_STEP:
-        raise HardwareError("The head must be free to turn 30° each way. Widen its limits.")
+        raise InputError("The head must be free to turn 30° each way. Widen its limits.")
     pans = np.linspace(right, -left, round((left + right) / _LOOKUP_STEP) + 1)
     azimuths, heard = [], []
     for number, pan in enumerate(pans):
@@ -127,7 +127,7 @@ def measure_lookup(head: Head) -> Task:
         and np.ptp(lookup.delays) > _ASIDE_SECONDS
         and np.corrcoef(azimuths, lookup.delays)[0, 1] > 0.95
     ):
-        raise HardwareError(
+        raise InputError(
             "The sound did not move steadily from ear to ear as the head turned. Keep its source "
             "still, and check the microphones and the motors' directions first."
         )
@@ -140,11 +140,11 @@ def measure_lookup(head: Head) -> Task:
 def _require(head: Head, *parts: Part) -> None:
     for part in parts:
         if getattr(head, part) is None:
-            raise HardwareError(f"This needs the {part}. Close this window and connect them first.")
+            raise InputError(f"This needs the {part}. Close this window and connect them first.")
 
 
 def _with(head: Head, **changes: Any) -> Profile:
-    return replace(head.profile, settings=head.profile.settings.changed(**changes))
+    return replace(head.profile, settings=head.profile.settings.changed(changes))
 
 
 def _record(head: Head, seconds: float, done: float, share: float) -> Generator[float, None, Array]:
@@ -184,7 +184,7 @@ def _cues_of(head: Head, sound: Array) -> tuple[Array, Array]:
     weights, levels, phases = totals
     cross = phases / (weights.real + 0.5)
     if correlation(cross).max() / count < _LEAST_CLARITY:
-        raise HardwareError("No clear sound was heard. Make it louder, or bring it nearer.")
+        raise InputError("No clear sound was heard. Make it louder, or bring it nearer.")
     spread = np.hanning(9)
     smooth = np.convolve(levels.real, spread, "same") / (
         np.convolve(weights.real, spread, "same") + 0.1
@@ -197,7 +197,7 @@ def _nudge(
 ) -> Generator[float, None, tuple[float, float, int]]:
     """The focal length in pixels, signed as the picture slid; its delay; and its width."""
     if max(forwards, backwards) < _NUDGE:
-        raise HardwareError(f"The head must be free to turn {_NUDGE}°. Widen its limits.")
+        raise InputError(f"The head must be free to turn {_NUDGE}°. Widen its limits.")
     yield from _go(head, AHEAD, axis / 2)
     goal = Pose(*np.eye(2)[axis] * (_NUDGE if forwards >= _NUDGE else -_NUDGE))
     assert head.status.pixels is not None
@@ -211,7 +211,7 @@ def _nudge(
             shift, sharpness = _shift(first, head.picture.pixels)
             slides.append((head.picture.arrived, shift[axis]))
     if sharpness < 0.1 or abs(slides[-1][1]) < 2 or not turns[-1][1]:
-        raise HardwareError(
+        raise InputError(
             "The picture did not slide as the head turned. Point the camera at something still, "
             "bright and detailed, and check that it is fixed to the head."
         )

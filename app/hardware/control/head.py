@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ...common.errors import InputError
 from ..audio.ild_itd import Map
 from ..audio.spectra import Array, channels_are_copies, decibels
 from ..devices.base import Camera, Microphones, Motors, Picture
-from ..errors import HardwareError
 from ..geometry.optics import View
 from ..geometry.pose import AHEAD, Pose, Trail
 from ..localisation.localiser import Estimate, Localiser
@@ -253,7 +253,7 @@ class Head:
             return
         except StopIteration as end:
             self.news.append(end.value)
-        except HardwareError as error:
+        except InputError as error:
             self.news.append(Finding(str(error)))
         self._task, self.status.progress = None, None
         self._halt()
@@ -272,6 +272,6 @@ class Head:
     def _watching(self, part: Part) -> Iterator[None]:
         try:
             yield
-        except HardwareError as error:
+        except InputError as error:
             self.news.append(Lost(part, str(error)))
             self.attach(part, None)

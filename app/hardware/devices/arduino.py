@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import serial
 from serial.tools.list_ports import comports
 
-from ..errors import HardwareError
+from ...common.errors import InputError
 from ..geometry.pose import AHEAD, Pose
 from ..profile import HeadSettings
 from .serial_protocol import BAUD, GREETING, KINDS, VERSION, axes_of, framed, parsed
@@ -73,7 +73,7 @@ class Board:
         return Pose(*(axis.degrees(at) for axis, at in zip(self._axes, positions, strict=True)))
 
     def close(self) -> None:
-        with suppress(HardwareError), _unplugging():
+        with suppress(InputError), _unplugging():
             self._serial.write(framed("S"))
         with suppress(OSError):
             self._serial.close()
@@ -86,8 +86,8 @@ class Board:
                 case ["HEAD", version] if int(version) == VERSION:
                     return
                 case ["HEAD", _]:
-                    raise HardwareError(f"The board has another version of the sketch. {_UPLOAD}")
-        raise HardwareError(f"The board on {self._serial.port} does not answer. {_UPLOAD}")
+                    raise InputError(f"The board has another version of the sketch. {_UPLOAD}")
+        raise InputError(f"The board on {self._serial.port} does not answer. {_UPLOAD}")
 
     def _set_up(self, positions: list[int]) -> None:
         each = zip(self._axes, positions, strict=True)
@@ -100,13 +100,13 @@ class Board:
                 case ["AT", pan, tilt]:
                     return [int(pan), int(tilt)]
                 case ["ERR", "unset"]:
-                    raise HardwareError(
+                    raise InputError(
                         "The board restarted, which motors without a power supply of their own "
                         f"can cause. {_RECONNECT}"
                     )
                 case ["ERR", reason] if reason != "garbled":
-                    raise HardwareError(f"The board refused a command ({reason}). {_UPLOAD}")
-        raise HardwareError(f"The board stopped answering. {_RECONNECT}")
+                    raise InputError(f"The board refused a command ({reason}). {_UPLOAD}")
+        raise InputError(f"The board stopped answering. {_RECONNECT}")
 
     def _exchange(self, line: bytes) -> list[str] | None:
         with _unplugging():
@@ -127,7 +127,7 @@ def _opened(port: str) -> serial.Serial:
             if getattr(error, "errno", None) == errno.EACCES
             else "Plug the board in, close other programs that use it, and choose its port again."
         )
-        raise HardwareError(f"The port {device} could not be opened. {advice}") from error
+        raise InputError(f"The port {device} could not be opened. {advice}") from error
 
 
 @contextmanager
@@ -135,4 +135,4 @@ def _unplugging() -> Iterator[None]:
     try:
         yield
     except OSError as error:  # SerialException is one
-        raise HardwareError(f"The board was unplugged. {_RECONNECT}") from error
+        raise InputError(f"The board was unplugged. {_RECONNECT}") from error

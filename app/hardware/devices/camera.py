@@ -7,8 +7,8 @@ from pathlib import Path
 
 import cv2
 
+from ...common.errors import InputError
 from ..audio.spectra import Array
-from ..errors import HardwareError
 from .base import Picture
 
 _WIDTH, _HEIGHT = 640, 480
@@ -33,7 +33,7 @@ class Video:
         self._newest: deque[Picture] = deque(maxlen=1)
         if not self._read():
             self._capture.release()
-            raise HardwareError(f"{self._name} gives no picture. {advice}")
+            raise InputError(f"{self._name} gives no picture. {advice}")
         self._closing = threading.Event()
         self._reader = threading.Thread(target=self._keep_reading, daemon=True)
         self._reader.start()
@@ -42,7 +42,7 @@ class Video:
         if self._newest:
             return self._newest.pop()
         if not self._reader.is_alive() or time.monotonic() - self._arrived > _STALE_SECONDS:
-            raise HardwareError(f"{self._name} stopped sending. Check it, then click Connect.")
+            raise InputError(f"{self._name} stopped sending. Check it, then click Connect.")
         return None
 
     def close(self) -> None:

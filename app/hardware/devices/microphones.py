@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ...common.errors import InputError
 from ..audio.spectra import Array
 from ..audio.wav import read_wav
-from ..errors import HardwareError
 
 _SILENT_SECONDS = 2.0  # without a single block, not without sound
 _LATENCY_SECONDS = 0.04
@@ -26,7 +26,7 @@ class SoundCard:
     def __init__(self, name: str) -> None:
         sounddevice = _restarted_portaudio()
         if (device := _inputs(sounddevice).get(name)) is None:
-            raise HardwareError(f"“{name}” is not plugged in. Plug it in, or choose another input.")
+            raise InputError(f"“{name}” is not plugged in. Plug it in, or choose another input.")
         self._name, self._error = name, sounddevice.PortAudioError
         self._blocks: deque[Array] = deque(maxlen=_MOST_BLOCKS)
         self.rate = float(device["default_samplerate"])
@@ -43,7 +43,7 @@ class SoundCard:
             self._stream.start()
         except self._error as error:
             self.close()
-            raise HardwareError(
+            raise InputError(
                 f"“{name}” could not be opened ({error}). Close other programs that record, and "
                 "check that this app is allowed to use the microphone."
             ) from error
@@ -56,7 +56,7 @@ class SoundCard:
             self._heard = now
         # PortAudio raises nothing when a device goes: its blocks just stop.
         if not blocks and (not self._stream.active or now - self._heard > _SILENT_SECONDS):
-            raise HardwareError(
+            raise InputError(
                 f"The microphones ({self._name}) were unplugged. Plug them in, then click Connect."
             )
         return np.concatenate([np.empty((0, 2), np.float32), *blocks])
@@ -92,7 +92,7 @@ def _restarted_portaudio() -> Any:
         sounddevice._terminate()
         sounddevice._initialize()
     except Exception as error:  # OSError without the library; its own error if it cannot start
-        raise HardwareError(
+        raise InputError(
             f"Microphones cannot be used, because PortAudio is missing or did not start ({error}). "
             "Install it (libportaudio2 on Debian and Ubuntu), or use a WAV file."
         ) from error

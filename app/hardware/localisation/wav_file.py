@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ...common.errors import InputError
 from ..audio.spectra import Array
 from ..audio.wav import read_wav
-from ..errors import HardwareError
 from ..profile import Profile
 from ..profile_file import read_lookup
 from .localiser import SHORTEST_SECONDS, WINDOW_SECONDS, Localiser
@@ -23,7 +23,7 @@ def locate_file(wav: Path, lookup: Path | None, window: float | None) -> list[di
     """
     window = WINDOW_SECONDS if window is None else window
     if not SHORTEST_SECONDS <= window < math.inf:
-        raise HardwareError(f"The window must be at least {SHORTEST_SECONDS} seconds long.")
+        raise InputError(f"The window must be at least {SHORTEST_SECONDS} seconds long.")
     sound, rate = read_wav(wav)
     profile = Profile() if lookup is None else read_lookup(lookup)
     if profile.settings.swapped:

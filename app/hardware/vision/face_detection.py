@@ -9,8 +9,8 @@ import cv2
 import cv2.data
 import numpy as np
 
+from ...common.errors import reading
 from ..audio.spectra import Array
-from ..errors import reading
 from ..geometry.optics import Point
 
 _SEARCH_WIDTH = 320

@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 
 from ...common.atomic import write_whole
+from ...common.formats import APP_VERSION
 from ...common.progress import SILENT, Progress
 from ...engine.analysis.anatomy import CAUTION
 from ...engine.analysis.stability import TIMES, VARIABLES
@@ -106,7 +107,7 @@ def write_report(
             settings=workflow.settings.model_dump_json(indent=2),
             recipe=dataset.recipe.model_dump_json(indent=2) if dataset.recipe else "",
             seed=workflow.settings.seed,
-            version=version("neucube-gui"),
+            version=APP_VERSION,
             libraries=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
         )
     )

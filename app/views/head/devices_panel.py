@@ -87,7 +87,7 @@ class DeviceRow(QWidget):
             )
 
         link.failed.emit("")
-        link.work(self.worker, connect, lambda _: None)
+        self.worker.start(connect, lambda _: None)
 
 
 class DevicesPanel(QWidget):
@@ -130,7 +130,7 @@ class DevicesPanel(QWidget):
         self._searched = True
         for each, finder in ((self.microphones, stereo_inputs), (self.motors, serial_ports)):
             if not (each.connected or each.worker.busy):
-                self._link.work(each.worker, _job(finder), each.offer)
+                each.worker.start(_job(finder), each.offer)
 
     def _ask_for_port(self) -> str:
         name, given = QInputDialog.getText(self, "Another port", "Its name, such as COM3:")

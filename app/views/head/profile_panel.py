@@ -59,7 +59,7 @@ class ProfilePanel(QWidget):
             self._link.use(profile)
             self._remember(path, profile)
 
-        self._link.work(self._worker, lambda _: read_profile(path), opened)
+        self._worker.start(lambda _: read_profile(path), opened)
 
     def _save(self) -> None:
         def write(_: object) -> None:
@@ -69,7 +69,7 @@ class ProfilePanel(QWidget):
         name = "simulated head.json" if self._link.simulated else "my head.json"
         if chosen := ask_to_save(self, "Save the head profile", name, _KINDS):
             path = chosen
-            self._link.work(self._worker, write, lambda _: self._remember(path, profile))
+            self._worker.start(write, lambda _: self._remember(path, profile))
 
     def _remember(self, path: Path, profile: Profile) -> None:
         self._stored[self._link.simulated] = path.name, profile

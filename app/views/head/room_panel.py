@@ -62,12 +62,12 @@ class RoomPanel(QWidget):
         self._link.stage(speaker=Pose(self.direction.value(), self.height_box.value()))
 
     def _use_built_in(self) -> None:
-        self._link.work(self._worker, lambda _: built_in_room(), self._furnish)
+        self._worker.start(lambda _: built_in_room(), self._furnish)
 
     def _open_room(self) -> None:
         if path := ask_to_open(self, "Open a room", "Room responses (*.sofa *.npz)"):
-            self._link.work(
-                self._worker, lambda _: read_responses(path), lambda r: self._furnish(r, path.name)
+            self._worker.start(
+                lambda _: read_responses(path), lambda r: self._furnish(r, path.name)
             )
 
     def _furnish(self, responses: Responses, name: str = "") -> None:

@@ -66,17 +66,14 @@ class SettingsPanel(QWidget):
     def _open_lookup(self) -> None:
         link = self._link
         if path := ask_to_open(self, "Open a lookup", "Head responses (*.sofa *.npz)"):
-            link.work(
-                self._worker,
+            self._worker.start(
                 lambda _: read_lookup(path),
                 lambda read: link.use(replace(read, settings=link.profile.settings)),
             )
 
     def _open_yunet(self) -> None:
         if path := ask_to_open(self, "Open a YuNet model", "YuNet model (*.onnx)"):
-            self._link.work(
-                self._worker, lambda _: YuNet(path), lambda net: self._detect_with(net, path.name)
-            )
+            self._worker.start(lambda _: YuNet(path), lambda net: self._detect_with(net, path.name))
 
     def _detect_with(self, detector: Detector, name: str) -> None:
         self._link.order(lambda head: setattr(head.tracker, "detector", detector))

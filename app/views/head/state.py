@@ -2,22 +2,19 @@
 
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...common.errors import InputError, explain
-from ...common.progress import Progress
+from ...common.errors import explain
 from ...hardware.audio.hrtf import Responses
 from ...hardware.control.head import PARTS, STEP_SECONDS, Finding, Head, Lost, Sound, Status
 from ...hardware.control.loop import HeadLoop
-from ...hardware.errors import HardwareError
 from ...hardware.geometry.pose import Pose
 from ...hardware.profile import Profile
 from ...hardware.simulation.room import Scene, SimulatedRoom
-from ..widgets.worker import Job, Worker
+from ..widgets.worker import Worker
 
 
 class HeadLink(QObject):
@@ -56,7 +53,7 @@ class HeadLink(QObject):
         self.changed.emit()
 
     def edit(self, name: str, value: Any) -> None:
-        self.use(replace(self.profile, settings=self.profile.settings.changed(**{name: value})))
+        self.use(replace(self.profile, settings=self.profile.settings.changed({name: value})))
 
     def stage(self, **changes: Any) -> None:
         self.scene = replace(self.scene, **changes)
@@ -94,15 +91,6 @@ class HeadLink(QObject):
         worker = Worker(self)
         worker.failed.connect(self.failed)
         return worker
-
-    def work(self, worker: Worker, job: Job, on_done: Callable[[Any], object]) -> None:
-        def explained(progress: Progress) -> Any:
-            try:
-                return job(progress)
-            except HardwareError as error:
-                raise InputError(str(error)) from error
-
-        worker.start(explained, on_done)
 
     def shut_down(self) -> None:
         self._timer.stop()

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QDialog, QListWidget, QSplitter, QWidget
 
 from ...common.errors import InputError, explain
 from ...engine.data.dataset import Dataset
-from ...engine.data.recipe import Role, Wishes, recipe_from
+from ...engine.data.recipe import Role, Wishes
 from ...engine.importing.recordings.build import LABELS_NEEDED
 from ...engine.importing.source import Source
-from ...engine.storage.settings_file import read_settings, save_settings
+from ...engine.storage.settings_file import read_recipe, save_settings
 from ..widgets.basic import STRETCH, Banner, boxed, button, column, row, tip
 from ..widgets.file_dialogs import (
     RAW_FILES,
@@ -207,7 +207,7 @@ class ImportDialog(QDialog):
         if (path := ask_to_open(self, "Load a recipe", _RECIPES)) is None:
             return
         try:
-            self.wishes = Wishes.of(recipe_from(read_settings(path), path.name))
+            self.wishes = Wishes.of(read_recipe(path))
             self._refresh()
         except (InputError, OSError) as error:
             self.banner.say(explain(error))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QWidget
 
-from ...common.settings import Group, Setting, declared_settings
+from ...common.settings import Setting, SettingsGroup, declared_settings
 from .basic import Choice, boxed, button, caption, row, tip
 
 _LONGEST_SIDE = 1000
@@ -75,7 +75,10 @@ class Form(QWidget):
     edited = Signal(str, object)
 
     def __init__(
-        self, defaults: Group, names: Iterable[str], special: Mapping[str, Special] | None = None
+        self,
+        defaults: SettingsGroup,
+        names: Iterable[str],
+        special: Mapping[str, Special] | None = None,
     ) -> None:
         """`names` are the groups or single settings to show."""
         super().__init__()
@@ -94,7 +97,7 @@ class Form(QWidget):
                 self._rows.append((path, declared, editor, show))
         self.show_settings(defaults)
 
-    def show_settings(self, settings: Group) -> None:
+    def show_settings(self, settings: SettingsGroup) -> None:
         for path, declared, editor, show in self._rows:
             show(settings.value(path))
             self._layout.setRowVisible(editor, declared.applies(settings))

@@ -2,7 +2,6 @@
 
 import gc
 import sys
-from importlib.metadata import version
 from importlib.resources import files
 
 from PySide6.QtCore import Qt, QTimer
@@ -10,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication
 
 from ...common.errors import explain
+from ...common.formats import APP_VERSION
 from ...engine.workflow.warm_up import warm_up
 from ..widgets.theme import apply_theme
 from ..widgets.worker import Worker
@@ -26,7 +26,7 @@ def create_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setOrganizationName("NeuCube GUI")
     application.setApplicationName("NeuCube GUI")
-    application.setApplicationVersion(version("neucube-gui"))
+    application.setApplicationVersion(APP_VERSION)
     application.setWindowIcon(QIcon(str(files("neucube_gui.resources").joinpath("icon.png"))))
     application.setStyle("Fusion")
     apply_theme(chosen_theme())

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
+from ...common.formats import APP_VERSION
 from ...engine.importing.examples import EXAMPLES
 from ...engine.model.steps import GROUPS
 from ...engine.workflow.workflow import Workflow
@@ -79,7 +79,7 @@ def build_menus(
     manual = _action(help_menu, "&Manual", show_help, "F1")
     manual.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
     help_menu.addAction(manual)
-    about = partial(QMessageBox.about, window, "About", _ABOUT.format(version("neucube-gui")))
+    about = partial(QMessageBox.about, window, "About", _ABOUT.format(APP_VERSION))
     help_menu.addAction(_action(help_menu, "&About", about))
 
 

@@ -167,7 +167,7 @@ def test_recall_finds_channels_by_name_at_any_rate(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kept", "message"), [(0, "empty"), (100, "could not be read"), (3000, "cut off")]
+    ("kept", "message"), [(0, "empty"), (100, "is damaged"), (3000, "cut off")]
 )
 def test_cut_off_files(tmp_path, kept, message):
     path = write_edf(tmp_path / "a.edf")

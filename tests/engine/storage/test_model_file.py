@@ -12,6 +12,7 @@ from neucube_gui.common.errors import InputError
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.model.stages import fit_model
 from neucube_gui.engine.snn.settings import Preset
+from neucube_gui.engine.snn.simulator.network import Cube
 from neucube_gui.engine.storage.model_file import load_model, save_model
 from support.samples import small, wave_dataset, waves
 
@@ -63,6 +64,13 @@ def test_a_synapse_that_leads_nowhere_is_refused(saved):
 
     with pytest.raises(InputError, match="damaged"):
         load_model(rewritten(saved, change))
+
+
+def test_a_fault_of_ours_is_not_called_damage(saved, monkeypatch):
+    monkeypatch.setattr(Cube, "__post_init__", lambda self: self.nope)
+    with pytest.raises(InputError, match=r"is whole.*fault of NeuCube GUI.*nope") as caught:
+        load_model(saved)
+    assert "damaged" not in str(caught.value)
 
 
 def test_python_objects_are_never_loaded(saved):

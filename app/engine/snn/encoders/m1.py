@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....common.errors import DamageError
 from ...data.dataset import lengths_of
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import kernel
+from ...utils.stored import stored
 from ..settings import Encoding
 from ..spikes import Spikes
 from .imputation import fill_gaps, typical_values
@@ -14,6 +16,7 @@ from .imputation import fill_gaps, typical_values
 _BSA_FILTERS = {"short": (3, 0.8), "smooth": (7, 0.05), "long": (7, 0.8)}  # taps, cut-off
 
 
+@stored("encoder.m1")
 @dataclass(frozen=True)
 class M1Encoder(ReadOnly):
     method: str
@@ -43,7 +46,7 @@ class M1Encoder(ReadOnly):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not self.thresholds.shape == self.typical.shape == self.margins.shape or self.window < 1:
-            raise ValueError("the encoder's parts do not agree")
+            raise DamageError("the encoder's parts do not agree")
 
     @property
     def line_names(self) -> tuple[str, ...]:

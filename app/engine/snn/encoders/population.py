@@ -10,11 +10,13 @@ from typing import Self
 
 import numpy as np
 
+from ....common.errors import DamageError
 from ...data.dataset import Dataset, lengths_of
 from ...data.montage import electrode_positions
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import kernel
 from ...utils.parallel import parallel_map
+from ...utils.stored import stored
 from ..settings import Encoding
 from ..simulator.kernel import CHUNK
 from ..spikes import Spikes
@@ -30,6 +32,7 @@ _PARTNERS = 3
 _FITTED_ROWS, _FITTED_SAMPLES = 20_000, 96
 
 
+@stored("encoder.population")
 @dataclass(frozen=True)
 class PopulationEncoder(ReadOnly):
     typical: Array  # per variable
@@ -92,7 +95,7 @@ class PopulationEncoder(ReadOnly):
             and len(self.bands) == len(self.poles) <= 8
             and self.points_per_step >= 1
         ):
-            raise ValueError("the encoder's parts do not agree")
+            raise DamageError("the encoder's parts do not agree")
 
     @property
     def line_names(self) -> tuple[str, ...]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from ....common.errors import InputError
 from ....common.progress import SILENT, Progress
-from ...data.infer_forecast import Continuation
 from ...utils.parallel import plain_blas
 from ..settings import ReadoutSettings
 from .base import Bins, Heard, Lesson, Readout
@@ -14,8 +13,6 @@ from .esnn import Esnn
 from .linear import LINEAR_BINS, Linear
 from .span import Span
 from .timing import TIME_BINS
-
-READOUT_CLASSES = (Linear, Continuation, Desnn, Desnnm, Esnn, Span)
 
 _FOR_CLASSES_ONLY: dict[str, type[Desnnm | Esnn | Span]] = {
     "desnnm": Desnnm,

@@ -5,13 +5,16 @@ from typing import Self
 
 import numpy as np
 
+from ....common.errors import DamageError
 from ...utils.arrays import Array, ReadOnly
 from ...utils.jit import kernel, summing_kernel
+from ...utils.stored import stored
 from ..settings import ReadoutSettings
 from ..spikes import NEVER, Activity
 from .base import Bins, Heard, Lesson, widened
 
 
+@stored("readout.desnn")
 @dataclass(frozen=True)
 class Desnn(ReadOnly):
     weights: Array  # output neurons x cube neurons
@@ -119,7 +122,7 @@ def _output_weights(
 
 def distances(vectors: Array, stored: Array) -> Array:
     if vectors.shape[1] != stored.shape[1]:
-        raise ValueError("the readout does not fit this cube")
+        raise DamageError("the readout does not fit this cube")
     return _distances(vectors, stored)
 
 

@@ -6,12 +6,14 @@ from typing import Self
 import numpy as np
 
 from ...utils.arrays import Array, ReadOnly
+from ...utils.stored import stored
 from ..settings import ReadoutSettings
 from ..spikes import NEVER, Activity
 from .base import Bins, Heard, Lesson
 from .timing import TIME_BINS, race_outputs, rank_mod
 
 
+@stored("readout.desnnm")
 @dataclass(frozen=True)
 class Desnnm(ReadOnly):
     weights: Array  # output neurons x cube neurons

@@ -8,10 +8,12 @@ from typing import Self
 
 import numpy as np
 
+from ....common.errors import DamageError
 from ...data.dataset import lengths_of
 from ...utils.arrays import Array, ReadOnly
 from ...utils.jit import kernel
 from ...utils.memory import require_memory
+from ...utils.stored import stored
 from ..encoders.imputation import fill_gaps, typical_values
 from ..settings import ReadoutSettings
 from .base import Bins, Heard, Lesson
@@ -20,6 +22,7 @@ from .timing import TIME_BINS, alpha_smoothing, race_outputs, rank_mod
 _STATES = 3  # moments at which reSNN reads the cube
 
 
+@stored("readout.eesnn")
 @dataclass(frozen=True)
 class Esnn(ReadOnly):
     hears_cube: bool
@@ -111,7 +114,7 @@ class Esnn(ReadOnly):
 
     def predict(self, heard: Heard) -> Array:
         if self.weights.shape != (len(self.thresholds), np.count_nonzero(self.span) * self.fields):
-            raise ValueError("the readout's parts do not agree")
+            raise DamageError("the readout's parts do not agree")
         powers = self._powers()
         finish = [
             _firing_times(self.weights, self.thresholds, self.spike_order(vector), powers)

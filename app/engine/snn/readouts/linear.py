@@ -6,10 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from ....common.errors import DamageError
 from ....common.progress import SILENT, Progress
 from ...data.infer_forecast import Continuation
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import summing_kernel
+from ...utils.stored import stored
 from ..settings import ReadoutSettings
 from ..simulator.network import BAND, WAVE
 from .base import Bins, Heard, Lesson, widened
@@ -24,6 +26,7 @@ _REMEMBERED = 200  # samples kept, as rates, so that teaching more does not undo
 _SHARPNESSES = np.geomspace(0.2, 60, 40)
 
 
+@stored("readout.ridge")
 @dataclass(frozen=True)
 class Linear(ReadOnly):
     weights: Array  # outputs x FEATURES x neurons
@@ -134,7 +137,7 @@ class Linear(ReadOnly):
     def _outputs(self, heard: Heard) -> Array:
         rates = heard.activity.counts
         if self.weights.shape[1:] != (FEATURES, rates.shape[2]):
-            raise ValueError("the readout does not fit this cube")
+            raise DamageError("the readout does not fit this cube")
         features = pyramid(rates, np.arange(rates.shape[2])).reshape(len(rates), -1)
         outputs = _products(features, self.weights.reshape(len(self.weights), -1)) + self.offsets
         return np.asarray(outputs + self.anchor_share * _latest(self.anchor, heard.values))

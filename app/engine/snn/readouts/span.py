@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ...utils.arrays import Array, ReadOnly
+from ...utils.stored import stored
 from ..settings import ReadoutSettings
 from .base import Bins, Heard, Lesson
 from .timing import TIME_BINS, alpha_smoothing, race_outputs
@@ -14,6 +15,7 @@ DECAY = 0.5
 DESIRED = (np.arange(TIME_BINS) % 4 == 3).astype(np.float32)
 
 
+@stored("readout.span")
 @dataclass(frozen=True)
 class Span(ReadOnly):
     weights: Array  # cube neurons and a steady input x classes

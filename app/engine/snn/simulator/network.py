@@ -5,12 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from ....common.errors import DamageError
 from ...utils.arrays import Array, ReadOnly
+from ...utils.stored import stored
 from .kernel import CHUNK, Inflow, Network
 
 UNREAD, WAVE, BAND = -1, 0, 1
 
 
+@stored("cube")
 @dataclass(frozen=True)
 class Cube(ReadOnly):
     """Placed neurons come first, then twins.
@@ -53,7 +56,7 @@ class Cube(ReadOnly):
             and self.refractory >= 0
             and self.run_on >= 0
         ):
-            raise ValueError("the cube's neurons and synapses do not agree")
+            raise DamageError("the cube's neurons and synapses do not agree")
 
     @classmethod
     def unwired(cls, positions: Array, line_neurons: Array) -> "Cube":

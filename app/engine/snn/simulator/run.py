@@ -6,6 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
+from ....common.errors import DamageError
 from ....common.progress import SILENT, Progress
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
@@ -101,7 +102,7 @@ def new_record(
 ) -> Record:
     samples, steps = spikes.counts.shape[:2]
     if spikes.counts.shape[2:] != cube.line_neurons.shape or spikes.lengths.max() > steps:
-        raise ValueError("the spikes do not fit this cube")
+        raise DamageError("the spikes do not fit this cube")
     lengths = run_lengths(cube, spikes)
     slots = np.full(lengths.max(), -1)
     probed_steps = np.arange(len(slots)) if probed_steps is None else probed_steps
