@@ -13,7 +13,7 @@ from .engine.data.dataset import Dataset
 from .engine.data.make_dataset import make_dataset
 from .engine.data.targets import Task
 from .engine.model.model import Prediction
-from .engine.model.stages import fit_model, teach
+from .engine.model.stages import fit_model, partial_fit
 from .engine.snn.settings import Settings
 from .engine.storage.model_file import save_model
 from .engine.storage.settings_file import read_settings
@@ -65,7 +65,7 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "model_"):
             return self.fit(X, y, groups)
         dataset = self._dataset(X, y, groups)
-        self.model_ = teach(self.model_, dataset)
+        self.model_ = partial_fit(self.model_, dataset)
         self._remember_labels(np.ravel(y), dataset.known_targets)
         return self
 

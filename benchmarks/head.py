@@ -20,8 +20,8 @@ from neucube_gui.hardware.localisation.localiser import Localiser
 from neucube_gui.hardware.localisation.stream import Hearing
 from neucube_gui.hardware.profile import METHODS, Profile
 from neucube_gui.hardware.simulation.acoustics import in_a_room
-from neucube_gui.hardware.simulation.room import Scene
-from neucube_gui.hardware.simulation.run import Trial
+from neucube_gui.hardware.simulation.room import RoomScene
+from neucube_gui.hardware.simulation.run import SimulatedRun
 from neucube_gui.hardware.simulation.voices import SOUNDS
 from neucube_gui.hardware.vision.face_detection import ViolaJones
 from neucube_gui.hardware.vision.face_tracker import FaceTracker
@@ -123,7 +123,7 @@ def loop():
             runs = []
             for seed, azimuth in enumerate(range(-80, 81, 4)):
                 speaker = Pose(azimuth, seed % 5 * 4 - 8)
-                trial = Trial(Scene(speaker, sound, noise), room, seed=seed)
+                trial = SimulatedRun(RoomScene(speaker, sound, noise), room, seed=seed)
                 trial.head.follow()
                 runs.append(scenes.centring(trial.run(3), speaker))
             seconds, detours = np.array(runs).T

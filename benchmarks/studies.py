@@ -6,7 +6,7 @@ from common import reference_data, report, seconds, threads
 
 from neucube_gui.common.progress import SILENT
 from neucube_gui.common.settings import declared_settings
-from neucube_gui.engine.data.recipe import Wishes
+from neucube_gui.engine.data.recipe import RecipeOverrides
 from neucube_gui.engine.evaluation.cross_validation import evaluate
 from neucube_gui.engine.evaluation.executors import LOCAL
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
@@ -65,7 +65,7 @@ def readouts():
 def personal():
     stays = read_files(
         [reference_data() / "physionet2012"],
-        Wishes({"In-hospital_death": "target"}, {"reading.missing": "-1"}),
+        RecipeOverrides({"In-hospital_death": "target"}, {"reading.missing": "-1"}),
         None,
         SILENT,
     )

@@ -18,7 +18,7 @@ from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.views.cube.display_modes import CONTENTS
-from neucube_gui.views.dialogs.class_contrast import ClassesDialog
+from neucube_gui.views.dialogs.class_contrast import ClassContrastDialog
 from neucube_gui.views.dialogs.network import NetworkDialog
 from neucube_gui.views.widgets.worker import Worker
 from neucube_gui.views.window.application import create_application, open_window
@@ -90,7 +90,7 @@ def views(window, what, limit):
     def appear(name, show):
         times[name] = seconds(lambda: (show(), settle(window)))
 
-    window.focus.select(neuron=700)
+    window.selection.select(neuron=700)
     settle(window)
     with pauses() as gaps:
         for content, title in CONTENTS.items():
@@ -118,8 +118,8 @@ def views(window, what, limit):
         network.close()
         for control in (network.basis, network.tabs, network.route):
             control.setCurrentIndex(0)
-        appear("Two classes", lambda: window.analysis.open_dialog(ClassesDialog))
-        window.analysis.dialogs[ClassesDialog].close()
+        appear("Two classes", lambda: window.analysis.open_dialog(ClassContrastDialog))
+        window.analysis.dialogs[ClassContrastDialog].close()
     slow = sorted(times, key=times.get, reverse=True)
     print("   ", ", ".join(f"{name} {times[name]:.2f}" for name in slow[:6]))
     report(

@@ -48,7 +48,7 @@ def inside(user):
         ("output-weights", "Output weights", "Information", {"neuron": None, "sample": 2}),
         ("first-spikes", "First-spike order", "By sample", {}),
     ):
-        user.window.focus.select(**selection)
+        user.window.selection.select(**selection)
         user.choose(bench.cube.content, content)
         user.tab(bench.results, tab)
         save(user, name)
@@ -63,7 +63,7 @@ def inside(user):
     dialog = user.analyse("Network analysis")
     for place, name in enumerate(("clusters", "interactions", "routes", "regions")):
         dialog.tabs.setCurrentIndex(place)
-        user.window.focus.select(variable=3 if name == "routes" else None)
+        user.window.selection.select(variable=3 if name == "routes" else None)
         save(user, name, dialog)
     dialog.close()
     save(user, "classes", dialog := user.analyse("Compare two classes"))

@@ -21,7 +21,7 @@ def line(path, declared):
     values = ", ".join(f"`{choice}`" for choice in declared.choices)
     if declared.low is not None:
         values = f"{declared.low:,} to {declared.high:,} {declared.unit}".strip()
-        values += f"; 0 is {declared.zero}" * bool(declared.zero)
+        values += f"; 0 is {declared.zero}" if declared.zero else ""
     when = "".join(
         f" With `{other}` {' or '.join(allowed)}." for other, allowed in declared.when.items()
     )

@@ -9,9 +9,9 @@ from ..common.errors import InputError, listing
 from ..engine.evaluation.cross_validation import evaluate
 from ..engine.evaluation.executors import workers_at
 from ..engine.evaluation.fit_and_score import Comparison
-from ..engine.importing.load import read_for_recall
-from ..engine.importing.load_labelled import read_as_class, read_for_teaching
-from ..engine.model.stages import fit_model, teach
+from ..engine.importing.load import read_for_prediction
+from ..engine.importing.load_labelled import read_as_class, read_labelled
+from ..engine.model.stages import fit_model, partial_fit
 from ..engine.readers.m1_mat import read_structs
 from ..engine.reporting import summaries
 from ..engine.reporting.prediction_tables import (
@@ -102,7 +102,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         )
     if options.permutations > 0:
         test = permutation_test(dataset, settings, options.permutations, progress_line())
-        show_evaluation(options, result, {"p_value": test.p_value}, [test.words])
+        show_evaluation(options, result, {"p_value": test.p_value}, [test.description])
     else:
         show_evaluation(options, result, {}, [])
 
@@ -120,7 +120,7 @@ def _predict(options: argparse.Namespace) -> None:
         model, _ = m1_model(read_structs(options.model), options.model, options.data)
     else:
         model = load_model(options.model)
-    dataset = read_for_recall(options.data, model, progress_line())
+    dataset = read_for_prediction(options.data, model, progress_line())
     prediction = model.predict(dataset, progress=progress_line())
     columns = (overall_columns if options.overall else prediction_columns)(dataset, prediction)
     if not columns:
@@ -143,14 +143,14 @@ def _teach(options: argparse.Namespace) -> None:
     if options.label is not None:
         dataset = read_as_class(options.data, model, options.label, progress_line())
     else:
-        dataset, unknown = read_for_teaching(options.data, model, progress_line())
+        dataset, unknown = read_labelled(options.data, model, progress_line())
         if unknown:
             raise InputError(
                 f"The folder {listing(unknown)} is not one of the model's classes "
                 f"({listing(model.classes)}). Say which class the files belong to with --label; "
                 "a new name adds a class."
             )
-    model = teach(model, dataset, progress_line())
+    model = partial_fit(model, dataset, progress_line())
     save_model(model, options.output)
     show(options, {"classes": model.classes}, [model.choices[-1], f"Saved {options.output}"])
 

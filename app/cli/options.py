@@ -9,7 +9,7 @@ from typing import Any, get_args
 from ..common.errors import InputError
 from ..common.settings import declared_settings
 from ..engine.data.dataset import Dataset
-from ..engine.data.recipe import Recipe, Role, Wishes
+from ..engine.data.recipe import Recipe, RecipeOverrides, Role
 from ..engine.data.targets import Task
 from ..engine.importing.load import are_raw, read_files
 from ..engine.reporting import summaries
@@ -112,7 +112,7 @@ def assignments(words: Sequence[str]) -> dict[str, Any]:
     return changes
 
 
-def _wishes(options: argparse.Namespace) -> Wishes:
+def _overrides(options: argparse.Namespace) -> RecipeOverrides:
     given = vars(options)
     roles = {name: role for option, (role, _) in _COLUMN_OPTIONS.items() for name in given[option]}
     changes = {
@@ -124,7 +124,7 @@ def _wishes(options: argparse.Namespace) -> Wishes:
         changes["windows.outcome"] = "above"
     if options.epoch is not None and options.recipe is None:
         changes["signals.epochs"] = "fixed"
-    return Wishes(roles, changes | assignments(options.choices))
+    return RecipeOverrides(roles, changes | assignments(options.choices))
 
 
 def chosen_settings(options: argparse.Namespace, dataset: Dataset) -> Settings:
@@ -140,19 +140,21 @@ def chosen_settings(options: argparse.Namespace, dataset: Dataset) -> Settings:
 
 
 def read_data(options: argparse.Namespace) -> Dataset:
-    wishes = _wishes(options)
-    if (options.recipe or wishes != Wishes()) and not are_raw(options.data):
+    overrides = _overrides(options)
+    if (options.recipe or overrides != RecipeOverrides()) and not are_raw(options.data):
         raise InputError(
             f"“{options.data[0]}” is cut into samples already. Leave out the import options."
         )
     if options.recipe is None:
-        return read_files(options.data, wishes, options.task, progress_line())
-    if wishes.roles:
+        return read_files(options.data, overrides, options.task, progress_line())
+    if overrides.roles:
         raise InputError(
             "A recipe names its own columns. Leave out --recipe, or the column options."
         )
     recipe = read_recipe(options.recipe)
-    return read_files(options.data, recipe.changed(wishes.changes), options.task, progress_line())
+    return read_files(
+        options.data, recipe.changed(overrides.changes), options.task, progress_line()
+    )
 
 
 def prepare(options: argparse.Namespace) -> tuple[Dataset, Settings]:

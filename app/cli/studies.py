@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..common.errors import InputError
-from ..engine.data.recipe import Wishes
+from ..engine.data.recipe import RecipeOverrides
 from ..engine.evaluation.cross_validation import evaluate
 from ..engine.evaluation.executors import workers_at
 from ..engine.evaluation.fit_and_score import Comparison
@@ -152,7 +152,11 @@ def _personalise(options: argparse.Namespace) -> None:
             result = compare_with_global(dataset, settings, chosen, progress_line(), workers)
         show_evaluation(options, result, {}, [])
         return
-    new = read_files(options.new, dataset.recipe or Wishes(), recall=True) if options.new else None
+    new = (
+        read_files(options.new, dataset.recipe or RecipeOverrides(), predicting=True)
+        if options.new
+        else None
+    )
     personal = personalise(dataset, options.person, settings, chosen, new, progress_line())
     facts = {
         "neighbours": personal.neighbourhood.people.tolist(),

@@ -24,7 +24,7 @@ class SettingsGroup(BaseModel):
         try:
             return self.model_validate(merged(type(self), self.model_dump(), changes))
         except ValidationError as error:
-            raise complaint(type(self), error) from None
+            raise _invalid(type(self), error) from None
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def merged(
     return result
 
 
-def complaint(group: type[SettingsGroup], error: ValidationError) -> InputError:
+def _invalid(group: type[SettingsGroup], error: ValidationError) -> InputError:
     problem = error.errors()[0]
     path = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":

@@ -65,7 +65,7 @@ def test_unplugging_mid_turn_stops_the_head_and_it_can_go_on(sound_server, uno, 
     assert head.status.mode == Mode.TURNING
     (rig := sound_server if part == "microphones" else uno).unplug()
     [lost] = eventually(lambda: head.news, step)
-    assert lost.part == part and "unplugged" in lost.words
+    assert lost.part == part and "unplugged" in lost.description
     assert head.status.mode == Mode.STOPPED and getattr(head, part) is None
     if part == "microphones":
         assert np.ptp(uno.next_widths(PAN_SERVO, 25, step)) < 20
@@ -85,11 +85,12 @@ def test_without_portaudio_only_microphones_are_missing():
     script = """
 import ctypes.util
 ctypes.util.find_library = lambda name: None
-from neucube_gui.hardware import microphones, trial
-assert trial.final_error() < 2
+from neucube_gui.hardware.devices import microphones
+from neucube_gui.hardware.simulation import run
+assert run.final_error() < 2
 try:
     microphones.stereo_inputs()
-except microphones.HardwareError as error:
+except microphones.InputError as error:
     print(error)
 """
     assert "libportaudio2" in subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -15,7 +15,7 @@ VERSIONS = [1]
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_models_of_every_version_predict_what_they_did(version):
-    samples = load_study(HERE / "study_1.neustudy").workflow.recall.dataset
+    samples = load_study(HERE / "study_1.neustudy").workflow.new_samples.dataset
     expected = json.loads((HERE / f"expected_{version}.json").read_text())
     assert len(expected) >= 5
     for name, outputs in expected.items():
@@ -28,10 +28,12 @@ def test_models_of_every_version_predict_what_they_did(version):
 def test_studies_of_every_version_open_whole(user, version):
     user.file_command(HERE / f"study_{version}.neustudy", "File", "Open a study…")
     flow = user.workflow
-    assert not user.complaint and all(flow.state(step) == State.DONE for step in Step)
+    assert not user.error_message and all(flow.state(step) == State.DONE for step in Step)
     assert flow.dataset.recipe is not None and flow.dataset.timeline.dates is not None
     assert all(flow.finding(name) for name in (EARLINESS, PERMUTATION, SEARCH, STABILITY))
     assert user.window.workbench.cube.content.currentText() == "Activation level"
     assert_allclose(
-        flow.model.predict(flow.recall.dataset).outputs, flow.recall.prediction.outputs, atol=1e-4
+        flow.model.predict(flow.new_samples.dataset).outputs,
+        flow.new_samples.prediction.outputs,
+        atol=1e-4,
     )

@@ -11,7 +11,7 @@ class Demonstrator(User):
         self.wait_until(lambda: window.head and window.head.link.status.pixels is not None)
 
     @property
-    def complaint(self):
+    def error_message(self):
         banner = self.window.head.banner
         return banner.message.text() if banner.isVisible() else ""
 

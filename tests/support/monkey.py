@@ -150,7 +150,7 @@ class Monkey:
 
     def _check(self):
         """A result shown as current must be what the present data and settings give."""
-        assert "fault of its own" not in self.user.complaint
+        assert "fault of its own" not in self.user.error_message
         workflow, page = self.user.workflow, self.window.workbench.results.scores
         shown = workflow.evaluation
         if (

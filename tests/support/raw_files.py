@@ -4,7 +4,7 @@ import edfio
 import numpy as np
 import pandas as pd
 
-from neucube_gui.engine.data.recipe import Wishes
+from neucube_gui.engine.data.recipe import RecipeOverrides
 from neucube_gui.engine.importing.load import read_files
 
 
@@ -32,7 +32,7 @@ def saved(frame, path, **options):
 def imported(*paths, roles=None, **changes):
     """In the names of changes, __ stands for a dot."""
     named = {name.replace("__", "."): value for name, value in changes.items()}
-    return read_files(paths, Wishes(roles or {}, named))
+    return read_files(paths, RecipeOverrides(roles or {}, named))
 
 
 def write_edf(path, signals=None, labels=("Fp1", "C3", "O2"), rate=100, notes=(), hertz=10):

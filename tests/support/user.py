@@ -36,7 +36,7 @@ class User:
         return self.window.session.workflow
 
     @property
-    def complaint(self):
+    def error_message(self):
         banner = self.window.banner
         return banner.message.text() if banner.isVisible() else ""
 
@@ -132,7 +132,7 @@ class User:
     def run_all(self):
         self.click("Run all")
         self.wait()
-        assert not self.complaint
+        assert not self.error_message
 
     def analyse(self, title):
         """Opens one of the analysis windows."""

@@ -17,7 +17,7 @@ class Importer:
             user.click("Open a folder…" if path.is_dir() else "Open a file…")
         user.wait()
         self.dialog = QApplication.activeModalWidget()
-        assert isinstance(self.dialog, ImportDialog), user.complaint
+        assert isinstance(self.dialog, ImportDialog), user.error_message
         self.dialog.activateWindow()
         self.choices, self.preview = self.dialog.choices, self.dialog.preview
         user.wait()
@@ -27,7 +27,7 @@ class Importer:
         return self.preview.summary.toPlainText()
 
     @property
-    def complaint(self):
+    def error_message(self):
         return self.dialog.banner.message.text()
 
     def tab(self, title):
@@ -136,7 +136,7 @@ def validate(at):
     at.click("Import")
     at.user.click("Run all")
     at.user.wait()
-    assert not at.user.complaint
+    assert not at.user.error_message
     return at.user.workflow
 
 

@@ -46,7 +46,11 @@ def test_a_damaged_file_is_explained_and_loses_nothing(loaded, tmp_path, name, c
     before = loaded.workflow
     (tmp_path / name).write_bytes(b"PK\x03\x04 and then nothing")
     loaded.file_command(tmp_path / name, "File", command)
-    assert name in loaded.complaint and "damaged" in loaded.complaint and loaded.workflow is before
+    assert (
+        name in loaded.error_message
+        and "damaged" in loaded.error_message
+        and loaded.workflow is before
+    )
 
 
 def test_f1_opens_the_page_of_the_current_step(loaded):

@@ -17,7 +17,7 @@ from support.walkthroughs import WALKTHROUGHS, Importer, validate
 
 def walk(user, reference, name):
     def look(_, at):
-        assert not at.complaint
+        assert not at.error_message
         assert at.dialog.width() <= 1366 and at.dialog.height() <= 728
 
     return validate(WALKTHROUGHS[name](user, reference, look))
@@ -93,13 +93,13 @@ def test_mending_a_reading_saving_it_and_predicting(user, tmp_path, capsys):
     table = weather().astype({"rain": object})
     table.loc[4, "rain"] = "broken"
     at = Importer(user, path := saved(table, tmp_path / "t.csv"))
-    assert "Row 6, column “rain”" in at.complaint
+    assert "Row 6, column “rain”" in at.error_message
     at.tab("Reading")
     at.type(at.choices.missing, "broken")
     at.tab("Samples")
     at.choose(at.choices.target, "temp")
     at.type("windows.horizon", 3)
-    assert not at.complaint and "“temp”, 3 steps after" in at.summary
+    assert not at.error_message and "“temp”, 3 steps after" in at.summary
     assert count_like(user.pixels(at.preview.chart), BLUE) > 100
     at.click("Save recipe…", recipe := tmp_path / "recipe.json")
     trained = validate(at).dataset
@@ -107,7 +107,7 @@ def test_mending_a_reading_saving_it_and_predicting(user, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["samples"] == len(trained) == 76
 
     user.file_command(saved(weather(seed=1)[-20:], tmp_path / "new.csv"), "Run", "Predict a file…")
-    assert user.workflow.recall.dataset.sample_names.tolist() == ["Lund 2024-02-01"]
+    assert user.workflow.new_samples.dataset.sample_names.tolist() == ["Lund 2024-02-01"]
 
     user.file_command(path, "File", "Open a file…")
     again = Importer(user)
@@ -126,7 +126,7 @@ def test_recordings_from_folders_to_recall(user, tmp_path):
     assert validate(at).model.variables == ("Fp1", "O2")
     user.file_command(clinic / "slow/Smiths0.edf", "File", "Open a file…")
     Importer(user).click("Predict instead")
-    assert user.workflow.recall.prediction.answers.tolist() == ["slow"] * 5
+    assert user.workflow.new_samples.prediction.answers.tolist() == ["slow"] * 5
 
 
 def test_cancelling_and_closing_change_nothing(user, tmp_path):
@@ -134,7 +134,7 @@ def test_cancelling_and_closing_change_nothing(user, tmp_path):
     user.choose(at.choices.target, "rain")
     user.click("Cancel", at.dialog)
     user.wait()
-    assert at.complaint.startswith("Stopped") and not at.summary
+    assert at.error_message.startswith("Stopped") and not at.summary
     at.click("Close")
     assert user.workflow.dataset is None
 
@@ -159,7 +159,7 @@ def test_m1_files(user, reference):
     user.file_command(reference / "m1-files/parameters_v73.mat", "File", "Open a file…")
     assert (len(user.workflow.dataset), user.workflow.settings.cube.grid) == (9, (4, 3, 3))
     user.file_command(reference / "m1-files/cube.json", "File", "Open a file…")
-    assert user.workflow.recall.prediction.answers.tolist() == ["1", "2", "3"]
+    assert user.workflow.new_samples.prediction.answers.tolist() == ["1", "2", "3"]
 
 
 def test_the_real_example(user):

@@ -77,7 +77,7 @@ def test_playback_follows_the_slider_and_the_raster(trained):
     trained.type(page.sample, 3)
     page.slider.setValue(25)
     trained.wait()
-    raster = trained.window.focus.insight.replay(2).raster[0]
+    raster = trained.window.selection.inspector.replay(2).raster[0]
     assert "sam3 at 25 points" in view.scene.note
     assert_array_equal(view.scene.sizes > 3.5, raster[25, view.scene.neurons] > 0)
     trained.click("Play")

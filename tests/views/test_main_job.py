@@ -70,7 +70,7 @@ def test_load_train_save_reopen_and_recall_as_the_command_line_and_python_do(
     user.file_command(tmp_path / "saved.neucube", "File", "Open a model…")
     assert user.workflow.dataset is None
     user.file_command(fresh, "Run", "Predict a folder…")
-    assert len(cells(bench.results.recall.table)) == 7
+    assert len(cells(bench.results.new_samples.table)) == 7
     user.next_file(tmp_path / "window.csv")
     user.click("Export predictions…")
     user.wait()
@@ -98,7 +98,7 @@ def test_kedris_demos_from_folder_to_result(user, reference, demo, score, low, h
 def test_an_example_runs_in_one_click(user, example):
     user.click(example.title)
     user.wait()
-    assert not user.complaint and user.workflow.state(Step.VALIDATE) == State.DONE
+    assert not user.error_message and user.workflow.state(Step.VALIDATE) == State.DONE
 
 
 def test_a_dropped_folder_opens_and_becomes_recent(user, folder):
@@ -169,7 +169,7 @@ def test_cancelling_an_error_or_closing_leaves_the_result_whole(trained, tmp_pat
     trained.window.session.edit("cube.grid", [1, 1, 2])
     trained.click("Run all")
     trained.wait()
-    assert "too few" in trained.complaint and trained.workflow.outcomes is before.outcomes
+    assert "too few" in trained.error_message and trained.workflow.outcomes is before.outcomes
     trained.window.session.edit("cube.grid", [6, 6, 6])
     pause_in_training(trained)
     trained.next_answer("Discard")
@@ -232,9 +232,9 @@ def test_every_setting_has_a_control_with_a_tooltip(loaded):
 
 
 WITHOUT_OPENGL = """
-from neucube_gui.views.application import create_application, open_window
-from neucube_gui.engine.study.steps import Step
-from neucube_gui.views.theme import BLUE
+from neucube_gui.views.window.application import create_application, open_window
+from neucube_gui.engine.model.steps import Step
+from neucube_gui.views.widgets.theme import BLUE
 from pathlib import Path
 from support.user import User, count_like
 import sys

@@ -14,7 +14,7 @@ from support.walkthroughs import Importer
 
 def train(user, dataset):
     user.window.session.keep(Workflow(dataset, small("recommended")).run(Step.TRAIN_CLASSIFIER))
-    return user.window.workbench.results.recall
+    return user.window.workbench.results.new_samples
 
 
 def test_predictions_show_file_names_that_the_recovery_file_lacks(user, tmp_path):
@@ -23,9 +23,9 @@ def test_predictions_show_file_names_that_the_recovery_file_lacks(user, tmp_path
     assert [row[:3] for row in cells(page.table)] == [["Mia.edf", "fast", "5 of 5 epochs"]]
     user.choose(page.rows, "Every sample")
     assert [row[1:3] for row in cells(page.table)] == [["fast", "Mia.edf"]] * 5
-    recovery = user.window.keeper.recovery_file
+    recovery = user.window.saver.recovery_file
     user.wait_until(recovery.exists)
-    assert load_study(recovery).workflow.recall is None
+    assert load_study(recovery).workflow.new_samples is None
 
 
 def test_forecasts_come_first(user, tmp_path):
@@ -68,7 +68,7 @@ def test_a_new_persons_age_and_sex_are_typed_or_come_from_a_table(user, tmp_path
     assert dialog.neighbours.viewport().height() >= 6 * dialog.neighbours.rowHeight(0)
 
     saved(pd.DataFrame({"Patient": ["Mia"], "Age": [30], "Sex": ["F"]}), tmp_path / "new/p.csv")
-    user.window.session.recall(tmp_path / "new")
+    user.window.session.predict(tmp_path / "new")
     user.wait()
     assert not dialog.traits.isVisible()
     user.click(dialog.make)

@@ -22,7 +22,7 @@ def test_a_study_keeps_data_settings_results_and_views(trained, folder, tmp_path
     trained.choose(bench.cube.content, "Activation level")
     QTest.keyClick(bench.cube.view, Qt.Key.Key_Up)
     trained.tab(bench.results, "ROC")
-    trained.window.focus.select(variable=2, sample=5)
+    trained.window.selection.select(variable=2, sample=5)
     trained.file_command(path, "File", "Save the study")
     before, views = trained.workflow, bench.state()
 
@@ -58,21 +58,21 @@ def test_unsaved_work_is_asked_about(loaded, folder, tmp_path):
 
 
 def test_settings_and_results_survive_a_crash_without_the_recordings(trained, tmp_path):
-    keeper, before = trained.window.keeper, trained.workflow
-    trained.wait_until(lambda: keeper._backed_up is before)
+    saver, before = trained.window.saver, trained.workflow
+    trained.wait_until(lambda: saver._backed_up is before)
     trained.wait()
-    content = keeper.recovery_file.read_bytes()
+    content = saver.recovery_file.read_bytes()
     assert not any(
         sample[:2].astype(kind).tobytes() in content
         for sample in waves()[0]
         for kind in (np.float32, float)
     )
-    keeper.offer_recovery()  # the file of a window that is still open is not offered
+    saver.offer_recovery()  # the file of a window that is still open is not offered
 
-    orphan = keeper.recovery_file.with_stem("crashed")
+    orphan = saver.recovery_file.with_stem("crashed")
     orphan.write_bytes(content)
     trained.next_answer("Yes")
-    keeper.offer_recovery()
+    saver.offer_recovery()
     trained.wait()
     after = trained.workflow
     assert after.dataset is None and after.settings == before.settings

@@ -32,7 +32,10 @@ class Contrast:
 
 
 def contrast_classes(
-    wired: stages.Wired, settings: Settings, labels: tuple[str, str], progress: Progress = SILENT
+    wired: stages.CubeState,
+    settings: Settings,
+    labels: tuple[str, str],
+    progress: Progress = SILENT,
 ) -> Contrast:
     """Both see equally many samples, or the larger class would just look more strongly wired."""
     if labels[0] == labels[1]:

@@ -13,7 +13,7 @@ from ..evaluation.fit_and_score import in_classes
 from ..evaluation.splits import Fold
 from ..model.model import points_in
 from ..model.stages import fit_model
-from ..snn.readouts.targets import answers_of
+from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
@@ -38,7 +38,7 @@ def find_importance(
     # A fold of one sample has nobody to swap with.
     scheme = "ratio" if settings.validation.scheme == "ratio" else "folds"
     plan = plan_validation(dataset, settings.changed({"validation.scheme": scheme}))
-    dataset, answers, width = plan.dataset, answers_of(plan.dataset), len(dataset.variables)
+    dataset, answers, width = plan.dataset, y_of(plan.dataset), len(dataset.variables)
     length = settings.encoding.training_length
     points = points_in(length, dataset.values.shape[1])
     edges = np.unique(np.linspace(0, points, _WINDOWS + 1).round().astype(int))

@@ -31,7 +31,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
-class Insight:
+class CubeInspector:
     cube: Cube
     variables: tuple[str, ...]
     settings: Settings

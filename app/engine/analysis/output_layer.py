@@ -5,79 +5,83 @@ import numpy as np
 from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..model.model import Model
-from ..snn.readouts.base import listen
+from ..snn.readouts.base import transform
 from ..snn.readouts.desnn import Desnn, output_potentials
 from ..snn.simulator.run import simulate
 from ..snn.spikes import NEVER
 from ..utils.arrays import Array
-from .inspector import Insight
+from .inspector import CubeInspector
 
 
-def _model(insight: Insight) -> Model:
-    if insight.model is None:
+def _model(inspector: CubeInspector) -> Model:
+    if inspector.model is None:
         raise InputError("This view needs the output layer. Run Train classifier first.")
-    return insight.model
+    return inspector.model
 
 
-def _weights(insight: Insight, samples: Array | slice) -> Array:
-    model, encoded = _model(insight), insight.samples
+def _weights(inspector: CubeInspector, samples: Array | slice) -> Array:
+    model, encoded = _model(inspector), inspector.samples
     values = encoded.dataset.values[samples]
     return model.readout.influence(
-        listen(model.cube, encoded.spikes[samples], values, model.readout.bins)
+        transform(model.cube, encoded.spikes[samples], values, model.readout.bins)
     )
 
 
-def sample_weights(insight: Insight, sample: int) -> Array:
+def sample_weights(inspector: CubeInspector, sample: int) -> Array:
     """How much each neuron, twins too, counts toward this sample's answer."""
-    return np.asarray(_weights(insight, slice(sample, sample + 1))[0])
+    return np.asarray(_weights(inspector, slice(sample, sample + 1))[0])
 
 
-def all_weights(insight: Insight, progress: Progress = SILENT) -> Array:
-    return insight.over_samples(lambda batch: _weights(insight, batch).astype(np.float32), progress)
+def all_weights(inspector: CubeInspector, progress: Progress = SILENT) -> Array:
+    return inspector.over_samples(
+        lambda batch: _weights(inspector, batch).astype(np.float32), progress
+    )
 
 
-def class_means(insight: Insight, label: str, progress: Progress = SILENT) -> tuple[Array, Array]:
+def class_means(
+    inspector: CubeInspector, label: str, progress: Progress = SILENT
+) -> tuple[Array, Array]:
     """The mean weight and mean first-spike time of each neuron over a class; NaN if never."""
 
     def totals(batch: slice) -> Array:
-        members = np.arange(len(insight.dataset))[batch][
-            insight.dataset.known_targets[batch] == label
+        members = np.arange(len(inspector.dataset))[batch][
+            inspector.dataset.known_targets[batch] == label
         ]
         if not len(members):
-            return np.zeros((1, 3, insight.cube.size))
-        first = simulate(insight.cube, insight.samples.spikes[members]).first_spikes
-        parts = (_weights(insight, members), np.maximum(first, 0), first != NEVER)
+            return np.zeros((1, 3, inspector.cube.size))
+        first = simulate(inspector.cube, inspector.samples.spikes[members]).first_spikes
+        parts = (_weights(inspector, members), np.maximum(first, 0), first != NEVER)
         return np.array([[part.sum(axis=0) for part in parts]])
 
     def means() -> tuple[Array, Array]:
-        weights, times, fired = insight.over_samples(totals, progress).sum(axis=0)
-        size = (insight.dataset.known_targets == label).sum()
+        weights, times, fired = inspector.over_samples(totals, progress).sum(axis=0)
+        size = (inspector.dataset.known_targets == label).sum()
         return weights / size, times / np.where(fired > 0, fired, np.nan)
 
-    return insight.remembered(("class", label), means)
+    return inspector.remembered(("class", label), means)
 
 
-def first_spike_times(insight: Insight, sample: int) -> Array:
-    first = insight.replay(sample).first_spikes[0]
+def first_spike_times(inspector: CubeInspector, sample: int) -> Array:
+    first = inspector.replay(sample).first_spikes[0]
     return np.where(first == NEVER, np.nan, first)
 
 
-def input_order(insight: Insight, times: Array) -> list[tuple[str, float]]:
+def input_order(inspector: CubeInspector, times: Array) -> list[tuple[str, float]]:
     """The variables that fired, earliest first, each with its step."""
-    first = np.fmin.reduce(times[insight.cube.line_neurons], axis=0)
+    first = np.fmin.reduce(times[inspector.cube.line_neurons], axis=0)
     order = np.argsort(first, kind="stable")
-    return [(insight.variables[v], float(first[v])) for v in order if np.isfinite(first[v])]
+    return [(inspector.variables[v], float(first[v])) for v in order if np.isfinite(first[v])]
 
 
-def potentials(insight: Insight, progress: Progress = SILENT) -> Array:
+def potentials(inspector: CubeInspector, progress: Progress = SILENT) -> Array:
     """deSNN's summed potential; for other readouts, the strength of the winning output."""
-    model, encoded = _model(insight), insight.samples
+    model, encoded = _model(inspector), inspector.samples
 
     def of(batch: slice) -> Array:
         readout, spikes = model.readout, encoded.spikes[batch]
         if isinstance(readout, Desnn):
             return output_potentials(simulate(model.cube, spikes, raster=True), readout)
-        heard = listen(model.cube, spikes, encoded.dataset.values[batch], readout.bins)
-        return np.asarray(readout.predict(heard).max(axis=1))
+        features = transform(model.cube, spikes, encoded.dataset.values[batch], readout.bins)
+        return np.asarray(readout.predict(features).max(axis=1))
 
-    return insight.remembered("potentials", lambda: insight.over_samples(of, progress))
+    return inspector.remembered("potentials", lambda: inspector.over_samples(of, progress))

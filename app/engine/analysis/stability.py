@@ -16,7 +16,7 @@ from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
 from .class_contrast import contrast_classes
 from .importance import find_importance
-from .inspector import Insight
+from .inspector import CubeInspector
 
 VARIABLES, TIMES = "Importance of variables", "Importance of times"
 SEEDS = 3
@@ -25,7 +25,7 @@ _STABLE, _PARTLY = 0.8, 0.5
 
 @stored("stability")
 @dataclass(frozen=True)
-class Finding(ReadOnly):
+class StabilityResult(ReadOnly):
     title: str
     unit: str
     names: tuple[str, ...]
@@ -61,7 +61,7 @@ class Finding(ReadOnly):
 
 def repeat_findings(
     dataset: Dataset, settings: Settings, seeds: int = SEEDS, progress: Progress = SILENT
-) -> tuple[Finding, ...]:
+) -> tuple[StabilityResult, ...]:
     runs = [
         _findings(
             dataset,
@@ -71,7 +71,7 @@ def repeat_findings(
         for n in range(seeds)
     ]
     return tuple(
-        Finding(
+        StabilityResult(
             same[0].title,
             same[0].unit,
             same[0].names,
@@ -82,35 +82,41 @@ def repeat_findings(
     )
 
 
-def _findings(dataset: Dataset, settings: Settings, progress: Progress) -> list[Finding]:
+def _findings(dataset: Dataset, settings: Settings, progress: Progress) -> list[StabilityResult]:
     names, importance = dataset.variables, find_importance(dataset, settings, progress.part(0.8))
     spans = pairwise(importance.edges)
     horizon = horizon_of(with_structure(dataset)[0])
     target = None if horizon is None else dataset.values.shape[1] - 1 + horizon
     times = tuple(time_axis(dataset).span(start, stop, target) for start, stop in spans)
     findings = [
-        Finding(VARIABLES, "Rise in error", names, importance.variables),
-        Finding(TIMES, "Rise in error", times, importance.windows),
+        StabilityResult(VARIABLES, "Rise in error", names, importance.variables),
+        StabilityResult(TIMES, "Rise in error", times, importance.windows),
     ]
     progress = progress.part(0.2, "Repeating the network analysis")
     wired = stages.initialise(stages.encode(dataset, settings), settings, progress.part(0.2))
     trained = stages.train_cube(wired, settings, progress.part(0.4))
-    after, before = (Insight(w.cube, names, settings, w.encoded) for w in (trained, wired))
+    after, before = (CubeInspector(w.cube, names, settings, w.encoded) for w in (trained, wired))
     pairs = tuple(f"{one} – {other}" for one, other in combinations(names, 2))
     upper = np.triu_indices(len(names), 1)
     for basis, words in (("weight", "weight"), ("spike", "spikes")):
         now, then = after.clusters(basis), before.clusters(basis)  # type: ignore[arg-type]
         findings.append(
-            Finding(f"Cluster sizes by {words}", "Share of neurons", names, now.shares, then.shares)
+            StabilityResult(
+                f"Cluster sizes by {words}", "Share of neurons", names, now.shares, then.shares
+            )
         )
         if pairs:
             title = f"Interactions by {words}"
             findings.append(
-                Finding(title, "Total interaction", pairs, now.total[upper], then.total[upper])
+                StabilityResult(
+                    title, "Total interaction", pairs, now.total[upper], then.total[upper]
+                )
             )
     if len(dataset.classes) > 1:
         first, second = dataset.classes[:2]
         contrast = contrast_classes(wired, settings, (first, second), progress.part(0.4))
         title = f"Difference between {first} and {second}"
-        findings.append(Finding(title, "Summed difference in weight", names, contrast.by_variable))
+        findings.append(
+            StabilityResult(title, "Summed difference in weight", names, contrast.by_variable)
+        )
     return findings

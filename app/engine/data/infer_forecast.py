@@ -16,7 +16,7 @@ _MOST_SAMPLES = 200
 
 @stored("forecast")
 @dataclass(frozen=True)
-class Continuation:
+class Forecast:
     """target = scale x (the variable, `horizon` points after the sample's end) + offset."""
 
     variable: int
@@ -32,7 +32,7 @@ class Continuation:
         return np.asarray(self.scale * signal[np.arange(len(signal)), latest] + self.offset)
 
 
-def find_continuation(dataset: Dataset, overlap: Overlap) -> Continuation | None:
+def infer_forecast(dataset: Dataset, overlap: Overlap) -> Forecast | None:
     """Looks for each target among the rows that later samples hold."""
     if dataset.task != "regression":
         return None
@@ -57,5 +57,5 @@ def find_continuation(dataset: Dataset, overlap: Overlap) -> Continuation | None
             if len(np.unique(targets[weight[:, variable]])) > 2:
                 scale = float(xy[variable] / xx[variable])
                 offset = float(y_mean[variable] - scale * x_mean[variable])
-                return Continuation(int(variable), horizon, scale, offset, float(y_mean[variable]))
+                return Forecast(int(variable), horizon, scale, offset, float(y_mean[variable]))
     return None

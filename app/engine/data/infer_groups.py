@@ -6,7 +6,7 @@ import numpy as np
 
 from ..utils.arrays import Array
 from .dataset import Dataset, Timeline
-from .infer_forecast import find_continuation
+from .infer_forecast import infer_forecast
 from .overlap import Overlap, find_overlap
 
 _LEAST_SERIES_TO_SPLIT = 4
@@ -20,19 +20,19 @@ def with_structure(dataset: Dataset) -> tuple[Dataset, str]:
     overlap = find_overlap(dataset.values, dataset.lengths)
     if overlap is None:
         return dataset, ""
-    continuation = None if known else find_continuation(dataset, overlap)
-    if continuation is None and dataset.group_count > 1:
+    forecast = None if known else infer_forecast(dataset, overlap)
+    if forecast is None and dataset.group_count > 1:
         return replace(dataset, groups=_joined(dataset.groups, overlap.series)), ""
-    if continuation is None and dataset.groups is None and _has_many_series(dataset, overlap):
+    if forecast is None and dataset.groups is None and _has_many_series(dataset, overlap):
         reason = "Some samples overlap or repeat, so each such run is treated as one subject."
         return replace(dataset, groups=overlap.series.astype(str)), reason
 
     start = overlap.start if dataset.group_count > 1 else _side_by_side(dataset, overlap)
     end = start + dataset.lengths - 1
     strides = np.diff(np.unique(end))
-    horizon = continuation.horizon if continuation else int(strides.min()) if len(strides) else 1
-    last_known = continuation.last_values(dataset.values) if continuation else None
-    recording = continuation is None and dataset.group_count == 1
+    horizon = forecast.horizon if forecast else int(strides.min()) if len(strides) else 1
+    last_known = forecast.last_values(dataset.values) if forecast else None
+    recording = forecast is None and dataset.group_count == 1
     timeline = Timeline(
         start, end, end + horizon, "recording" if recording else "forecast", None, last_known
     )

@@ -358,14 +358,14 @@ class Recipe(SettingsGroup):
 
 
 @dataclass(frozen=True)
-class Wishes:
+class RecipeOverrides:
     """What the user has decided. A proposal fills in the rest."""
 
     roles: Mapping[str, Role] = field(default_factory=dict)  # by column, in whichever table
     changes: Mapping[str, Any] = field(default_factory=dict)  # by the recipe's dotted paths
 
     @classmethod
-    def of(cls, recipe: Recipe) -> "Wishes":
+    def of(cls, recipe: Recipe) -> "RecipeOverrides":
         """Every choice of a recipe, to be edited further."""
         roles: dict[str, Role] = {}
         for table in recipe.tables:

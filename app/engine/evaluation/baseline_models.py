@@ -11,7 +11,7 @@ from ...common.progress import Progress
 from ..data.dataset import Dataset
 from ..model.model import Prediction, shortened
 from ..snn.encoders.imputation import fill_gaps, typical_values
-from ..snn.readouts.targets import answers_of
+from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array
 from .ecf import ecf, ecmc
 from .knn import knn, wwknn
@@ -28,7 +28,7 @@ def classical_baselines(
     """These methods need equal lengths, so training is cut to the validation length too."""
     points = int(train.lengths.max())
     vectors, queries = _vectors(shortened(train, length, points), shortened(test, length, points))
-    answers, classes = answers_of(train), bool(train.classes)
+    y, classes = y_of(train), bool(train.classes)
     methods: dict[str, Method] = {
         "SVM": partial(_from_library, "SVM", classes, seed),
         "MLP": partial(_from_library, "MLP", classes, seed),
@@ -41,7 +41,7 @@ def classical_baselines(
         methods |= {"ECF": ecf, "ECMC": ecmc}
     predictions = {}
     for name, method in methods.items():
-        predictions[name] = Prediction(method(vectors, answers, queries), train.classes)
+        predictions[name] = Prediction(method(vectors, y, queries), train.classes)
         progress.advance(1 / len(methods))
     return predictions
 
@@ -62,13 +62,13 @@ def _vectors(train: Dataset, test: Dataset) -> tuple[Array, Array]:
 
 
 def _from_library(
-    name: str, classes: bool, seed: int, vectors: Array, answers: Array, queries: Array
+    name: str, classes: bool, seed: int, vectors: Array, y: Array, queries: Array
 ) -> Array:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier, MLPRegressor
     from sklearn.svm import SVC, SVR
 
-    if classes and answers.shape[1] == 1:
+    if classes and y.shape[1] == 1:
         return np.ones((len(queries), 1))
     network = {"hidden_layer_sizes": (20,), "max_iter": 500, "random_state": seed}
     model: Any
@@ -76,9 +76,9 @@ def _from_library(
         model = SVC(class_weight="balanced") if name == "SVM" else MLPClassifier(**network)
     else:
         model = SVR() if name == "SVM" else MLPRegressor(**network)
-    centre, spread = answers.mean(), answers.std() or 1.0
+    centre, spread = y.mean(), y.std() or 1.0
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.fit(vectors, answers.argmax(axis=1) if classes else (answers[:, 0] - centre) / spread)
+        model.fit(vectors, y.argmax(axis=1) if classes else (y[:, 0] - centre) / spread)
     if not classes:
         return np.asarray(centre + spread * model.predict(queries)[:, None])
     if name == "MLP":
@@ -87,10 +87,10 @@ def _from_library(
     return _shares(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins)
 
 
-def _linear_regression(classes: bool, vectors: Array, answers: Array, queries: Array) -> Array:
+def _linear_regression(classes: bool, vectors: Array, y: Array, queries: Array) -> Array:
     from sklearn.linear_model import LinearRegression
 
-    outputs: Array = LinearRegression().fit(vectors, answers).predict(queries)
+    outputs: Array = LinearRegression().fit(vectors, y).predict(queries)
     return _shares(outputs) if classes else outputs
 
 

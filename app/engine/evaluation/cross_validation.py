@@ -28,7 +28,7 @@ _NEGATIVE_LABELS = {"control", "controls", "healthy", "normal", "negative", "no"
 
 @stored("scores")
 @dataclass(frozen=True)
-class Result(ReadOnly):
+class MethodScores(ReadOnly):
     """How one method did."""
 
     name: str
@@ -46,8 +46,8 @@ class Evaluation(ReadOnly):
     truth: Array  # labels or values of the tested samples
     classes: tuple[str, ...]
     positive: int
-    model: Result
-    baselines: tuple[Result, ...]
+    model: MethodScores
+    baselines: tuple[MethodScores, ...]
     confusion: Array | None
     verdict: str
     notes: tuple[str, ...]
@@ -75,7 +75,7 @@ class Evaluation(ReadOnly):
 
 
 @dataclass(frozen=True)
-class Plan:
+class ValidationPlan:
     """The data as they will be split."""
 
     dataset: Dataset
@@ -100,7 +100,7 @@ class Plan:
         )
 
 
-def plan_validation(dataset: Dataset, settings: Settings) -> Plan:
+def plan_validation(dataset: Dataset, settings: Settings) -> ValidationPlan:
     require_learnable(dataset)
     dataset, reason = with_structure(dataset)
     split = split_samples(dataset, settings.validation, settings.seed)
@@ -117,7 +117,7 @@ def plan_validation(dataset: Dataset, settings: Settings) -> Plan:
                 f"Some folds had no training sample of {listing(unseen)}, so could not predict it. "
                 "Add more subjects or samples of each class."
             )
-    return Plan(dataset, split, tuple(notes))
+    return ValidationPlan(dataset, split, tuple(notes))
 
 
 def evaluate(
@@ -137,14 +137,14 @@ def evaluate(
 
 
 @plain_blas()
-def scored(plan: Plan, by_fold: list[dict[str, Array]], seed: int) -> Evaluation:
+def scored(plan: ValidationPlan, by_fold: list[dict[str, Array]], seed: int) -> Evaluation:
     """From each fold's outputs, by method."""
     scorer, split, classes = plan.scorer(), plan.split, plan.dataset.classes
     weights = scorer.weights(seed)
     outputs = {name: plan.pooled([fold[name] for fold in by_fold]) for name in by_fold[0]}
     resamples = {name: scorer.scores(found, weights) for name, found in outputs.items()}
     results = {
-        name: Result(
+        name: MethodScores(
             name,
             outputs[name],
             {score: float(values[0]) for score, values in scores.items()},
@@ -153,7 +153,7 @@ def scored(plan: Plan, by_fold: list[dict[str, Array]], seed: int) -> Evaluation
         for name, scores in resamples.items()
     }
     return Evaluation(
-        split=split.words,
+        split=split.description,
         resampled=split.unit_name,
         tested=split.tested,
         truth=plan.dataset.known_targets[split.tested],

@@ -27,7 +27,7 @@ class _Nodes:
     def distances(self, point: Array) -> Array:
         return np.asarray(distances(point[None], self.centres)[0])
 
-    def recall(self, queries: Array, class_count: int) -> Array:
+    def predict(self, queries: Array, class_count: int) -> Array:
         return np.eye(class_count)[[self._label_of(query, class_count) for query in queries]]
 
     def _label_of(self, query: Array, class_count: int) -> int:
@@ -38,11 +38,11 @@ class _Nodes:
         return int(np.argmin([nearest[:_NEAREST_NODES].mean() for nearest in by_class]))
 
 
-def ecf(vectors: Array, answers: Array, queries: Array) -> Array:
+def ecf(vectors: Array, y: Array, queries: Array) -> Array:
     vectors, queries = _scaled(vectors, queries)
     nodes = _Nodes(*vectors.shape)
     for _ in range(_EPOCHS):
-        for point, label in zip(vectors, answers.argmax(axis=1), strict=True):
+        for point, label in zip(vectors, y.argmax(axis=1), strict=True):
             apart, own = nodes.distances(point), nodes.labels == label
             wrong = ~own & (apart <= nodes.radii)
             nodes.radii[wrong] = np.maximum(apart[wrong] - _SMALLEST_RADIUS, _SMALLEST_RADIUS)
@@ -55,13 +55,13 @@ def ecf(vectors: Array, answers: Array, queries: Array) -> Array:
                     nodes.radii[nearest] = apart[nearest]
                     continue
             nodes.add(point, label)
-    return nodes.recall(queries, answers.shape[1])
+    return nodes.predict(queries, y.shape[1])
 
 
-def ecmc(vectors: Array, answers: Array, queries: Array) -> Array:
+def ecmc(vectors: Array, y: Array, queries: Array) -> Array:
     vectors, queries = _scaled(vectors, queries)
     nodes = _Nodes(*vectors.shape)
-    for point, label in zip(vectors, answers.argmax(axis=1), strict=True):
+    for point, label in zip(vectors, y.argmax(axis=1), strict=True):
         apart = np.where(nodes.labels == label, nodes.distances(point), np.inf)
         if (apart <= nodes.radii).any():
             continue
@@ -74,7 +74,7 @@ def ecmc(vectors: Array, answers: Array, queries: Array) -> Array:
         nodes.centres[node] = (
             point + (nodes.centres[node] - point) * nodes.radii[node] / apart[node]
         )
-    return nodes.recall(queries, answers.shape[1])
+    return nodes.predict(queries, y.shape[1])
 
 
 def _scaled(vectors: Array, queries: Array) -> tuple[Array, Array]:

@@ -33,7 +33,7 @@ def run_fold(
     train, test = dataset[fold[0]], dataset[fold[1]]
     own = progress.part(0.4 if comparison == Comparison.ALL else 1)
 
-    def tested(wired: stages.Wired, share: Progress) -> Array:
+    def tested(wired: stages.CubeState, share: Progress) -> Array:
         heard = replace(wired, encoded=for_readout(wired.encoded, settings))
         model = stages.train_readout(heard, settings, share.part(0.8))
         prediction = model.predict(test, tested_length(settings), share.part(0.2))

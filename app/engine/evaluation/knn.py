@@ -9,16 +9,16 @@ _NEIGHBOURS = 3
 _NEIGHBOURHOOD = 20  # samples in which wwkNN judges the variables
 
 
-def knn(vectors: Array, answers: Array, queries: Array, weighted: bool) -> Array:
-    return np.array([_vote(row, answers, weighted) for row in distances(queries, vectors)])
+def knn(vectors: Array, y: Array, queries: Array, weighted: bool) -> Array:
+    return np.array([_vote(row, y, weighted) for row in distances(queries, vectors)])
 
 
-def wwknn(vectors: Array, answers: Array, queries: Array, classes: bool) -> Array:
+def wwknn(vectors: Array, y: Array, queries: Array, classes: bool) -> Array:
     """Weighted kNN in which variables count by how well they separate the local samples."""
     outputs = []
     for query, apart in zip(queries, distances(queries, vectors), strict=True):
         local = np.argsort(apart, kind="stable")[:_NEIGHBOURHOOD]
-        nearby = answers[local]
+        nearby = y[local]
         outcomes = nearby.argmax(axis=1) if classes else nearby[:, 0] > np.median(nearby)
         importance = signal_to_noise(vectors[local], outcomes)
         outputs.append(
@@ -38,8 +38,8 @@ def signal_to_noise(vectors: Array, outcomes: Array) -> Array:
     return total / total.sum() if total.any() else np.full(len(total), 1 / len(total))
 
 
-def _vote(apart: Array, answers: Array, weighted: bool) -> Array:
+def _vote(apart: Array, y: Array, weighted: bool) -> Array:
     nearest = np.argsort(apart, kind="stable")[:_NEIGHBOURS]
     near = apart[nearest]
     votes = linear_votes(near) if weighted else np.ones(len(near))
-    return np.asarray(votes @ answers[nearest] / votes.sum())
+    return np.asarray(votes @ y[nearest] / votes.sum())

@@ -19,7 +19,7 @@ _LEAST_TRAINING_SAMPLES = 2
 @dataclass(frozen=True)
 class Split:
     folds: tuple[Fold, ...]
-    words: str
+    description: str
     units: Array  # samples that are not independent share a number; intervals resample these
     unit_name: str
 
@@ -46,7 +46,7 @@ def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
     if not split.folds or min(len(train) for train, _ in split.folds) < _LEAST_TRAINING_SAMPLES:
         raise InputError(
             f"Too few samples are left to learn from when {len(dataset)} are split this way "
-            f"({split.words}). Add samples, or change the method under Validate."
+            f"({split.description}). Add samples, or change the method under Validate."
         )
     return split
 
@@ -88,11 +88,11 @@ def _forward(timeline: Timeline, settings: Validation) -> Split:
         known = (timeline.end < block[0]) & (timeline.target_time <= block[0]) if len(block) else []
         if np.sum(known) >= _LEAST_TRAINING_SAMPLES:
             folds.append((np.flatnonzero(known), np.flatnonzero(np.isin(timeline.end, block))))
-    words = (
+    description = (
         f"{_scheme(settings, len(folds), 'time point')}, forward in time: each test comes after "
         "all that its model learned from"
     )
-    return Split(tuple(folds), words, _time_blocks(timeline.end), "time blocks")
+    return Split(tuple(folds), description, _time_blocks(timeline.end), "time blocks")
 
 
 def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int) -> Split:
@@ -110,11 +110,11 @@ def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int
         splitter = StratifiedGroupKFold if stratified else GroupKFold
         tests = _tests(splitter(count, shuffle=True, random_state=seed), dataset, groups)
     folds = _against_rest(tests, len(dataset))
-    words = (
+    description = (
         f"{_scheme(settings, len(folds), 'subject')}, by subject: none of the {len(names)} "
         "subjects or sites is on both sides"
     )
-    return Split(folds, words, subject, "subjects")
+    return Split(folds, description, subject, "subjects")
 
 
 def _by_matched_set(groups: Array, timeline: Timeline, settings: Validation) -> Split:
@@ -126,11 +126,11 @@ def _by_matched_set(groups: Array, timeline: Timeline, settings: Validation) -> 
     for train, test in _against_rest(tests, len(groups)):
         touched = member_of[np.setdiff1d(train, _clear_of(train, test, timeline))]
         folds.append((train[~np.isin(member_of[train], touched)], test))
-    words = (
+    description = (
         f"{_scheme(settings, len(folds), 'case')}, by case: each stays with its controls, and no "
         "training window overlaps a tested one"
     )
-    return Split(tuple(folds), words, member_of, "cases with their controls")
+    return Split(tuple(folds), description, member_of, "cases with their controls")
 
 
 def _in_blocks(dataset: Dataset, settings: Validation) -> Split:
@@ -148,11 +148,11 @@ def _in_blocks(dataset: Dataset, settings: Validation) -> Split:
     folds = _against_rest(tests, len(dataset))
     if timeline is not None:
         folds = tuple((_clear_of(train, test, timeline), test) for train, test in folds)
-    words = (
+    description = (
         f"{_scheme(settings, len(folds), 'sample')}, in time blocks, within-subject: this says "
         "nothing about other people"
     )
-    return Split(folds, words, _time_blocks(times), "time blocks")
+    return Split(folds, description, _time_blocks(times), "time blocks")
 
 
 def _are_in_runs(labels: Array, blocks: list[Array]) -> bool:
@@ -185,8 +185,10 @@ def _at_random(dataset: Dataset, settings: Validation, seed: int) -> Split:
     folds = _against_rest(tests, len(dataset))
     how = ", stratified by class" if dataset.classes else ", at random"
     how = "" if settings.scheme == "leave_one_out" else how
-    words = f"{_scheme(settings, len(folds), 'sample')}{how}: samples are taken to be independent"
-    return Split(folds, words, everyone, "samples")
+    description = (
+        f"{_scheme(settings, len(folds), 'sample')}{how}: samples are taken to be independent"
+    )
+    return Split(folds, description, everyone, "samples")
 
 
 def _largest_class(dataset: Dataset) -> int:

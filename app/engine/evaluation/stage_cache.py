@@ -10,12 +10,12 @@ from ..data.dataset import Dataset
 from ..model import stages
 from ..model.model import Prediction, shortened
 from ..model.steps import Step, relevant
-from ..snn.readouts.base import Heard, Lesson
+from ..snn.readouts.base import Features, Targets
 from ..snn.readouts.choose import bins_for, fit_readout
-from ..snn.readouts.targets import lesson_of
+from ..snn.readouts.targets import targets_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array
-from .cross_validation import Plan
+from .cross_validation import ValidationPlan
 from .executors import Workers
 from .fit_and_score import for_readout, in_classes, tested_length
 
@@ -25,8 +25,8 @@ _KEPT_PER_STAGE = 4
 
 
 @dataclass(frozen=True)
-class Bench:
-    plan: Plan
+class StageCache:
+    plan: ValidationPlan
     _kept: dict[tuple[int, str], dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
 
     def outputs(
@@ -41,7 +41,7 @@ class Bench:
         items = [(fold, [candidates[number] for number in family]) for fold, family in jobs]
         by_candidate: list[list[Array]] = [[] for _ in candidates]
         for (_, family), found in zip(
-            jobs, workers.map(Bench._run, self, items, progress), strict=True
+            jobs, workers.map(StageCache._run, self, items, progress), strict=True
         ):
             for number, outputs in zip(family, found, strict=True):
                 by_candidate[number].append(outputs)
@@ -52,40 +52,40 @@ class Bench:
             fold, "training", "", lambda: self.plan.dataset[self.plan.split.folds[fold][0]]
         )
 
-    def heard(
+    def features(
         self, fold: int, settings: Settings, progress: Progress
-    ) -> tuple[Heard, Lesson, Heard]:
+    ) -> tuple[Features, Targets, Features]:
         """Training samples with their lesson, and test samples, as the readout gets them."""
 
-        def listen() -> tuple[Heard, Lesson, Heard]:
+        def transform() -> tuple[Features, Targets, Features]:
             trained = self._trained(fold, settings, progress.part(0))
-            encoded, cube = trained.encoded, stages.listened_cube(trained, settings)
+            encoded, cube = trained.encoded, stages.observed_cube(trained, settings)
             test = self.plan.dataset[self.plan.split.folds[fold][1]]
             test = shortened(test, tested_length(settings), encoded.time_points)
             unseen = stages.Encoded(
                 test, encoded.time_points, encoded.encoder, encoded.encoder.encode(test.values)
             )
-            lesson = lesson_of(encoded.dataset)
-            bins = bins_for(settings.readout, lesson)
+            targets = targets_of(encoded.dataset)
+            bins = bins_for(settings.readout, targets)
             start = replace(trained, encoded=for_readout(encoded, settings))
-            known = stages.hear_training(start, bins, settings, progress.part(0))
-            return known, lesson, stages.hear(cube, unseen, bins, progress.part(0))
+            known = stages.training_features(start, bins, settings, progress.part(0))
+            return known, targets, stages.features_of(cube, unseen, bins, progress.part(0))
 
-        return self._once(fold, "heard", _hearing_key(settings), listen)
+        return self._once(fold, "heard", _hearing_key(settings), transform)
 
     def _run(self, item: tuple[int, list[Settings]], progress: Progress) -> list[Array]:
         fold, family = item
-        known, lesson, unseen = self.heard(fold, family[0], progress)
+        known, targets, unseen = self.features(fold, family[0], progress)
         outputs = []
         for settings in family:
-            said = fit_readout(known, lesson, settings.readout).predict(unseen)
+            said = fit_readout(known, targets, settings.readout).predict(unseen)
             outputs.append(
                 in_classes(Prediction(said, self.training(fold).classes), self.plan.dataset.classes)
             )
             progress.advance(1 / len(family))
         return outputs
 
-    def _trained(self, fold: int, settings: Settings, progress: Progress) -> stages.Wired:
+    def _trained(self, fold: int, settings: Settings, progress: Progress) -> stages.CubeState:
         def stage(step: Step, work: Callable[[], Result]) -> Result:
             return self._once(fold, step.name, repr(relevant(settings, step)), work)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
-from ..data.recipe import Wishes
+from ..data.recipe import RecipeOverrides
 from ..utils.arrays import Array
 from .load import read_files
 
@@ -92,9 +92,9 @@ def simulated_outbreak(seed: int = 0) -> Dataset:
 
 
 def seattle_weather() -> Dataset:
-    wishes = Wishes({"temp_max": "target"}, {"windows.length": 14})
+    overrides = RecipeOverrides({"temp_max": "target"}, {"windows.length": 14})
     with as_file(files("neucube_gui.resources") / "examples/seattle-weather.csv") as path:
-        dataset = read_files([path], wishes)
+        dataset = read_files([path], overrides)
     credit = "Daily observations by NOAA, 2012 to 2015, in the public domain."
     return replace(dataset, title="Seattle weather", notes=(*dataset.notes, credit))
 

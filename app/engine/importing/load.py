@@ -7,7 +7,7 @@ from typing import Protocol
 from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..data.recipe import Recipe, Wishes
+from ..data.recipe import Recipe, RecipeOverrides
 from ..data.targets import Task
 from ..readers.formats import is_raw
 from ..readers.m1_folder import SAMPLE_FILE, read_m1_folder
@@ -19,15 +19,15 @@ from ..readers.ts import read_ts
 def read_dataset(
     path: str | Path, task: Task | None = None, progress: Progress = SILENT
 ) -> Dataset:
-    return read_files([Path(path)], Wishes(), task, progress)
+    return read_files([Path(path)], RecipeOverrides(), task, progress)
 
 
 def read_files(
     paths: Sequence[Path],
-    how: Recipe | Wishes,
+    how: Recipe | RecipeOverrides,
     task: Task | None = None,
     progress: Progress = SILENT,
-    recall: bool = False,
+    predicting: bool = False,
 ) -> Dataset:
     """Raw files follow the recipe, or the one proposed around the wishes."""
     progress = progress.part(1, "Reading the data")
@@ -37,10 +37,10 @@ def read_files(
 
     source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)
     if isinstance(how, Recipe):
-        return source.samples(how, task, recall, rest)
-    proposal = source.propose(how, strict=not recall)
-    if recall:
-        return source.samples(proposal.recipe, task, recall, rest)
+        return source.samples(how, task, predicting, rest)
+    proposal = source.propose(how, strict=not predicting)
+    if predicting:
+        return source.samples(proposal.recipe, task, predicting, rest)
     return source.proposed_samples(proposal, task, rest)
 
 
@@ -57,13 +57,17 @@ class Trained(Protocol):
     def sampling_rate(self) -> float | None: ...
 
 
-def read_for_recall(paths: Sequence[Path], model: Trained, progress: Progress = SILENT) -> Dataset:
+def read_for_prediction(
+    paths: Sequence[Path], model: Trained, progress: Progress = SILENT
+) -> Dataset:
     """A model without a recipe gets raw files cut to the length that it learned from."""
     points, rate = model.time_points, model.sampling_rate
     changes: dict[str, object] = {"windows.length": max(2, points), "signals.labels": "none"}
     if rate:
         changes |= {"signals.rate": rate, "signals.length": points / rate}
-    return read_files(paths, model.recipe or Wishes(changes=changes), None, progress, recall=True)
+    return read_files(
+        paths, model.recipe or RecipeOverrides(changes=changes), None, progress, predicting=True
+    )
 
 
 def are_raw(paths: Sequence[Path]) -> bool:

@@ -9,17 +9,17 @@ import numpy as np
 from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset, plain_name
-from ..data.recipe import Recipe, Wishes
+from ..data.recipe import Recipe, RecipeOverrides
 from ..data.targets import Task
-from .load import Trained, are_raw, read_files, read_for_recall
+from .load import Trained, are_raw, read_files, read_for_prediction
 
 
-def read_for_teaching(
+def read_labelled(
     paths: Sequence[Path], model: Trained, progress: Progress = SILENT
 ) -> tuple[Dataset, list[str]]:
     """Samples cut as the model's own were, and the folders whose class must be asked for."""
     task: Task | None = "classification" if model.classes else None
-    dataset = read_files(paths, model.recipe or Wishes(), task, progress)
+    dataset = read_files(paths, model.recipe or RecipeOverrides(), task, progress)
     if not (model.classes and _is_labelled_by_folder(dataset.recipe)):
         return dataset, []
     dataset = relabelled(dataset, {}, model.classes)
@@ -34,7 +34,7 @@ def read_as_class(
     if not label.strip():
         raise InputError(f"The class has no name. Give one, such as {listing(model.classes)}.")
     if model.classes and recipe is not None and recipe.signals.labels == "table":
-        dataset = read_for_recall(paths, model, progress)
+        dataset = read_for_prediction(paths, model, progress)
         dataset = replace(dataset, targets=np.full(len(dataset), label))
         return relabelled(dataset, {}, model.classes)
     if not (model.classes and _is_labelled_by_folder(recipe) and are_raw(paths)):
@@ -42,7 +42,7 @@ def read_as_class(
             "This model takes its answers from within the files, so they cannot all be given one "
             "class. Leave out --label."
         )
-    dataset, unknown = read_for_teaching(paths, model, progress)
+    dataset, unknown = read_labelled(paths, model, progress)
     if len(dataset.classes) > max(1, len(unknown)):
         raise InputError(
             f"These files are sorted into {listing(dataset.classes)}, so they are not all "

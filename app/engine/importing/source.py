@@ -7,14 +7,14 @@ from pathlib import Path
 from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..data.recipe import Recipe, Wishes
+from ..data.recipe import Recipe, RecipeOverrides
 from ..data.targets import Task
 from ..readers.formats import RECORDINGS, raw_files
 from ..readers.mne_recording import Recording, open_recording
 from ..readers.table import FILE, ORIGINS, RawTable, find_name, no_such_column, stacked
 from ..readers.table_file import read_sheets
 from .detect.recording_recipe import propose_for_recordings
-from .detect.roles import Draft
+from .detect.roles import ColumnRoles
 from .detect.table_recipe import propose_for_tables
 from .recordings.build import recording_samples
 from .tables.build import table_samples
@@ -23,16 +23,18 @@ from .tables.build import table_samples
 @dataclass(frozen=True)
 class Proposal:
     recipe: Recipe
-    drafts: list[Draft]  # one for each table
+    all_roles: list[ColumnRoles]  # one for each table
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was left out and why, and what was kept against advice."""
         columns: dict[tuple[bool, str], list[str]] = {}
-        for draft in self.drafts:
-            for name, reason in draft.reasons.items():
+        for table_roles in self.all_roles:
+            for name, reason in table_roles.reasons.items():
                 if name not in ORIGINS:
-                    columns.setdefault((draft.roles[name] == "ignore", reason), []).append(name)
+                    columns.setdefault((table_roles.roles[name] == "ignore", reason), []).append(
+                        name
+                    )
         notes = [
             f"Not used: {names} ({reason})."
             if unused
@@ -51,23 +53,23 @@ class Source:
     tables: tuple[RawTable, ...]
     recordings: tuple[Recording, ...]
 
-    def propose(self, wishes: Wishes, strict: bool = True) -> Proposal:
+    def propose(self, overrides: RecipeOverrides, strict: bool = True) -> Proposal:
         """Unless `strict`, wishes for columns that no table has are passed over."""
         if self.recordings:
-            recipe, drafts = propose_for_recordings(self.recordings, self.tables, wishes)
+            recipe, all_roles = propose_for_recordings(self.recordings, self.tables, overrides)
         else:
-            recipe, drafts = propose_for_tables(self.tables, wishes)
+            recipe, all_roles = propose_for_tables(self.tables, overrides)
         absent = [
-            name for name in wishes.roles if not any(find_name(name, d.roles) for d in drafts)
+            name for name in overrides.roles if not any(find_name(name, d.roles) for d in all_roles)
         ]
         if strict and absent:
-            raise no_such_column(absent, [draft.table for draft in drafts])
+            raise no_such_column(absent, [table_roles.table for table_roles in all_roles])
         other, group = ("tables", "windows.") if self.recordings else ("recordings", "signals.")
-        if strict and (idle := [path for path in wishes.changes if path.startswith(group)]):
+        if strict and (idle := [path for path in overrides.changes if path.startswith(group)]):
             raise InputError(
                 f"The choice {idle[0]} is for {other}, not {recipe.kind}. Leave it out."
             )
-        return Proposal(recipe, drafts)
+        return Proposal(recipe, all_roles)
 
     def proposed_samples(
         self, proposal: Proposal, task: Task | None = None, progress: Progress = SILENT
@@ -79,10 +81,10 @@ class Source:
         self,
         recipe: Recipe,
         task: Task | None = None,
-        recall: bool = False,
+        predicting: bool = False,
         progress: Progress = SILENT,
     ) -> Dataset:
-        """To `recall` is to cut samples for prediction, whose targets need not be known."""
+        """To `predicting` is to cut samples for prediction, whose targets need not be known."""
         progress = progress.part(1, "Making samples")
         progress.advance(0)
         if (recipe.kind == "recordings") != bool(self.recordings):
@@ -91,10 +93,10 @@ class Source:
             )
         if self.recordings:
             dataset = recording_samples(
-                self.recordings, self.tables, recipe, task, recall, progress
+                self.recordings, self.tables, recipe, task, predicting, progress
             )
         else:
-            dataset = table_samples(self.tables, recipe, task, recall, progress)
+            dataset = table_samples(self.tables, recipe, task, predicting, progress)
         totals = [s.total_row for table in self.tables for s in table.sheets if s.total_row]
         if totals:
             note = f"A last row of totals was left out (row {listing(dict.fromkeys(totals))})."

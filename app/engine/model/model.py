@@ -10,7 +10,7 @@ from ..data.dataset import Dataset
 from ..data.recipe import Recipe
 from ..snn.encoders.m1 import M1Encoder
 from ..snn.encoders.population import PopulationEncoder
-from ..snn.readouts.base import Readout, listen
+from ..snn.readouts.base import Readout, transform
 from ..snn.settings import Settings
 from ..snn.simulator.kernel import CHUNK
 from ..snn.simulator.network import Cube
@@ -64,7 +64,9 @@ class Model:
             batch = values[start : start + CHUNK]
             share = progress.part(len(batch) / len(values), "Predicting")
             spikes = self.encoder.encode(batch)
-            return self.readout.predict(listen(self.cube, spikes, batch, self.readout.bins, share))
+            return self.readout.predict(
+                transform(self.cube, spikes, batch, self.readout.bins, share)
+            )
 
         outputs = parallel_map(predict_batch, range(0, len(values), CHUNK))
         return Prediction(np.concatenate(outputs), self.classes)

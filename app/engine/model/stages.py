@@ -14,13 +14,13 @@ from ..snn.plasticity.delayed_stdp import train_delayed
 from ..snn.plasticity.m1_stdp import train_m1
 from ..snn.plasticity.reward import MOST_SAMPLES
 from ..snn.plasticity.thresholds import CALIBRATION_SAMPLES, calibrated, drawn
-from ..snn.readouts.base import Bins, Heard, listen
+from ..snn.readouts.base import Bins, Features, transform
 from ..snn.readouts.choose import bins_for, fit_readout
-from ..snn.readouts.linear import Linear
-from ..snn.readouts.targets import lesson_of, require_learnable
+from ..snn.readouts.linear import RidgeReadout
+from ..snn.readouts.targets import require_learnable, targets_of
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
-from ..snn.simulator.observer import Watcher
+from ..snn.simulator.observer import Observer
 from ..snn.spikes import Spikes
 from ..snn.wiring.delayed import population_members, wire_delayed
 from ..snn.wiring.placement import lay_out
@@ -60,7 +60,7 @@ class Encoded:
 
 @stored("cube_state")
 @dataclass(frozen=True)
-class Wired:
+class CubeState:
     encoded: Encoded
     cube: Cube
     untrained: Cube
@@ -86,7 +86,7 @@ def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) ->
 
 
 @plain_blas()
-def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT) -> Wired:
+def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT) -> CubeState:
     progress = progress.part(1, "Building the cube")
     progress.advance(0)
     layout = lay_out(encoded.dataset, encoded.spikes, settings.cube, settings.random("layout"))
@@ -108,19 +108,22 @@ def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT
             cube, drawn(spikes, CALIBRATION_SAMPLES, random), random, progress.part(0)
         )
     progress.advance(0.5)
-    return Wired(encoded, cube, cube, (*encoded.encoder.choices, *layout.choices))
+    return CubeState(encoded, cube, cube, (*encoded.encoder.choices, *layout.choices))
 
 
 def train_cube(
-    wired: Wired, settings: Settings, progress: Progress = SILENT, watcher: Watcher | None = None
-) -> Wired:
+    wired: CubeState,
+    settings: Settings,
+    progress: Progress = SILENT,
+    observer: Observer | None = None,
+) -> CubeState:
     learning = settings.learning
     if settings.cube.wiring != "m1":
         share, random = progress.part(1, "Training the cube"), settings.random("learning")
         dataset = wired.encoded.dataset
-        lesson = lesson_of(dataset) if dataset.classes else None
+        targets = targets_of(dataset) if dataset.classes else None
         cube = train_delayed(
-            wired.cube, wired.encoded.spikes, lesson, learning, random, share, watcher
+            wired.cube, wired.encoded.spikes, targets, learning, random, share, observer
         )
         guided = (
             "STDP was guided by a reward: how much each spike helped to tell the classes apart.",
@@ -134,12 +137,12 @@ def train_cube(
         learning.long_distance,
         settings.random("learning"),
         progress.part(1, "Training the cube"),
-        watcher,
+        observer,
     )
     return replace(wired, cube=cube)
 
 
-def without_cube(wired: Wired) -> Wired:
+def without_cube(wired: CubeState) -> CubeState:
     """The control in which the readout hears the input spikes and nothing else."""
     cube = wired.cube
     if isinstance(wired.encoded.encoder, PopulationEncoder):
@@ -150,11 +153,11 @@ def without_cube(wired: Wired) -> Wired:
     return replace(wired, cube=bare, untrained=bare)
 
 
-def listened_cube(trained: Wired, settings: Settings) -> Cube:
+def observed_cube(trained: CubeState, settings: Settings) -> Cube:
     return trained.untrained if settings.readout.method == "resnn" else trained.cube
 
 
-def hear(cube: Cube, encoded: Encoded, bins: Bins, progress: Progress = SILENT) -> Heard:
+def features_of(cube: Cube, encoded: Encoded, bins: Bins, progress: Progress = SILENT) -> Features:
     require_memory(
         4
         * len(encoded.spikes)
@@ -163,29 +166,31 @@ def hear(cube: Cube, encoded: Encoded, bins: Bins, progress: Progress = SILENT) 
         f"The cube's activity for {len(encoded.spikes):,} samples",
         "Use fewer samples or a smaller cube.",
     )
-    return listen(cube, encoded.spikes, encoded.dataset.values, bins, progress)
+    return transform(cube, encoded.spikes, encoded.dataset.values, bins, progress)
 
 
-def hear_training(
-    trained: Wired, bins: Bins, settings: Settings, progress: Progress = SILENT
-) -> Heard:
-    cube, encoded = listened_cube(trained, settings), trained.encoded
-    heard = hear(cube, encoded, bins, progress)
+def training_features(
+    trained: CubeState, bins: Bins, settings: Settings, progress: Progress = SILENT
+) -> Features:
+    cube, encoded = observed_cube(trained, settings), trained.encoded
+    features = features_of(cube, encoded, bins, progress)
     if not (cube.rewarded and bins.soft):
-        return heard
+        return features
     rows = np.sort(settings.random("unflattered").permutation(len(encoded.spikes))[:MOST_SAMPLES])
-    before = hear(trained.untrained, encoded.of(rows), bins, progress.part(0))
-    return replace(heard, unflattered=(rows, before.activity.counts))
+    before = features_of(trained.untrained, encoded.of(rows), bins, progress.part(0))
+    return replace(features, pre_training_features=(rows, before.activity.counts))
 
 
-def train_readout(trained: Wired, settings: Settings, progress: Progress = SILENT) -> Model:
+def train_readout(trained: CubeState, settings: Settings, progress: Progress = SILENT) -> Model:
     progress = progress.part(1, "Training the classifier")
     encoded, dataset = trained.encoded, trained.encoded.dataset
-    cube, lesson = listened_cube(trained, settings), lesson_of(dataset)
-    heard = hear_training(trained, bins_for(settings.readout, lesson), settings, progress.part(0.7))
-    readout = fit_readout(heard, lesson, settings.readout, progress.part(0))
+    cube, targets = observed_cube(trained, settings), targets_of(dataset)
+    features = training_features(
+        trained, bins_for(settings.readout, targets), settings, progress.part(0.7)
+    )
+    readout = fit_readout(features, targets, settings.readout, progress.part(0))
     progress.advance(0.3)
-    choices = readout.choices(dataset.variables) if isinstance(readout, Linear) else ()
+    choices = readout.choices(dataset.variables) if isinstance(readout, RidgeReadout) else ()
     return Model(
         settings=settings,
         variables=dataset.variables,
@@ -206,19 +211,19 @@ def encoded_for(model: Model, dataset: Dataset) -> Encoded:
     return Encoded(visible, model.time_points, model.encoder, model.encoder.encode(visible.values))
 
 
-def teach(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Model:
+def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Model:
     """Adds samples, and any new classes among them, to the readout. The cube stays as it is."""
     progress = progress.part(1, "Learning the new samples")
     dataset = dataset.with_task("classification" if model.classes else "regression")
     added = tuple(label for label in dataset.classes if label not in model.classes)
-    lesson = lesson_of(dataset, model.classes + added)
-    heard = hear(model.cube, encoded_for(model, dataset), model.readout.bins, progress)
+    targets = targets_of(dataset, model.classes + added)
+    features = features_of(model.cube, encoded_for(model, dataset), model.readout.bins, progress)
     note = f"{len(dataset):,} more samples were taught later"
     note += f", adding the classes {listing(added)}." if added else "."
     return replace(
         model,
         classes=model.classes + added,
-        readout=model.readout.extended(heard, lesson),
+        readout=model.readout.partial_fit(features, targets),
         choices=(*model.choices, note),
     )
 

@@ -43,8 +43,8 @@ class RawTable:
 
     @property
     def title(self) -> str:
-        count = len(self.sheets)
-        return f"{count:,} tables like " * (count > 1) + self.sheets[0].title
+        count, first = len(self.sheets), self.sheets[0].title
+        return f"{count:,} tables like {first}" if count > 1 else first
 
     @property
     def columns(self) -> list[str]:
@@ -72,7 +72,7 @@ class RawTable:
             ("numeric", name), lambda: holds_numbers(self.frame[name])
         )
 
-    def complaint(self, row: int, name: str, problem: str) -> InputError:
+    def error_at(self, row: int, name: str, problem: str) -> InputError:
         cell = "" if name in ORIGINS else self.frame[name].iloc[row]
         holds = "is empty" if pd.isna(cell) else f"holds “{as_text(cell)[:40]}”"
         sheet = self.sheets[self.origin[row]].title
@@ -93,7 +93,7 @@ class RawTable:
             values = self.frame[name].to_numpy(float)
             wrong = np.isinf(values)
         if wrong.any():
-            raise self.complaint(
+            raise self.error_at(
                 int(wrong.argmax()),
                 name,
                 "which is not a number. Correct it, or name it as a mark for missing values.",

@@ -56,7 +56,7 @@ def read_sheets(path: Path, progress: Progress) -> list[Sheet]:
             f"“{path.name}” is empty: it has no rows of values. Fill it in or remove it."
         )
     return [
-        Sheet(path, tab * (len(frames) > 1), *_without_total(frame))
+        Sheet(path, tab if len(frames) > 1 else "", *_without_total(frame))
         for tab, frame in frames.items()
     ]
 

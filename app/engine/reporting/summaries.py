@@ -9,7 +9,7 @@ import numpy as np
 from ...common.errors import listing
 from ...common.settings import declared_settings
 from ..data.dataset import Dataset
-from ..evaluation.cross_validation import Evaluation, Result
+from ..evaluation.cross_validation import Evaluation, MethodScores
 from ..evaluation.metrics import TITLES, format_score
 from ..model.steps import Step
 from ..snn.settings import Settings
@@ -117,7 +117,7 @@ def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:
     return facts
 
 
-def _finite_scores(result: Result) -> dict[str, float | None]:
+def _finite_scores(result: MethodScores) -> dict[str, float | None]:
     return {name: value if np.isfinite(value) else None for name, value in result.scores.items()}
 
 
@@ -179,7 +179,8 @@ def describe_stdp(workflow: Workflow, advice: bool = True) -> str:
     if workflow.cube_step == Step.INITIALISE:
         return "The cube has not been trained yet."
     if evaluation is None or not evaluation.stdp_verdict:
-        finding = f"Whether STDP helps here is untested{' (Run > More baselines)' * advice}."
+        where = " (Run > More baselines)" if advice else ""
+        finding = f"Whether STDP helps here is untested{where}."
     else:
         finding = evaluation.stdp_verdict
     return f"Connections learn by spike timing (STDP). {finding}"

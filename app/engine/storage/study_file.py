@@ -25,7 +25,7 @@ class Study:
     def without_recordings(self) -> "Study":
         kept = (Step.TRAIN_CLASSIFIER.name, Step.VALIDATE.name)
         outcomes = {name: each for name, each in self.workflow.outcomes.items() if name in kept}
-        return Study(replace(self.workflow, dataset=None, recall=None, outcomes=outcomes))
+        return Study(replace(self.workflow, dataset=None, new_samples=None, outcomes=outcomes))
 
 
 STUDY_FORMAT = Format("NeuCube GUI study", "a NeuCube GUI study", (from_version_1,))

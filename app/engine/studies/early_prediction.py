@@ -24,7 +24,7 @@ CUTS = 10
 
 @stored("early_prediction")
 @dataclass(frozen=True)
-class Earliness(ReadOnly):
+class EarlyPredictionResult(ReadOnly):
     axis: TimeAxis
     seen: Array  # time points up to each cut
     leads: Array  # from each cut to the target, in the axis's unit
@@ -63,7 +63,7 @@ class Earliness(ReadOnly):
 
 def study_earliness(
     dataset: Dataset, settings: Settings, progress: Progress = SILENT, workers: Workers = LOCAL
-) -> Earliness:
+) -> EarlyPredictionResult:
     settings = settings.changed({"encoding.training_length": 1, "validation.length": 0})
     workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
@@ -82,7 +82,7 @@ def study_earliness(
     calendar = None
     if CALENDAR in simple[0]:
         calendar = scorer.main_score(plan.pooled([fold[CALENDAR] for fold in simple]))
-    return Earliness(
+    return EarlyPredictionResult(
         axis=axis,
         seen=seen,
         leads=(points - seen + horizon) * axis.step,

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..evaluation.cross_validation import Plan, plan_validation
+from ..evaluation.cross_validation import ValidationPlan, plan_validation
 from ..evaluation.metrics import format_score, main_score_name
-from ..evaluation.stage_cache import Bench
+from ..evaluation.stage_cache import StageCache
 from ..snn.readouts.choose import fit_readouts
-from ..snn.readouts.targets import answers_of
+from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
@@ -34,7 +34,7 @@ class PermutationTest(ReadOnly):
         return float((1 + as_good) / (1 + len(self.shuffled)))
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         usual = format_score(self.score_name, float(np.median(self.shuffled)))
         return (
             f"Permutation test: p = {self.p_value:.3g}, from {len(self.shuffled)} runs with "
@@ -51,14 +51,14 @@ def permutation_test(
     plan, random = plan_validation(dataset, settings), settings.random("permutation")
     drawn = [_shuffle(plan, random) for _ in range(shuffles)]
     orders = [np.arange(len(dataset)), *(order for order, _ in drawn)]
-    answers, folds = answers_of(plan.dataset), plan.split.folds
+    answers, folds = y_of(plan.dataset), plan.split.folds
     share = progress.part(1 / len(folds) / len(orders), "Shuffling the labels")
 
     def run(fold: int) -> list[Array]:
-        known, lesson, unseen = Bench(plan).heard(fold, settings, share)
-        lessons = (replace(lesson, answers=answers[order[folds[fold][0]]]) for order in orders)
+        known, targets, unseen = StageCache(plan).features(fold, settings, share)
+        many_targets = (replace(targets, y=answers[order[folds[fold][0]]]) for order in orders)
         outputs = []
-        for readout in fit_readouts(known, lessons, settings.readout):
+        for readout in fit_readouts(known, many_targets, settings.readout):
             outputs.append(readout.predict(unseen))
             share.advance()
         return outputs
@@ -72,7 +72,7 @@ def permutation_test(
     return PermutationTest(name, scores[0], np.array(scores[1:]), drawn[0][1])
 
 
-def _shuffle(plan: Plan, random: np.random.Generator) -> tuple[Array, str]:
+def _shuffle(plan: ValidationPlan, random: np.random.Generator) -> tuple[Array, str]:
     """Whose target each sample takes. Whatever ties samples together is left intact."""
     dataset, units = plan.dataset, plan.split.units
     order, targets = np.arange(len(dataset)), dataset.known_targets

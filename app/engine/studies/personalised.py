@@ -11,13 +11,13 @@ from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.infer_groups import with_structure
 from ..evaluation.baselines import simple_baselines
-from ..evaluation.cross_validation import Evaluation, Plan, plan_validation, scored
+from ..evaluation.cross_validation import Evaluation, ValidationPlan, plan_validation, scored
 from ..evaluation.executors import LOCAL, Workers, within_memory
 from ..evaluation.fit_and_score import MODEL, Comparison, in_classes, run_fold, tested_length
 from ..evaluation.verdict import GLOBAL
 from ..model.model import Model, Prediction
 from ..model.stages import fit_model
-from ..snn.readouts.linear import Linear
+from ..snn.readouts.linear import RidgeReadout
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from .similarity import Neighbourhood, Personalising, Pool, in_cohort, lacking, people_of
@@ -38,7 +38,7 @@ class PersonalModel(ReadOnly):
     def risk(self) -> Array:
         """The mean output over the person's samples, with the neighbours' own mix of outcomes."""
         outputs, readout = self.prediction.outputs, self.model.readout
-        if isinstance(readout, Linear) and readout.balanced:
+        if isinstance(readout, RidgeReadout) and readout.balanced:
             outputs = outputs * readout.sizes
             outputs /= outputs.sum(axis=1, keepdims=True)
         return np.asarray(outputs.mean(axis=0))
@@ -134,7 +134,9 @@ def compare_with_global(
         for fold, outputs in zip(folds, common, strict=True)
     ]
     result = scored(
-        Plan(dataset, replace(plan.split, folds=folds), (*plan.notes, options.words)),
+        ValidationPlan(
+            dataset, replace(plan.split, folds=folds), (*plan.notes, options.description)
+        ),
         by_fold,
         settings.seed,
     )

@@ -11,7 +11,7 @@ from ...common.settings import SettingsGroup, setting
 from ..data.dataset import Dataset
 from ..evaluation.knn import signal_to_noise
 from ..readers.cells import is_number
-from ..snn.readouts.targets import answers_of
+from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array, ReadOnly
 
 SEASON = "season"
@@ -43,7 +43,7 @@ class Personalising(SettingsGroup):
     cohort: dict[str, Condition] = {}  # noqa: RUF012 - pydantic copies defaults
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         nearest = f"the nearest {self.neighbours or 'third of the'} people"
         who = nearest if self.method == "nearest" else "everyone"
         limits = [
@@ -137,7 +137,7 @@ class Pool:
                 "Finding similar people needs static variables, such as age or sex. "
                 "Mark some columns as static when you import the data."
             )
-        answers = answers_of(dataset)
+        answers = y_of(dataset)
         totals = np.zeros((len(first), answers.shape[1]))
         np.add.at(totals, self._person, answers)
         self._has = totals > 0 if dataset.classes else np.empty((len(first), 0), bool)

@@ -8,13 +8,13 @@ import numpy as np
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..evaluation.baselines import simple_baselines
-from ..evaluation.cross_validation import Evaluation, Plan, plan_validation, scored
+from ..evaluation.cross_validation import Evaluation, ValidationPlan, plan_validation, scored
 from ..evaluation.executors import LOCAL, Workers, within_memory
 from ..evaluation.fit_and_score import MODEL, Comparison, run_fold
 from ..evaluation.splits import Fold, split_samples
-from ..evaluation.stage_cache import Bench
+from ..evaluation.stage_cache import StageCache
 from ..evaluation.verdict import UNTUNED
-from ..snn.readouts.targets import answers_of
+from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array
 from ..utils.stored import stored
@@ -24,12 +24,12 @@ from .strategies import SEARCHERS, Candidate
 _TIE_BREAK = 1e-6
 
 
-@stored("trial")
+@stored("trial", objective="merit")
 @dataclass(frozen=True)
 class Trial:
     values: dict[str, float]
     score: float  # balanced accuracy, or RMSE
-    merit: float  # higher is better
+    objective: float  # higher is better
 
 
 @stored("optimisation")
@@ -91,7 +91,9 @@ class Optimiser:
         """One search. `number` is the outer fold whose training part this is, or -1 for all."""
         settings, search = self.settings, self.search
         inner = settings.validation.changed({"scheme": "folds", "folds": search.folds})
-        bench = Bench(Plan(dataset, split_samples(dataset, inner, settings.seed), ()))
+        bench = StageCache(
+            ValidationPlan(dataset, split_samples(dataset, inner, settings.seed), ())
+        )
         judge, total = _judge(bench.plan), search.budget + 1
         trials: list[Trial] = []
 
@@ -109,22 +111,22 @@ class Optimiser:
             if number < 0:
                 self.on_trials(tuple(trials))
             progress.advance((len(batch) - len(new)) / total)
-            return np.array([trial.merit for trial in trials[-len(batch) :]])
+            return np.array([trial.objective for trial in trials[-len(batch) :]])
 
         tried([{each.path: settings.value(each.path) for each in search.ranges}])
         searcher = SEARCHERS[search.method](search, settings.random("search"))
-        merits = tried(next(searcher)[: search.budget])
+        objectives = tried(next(searcher)[: search.budget])
         while len(trials) < total:
-            merits = tried(searcher.send(merits)[: total - len(trials)])
+            objectives = tried(searcher.send(objectives)[: total - len(trials)])
         return tuple(trials)
 
 
 def best_of(trials: tuple[Trial, ...]) -> Trial:
-    return max(trials, key=lambda trial: trial.merit)
+    return max(trials, key=lambda trial: trial.objective)
 
 
-def _judge(plan: Plan) -> Callable[[Array], tuple[float, float]]:
-    scorer, answers = plan.scorer(), answers_of(plan.dataset)[plan.split.tested]
+def _judge(plan: ValidationPlan) -> Callable[[Array], tuple[float, float]]:
+    scorer, answers = plan.scorer(), y_of(plan.dataset)[plan.split.tested]
 
     def judge(outputs: Array) -> tuple[float, float]:
         score = scorer.main_score(outputs)
@@ -137,7 +139,7 @@ def _judge(plan: Plan) -> Callable[[Array], tuple[float, float]]:
 
 
 def _nested(
-    plan: Plan,
+    plan: ValidationPlan,
     untuned: Settings,
     chosen: tuple[Settings, ...],
     comparison: Comparison,
@@ -149,7 +151,9 @@ def _nested(
     ]
     by_fold = workers.map(_outer_fold, plan.dataset, items, progress.part(1, "Validating"))
     note = "Nested: each fold's settings come from a search that never saw its test samples."
-    return scored(Plan(plan.dataset, plan.split, (*plan.notes, note)), by_fold, untuned.seed)
+    return scored(
+        ValidationPlan(plan.dataset, plan.split, (*plan.notes, note)), by_fold, untuned.seed
+    )
 
 
 def _outer_fold(

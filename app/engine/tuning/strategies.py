@@ -50,9 +50,9 @@ def bayesian(search: Search, random: np.random.Generator) -> Searcher:
         shares = [
             [trial.suggest_float(each.path, 0, 1) for each in search.ranges] for trial in trials
         ]
-        merits = yield _candidates(search, np.array(shares))
-        for trial, merit in zip(trials, merits, strict=True):
-            study.tell(trial, float(merit))
+        objectives = yield _candidates(search, np.array(shares))
+        for trial, objective in zip(trials, objectives, strict=True):
+            study.tell(trial, float(objective))
 
 
 def genetic(search: Search, random: np.random.Generator) -> Searcher:
@@ -61,8 +61,8 @@ def genetic(search: Search, random: np.random.Generator) -> Searcher:
     crossed = round(search.crossover_fraction * (search.population - elite))
     mutated = search.population - elite - crossed
     for generation in range(search.generations):
-        merits = yield _candidates(search, genes)
-        genes = genes[np.argsort(-merits, kind="stable")]
+        objectives = yield _candidates(search, genes)
+        genes = genes[np.argsort(-objectives, kind="stable")]
         parents = genes[random.permutation(_select(search, 2 * crossed + mutated, random))]
         masks = _crossover_masks(search, crossed, random)
         spread = 0.3 * (1 - generation / search.generations)
@@ -103,11 +103,11 @@ def quantum(search: Search, random: np.random.Generator) -> Searcher:
     for generation in range(1, search.trials + 1):
         drawn = random.random(angles.shape) < np.sin(angles) ** 2
         numbers = np.logical_xor.accumulate(drawn, axis=2) @ 2 ** np.arange(_BITS)[::-1]
-        merits = yield _candidates(search, numbers / (2**_BITS - 1))
-        worse = merits < best
+        objectives = yield _candidates(search, numbers / (2**_BITS - 1))
+        worse = objectives < best
         angles += _TURN * worse[:, None, None] * (attractors.astype(int) - drawn)
         angles = np.clip(angles, _TURN, np.pi / 2 - _TURN)
-        attractors[~worse], best[~worse] = drawn[~worse], merits[~worse]
+        attractors[~worse], best[~worse] = drawn[~worse], objectives[~worse]
         if generation % _SHARE_EVERY == 0:
             attractors[:], best[:] = attractors[best.argmax()], best.max()
 

@@ -1,7 +1,7 @@
-"""Packs: short vectors of floats that numba compiles to the processor's SIMD instructions.
+"""Short vectors of floats that numba compiles to the processor's SIMD instructions.
 
-LLVM does not vectorise the simulator's scattered additions by itself. It does split a pack to fit
-any processor. A pack's width is given by a tuple of that length, whose type numba knows when it
+LLVM does not vectorise the simulator's scattered additions by itself. It does split a vector to fit
+any processor. A vector's width is given by a tuple of that length, whose type numba knows when it
 compiles. A mask is an integer with one bit per element.
 
 numba's cache does not notice edits here: afterwards, delete this folder's __pycache__.
@@ -16,17 +16,17 @@ from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 
-class Pack(types.Type):  # type: ignore[misc]
+class SimdVector(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any, width: int) -> None:
         self.dtype, self.width = dtype, width
-        super().__init__(f"Pack({dtype}, {width})")
+        super().__init__(f"SimdVector({dtype}, {width})")
 
 
-@register_model(Pack)
-class _PackModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, pack: Pack) -> None:
-        element = manager.lookup(pack.dtype).get_value_type()
-        super().__init__(manager, pack, ir.VectorType(element, pack.width))
+@register_model(SimdVector)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: SimdVector) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.width))
 
 
 def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -35,27 +35,29 @@ def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
     return compiled
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any, pack: Pack) -> Any:
+def _address(
+    context: Any, builder: Any, array_type: Any, array: Any, at: Any, vector: SimdVector
+) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [at]), context.get_value_type(pack).as_pointer())
+    return builder.bitcast(builder.gep(data, [at]), context.get_value_type(vector).as_pointer())
 
 
 @_instruction
 def load(_: Any, array: Any, at: Any, width: Any) -> Any:
-    """The pack that starts at array[at]."""
-    pack = Pack(array.dtype, len(width))
+    """The vector that starts at array[at]."""
+    vector = SimdVector(array.dtype, len(width))
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        address = _address(context, builder, array, args[0], args[1], pack)
-        return builder.load(address, align=4, typ=context.get_value_type(pack))
+        address = _address(context, builder, array, args[0], args[1], vector)
+        return builder.load(address, align=4, typ=context.get_value_type(vector))
 
-    return pack(array, types.intp, width), generate
+    return vector(array, types.intp, width), generate
 
 
 @_instruction
 def load_counts(_: Any, array: Any, at: Any, like: Any) -> Any:
-    """The small whole numbers that start at array[at], as a pack of the same kind as `like`."""
-    narrow = Pack(array.dtype, like.width)
+    """The small whole numbers that start at array[at], as a vector of the same kind as `like`."""
+    narrow = SimdVector(array.dtype, like.width)
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         address = _address(context, builder, array, args[0], args[1], narrow)
@@ -66,16 +68,16 @@ def load_counts(_: Any, array: Any, at: Any, like: Any) -> Any:
 
 
 @_instruction
-def store(_: Any, array: Any, at: Any, pack: Any) -> Any:
+def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, array, args[0], args[1], pack), align=4)
+        builder.store(args[2], _address(context, builder, array, args[0], args[1], vector), align=4)
 
-    return types.void(array, types.intp, pack), generate
+    return types.void(array, types.intp, vector), generate
 
 
 @_instruction
 def filled(_: Any, value: Any, like: Any) -> Any:
-    """A pack of the same kind as `like`, with `value` in every element."""
+    """A vector of the same kind as `like`, with `value` in every element."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         blank = ir.Constant(context.get_value_type(like), None)
@@ -130,10 +132,10 @@ def bit_count(_: Any, mask: Any) -> Any:
 
 def _define(operation: Any, instruction: str) -> None:
     def typer(left: Any, right: Any) -> Any:
-        return left if isinstance(left, Pack) and left == right else None
+        return left if isinstance(left, SimdVector) and left == right else None
 
     type_callable(operation)(lambda _: typer)
-    lower_builtin(operation, Pack, Pack)(
+    lower_builtin(operation, SimdVector, SimdVector)(
         lambda _, builder, __, args: getattr(builder, instruction)(*args)
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
-from ..analysis.inspector import Insight
+from ..analysis.inspector import CubeInspector
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation, evaluate
 from ..evaluation.fit_and_score import Comparison
@@ -17,7 +17,7 @@ from ..model.steps import GROUPS, Step, relevant
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
-from ..snn.simulator.observer import Watcher
+from ..snn.simulator.observer import Observer
 from ..tuning.optimiser import Optimisation
 from ..utils.stored import stored
 
@@ -36,28 +36,28 @@ _EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25}
 
 @stored("computed")
 @dataclass(frozen=True)
-class Outcome:
+class Computed:
     settings: Settings
     value: Any
 
 
 @stored("new_samples")
 @dataclass(frozen=True)
-class Recall:
+class NewSamples:
     dataset: Dataset
     prediction: Prediction
 
 
-@stored("workflow")
+@stored("workflow", new_samples="recall")
 @dataclass(frozen=True)
 class Workflow:
     """Never changed in place: a run returns a new one, so a failed run loses nothing."""
 
     dataset: Dataset | None = None
     settings: Settings = field(default_factory=Settings.of)
-    outcomes: dict[str, Outcome] = field(default_factory=dict)  # by the step's name
-    recall: Recall | None = None
-    findings: dict[str, Outcome] = field(default_factory=dict)  # of further studies, by name
+    outcomes: dict[str, Computed] = field(default_factory=dict)  # by the step's name
+    new_samples: NewSamples | None = None
+    findings: dict[str, Computed] = field(default_factory=dict)  # of further studies, by name
 
     @classmethod
     def of_model(cls, model: Model) -> "Workflow":
@@ -102,16 +102,16 @@ class Workflow:
         source = self.dataset if self.dataset is not None else self.model
         return () if source is None else source.variables
 
-    def inspector(self) -> Insight | None:
+    def inspector(self) -> CubeInspector | None:
         cube, step = self.cube, self.cube_step
         if cube is None or step is None:
             return None
         outcome = self.outcomes[step.name]
         if step != Step.TRAIN_CLASSIFIER:
-            return Insight(cube, self.variables, outcome.settings, outcome.value.encoded)
+            return CubeInspector(cube, self.variables, outcome.settings, outcome.value.encoded)
         model, encoded = outcome.value, self.encoded
         source = encoded if encoded and encoded.encoder is model.encoder else self.dataset
-        return Insight(cube, self.variables, outcome.settings, source, model)
+        return CubeInspector(cube, self.variables, outcome.settings, source, model)
 
     def state(self, step: Step) -> State:
         if step == Step.LOAD:
@@ -120,11 +120,11 @@ class Workflow:
             return State.TO_DO
         return State.DONE if self.is_current(outcome, step) else State.STALE
 
-    def is_current(self, outcome: Outcome, step: Step = Step.VALIDATE) -> bool:
+    def is_current(self, outcome: Computed, step: Step = Step.VALIDATE) -> bool:
         return relevant(outcome.settings, step) == relevant(self.settings, step)
 
     def with_finding(self, name: str, value: object) -> "Workflow":
-        return replace(self, findings=self.findings | {name: Outcome(self.settings, value)})
+        return replace(self, findings=self.findings | {name: Computed(self.settings, value)})
 
     def finding(self, name: str) -> Any:
         """None if there is none, or if settings have changed since."""
@@ -136,11 +136,11 @@ class Workflow:
         flow = replace(self, settings=optimisation.best).with_finding(TUNING, optimisation)
         return flow._with(Step.VALIDATE, optimisation.evaluation)
 
-    def taught(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
+    def with_more_samples(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
         outcome = self.outcomes[Step.TRAIN_CLASSIFIER.name]
-        taught = replace(outcome, value=stages.teach(outcome.value, dataset, progress))
-        outcomes = self.outcomes | {Step.TRAIN_CLASSIFIER.name: taught}
-        return replace(self, outcomes=outcomes, recall=None)
+        extended = replace(outcome, value=stages.partial_fit(outcome.value, dataset, progress))
+        outcomes = self.outcomes | {Step.TRAIN_CLASSIFIER.name: extended}
+        return replace(self, outcomes=outcomes, new_samples=None)
 
     def _validation(
         self, dataset: Dataset, comparison: Comparison, progress: Progress
@@ -161,7 +161,7 @@ class Workflow:
         self,
         last: Step,
         progress: Progress = SILENT,
-        watcher: Watcher | None = None,
+        observer: Observer | None = None,
         comparison: Comparison = Comparison.BASIC,
     ) -> "Workflow":
         """Runs `last`, after any earlier step that is missing or out of date."""
@@ -184,19 +184,21 @@ class Workflow:
                 case Step.INITIALISE:
                     value = stages.initialise(before, settings, share)
                 case Step.TRAIN_CUBE:
-                    value = stages.train_cube(before, settings, share, watcher)
+                    value = stages.train_cube(before, settings, share, observer)
                 case Step.TRAIN_CLASSIFIER:
                     value = stages.train_readout(before, settings, share)
-                    flow = replace(flow, recall=None)
+                    flow = replace(flow, new_samples=None)
                 case _:
                     value = self._validation(dataset, comparison, share)
             flow = flow._with(step, value)
         return flow
 
-    def recalling(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
+    def predicting(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
         if self.model is None:
             raise InputError("There is no model to predict with. Train one, or open a saved one.")
-        return replace(self, recall=Recall(dataset, self.model.predict(dataset, progress=progress)))
+        return replace(
+            self, new_samples=NewSamples(dataset, self.model.predict(dataset, progress=progress))
+        )
 
     def _with(self, step: Step, value: object) -> "Workflow":
-        return replace(self, outcomes=self.outcomes | {step.name: Outcome(self.settings, value)})
+        return replace(self, outcomes=self.outcomes | {step.name: Computed(self.settings, value)})

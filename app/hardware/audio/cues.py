@@ -15,7 +15,7 @@ _BAND, _STEADY_RISE = 7, 3.4  # bins, and the most that noise alone lifts that m
 
 
 @dataclass(frozen=True)
-class Bins:
+class CueBins:
     """Chosen bins. Moments are left power, right power, and the cross-spectrum's two parts."""
 
     frequency: Array  # places in FREQUENCIES
@@ -47,7 +47,7 @@ class Cues:
         return bool(settled.reshape(len(settled), -1, _BAND).mean(axis=2).max() < _STEADY_RISE)
 
     @cached_property
-    def bins(self) -> Bins:
+    def bins(self) -> CueBins:
         power = self._above_noise
         onset = 1 - _averager(len(power), _PAST_MEMORY, _PAST_LAG) @ power / power
         weights = (onset.clip(0) * (1 - _NOISE_MARGIN / power).clip(0)).ravel()
@@ -55,7 +55,7 @@ class Cues:
         best = best[weights[best] > 0]
         frame, frequency = np.divmod(best, power.shape[1])
         moments = self._moments[:, frame, frequency] - self._noise[:, frequency]
-        return Bins(frequency, weights[best], moments)
+        return CueBins(frequency, weights[best], moments)
 
 
 def level_and_phase(moments: Array) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from ..geometry.optics import degrees_per_pixel
 from ..geometry.pose import AHEAD, Pose
 from ..localisation.localiser import WINDOW_SECONDS
 from ..profile import Profile
-from .head import Finding, Head, Part, Task
+from .head import CalibrationResult, Head, Part, Task
 
 _FAINT_DB, _UNEVEN_DB, _CLIPPED_SHARE = -50, 20, 0.001
 _ASIDE_SECONDS = 60e-6
@@ -50,7 +50,7 @@ def check_microphones(head: Head) -> Task:
         if delay < 0
         else "The ears are the right way round."
     )
-    return Finding(
+    return CalibrationResult(
         f"The level is good ({peaks.max():.0f} dB). {ears}", _with(head, swapped=bool(swapped))
     )
 
@@ -58,7 +58,7 @@ def check_microphones(head: Head) -> Task:
 def show_directions(head: Head) -> Task:
     _require(head, "motors")
     yield from _visit(head, [Pose(15, 0), AHEAD, Pose(0, 10), AHEAD])
-    return Finding(
+    return CalibrationResult(
         "The head should have turned to its own right, and then looked up. If it went the other "
         "way, tick the matching Reverse box.",
         head.profile,
@@ -76,7 +76,9 @@ def show_limits(head: Head) -> Task:
         Pose(0, limits.up),
     ]
     yield from _visit(head, [*ends, AHEAD])
-    return Finding("Those were the limits. Lower any at which the head strained.", head.profile)
+    return CalibrationResult(
+        "Those were the limits. Lower any at which the head strained.", head.profile
+    )
 
 
 def measure_camera(head: Head) -> Task:
@@ -99,7 +101,7 @@ def measure_camera(head: Head) -> Task:
         slide, _, _ = yield from _nudge(head, 1, settings.up, settings.down)
         changes["inverted"] = settings.inverted != (slide < 0)
     yield from _go(head, AHEAD, 1)
-    return Finding(
+    return CalibrationResult(
         f"The camera sees {field:.0f}° across, which is {degrees_per_pixel(field, width):.3f}° a "
         f"pixel, and its pictures are {changes['camera_delay']} ms late.",
         _with(head, **changes),
@@ -131,7 +133,7 @@ def measure_lookup(head: Head) -> Task:
             "The sound did not move steadily from ear to ear as the head turned. Keep its source "
             "still, and check the microphones and the motors' directions first."
         )
-    return Finding(
+    return CalibrationResult(
         f"The head's hearing was measured from {len(pans)} directions.",
         replace(head.profile, measured=lookup, origin="Measured on this head"),
     )

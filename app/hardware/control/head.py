@@ -10,7 +10,7 @@ import numpy as np
 from ...common.errors import InputError
 from ..audio.ild_itd import Map
 from ..audio.spectra import Array, channels_are_copies, decibels
-from ..devices.base import Camera, Microphones, Motors, Picture
+from ..devices.base import Camera, CameraFrame, Microphones, Motors
 from ..geometry.optics import View
 from ..geometry.pose import AHEAD, Pose, Trail
 from ..localisation.localiser import Estimate, Localiser
@@ -33,17 +33,17 @@ _JOG_SPEED = 60
 
 
 @dataclass(frozen=True)
-class Finding:
+class CalibrationResult:
     """The outcome of a calibration task."""
 
-    words: str
+    description: str
     profile: Profile | None = None  # as corrected; None if the task failed
 
 
 @dataclass(frozen=True)
 class Lost:
     part: Part
-    words: str
+    description: str
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Sound:
     levels: Array
 
 
-Task = Generator[float, None, Finding]  # yields the share done, once a step
+Task = Generator[float, None, CalibrationResult]  # yields the share done, once a step
 
 
 @dataclass
@@ -78,14 +78,14 @@ class Head:
 
     def __init__(self, profile: Profile) -> None:
         self.status = Status()
-        self.news: list[Finding | Lost | Sound] = []
+        self.news: list[CalibrationResult | Lost | Sound] = []
         self.tracker = FaceTracker(ViolaJones())
         self.mapping = self.catching = False
         self.microphones: Microphones | None = None
         self.camera: Camera | None = None
         self.motors: Motors | None = None
         self.sound: Array = np.empty((0, 2))  # this step's, as (left, right)
-        self.picture: Picture | None = None  # this step's, the right way round
+        self.picture: CameraFrame | None = None  # this step's, the right way round
         self._controller = Controller(profile.settings)
         self._trail = Trail()
         self._task: Task | None = None
@@ -134,7 +134,9 @@ class Head:
         self._steering, self.status.mode = False, Mode.STOPPED
         if self._task is not None:
             self._task, self.status.progress = None, None
-            self.news.append(Finding("Stopped before it was finished. Nothing was changed."))
+            self.news.append(
+                CalibrationResult("Stopped before it was finished. Nothing was changed.")
+            )
         self._halt()
 
     def jog(self, by: Pose) -> None:
@@ -198,7 +200,7 @@ class Head:
                 bearing = status.pose.pan + estimate.azimuth
                 self._controller.hear(Voice(now, bearing, estimate.confidence), status.pose)
 
-    def _see(self, picture: Picture | None, now: float) -> None:
+    def _see(self, picture: CameraFrame | None, now: float) -> None:
         status, settings, controller = self.status, self.profile.settings, self._controller
         self.picture = picture
         if picture is None:
@@ -207,7 +209,7 @@ class Head:
             :: -1 if settings.inverted else 1, :: -1 if settings.mirrored else 1
         ]
         status.pixels = pixels = np.ascontiguousarray(pixels)
-        self.picture = Picture(pixels, picture.arrived)
+        self.picture = CameraFrame(pixels, picture.arrived)
         status.face = status.face_bearing = None
         taken = picture.arrived - settings.camera_delay / 1000
         searching = controller.mode == Mode.SEARCHING
@@ -254,7 +256,7 @@ class Head:
         except StopIteration as end:
             self.news.append(end.value)
         except InputError as error:
-            self.news.append(Finding(str(error)))
+            self.news.append(CalibrationResult(str(error)))
         self._task, self.status.progress = None, None
         self._halt()
 

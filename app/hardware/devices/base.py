@@ -9,7 +9,7 @@ from ..profile import HeadSettings
 
 
 @dataclass(frozen=True)
-class Picture:
+class CameraFrame:
     pixels: Array  # rows x columns x (blue, green, red)
     arrived: float  # seconds, on the head's clock
 
@@ -24,7 +24,7 @@ class Microphones(Protocol):
 
 
 class Camera(Protocol):
-    def look(self) -> Picture | None:
+    def look(self) -> CameraFrame | None:
         """The newest picture, once. Never waits."""
 
     def close(self) -> None: ...

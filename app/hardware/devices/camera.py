@@ -9,7 +9,7 @@ import cv2
 
 from ...common.errors import InputError
 from ..audio.spectra import Array
-from .base import Picture
+from .base import CameraFrame
 
 _WIDTH, _HEIGHT = 640, 480
 _STALE_SECONDS = 2.0
@@ -30,7 +30,7 @@ class Video:
             self._capture = cv2.VideoCapture(source)
             self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, _WIDTH)
             self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, _HEIGHT)
-        self._newest: deque[Picture] = deque(maxlen=1)
+        self._newest: deque[CameraFrame] = deque(maxlen=1)
         if not self._read():
             self._capture.release()
             raise InputError(f"{self._name} gives no picture. {advice}")
@@ -38,7 +38,7 @@ class Video:
         self._reader = threading.Thread(target=self._keep_reading, daemon=True)
         self._reader.start()
 
-    def look(self) -> Picture | None:
+    def look(self) -> CameraFrame | None:
         if self._newest:
             return self._newest.pop()
         if not self._reader.is_alive() or time.monotonic() - self._arrived > _STALE_SECONDS:
@@ -66,7 +66,7 @@ class Video:
         found, pixels = self._capture.read()
         if found:
             self._arrived = time.monotonic()
-            self._newest.append(Picture(_shrunk(pixels), self._arrived))
+            self._newest.append(CameraFrame(_shrunk(pixels), self._arrived))
         return bool(found)
 
 

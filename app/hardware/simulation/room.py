@@ -7,7 +7,7 @@ import numpy as np
 
 from ..audio.hrtf import Responses, sphere_responses
 from ..audio.spectra import Array
-from ..devices.base import Picture
+from ..devices.base import CameraFrame
 from ..devices.serial_protocol import axes_of
 from ..geometry.pose import AHEAD, Pose, Trail
 from ..profile import HeadSettings
@@ -22,7 +22,7 @@ _MOTOR_AZIMUTH = -50  # the motors are loud, and off to one side
 
 
 @dataclass(frozen=True)
-class Scene:
+class RoomScene:
     speaker: Pose = _ASIDE
     sound: str = "Voice"
     noise: float = 30  # dB below the voice
@@ -36,7 +36,7 @@ def built_in_room() -> Responses:
 
 class SimulatedRoom:
     def __init__(
-        self, responses: Responses, clock: Callable[[], float], scene: Scene, seed: int = 0
+        self, responses: Responses, clock: Callable[[], float], scene: RoomScene, seed: int = 0
     ) -> None:
         self.scene, self.rate = scene, responses.rate
         self._responses, self._clock = responses, clock
@@ -64,12 +64,12 @@ class SimulatedRoom:
         noise = self._random.normal(0, _LOUDNESS * 10 ** (-self.scene.noise / 20), sound.shape)
         return np.asarray((sound + noise).T, np.float32)
 
-    def look(self) -> Picture:
+    def look(self) -> CameraFrame:
         self._catch_up()
         scene = self.scene
         people = (*scene.onlookers, scene.speaker) if scene.visible else scene.onlookers
         then = self._trail.at(self._time - TRUTH.camera_delay / 1000)
-        return Picture(photograph(then, people, TRUTH), self._time)
+        return CameraFrame(photograph(then, people, TRUTH), self._time)
 
     def configure(self, settings: HeadSettings) -> None:
         """Wrong settings make it turn wrongly, as they would a real head."""

@@ -7,13 +7,13 @@ from ..audio.spectra import Array
 from ..control.head import PARTS, STEP_SECONDS, Head
 from ..geometry.pose import Pose
 from ..profile import Profile
-from .room import Scene, SimulatedRoom, built_in_room
+from .room import RoomScene, SimulatedRoom, built_in_room
 
 
-class Trial:
+class SimulatedRun:
     def __init__(
         self,
-        scene: Scene,
+        scene: RoomScene,
         responses: Responses | None = None,
         profile: Profile | None = None,
         seed: int = 0,
@@ -37,6 +37,6 @@ class Trial:
 def final_error(azimuth: float = 50, seconds: float = 2) -> float:
     """Degrees between the head and a simulated speaker. Only the camera can find their height."""
     speaker = Pose(azimuth, 8)
-    trial = Trial(Scene(speaker))
+    trial = SimulatedRun(RoomScene(speaker))
     trial.head.follow()
     return speaker.distance(Pose(*trial.run(seconds)[-1]))

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
 from ...common.progress import SILENT, Progress
-from ...engine.analysis.inspector import Insight
+from ...engine.analysis.inspector import CubeInspector
 from ...engine.data.time_axis import time_axis
 from ...engine.snn.spikes import signed
 from ..state.selection import Selection
@@ -19,10 +19,10 @@ _MOST_SIGNALS = 12
 _MOST_STEMS = 3000
 
 
-def raster_chart(insight: Insight, chosen: Selection, inputs_only: bool) -> Chart:
+def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool) -> Chart:
     """Drawing it returns a function that moves its cursor to a step."""
-    dataset, cube, axis = insight.dataset, insight.cube, time_axis(insight.dataset)
-    replay = insight.replay(chosen.sample)
+    dataset, cube, axis = inspector.dataset, inspector.cube, time_axis(inspector.dataset)
+    replay = inspector.replay(chosen.sample)
     raster = replay.raster[0, : replay.lengths[0]]
     raster = signed(raster[:, cube.line_neurons]) if inputs_only else raster[:, : cube.placed]
     density = pooled(np.sign(raster))
@@ -31,7 +31,7 @@ def raster_chart(insight: Insight, chosen: Selection, inputs_only: bool) -> Char
     signals = (values - low) / np.where(high > low, high - low, 1)
     time, step = (
         np.arange(len(values)) * axis.step,
-        insight.samples.encoder.points_per_step * axis.step,
+        inspector.samples.encoder.points_per_step * axis.step,
     )
 
     def draw(canvas: Canvas) -> Callable[[int], None]:
@@ -50,7 +50,7 @@ def raster_chart(insight: Insight, chosen: Selection, inputs_only: bool) -> Char
         area = QRectF(-step / 2, 0.5, len(raster) * step, raster.shape[1])
         below.addItem(SpikeImage(density, area))
         if inputs_only:
-            name_ticks(below, "left", insight.variables, 1, most=10)
+            name_ticks(below, "left", inspector.variables, 1, most=10)
         if chosen.variable is not None:
             row = 1 + (chosen.variable if inputs_only else cube.input_neurons[chosen.variable])
             below.addLine(y=row, pen=ORANGE)
@@ -69,8 +69,10 @@ def raster_chart(insight: Insight, chosen: Selection, inputs_only: bool) -> Char
     return Chart(f"Spikes in sample {dataset.sample_names[chosen.sample]}", reading, draw)
 
 
-def emitted_chart(insight: Insight, variable: int | None, progress: Progress = SILENT) -> Chart:
-    cube, (up, down) = insight.cube, insight.emitted(progress).copy()
+def emitted_chart(
+    inspector: CubeInspector, variable: int | None, progress: Progress = SILENT
+) -> Chart:
+    cube, (up, down) = inspector.cube, inspector.emitted(progress).copy()
     if len(cube.line_neurons) == 2:  # M1's twin fires for each negative spike
         down[cube.line_neurons[1]], up[cube.line_neurons[1]] = up[cube.line_neurons[1]], 0
     up, down = (np.bincount(cube.homes, counts) for counts in (up, down))
@@ -81,21 +83,21 @@ def emitted_chart(insight: Insight, variable: int | None, progress: Progress = S
         plot = canvas.plot("Neuron", "Spikes")
         stems = np.column_stack([0 * starts, np.maximum.reduceat(up * plain, starts)]).ravel()
         plot.plot(np.repeat(starts + 1, 2), stems, connect="pairs", pen=BLUE, antialias=False)
-        inputs, places = canvas.plot("Input", "Spikes", col=1), np.arange(len(insight.variables))
+        inputs, places = canvas.plot("Input", "Spikes", col=1), np.arange(len(inspector.variables))
         for counts, colour in ((up, BLUE), (-down, RED)):
             brushes = [ORANGE if place == variable else colour for place in places]
             bars = pg.BarGraphItem(
                 x=places, height=counts[cube.input_neurons], width=0.7, pen=None, brushes=brushes
             )
             inputs.addItem(bars)
-        name_ticks(inputs, "bottom", [short(name, 7) for name in insight.variables], most=10)
+        name_ticks(inputs, "bottom", [short(name, 7) for name in inspector.variables], most=10)
 
     reading = "Spikes over all samples. Inputs also send negative spikes, drawn downward."
     return Chart("Spikes emitted", reading, draw)
 
 
-def weights_chart(insight: Insight, neuron: int) -> Chart:
-    cube = insight.cube
+def weights_chart(inspector: CubeInspector, neuron: int) -> Chart:
+    cube = inspector.cube
     sends = bool(cube.is_line[neuron])  # an input hears nothing, so its outgoing weights are shown
     synapses = np.flatnonzero((cube.homes[cube.pre] if sends else cube.post) == neuron)[
         :_MOST_STEMS
@@ -120,17 +122,17 @@ def weights_chart(insight: Insight, neuron: int) -> Chart:
     return Chart(f"Weights of neuron {neuron + 1}", "Each synapse before and after learning.", draw)
 
 
-def potential_chart(insight: Insight, sample: int, neuron: int) -> Chart:
-    replay, axis = insight.replay(sample, neuron), time_axis(insight.dataset)
+def potential_chart(inspector: CubeInspector, sample: int, neuron: int) -> Chart:
+    replay, axis = inspector.replay(sample, neuron), time_axis(inspector.dataset)
     steps = replay.lengths[0]
     potential, fired = replay.potentials[0, :steps, 0], replay.raster[0, :steps, neuron] > 0
-    time = np.arange(steps) * insight.samples.encoder.points_per_step * axis.step
+    time = np.arange(steps) * inspector.samples.encoder.points_per_step * axis.step
 
     def draw(canvas: Canvas) -> None:
         plot = canvas.plot(axis.title(), "Potential")
         entries = [(plot.plot(time, potential, pen=BLUE, autoDownsample=True), "potential")]
-        if not insight.cube.is_line[neuron]:
-            level = [insight.cube.threshold[neuron]] * 2
+        if not inspector.cube.is_line[neuron]:
+            level = [inspector.cube.threshold[neuron]] * 2
             entries.append((plot.plot(time[[0, -1]], level, pen=canvas.colours.faint), "threshold"))
         spikes = pg.ScatterPlotItem(
             time[fired][:_MOST_STEMS],

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 
 from ...engine.analysis.anatomy import CAUTION, RegionSums
 from ...engine.analysis.clusters import Clusters
-from ...engine.analysis.stability import Finding
+from ...engine.analysis.stability import StabilityResult
 from ...engine.utils.arrays import Array
 from ..widgets.theme import BLUE, ORANGE, category, rgba
 from .drawing import Canvas, Chart, name_ticks, short
@@ -25,7 +25,7 @@ def ring_chart(
     places = np.column_stack([np.cos(angles), np.sin(angles)])
     one, other = np.nonzero(np.triu(links, 1) > 0)
     kept = np.argsort(-links[one, other], kind="stable")[:_MOST_LINKS]
-    hidden = f" {len(one) - len(kept):,} weaker links are hidden." * (len(kept) < len(one))
+    hidden = f" {len(one) - len(kept):,} weaker links are hidden." if len(kept) < len(one) else ""
     one, other = one[kept], other[kept]
     widths = np.ceil(_WIDTHS * links[one, other] / links[one, other].max(initial=1e-300))
 
@@ -104,7 +104,9 @@ def proportions_chart(names: Sequence[str], clusters: Clusters, chosen: int | No
     return Chart("Neuron proportions", reading + bars.note, bars.draw)
 
 
-def finding_chart(finding: Finding, chosen: str | None = None, in_order: bool = False) -> Chart:
+def finding_chart(
+    finding: StabilityResult, chosen: str | None = None, in_order: bool = False
+) -> Chart:
     place = finding.names.index(chosen) if chosen in finding.names else None
     bars = _Bars(finding.names, finding.values, finding.unit, place, in_order=in_order)
     reading = f"Bars are means and dots are single seeds.{bars.note} {finding.verdict}."
@@ -154,9 +156,8 @@ class _Bars:
         )
         shown = order[:_MOST_BARS].tolist()
         shown += [chosen] if chosen is not None and chosen not in shown else []
-        self.note = f" {len(names) - len(shown):,} smaller ones are hidden." * (
-            len(shown) < len(names)
-        )
+        hidden = len(names) - len(shown)
+        self.note = f" {hidden:,} smaller ones are hidden." if hidden else ""
         self._names, self._values, self._unit = [names[i] for i in shown], values[:, shown], unit
         self._colours = [colours[i] if colours else BLUE for i in shown]
         self._chosen = shown.index(chosen) if chosen is not None else None

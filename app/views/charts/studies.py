@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 
 from ...engine.data.time_axis import time_axis
 from ...engine.evaluation.metrics import TITLES, main_score_name
-from ...engine.studies.early_prediction import Earliness
+from ...engine.studies.early_prediction import EarlyPredictionResult
 from ...engine.studies.personalised import PersonalModel, mean_course
 from ...engine.tuning.optimiser import Trial
 from ..widgets.theme import BLUE, GREEN, ORANGE, RED, category
@@ -21,7 +21,7 @@ def _dashed(colour: str) -> object:
     return pg.mkPen(colour, style=Qt.PenStyle.DashLine)
 
 
-def earliness_chart(early: Earliness, level: float) -> Chart:
+def earliness_chart(early: EarlyPredictionResult, level: float) -> Chart:
     def draw(canvas: Canvas) -> None:
         plot, ends = (
             canvas.plot(early.axis.title("Lead time"), TITLES[early.score_name]),
@@ -50,7 +50,9 @@ def earliness_chart(early: Earliness, level: float) -> Chart:
     return Chart("How early, how accurate", reading, draw)
 
 
-def risk_chart(early: Earliness, row: int, column: int, threshold: float, name: str) -> Chart:
+def risk_chart(
+    early: EarlyPredictionResult, row: int, column: int, threshold: float, name: str
+) -> Chart:
     """`row` counts the tested samples, and `column` the classes."""
     risk, time = early.outputs[:, row, column], early.seen * early.axis.step
     alarms = np.flatnonzero(risk >= threshold)

@@ -10,21 +10,21 @@ _MARGIN = 0.94
 
 
 @dataclass(frozen=True)
-class Camera:
+class Viewpoint:
     azimuth: float = -62.0  # degrees around z; at 0, x runs to the right and y into the screen
     elevation: float = 34.0
     zoom: float = 1.0
     pan_x: float = 0.0  # in halves of the view's shorter side
     pan_y: float = 0.0
 
-    def turned(self, sideways: float, upward: float) -> "Camera":
+    def turned(self, sideways: float, upward: float) -> "Viewpoint":
         elevation = float(np.clip(self.elevation + upward, -90, 90))
         return replace(self, azimuth=(self.azimuth + sideways) % 360, elevation=elevation)
 
-    def zoomed(self, factor: float) -> "Camera":
+    def zoomed(self, factor: float) -> "Viewpoint":
         return replace(self, zoom=float(np.clip(self.zoom * factor, 0.3, 30)))
 
-    def panned(self, right: float, up: float) -> "Camera":
+    def panned(self, right: float, up: float) -> "Viewpoint":
         return replace(self, pan_x=self.pan_x + right, pan_y=self.pan_y + up)
 
     def rotation(self) -> Array:
@@ -64,8 +64,8 @@ class Bounds:
 
 
 VIEWPOINTS = {
-    "Angled": Camera(),
-    "Top": Camera(0, 90),
-    "Side": Camera(90, 0),
-    "Front": Camera(180, 0),
+    "Angled": Viewpoint(),
+    "Top": Viewpoint(0, 90),
+    "Side": Viewpoint(90, 0),
+    "Front": Viewpoint(180, 0),
 }

@@ -8,7 +8,7 @@ import numpy as np
 from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ...engine.analysis import output_layer
-from ...engine.analysis.inspector import Insight
+from ...engine.analysis.inspector import CubeInspector
 from ...engine.data.time_axis import time_axis
 from ...engine.snn.simulator.network import Cube
 from ...engine.snn.simulator.observer import Frame
@@ -16,7 +16,7 @@ from ...engine.utils.arrays import Array
 from ..state.selection import Selection
 from ..widgets.theme import LIGHT, Colours
 from .scene import Scene
-from .scene_builder import Stage
+from .scene_builder import SceneBuilder
 
 CONTENTS = {
     "connections": "Connections",
@@ -43,25 +43,25 @@ class Look:
     selection: Selection = field(default_factory=Selection)
     colours: Colours = LIGHT
 
-    def stage(self, cube: Cube, names: tuple[str, ...]) -> Stage:
+    def builder(self, cube: Cube, names: tuple[str, ...]) -> SceneBuilder:
         neuron = self.selection.neuron
         neuron = neuron if neuron is not None and neuron < cube.placed else None
-        return Stage(cube, names, self.colours, self.selection.variable, neuron, self.slab)
+        return SceneBuilder(cube, names, self.colours, self.selection.variable, neuron, self.slab)
 
 
-def scene_of(insight: Insight, look: Look, progress: Progress = SILENT) -> Scene:
-    stage = look.stage(insight.cube, insight.variables)
+def scene_of(inspector: CubeInspector, look: Look, progress: Progress = SILENT) -> Scene:
+    builder = look.builder(inspector.cube, inspector.variables)
     if look.content in ("connections", "changes"):
-        return _linked(stage, look.content, insight.cube.weight, look)
-    return _SCENES[look.content](insight, stage, look, progress)
+        return _linked(builder, look.content, inspector.cube.weight, look)
+    return _SCENES[look.content](inspector, builder, look, progress)
 
 
 def live_scene(frame: Frame, names: tuple[str, ...], look: Look) -> Scene:
-    stage = look.stage(frame.cube, names)
+    builder = look.builder(frame.cube, names)
     if look.live_content == "firing":
-        scene = stage.firing(frame.firing)
+        scene = builder.firing(frame.firing)
     else:
-        scene = _linked(stage, look.live_content, frame.weight, look)
+        scene = _linked(builder, look.live_content, frame.weight, look)
     return noted(
         scene, f"Round {frame.round + 1}, sample {frame.sample + 1}, step {frame.step + 1}."
     )
@@ -71,74 +71,86 @@ def noted(scene: Scene, text: str) -> Scene:
     return replace(scene, note=f"{text} {scene.note}".strip())
 
 
-def _linked(stage: Stage, content: str, weight: Array, look: Look) -> Scene:
-    draw = stage.connections if content == "connections" else stage.changes
+def _linked(builder: SceneBuilder, content: str, weight: Array, look: Look) -> Scene:
+    draw = builder.connections if content == "connections" else builder.changes
     return draw(weight, look.threshold, look.sign)
 
 
-def _activation(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
-    spikes = insight.activation(progress)
-    return stage.shaded(
+def _activation(
+    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
+) -> Scene:
+    spikes = inspector.activation(progress)
+    return builder.shaded(
         np.where(spikes > 0, spikes, np.nan), "few to many spikes", "Over all samples."
     )
 
 
-def _neuron(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
-    cube, neuron = insight.cube, stage.neuron
+def _neuron(
+    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
+) -> Scene:
+    cube, neuron = inspector.cube, builder.neuron
     if neuron is None:
         raise InputError("Choose a neuron: click one in another view, or in the Neuron tab below.")
     touching = (cube.post == neuron) | (cube.homes[cube.pre] == neuron)
-    stage = replace(stage, variable=None)
-    scene = stage.connections(np.where(touching, cube.weight, 0), look.threshold or 0, look.sign)
-    return noted(scene, f"{insight.describe(neuron)}:")
+    builder = replace(builder, variable=None)
+    scene = builder.connections(np.where(touching, cube.weight, 0), look.threshold or 0, look.sign)
+    return noted(scene, f"{inspector.describe(neuron)}:")
 
 
-def _playback(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
+def _playback(
+    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
+) -> Scene:
     sample = look.selection.sample
-    replay = insight.replay(sample)
-    step, axis = min(look.selection.step, replay.lengths[0] - 1), time_axis(insight.dataset)
-    time = step * insight.samples.encoder.points_per_step * axis.step
-    words = f"{_subject(insight, replace(look.selection, label=None))} at {time:.4g} {axis.unit}."
-    return noted(stage.firing(replay.raster[0, step]), words)
+    replay = inspector.replay(sample)
+    step, axis = min(look.selection.step, replay.lengths[0] - 1), time_axis(inspector.dataset)
+    time = step * inspector.samples.encoder.points_per_step * axis.step
+    words = f"{_subject(inspector, replace(look.selection, label=None))} at {time:.4g} {axis.unit}."
+    return noted(builder.firing(replay.raster[0, step]), words)
 
 
-def _weights(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
-    chosen, placed = look.selection, insight.cube.placed
+def _weights(
+    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
+) -> Scene:
+    chosen, placed = look.selection, inspector.cube.placed
     if chosen.label is None:
-        weights = output_layer.sample_weights(insight, chosen.sample)
+        weights = output_layer.sample_weights(inspector, chosen.sample)
     else:
-        weights = output_layer.class_means(insight, chosen.label, progress)[0]
-    times = _times(insight, chosen, progress)
-    note = f"{_subject(insight, chosen)}. {_order_words(insight, times)}"
-    return stage.shaded(
+        weights = output_layer.class_means(inspector, chosen.label, progress)[0]
+    times = _times(inspector, chosen, progress)
+    note = f"{_subject(inspector, chosen)}. {_order_words(inspector, times)}"
+    return builder.shaded(
         np.where(np.isnan(times), np.nan, weights)[:placed], "low to high weight", note
     )
 
 
-def _order(insight: Insight, stage: Stage, look: Look, progress: Progress) -> Scene:
-    times = _times(insight, look.selection, progress)
-    note = f"{_subject(insight, look.selection)}. {_order_words(insight, times)}"
-    return stage.shaded(-times[: insight.cube.placed], "late to early first spike", note)
+def _order(
+    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
+) -> Scene:
+    times = _times(inspector, look.selection, progress)
+    note = f"{_subject(inspector, look.selection)}. {_order_words(inspector, times)}"
+    return builder.shaded(-times[: inspector.cube.placed], "late to early first spike", note)
 
 
-def _times(insight: Insight, chosen: Selection, progress: Progress) -> Array:
+def _times(inspector: CubeInspector, chosen: Selection, progress: Progress) -> Array:
     if chosen.label is None:
-        return output_layer.first_spike_times(insight, chosen.sample)
-    return output_layer.class_means(insight, chosen.label, progress)[1]
+        return output_layer.first_spike_times(inspector, chosen.sample)
+    return output_layer.class_means(inspector, chosen.label, progress)[1]
 
 
-def _order_words(insight: Insight, times: Array) -> str:
-    order = [f"{name} ({step + 1:.3g})" for name, step in output_layer.input_order(insight, times)]
+def _order_words(inspector: CubeInspector, times: Array) -> str:
+    order = [
+        f"{name} ({step + 1:.3g})" for name, step in output_layer.input_order(inspector, times)
+    ]
     return f"Inputs first fired (step): {listing(order, 14)}." if order else "No input fired."
 
 
-def _subject(insight: Insight, chosen: Selection) -> str:
+def _subject(inspector: CubeInspector, chosen: Selection) -> str:
     if chosen.label is not None:
         return f"Mean of class {chosen.label}"
-    return f"Sample {insight.dataset.sample_names[chosen.sample]}"
+    return f"Sample {inspector.dataset.sample_names[chosen.sample]}"
 
 
-_SCENES: dict[str, Callable[[Insight, Stage, Look, Progress], Scene]] = {
+_SCENES: dict[str, Callable[[CubeInspector, SceneBuilder, Look, Progress], Scene]] = {
     "activation": _activation,
     "neuron": _neuron,
     "playback": _playback,

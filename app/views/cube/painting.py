@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPen
 
 from ...engine.utils.arrays import Array
 from ..widgets.theme import Colours, graded
-from .camera import Camera
+from .camera import Viewpoint
 from .scene import Key, Scene
 
 _MOST_NAMES = 80
@@ -21,7 +21,7 @@ class Picture:
     """A scene as seen from somewhere, at a size."""
 
     scene: Scene
-    camera: Camera
+    camera: Viewpoint
     colours: Colours
     width: float
     height: float

@@ -18,7 +18,7 @@ _INPUT_KEY = Key("square", YELLOW, "input")
 
 
 @dataclass(frozen=True)
-class Stage:
+class SceneBuilder:
     """A cube with its variables' names, ready to be dressed in a theme's colours."""
 
     cube: Cube
@@ -102,7 +102,7 @@ class Stage:
             link_colours=shades[routes.variables[kept]],
             legend=(Key("square", category(0), "input"), Key("line", category(0), "its routes")),
             note=f"{len(routes.edges):,} links."
-            + f" {hidden:,} of them are hidden." * (hidden > 0),
+            + (f" {hidden:,} of them are hidden." if hidden else ""),
         )
 
     def difference(self, values: Array, first: str, second: str) -> Scene:

@@ -21,7 +21,7 @@ from ...common.progress import Progress
 from ..widgets.basic import tip
 from ..widgets.deferred import Deferred
 from ..widgets.theme import BLUE, current_colours
-from .camera import Camera
+from .camera import Viewpoint
 from .painting import Picture
 from .scene import Scene
 
@@ -45,7 +45,7 @@ class CubeView(QWidget):
     def __init__(self, placeholder: str = "") -> None:
         super().__init__()
         self.scene: Scene | None = None
-        self.camera = Camera()
+        self.camera = Viewpoint()
         self.placeholder = placeholder
         self.describe: Callable[[int], str] = lambda neuron: f"Neuron {neuron + 1}"
         self._pressed_at = self._dragged_to = QPointF()
@@ -89,7 +89,7 @@ class CubeView(QWidget):
         self._refresh()
         self.changed.emit()
 
-    def set_camera(self, camera: Camera) -> None:
+    def set_camera(self, camera: Viewpoint) -> None:
         if camera != self.camera:
             self.camera = camera
             self._refresh()
@@ -158,7 +158,7 @@ class CubeView(QWidget):
         elif key in _ZOOM_KEYS:
             self.set_camera(self.camera.zoomed(_ZOOM_KEYS[key]))
         elif key == Qt.Key.Key_Home:
-            self.set_camera(Camera())
+            self.set_camera(Viewpoint())
         else:
             super().keyPressEvent(event)
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QLayout, QWidget
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.snn.settings import Settings
-from ..state.selection import Focus
+from ..state.selection import SelectionModel
 from ..state.session import Session
 from ..widgets.basic import Banner, button, column, is_theme_change, row
 from ..widgets.progress_bar import ProgressBar
@@ -24,10 +24,10 @@ class StudyDialog(QDialog):
     title = ""
     help_page = ""
 
-    def __init__(self, parent: QWidget, session: Session, focus: Focus) -> None:
+    def __init__(self, parent: QWidget, session: Session, selection: SelectionModel) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle(self.title)
-        self.session, self.focus, self.banner = session, focus, Banner()
+        self.session, self.selection, self.banner = session, selection, Banner()
         self.starters: list[QWidget] = []  # controls that start work, or that work depends on
         self.progress = ProgressBar(session.worker)
         content = self.build()
@@ -41,9 +41,9 @@ class StudyDialog(QDialog):
             )
         )
         self.resize(QSize(1140, 660).boundedTo(self.screen().availableSize() - QSize(20, 60)))
-        focus.changed.connect(self._refresh_if_shown)
+        selection.changed.connect(self._refresh_if_shown)
         session.changed.connect(self._allow)
-        session.failed.connect(self._complain)
+        session.failed.connect(self._show_error)
         session.worker.started.connect(self.banner.hide)
 
     def build(self) -> QWidget | QLayout:
@@ -65,13 +65,13 @@ class StudyDialog(QDialog):
 
     def missing(self, name: str, advice: str) -> str:
         stale = name in self.session.workflow.findings
-        return "Out of date: settings have changed. " * stale + advice
+        return f"Out of date: settings have changed. {advice}" if stale else advice
 
     def _allow(self) -> None:
         for control in self.starters:
             control.setEnabled(not self.session.busy and self.session.workflow.dataset is not None)
 
-    def _complain(self, text: str) -> None:
+    def _show_error(self, text: str) -> None:
         if self.isVisible():
             self.banner.say(text)
 

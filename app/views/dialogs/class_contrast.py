@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QLayout
 
 from ...common.progress import Progress
 from ...engine.analysis.class_contrast import Contrast, contrast_classes
-from ...engine.model.stages import Wired
+from ...engine.model.stages import CubeState
 from ...engine.model.steps import Step
 from ...engine.reporting.summaries import describe_stdp
 from ...engine.workflow.workflow import State
 from ..cube.display_modes import noted
-from ..cube.scene_builder import Stage
-from ..viewers.cube_frame import FramedCube, focused_view
+from ..cube.scene_builder import SceneBuilder
+from ..viewers.cube_frame import FramedCube, selecting_view
 from ..viewers.pickers import VariablePicker
 from ..widgets.basic import STRETCH, Choice, caption, column, label, row
 from ..widgets.deferred import Deferred
@@ -18,7 +18,7 @@ from ..widgets.theme import current_colours
 from .base import StudyDialog
 
 
-class ClassesDialog(StudyDialog):
+class ClassContrastDialog(StudyDialog):
     title, help_page = "Compare two classes", "looking-inside"
 
     def build(self) -> QLayout:
@@ -28,12 +28,12 @@ class ClassesDialog(StudyDialog):
         self.first, self.second = (
             Choice(help="A class to compare.").on_change(self.refresh) for _ in range(2)
         )
-        self.views = [focused_view(self.focus) for _ in range(3)]
+        self.views = [selecting_view(self.selection) for _ in range(3)]
         for view in self.views:
             for other in self.views:
                 if other is not view:
                     view.moved.connect(other.set_camera)
-        self.caution, variable = label(), VariablePicker(self.focus, "All")
+        self.caution, variable = label(), VariablePicker(self.selection, "All")
         classes = (
             caption("Compare", self.first),
             self.first,
@@ -49,9 +49,9 @@ class ClassesDialog(StudyDialog):
         )
 
     def refresh(self) -> None:
-        workflow = self.focus.workflow
+        workflow = self.selection.workflow
         classes = workflow.dataset.classes if workflow.dataset is not None else ()
-        wired: Wired | None = workflow.value(Step.INITIALISE)
+        wired: CubeState | None = workflow.value(Step.INITIALISE)
         if len(classes) < 2 or wired is None or workflow.state(Step.INITIALISE) != State.DONE:
             self._made_from = ()
             self._maker.cancel()
@@ -87,9 +87,10 @@ class ClassesDialog(StudyDialog):
     def _draw(self) -> None:
         if (contrast := self._contrast) is None:
             return
-        workflow, chosen = self.focus.workflow, self.focus.selection.variable
+        workflow, chosen = self.selection.workflow, self.selection.current.variable
         one, other = (
-            Stage(cube, workflow.variables, current_colours(), chosen) for cube in contrast.cubes
+            SceneBuilder(cube, workflow.variables, current_colours(), chosen)
+            for cube in contrast.cubes
         )
         first, second = contrast.labels
         self.views[0].compute(

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QLayout
 
-from ...engine.studies.early_prediction import Earliness, study_earliness
+from ...engine.studies.early_prediction import EarlyPredictionResult, study_earliness
 from ...engine.workflow.workflow import EARLINESS
 from ..charts.studies import earliness_chart, risk_chart
 from ..viewers.chart_view import ChartView
@@ -29,7 +29,7 @@ class EarlyDialog(StudyDialog):
     title, help_page = "How early, how accurate", "early-and-personal"
 
     def build(self) -> QLayout:
-        self._early: Earliness | None = None
+        self._early: EarlyPredictionResult | None = None
         help = "Predict held-out samples from their first tenth, their first two tenths, and so on."
         self.start = button(
             "Predict early", lambda: self.find_out(EARLINESS, study_earliness), help, main=True
@@ -38,7 +38,7 @@ class EarlyDialog(StudyDialog):
         self.level = Number(0, 1, False, help="The score that would be good enough for you.")
         self.threshold = Number(0, 1, False, help="The alarm sounds when the risk reaches this.")
         self.sample, self.outcome = (
-            SamplePicker(self.focus),
+            SamplePicker(self.selection),
             Choice(help="The class that the risk is of."),
         )
         self.outcome.on_change(self._draw)
@@ -69,7 +69,7 @@ class EarlyDialog(StudyDialog):
         return column(top, charts, grow=charts)
 
     def refresh(self) -> None:
-        early: Earliness | None = self.focus.workflow.finding(EARLINESS)
+        early: EarlyPredictionResult | None = self.selection.workflow.finding(EARLINESS)
         if early is not None and early is not self._early:
             self._early = None
             self.outcome.offer(dict(enumerate(early.classes or ("the value",))))
@@ -81,15 +81,15 @@ class EarlyDialog(StudyDialog):
                 0.5 if early.classes else float(f"{np.quantile(early.outputs, 0.75):.3g}")
             )
         fresh, self._early = early is not self._early, early
-        if fresh and early is not None and self.focus.selection.sample not in early.tested:
-            self.focus.select(sample=int(early.tested[0]), label=None)
+        if fresh and early is not None and self.selection.current.sample not in early.tested:
+            self.selection.select(sample=int(early.tested[0]), label=None)
         self._draw()
 
     def _draw(self) -> None:
         early, dataset, sample = (
             self._early,
-            self.focus.workflow.dataset,
-            self.focus.selection.sample,
+            self.selection.workflow.dataset,
+            self.selection.current.sample,
         )
         self.summary.setText(early.words(self.level.value()) if early else "")
         self.truth.clear()

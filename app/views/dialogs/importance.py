@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLayout, QTabWidget
 
-from ...engine.analysis.stability import SEEDS, TIMES, VARIABLES, Finding, repeat_findings
+from ...engine.analysis.stability import SEEDS, TIMES, VARIABLES, StabilityResult, repeat_findings
 from ...engine.reporting.summaries import stability_table
 from ...engine.workflow.workflow import STABILITY
 from ..charts.network import finding_chart
@@ -13,11 +13,11 @@ from ..widgets.table import Table
 from .base import StudyDialog
 
 
-class MattersDialog(StudyDialog):
+class ImportanceDialog(StudyDialog):
     title, help_page = "What matters", "looking-inside"
 
     def build(self) -> QLayout:
-        self._findings: tuple[Finding, ...] | None = None
+        self._findings: tuple[StabilityResult, ...] | None = None
         self.seeds = Number(2, 50, True, help="How many differently wired cubes to compare.")
         self.seeds.setValue(SEEDS)
         self.seeds.setFixedWidth(60)
@@ -57,7 +57,7 @@ class MattersDialog(StudyDialog):
         )
 
     def refresh(self) -> None:
-        findings = self.focus.workflow.finding(STABILITY)
+        findings = self.selection.workflow.finding(STABILITY)
         if findings is not self._findings:
             self._findings = findings
             self.table.show_rows(stability_table(findings) if findings else [])
@@ -72,8 +72,8 @@ class MattersDialog(StudyDialog):
         self._show_detail()
 
     def _chosen(self) -> str | None:
-        variable = self.focus.selection.variable
-        return None if variable is None else self.focus.workflow.variables[variable]
+        variable = self.selection.current.variable
+        return None if variable is None else self.selection.workflow.variables[variable]
 
     def _show_detail(self) -> None:
         if self._findings:

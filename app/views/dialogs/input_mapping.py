@@ -15,7 +15,7 @@ from ...engine.reporting.prediction_tables import save_csv
 from ...engine.snn.settings import Settings
 from ...engine.snn.simulator.network import Cube
 from ..charts.network import ring_chart
-from ..cube.scene_builder import Stage
+from ..cube.scene_builder import SceneBuilder
 from ..cube.view import CubeView
 from ..viewers.chart_view import ChartView
 from ..viewers.cube_frame import FramedCube
@@ -198,7 +198,7 @@ class MappingDialog(QDialog):
             )
         )
         self.cube.compute(
-            lambda _: Stage(
+            lambda _: SceneBuilder(
                 Cube.unwired(mapping.positions, mapping.inputs[None]), names, colours, chosen
             ).bare()
         )

@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QLayout, QTabWidget
 from ...common.errors import InputError
 from ...common.progress import Progress
 from ...engine.analysis.anatomy import CAUTION, sum_by_region
-from ...engine.analysis.inspector import Basis, Insight
+from ...engine.analysis.inspector import Basis, CubeInspector
 from ...engine.analysis.routes import Routes, gradient_routes, spreading_routes
 from ...engine.reporting.summaries import describe_stdp
 from ...engine.workflow.workflow import State
 from ..charts.drawing import Chart
 from ..charts.network import interaction_charts, proportions_chart, regions_chart
-from ..cube.scene_builder import Stage
+from ..cube.scene_builder import SceneBuilder
 from ..viewers.chart_view import ChartView
-from ..viewers.cube_frame import FramedCube, focused_view
+from ..viewers.cube_frame import FramedCube, selecting_view
 from ..viewers.pickers import VariablePicker
 from ..widgets.basic import (
     STRETCH,
@@ -44,12 +44,12 @@ class NetworkDialog(StudyDialog):
     title, help_page = "Network analysis", "looking-inside"
 
     def build(self) -> QLayout:
-        focus, refresh = self.focus, self.refresh
+        selection, refresh = self.selection, self.refresh
         self.basis = Choice(
             {"weight": "Connection weight", "spike": "Spikes sent"}, "What counts as a strong link."
         )
-        self.variable = VariablePicker(focus, "All")
-        self.clusters, self.routes = focused_view(focus), focused_view(focus)
+        self.variable = VariablePicker(selection, "All")
+        self.clusters, self.routes = selecting_view(selection), selecting_view(selection)
         self.proportions, self.ring, self.matrix, self.regions = (ChartView() for _ in range(4))
         self.measure = Choice(
             {False: "Total", True: "Mean"}, "Mean divides by the two clusters' sizes."
@@ -97,8 +97,8 @@ class NetworkDialog(StudyDialog):
         return column(top, self.tabs, self.caution, grow=self.tabs)
 
     def refresh(self) -> None:
-        insight, workflow = self.focus.insight, self.focus.workflow
-        if insight is None or workflow.cube_step is None:
+        inspector, workflow = self.selection.inspector, self.selection.workflow
+        if inspector is None or workflow.cube_step is None:
             self.caution.clear()
             for view in (
                 self.clusters,
@@ -110,50 +110,61 @@ class NetworkDialog(StudyDialog):
             ):
                 view.say("There is no cube yet. Press Run all in the main window.")
             return
-        stale = "Out of date: settings have changed. " * (
-            workflow.state(workflow.cube_step) == State.STALE
-        )
+        current = workflow.state(workflow.cube_step) == State.DONE
+        stale = "" if current else "Out of date: settings have changed. "
         check = "Analyse > What matters checks these findings against other seeds."
         self.caution.setText(
-            f"{stale}{describe_stdp(workflow)} {check} {CAUTION if insight.anatomy else ''}"
+            f"{stale}{describe_stdp(workflow)} {check} {CAUTION if inspector.anatomy else ''}"
         )
-        basis, names, chosen = self.basis.value(), insight.variables, self.focus.selection.variable
-        stage, mean = Stage(insight.cube, names, current_colours(), chosen), self.measure.value()
+        basis, names, chosen = (
+            self.basis.value(),
+            inspector.variables,
+            self.selection.current.variable,
+        )
+        builder, mean = (
+            SceneBuilder(inspector.cube, names, current_colours(), chosen),
+            self.measure.value(),
+        )
         route = (self.route.value(), round(self.level.value()), self.amount.value())
         hide = self.hide_others.isChecked()
         self.level.setEnabled(route[0] == "level")
         self.amount.setEnabled(route[0] == "amount")
-        self.clusters.compute(lambda p: stage.clustered(insight.clusters(basis, p).labels))
+        self.clusters.compute(lambda p: builder.clustered(inspector.clusters(basis, p).labels))
         self.proportions.compute(
-            lambda p: proportions_chart(names, insight.clusters(basis, p), chosen)
+            lambda p: proportions_chart(names, inspector.clusters(basis, p), chosen)
         )
         self.ring.compute(
-            lambda p: interaction_charts(names, insight.clusters(basis, p), mean, chosen)[0]
+            lambda p: interaction_charts(names, inspector.clusters(basis, p), mean, chosen)[0]
         )
         self.matrix.compute(
-            lambda p: interaction_charts(names, insight.clusters(basis, p), mean, chosen)[1]
+            lambda p: interaction_charts(names, inspector.clusters(basis, p), mean, chosen)[1]
         )
-        self.routes.compute(lambda p: stage.routed(routes_of(insight, chosen, *route, p), hide))
-        self.regions.compute(lambda p: region_chart(insight, basis, p))
+        self.routes.compute(lambda p: builder.routed(routes_of(inspector, chosen, *route, p), hide))
+        self.regions.compute(lambda p: region_chart(inspector, basis, p))
 
 
 def routes_of(
-    insight: Insight, chosen: int | None, kind: str, level: int, amount: float, progress: Progress
+    inspector: CubeInspector,
+    chosen: int | None,
+    kind: str,
+    level: int,
+    amount: float,
+    progress: Progress,
 ) -> Routes:
-    traffic, inputs = insight.graph("spike", progress), insight.cube.input_neurons
+    traffic, inputs = inspector.graph("spike", progress), inspector.cube.input_neurons
     variables = np.arange(len(inputs)) if chosen is None else np.array([chosen])
     if kind == "gradient":
         routes = gradient_routes(traffic, inputs)
         kept = np.isin(routes.variables, variables)
         return Routes(routes.edges[kept], routes.variables[kept])
-    limits = (level, -1.0) if kind == "level" else (insight.cube.placed, amount)
+    limits = (level, -1.0) if kind == "level" else (inspector.cube.placed, amount)
     return spreading_routes(traffic, inputs, variables, *limits)
 
 
-def region_chart(insight: Insight, basis: Basis, progress: Progress) -> Chart:
-    if insight.anatomy is None:
+def region_chart(inspector: CubeInspector, basis: Basis, progress: Progress) -> Chart:
+    if inspector.anatomy is None:
         raise InputError("This cube is not shaped like a brain, so it has no regions.")
     what = "Summed incoming weight" if basis == "weight" else "Spikes received"
     return regions_chart(
-        sum_by_region(insight.anatomy, insight.graph(basis, progress).sum(axis=0)), what
+        sum_by_region(inspector.anatomy, inspector.graph(basis, progress).sum(axis=0)), what
     )

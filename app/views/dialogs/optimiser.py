@@ -193,7 +193,7 @@ class OptimiserDialog(StudyDialog):
             return
 
         def columns(_: Progress) -> dict[str, Any]:
-            order = np.argsort([-trial.merit for trial in trials], kind="stable")
+            order = np.argsort([-trial.objective for trial in trials], kind="stable")
             found = {"Trial": order, "Score": [trials[n].score for n in order]}
             return found | {
                 titles[p].title: [trials[n].values[p] for n in order] for p in trials[0].values

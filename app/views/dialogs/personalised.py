@@ -14,9 +14,9 @@ from ...engine.studies.personalised import PersonalModel, compare_with_global, p
 from ...engine.studies.similarity import Personalising, lacking, people_of, traits_of, with_traits
 from ...engine.workflow.workflow import PERSONALISED
 from ..charts.studies import profile_chart
-from ..cube.scene_builder import Stage
+from ..cube.scene_builder import SceneBuilder
 from ..cube.view import CubeView
-from ..importing.static_fields import TraitFields
+from ..importing.static_fields import StaticFields
 from ..viewers.chart_view import ChartView
 from ..viewers.cube_frame import FramedCube
 from ..viewers.pickers import VariablePicker
@@ -66,7 +66,7 @@ class PersonalDialog(StudyDialog):
             help="Someone from the data, who is then held out, or from the New samples tab."
         )
         self.make = button("Make this person's model", self._make, main=True)
-        self.traits = TraitFields()
+        self.traits = StaticFields()
         self.person.on_change(self._ask_for_traits)
         self.starters += [self.person, self.make, self.traits]
         self.risk, self.weights = label(bold=True), label(size=0.92, muted=True)
@@ -75,7 +75,7 @@ class PersonalDialog(StudyDialog):
             ChartView(),
             CubeView(_ADVICE),
         )
-        variable = VariablePicker(self.focus)
+        variable = VariablePicker(self.selection)
         top = row(
             caption("Person", self.person),
             self.person,
@@ -137,15 +137,17 @@ class PersonalDialog(StudyDialog):
 
     def _ask_for_traits(self) -> None:
         is_new, person = self.person.value() or (False, "")
-        dataset, recall = self.focus.workflow.dataset, self.focus.workflow.recall
+        dataset, new_samples = self.selection.workflow.dataset, self.selection.workflow.new_samples
         self.traits.ask_for(
-            lacking(recall.dataset, person, dataset) if is_new and recall and dataset else {}
+            lacking(new_samples.dataset, person, dataset)
+            if is_new and new_samples and dataset
+            else {}
         )
 
     def _make(self) -> None:
         (is_new, person), options = self.person.value(), self._chosen_options()
-        recall = self.session.workflow.recall
-        newcomers = recall.dataset if is_new and recall else None
+        new_samples = self.session.workflow.new_samples
+        newcomers = new_samples.dataset if is_new and new_samples else None
         typed = self.traits.typed()
 
         def make(dataset: Dataset, settings: Settings, progress: Progress) -> PersonalModel:
@@ -166,8 +168,11 @@ class PersonalDialog(StudyDialog):
         )
 
     def refresh(self) -> None:
-        workflow = self.focus.workflow
-        dataset, newcomers = workflow.dataset, workflow.recall.dataset if workflow.recall else None
+        workflow = self.selection.workflow
+        dataset, newcomers = (
+            workflow.dataset,
+            workflow.new_samples.dataset if workflow.new_samples else None,
+        )
         if (sources := (id(dataset), id(newcomers))) != self._sources:
             if sources[0] != self._sources[0]:
                 self.personal = None
@@ -188,7 +193,7 @@ class PersonalDialog(StudyDialog):
         self._test()
 
     def _show_person(self) -> None:
-        personal, variable = self.personal, self.focus.selection.variable
+        personal, variable = self.personal, self.selection.current.variable
         self.risk.setText(summaries.describe_person(personal) if personal else "")
         self.weights.setText(summaries.describe_likeness(personal) if personal else "")
         self.neighbours.show_columns(personal.neighbour_columns() if personal else {})
@@ -196,12 +201,14 @@ class PersonalDialog(StudyDialog):
             self.profile.say("")
             self.cube.say(_ADVICE)
             return
-        stage = Stage(personal.model.cube, personal.model.variables, current_colours(), variable)
+        builder = SceneBuilder(
+            personal.model.cube, personal.model.variables, current_colours(), variable
+        )
         self.profile.compute(lambda _: profile_chart(personal, variable or 0))
-        self.cube.compute(lambda _: stage.connections(stage.cube.weight, None))
+        self.cube.compute(lambda _: builder.connections(builder.cube.weight, None))
 
     def _test(self) -> None:
-        workflow, trait, what = self.focus.workflow, self.trait.value(), self.measure.value()
+        workflow, trait, what = self.selection.workflow, self.trait.value(), self.measure.value()
         evaluation = workflow.current_evaluation
         if (dataset := workflow.dataset) is None or trait is None:
             self._show_no_test(
@@ -234,4 +241,5 @@ def _people(dataset: Dataset | None, new: bool) -> dict[tuple[bool, str], str]:
     first = np.sort(np.unique(people, return_index=True)[1])[:_MOST_LISTED]
     names = dataset.sample_names if dataset.groups is None else people
     names = names if dataset.files is None else dataset.files
-    return {(new, str(people[sample])): "New: " * new + names[sample] for sample in first}
+    prefix = "New: " if new else ""
+    return {(new, str(people[sample])): prefix + names[sample] for sample in first}

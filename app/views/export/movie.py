@@ -11,11 +11,11 @@ import numpy as np
 from ...common.atomic import atomic_write
 from ...common.errors import InputError
 from ...common.progress import Progress
-from ...engine.analysis.inspector import Insight
+from ...engine.analysis.inspector import CubeInspector
 from ...engine.model import stages
 from ...engine.snn.settings import Settings
 from ...engine.snn.simulator.observer import Frame
-from ..cube.camera import Camera
+from ..cube.camera import Viewpoint
 from ..cube.display_modes import Look, live_scene, scene_of
 from ..cube.painting import Picture
 from ..cube.scene import Scene
@@ -45,10 +45,10 @@ class _Sampler:
 
 
 def save_learning(
-    wired: stages.Wired,
+    wired: stages.CubeState,
     settings: Settings,
     look: Look,
-    camera: Camera,
+    camera: Viewpoint,
     path: Path,
     progress: Progress,
 ) -> None:
@@ -59,19 +59,19 @@ def save_learning(
 
 
 def save_playback(
-    insight: Insight, look: Look, camera: Camera, path: Path, progress: Progress
+    inspector: CubeInspector, look: Look, camera: Viewpoint, path: Path, progress: Progress
 ) -> None:
-    length = int(insight.samples.spikes.lengths[look.selection.sample])
+    length = int(inspector.samples.spikes.lengths[look.selection.sample])
     steps: Sequence[int] = range(0, length, -(-length // (4 * _MOST_FRAMES)))
     look = replace(look, content="playback", colours=LIGHT)
     scenes = (
-        scene_of(insight, replace(look, selection=replace(look.selection, step=s))) for s in steps
+        scene_of(inspector, replace(look, selection=replace(look.selection, step=s))) for s in steps
     )
     _save(scenes, len(steps), camera, path, progress)
 
 
 def _save(
-    scenes: Iterable[Scene], count: int, camera: Camera, path: Path, progress: Progress
+    scenes: Iterable[Scene], count: int, camera: Viewpoint, path: Path, progress: Progress
 ) -> None:
     import cv2
 

@@ -21,7 +21,7 @@ from ..charts import network, results
 from ..charts.drawing import Chart
 from ..charts.encoding import encoding_chart
 from ..charts.studies import earliness_chart
-from ..cube.camera import Camera
+from ..cube.camera import Viewpoint
 from ..cube.display_modes import Look, scene_of
 from ..cube.painting import Picture
 from ..widgets.theme import LIGHT
@@ -49,8 +49,8 @@ def prepare_report(
     for step, share in ((Step.TRAIN_CLASSIFIER, 0.2), (Step.VALIDATE, 0.7)):
         if workflow.state(step) != flow.State.DONE:
             workflow = workflow.run(step, progress.part(share))
-    evaluation, insight = workflow.evaluation, workflow.inspector()
-    assert evaluation is not None and insight is not None
+    evaluation, inspector = workflow.evaluation, workflow.inspector()
+    assert evaluation is not None and inspector is not None
     charts: list[Chart] = [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
     charts += [results.roc_chart(evaluation)] if evaluation.classes else []
     if (early := workflow.finding(flow.EARLINESS)) is not None:
@@ -58,20 +58,20 @@ def prepare_report(
     for finding in workflow.finding(flow.STABILITY) or ():
         if finding.title in (VARIABLES, TIMES):
             charts.append(network.finding_chart(finding, in_order=finding.title == TIMES))
-    charts.append(encoding_chart(insight.samples, 0, 0))
+    charts.append(encoding_chart(inspector.samples, 0, 0))
     plates = [Plate(chart.title, chart.reading, chart) for chart in charts]
 
     caution = (
-        f"{summaries.describe_stdp(workflow, advice=False)} {CAUTION if insight.anatomy else ''}"
+        f"{summaries.describe_stdp(workflow, advice=False)} {CAUTION if inspector.anatomy else ''}"
     )
     for content, title in (
         ("connections", "The cube's connections"),
         ("changes", "What STDP changed"),
     ):
-        picture = Picture(scene_of(insight, Look(content)), Camera(), LIGHT, *_SIZE)
+        picture = Picture(scene_of(inspector, Look(content)), Viewpoint(), LIGHT, *_SIZE)
         plates.append(Plate(title, caution, picture))
-    clusters = insight.clusters("weight", progress.part(0.1, "Drawing figures"))
-    ring = network.interaction_charts(insight.variables, clusters, False, None)[0]
+    clusters = inspector.clusters("weight", progress.part(0.1, "Drawing figures"))
+    ring = network.interaction_charts(inspector.variables, clusters, False, None)[0]
     return workflow, [*plates, Plate(ring.title, f"{ring.reading} {caution}", ring)]
 
 
@@ -97,7 +97,7 @@ def write_report(
             simulated=[note for note in dataset.notes if "simulated" in note],
             verdict=evaluation.verdict,
             tables=tables,
-            how=[*summaries.describe_method(evaluation), *([test.words] if test else [])],
+            how=[*summaries.describe_method(evaluation), *([test.description] if test else [])],
             methods=methods_paragraph(model, evaluation),
             choices=model.choices,
             figures=[

@@ -73,7 +73,7 @@ class Compass(QWidget):
     def _move_speaker(self, direction: float) -> None:
         if self._link.simulated:
             pan = min(max(round(direction), -90), 90)
-            self._link.stage(speaker=Pose(pan, self._link.scene.speaker.tilt))
+            self._link.builder(speaker=Pose(pan, self._link.scene.speaker.tilt))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, link = current_colours(), self._link

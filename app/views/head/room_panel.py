@@ -43,9 +43,9 @@ class RoomPanel(QWidget):
 
         for box in (self.direction, self.height_box):
             box.valueChanged.connect(self._place)
-        self.sound.on_change(lambda: link.stage(sound=self.sound.value()))
-        self.noise.on_change(lambda: link.stage(noise=self.noise.value()))
-        self.face.clicked.connect(lambda ticked: link.stage(visible=ticked))
+        self.sound.on_change(lambda: link.builder(sound=self.sound.value()))
+        self.noise.on_change(lambda: link.builder(noise=self.noise.value()))
+        self.face.clicked.connect(lambda ticked: link.builder(visible=ticked))
         link.changed.connect(self._show)
         self._show()
         self._use_built_in()
@@ -59,7 +59,7 @@ class RoomPanel(QWidget):
         self.face.setChecked(scene.visible)
 
     def _place(self) -> None:
-        self._link.stage(speaker=Pose(self.direction.value(), self.height_box.value()))
+        self._link.builder(speaker=Pose(self.direction.value(), self.height_box.value()))
 
     def _use_built_in(self) -> None:
         self._worker.start(lambda _: built_in_room(), self._furnish)

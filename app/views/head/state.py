@@ -9,11 +9,19 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...common.errors import explain
 from ...hardware.audio.hrtf import Responses
-from ...hardware.control.head import PARTS, STEP_SECONDS, Finding, Head, Lost, Sound, Status
+from ...hardware.control.head import (
+    PARTS,
+    STEP_SECONDS,
+    CalibrationResult,
+    Head,
+    Lost,
+    Sound,
+    Status,
+)
 from ...hardware.control.loop import HeadLoop
 from ...hardware.geometry.pose import Pose
 from ...hardware.profile import Profile
-from ...hardware.simulation.room import Scene, SimulatedRoom
+from ...hardware.simulation.room import RoomScene, SimulatedRoom
 from ..widgets.worker import Worker
 
 
@@ -27,7 +35,7 @@ class HeadLink(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.simulated = True
-        self.scene = Scene()
+        self.scene = RoomScene()
         self.status = Status()
         self._room: SimulatedRoom | None = None
         # By `simulated`: playing in the room must not spoil a real head's calibration.
@@ -55,7 +63,7 @@ class HeadLink(QObject):
     def edit(self, name: str, value: Any) -> None:
         self.use(replace(self.profile, settings=self.profile.settings.changed({name: value})))
 
-    def stage(self, **changes: Any) -> None:
+    def builder(self, **changes: Any) -> None:
         self.scene = replace(self.scene, **changes)
         if self._room is not None:
             self._room.scene = self.scene
@@ -117,11 +125,11 @@ class HeadLink(QObject):
             self.sensed.emit(self.status)
         while not self._loop.news.empty():
             match self._loop.news.get():
-                case Lost(words=words):
-                    self.failed.emit(f"The head has stopped. {words}")
+                case Lost(description=description):
+                    self.failed.emit(f"The head has stopped. {description}")
                 case Sound(levels=levels):
                     self.caught.emit(levels)
-                case Finding() as finding:
+                case CalibrationResult() as finding:
                     self.found.emit(finding)
                 case Exception() as error:
                     self.failed.emit(explain(error))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QProgressBar, QWidget, QWizard, QWizardPage
 
 from ...hardware.control import calibration
-from ...hardware.control.head import Finding, Head, Status, Task
+from ...hardware.control.head import CalibrationResult, Head, Status, Task
 from ...hardware.geometry.pose import Pose
 from ..widgets.basic import STRETCH, Banner, button, column, label, row
 from .meters import Meters
@@ -19,7 +19,7 @@ from .stop_button import stop_button
 @dataclass(frozen=True)
 class _Step:
     title: str
-    words: str
+    description: str
     action: str
     task: Callable[[Head], Task]
     settings: tuple[str, ...] = ()
@@ -81,7 +81,7 @@ class StepPage(QWizardPage):
         self._progress = QProgressBar(textVisible=False)
         self.outcome, self.trouble = label(bold=True), Banner(closable=False)
         heading = f"Step {_STEPS.index(step) + 1} of {len(_STEPS)}: {step.title}"
-        parts: list[QWidget] = [label(heading, size=1.3, bold=True), label(step.words)]
+        parts: list[QWidget] = [label(heading, size=1.3, bold=True), label(step.description)]
         if step.speaker is not None:
             if link.simulated:
                 parts.append(label("The simulated speaker goes there for you.", muted=True))
@@ -103,26 +103,26 @@ class StepPage(QWizardPage):
     def _begin(self) -> None:
         link, step = self._link, self._step
         if link.simulated and step.speaker is not None:
-            link.stage(speaker=Pose(step.speaker(link.facing), link.scene.speaker.tilt))
-        self._show(True, Finding(""))
+            link.builder(speaker=Pose(step.speaker(link.facing), link.scene.speaker.tilt))
+        self._show(True, CalibrationResult(""))
         link.order(lambda head: head.begin(step.task(head)))
 
     def _show_progress(self, status: Status) -> None:
         if self._running:
             self._progress.setValue(round(100 * (status.progress or 0)))
 
-    def _end(self, finding: Finding) -> None:
+    def _end(self, finding: CalibrationResult) -> None:
         if self._running:
             self._show(False, finding)
             if finding.profile is not None:
                 self._link.use(finding.profile)
 
-    def _show(self, running: bool, finding: Finding) -> None:
+    def _show(self, running: bool, finding: CalibrationResult) -> None:
         self._running, succeeded = running, finding.profile is not None
         self.run.setEnabled(not running)
         self._progress.setValue(100 * succeeded)
-        self.outcome.setText(finding.words if succeeded else "")
-        self.trouble.say("" if succeeded else finding.words)
+        self.outcome.setText(finding.description if succeeded else "")
+        self.trouble.say("" if succeeded else finding.description)
         self.completeChanged.emit()
 
 
@@ -146,7 +146,7 @@ class CalibrationWizard(QWizard):
 
     def done(self, result: int) -> None:
         self._link.stop()
-        self._link.stage(speaker=self._scene.speaker)
+        self._link.builder(speaker=self._scene.speaker)
         if not result:
             self._link.use(self._profile)
         super().done(result)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from ..widgets.basic import tip
 
 
-class Ticks(QListWidget):
+class CheckList(QListWidget):
     ticked = Signal(list)
 
     def __init__(self, name: str, help: str) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QItemSelectionModel, Signal
 from PySide6.QtWidgets import QWidget
 
 from ...engine.data.recipe import ROLES, Role
-from ...engine.importing.detect.roles import Draft
+from ...engine.importing.detect.roles import ColumnRoles
 from ..widgets.basic import Choice, caption, column, label, row
 from ..widgets.table import Table
 
@@ -31,7 +31,7 @@ class ColumnsEditor(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._drafts: list[Draft] = []
+        self._all_roles: list[ColumnRoles] = []
         self._names: list[str] = []
         self.table = Choice(help="Files with the same columns are read as one table.")
         self.table.on_change(self._change_table)
@@ -53,12 +53,14 @@ class ColumnsEditor(QWidget):
         )
 
     @property
-    def draft(self) -> Draft | None:
-        return self._drafts[self.table.value()] if self._drafts else None
+    def table_roles(self) -> ColumnRoles | None:
+        return self._all_roles[self.table.value()] if self._all_roles else None
 
-    def show_drafts(self, drafts: list[Draft]) -> None:
-        self._drafts = drafts
-        self.table.offer({place: draft.table.title for place, draft in enumerate(drafts)})
+    def show_roles(self, all_roles: list[ColumnRoles]) -> None:
+        self._all_roles = all_roles
+        self.table.offer(
+            {place: table_roles.table.title for place, table_roles in enumerate(all_roles)}
+        )
         self._list(self._selected())
 
     def _change_table(self) -> None:
@@ -66,8 +68,8 @@ class ColumnsEditor(QWidget):
         self.table_chosen.emit()
 
     def _list(self, selected: list[str]) -> None:
-        draft, scrolled = self.draft, self.list.verticalScrollBar().value()
-        roles = draft.columns.roles if draft else {}
+        table_roles, scrolled = self.table_roles, self.list.verticalScrollBar().value()
+        roles = table_roles.columns.roles if table_roles else {}
         self._names = list(roles)
         self.list.show_columns(
             {"Column": self._names, "Used as": [ROLES[r] for r in roles.values()]}
@@ -86,11 +88,11 @@ class ColumnsEditor(QWidget):
         return [self._names[index.row()] for index in self.list.selectionModel().selectedRows()]
 
     def _show_selection(self) -> None:
-        selected, draft = self._selected(), self.draft
+        selected, table_roles = self._selected(), self.table_roles
         self.role.setEnabled(bool(selected))
-        if not selected or draft is None:
+        if not selected or table_roles is None:
             self._meaning.setText("Select one or more columns to change what they are for.")
             return
-        role, reason = draft.roles[selected[0]], draft.reasons.get(selected[0])
+        role, reason = table_roles.roles[selected[0]], table_roles.reasons.get(selected[0])
         self.role.show_value(role)
         self._meaning.setText(_HELP[role] + (f" Best left out: {reason}." if reason else ""))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QSplitter, QWidget
 
 from ...common.errors import InputError, explain
 from ...engine.data.dataset import Dataset
-from ...engine.data.recipe import Role, Wishes
+from ...engine.data.recipe import RecipeOverrides, Role
 from ...engine.importing.recordings.build import LABELS_NEEDED
 from ...engine.importing.source import Source
 from ...engine.storage.settings_file import read_recipe, save_settings
@@ -24,9 +24,9 @@ from ..widgets.file_dialogs import (
 )
 from ..widgets.progress_bar import ProgressBar
 from ..widgets.worker import Worker
-from .plan import Outcome, Plan, follow, make_plan
+from .plan import ImportPlan, ImportPreview, follow, make_plan
 from .preview_pane import PreviewPane
-from .recipe_form import Choices
+from .recipe_form import RecipeForm
 
 _RECIPES = "Import recipe (*.json)"
 _TARGET_NEEDED = (
@@ -37,17 +37,23 @@ _TARGET_NEEDED = (
 class ImportDialog(QDialog):
     """Accepted, it holds a `dataset`; or none, if the user chose to predict the files instead."""
 
-    def __init__(self, parent: QWidget, source: Source, wishes: Wishes, can_predict: bool) -> None:
+    def __init__(
+        self, parent: QWidget, source: Source, overrides: RecipeOverrides, can_predict: bool
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Import data")
-        self.paths, self.wishes = list(source.paths), wishes
+        self.paths, self.overrides = list(source.paths), overrides
         self.dataset: Dataset | None = None
         self._source = source
-        self._plan: Plan | None = None
-        self._outcome: Outcome | None = None
+        self._plan: ImportPlan | None = None
+        self._preview: ImportPreview | None = None
         self._accept_when_ready = False
         self.worker = Worker(self)
-        self.banner, self.choices, self.preview = Banner(closable=False), Choices(), PreviewPane()
+        self.banner, self.choices, self.preview = (
+            Banner(closable=False),
+            RecipeForm(),
+            PreviewPane(),
+        )
         self.files = QListWidget()
         self.files.setToolTip(tip("Tables are joined on site and time."))
         self.files.setAccessibleName("Files and folders")
@@ -113,7 +119,7 @@ class ImportDialog(QDialog):
     def _use_paths(self, paths: Sequence[Path]) -> None:
         self.paths = list(dict.fromkeys(paths))
         self.files.clear()
-        self.files.addItems([path.name + " (folder)" * path.is_dir() for path in self.paths])
+        self.files.addItems([f"{p.name} (folder)" if p.is_dir() else p.name for p in self.paths])
         self._refresh()
 
     def _add_files(self) -> None:
@@ -130,49 +136,49 @@ class ImportDialog(QDialog):
         )
 
     def _edit(self, path: str, value: object) -> None:
-        self.wishes = replace(self.wishes, changes={**self.wishes.changes, path: value})
+        self.overrides = replace(self.overrides, changes={**self.overrides.changes, path: value})
         self._refresh()
 
     def _assign(self, names: list[str], role: Role) -> None:
-        roles, changes = dict(self.wishes.roles), dict(self.wishes.changes)
+        roles, changes = dict(self.overrides.roles), dict(self.overrides.changes)
         if role == "target":
             roles = {name: each for name, each in roles.items() if each != "target"}
             changes.pop("windows.threshold", None)  # it was in the old target's unit
-        self.wishes = Wishes(roles | dict.fromkeys(names, role), changes)
+        self.overrides = RecipeOverrides(roles | dict.fromkeys(names, role), changes)
         self._refresh()
 
     def _refresh(self) -> None:
-        self._outcome, self._accept_when_ready = None, False
+        self._preview, self._accept_when_ready = None, False
         self.banner.say("")
         self.preview.setEnabled(False)
         self._enable()
         self.worker.start(
-            partial(make_plan, self._source, self.paths, self.wishes), self._show_plan
+            partial(make_plan, self._source, self.paths, self.overrides), self._show_plan
         )
 
-    def _show_plan(self, plan: Plan) -> None:
+    def _show_plan(self, plan: ImportPlan) -> None:
         self._plan, self._source = plan, plan.source
         self.choices.show_plan(plan)
         self.preview.show_plan(plan)
         self._show_table()
         self._enable()
-        self.worker.start(partial(follow, plan), self._show_outcome)
+        self.worker.start(partial(follow, plan), self._show_preview)
 
     def _show_table(self) -> None:
-        self.preview.show_table(self.choices.columns.draft)
+        self.preview.show_table(self.choices.columns.table_roles)
 
-    def _show_outcome(self, outcome: Outcome) -> None:
-        self._outcome = outcome
-        self.preview.show_outcome(outcome)
+    def _show_preview(self, preview: ImportPreview) -> None:
+        self._preview = preview
+        self.preview.show_preview(preview)
         self.preview.setEnabled(True)
-        if outcome.dataset.targets is None:
+        if preview.dataset.targets is None:
             self.banner.say(LABELS_NEEDED if self._source.recordings else _TARGET_NEEDED)
         if self._accept_when_ready:
             self._finish()
 
     def _fail(self, message: str) -> None:
         self.banner.say(message)
-        self.preview.show_outcome(None)
+        self.preview.show_preview(None)
         self.preview.setEnabled(True)
         self._import.setEnabled(False)
 
@@ -187,8 +193,8 @@ class ImportDialog(QDialog):
 
     def _finish(self) -> None:
         self._import.setFocus()  # a number that is still being typed counts
-        if self._outcome is not None:
-            self.dataset = self._outcome.dataset
+        if self._preview is not None:
+            self.dataset = self._preview.dataset
             self.accept()
             return
         if not self.worker.busy:
@@ -207,7 +213,7 @@ class ImportDialog(QDialog):
         if (path := ask_to_open(self, "Load a recipe", _RECIPES)) is None:
             return
         try:
-            self.wishes = Wishes.of(read_recipe(path))
+            self.overrides = RecipeOverrides.of(read_recipe(path))
             self._refresh()
         except (InputError, OSError) as error:
             self.banner.say(explain(error))

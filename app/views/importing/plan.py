@@ -6,20 +6,20 @@ from pathlib import Path
 
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
-from ...engine.data.recipe import Wishes
+from ...engine.data.recipe import RecipeOverrides
 from ...engine.importing.source import Proposal, Source, open_source
 from ...engine.reporting.summaries import describe_data
 from .previews import gap_columns
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     source: Source
     proposal: Proposal
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ImportPreview:
     """The samples that a plan gives, with all that is slow to say about them."""
 
     dataset: Dataset
@@ -27,13 +27,15 @@ class Outcome:
     gaps: dict[str, Sequence[object]]
 
 
-def make_plan(source: Source, paths: Sequence[Path], wishes: Wishes, progress: Progress) -> Plan:
+def make_plan(
+    source: Source, paths: Sequence[Path], overrides: RecipeOverrides, progress: Progress
+) -> ImportPlan:
     if tuple(paths) != source.paths:
         source = open_source(paths, progress)
     progress.part(0, "Looking at the columns").advance()
-    return Plan(source, source.propose(wishes, strict=False))
+    return ImportPlan(source, source.propose(overrides, strict=False))
 
 
-def follow(plan: Plan, progress: Progress) -> Outcome:
+def follow(plan: ImportPlan, progress: Progress) -> ImportPreview:
     dataset = plan.source.proposed_samples(plan.proposal, progress=progress)
-    return Outcome(dataset, describe_data(dataset), gap_columns(dataset))
+    return ImportPreview(dataset, describe_data(dataset), gap_columns(dataset))

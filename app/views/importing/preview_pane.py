@@ -3,18 +3,18 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
 
-from ...engine.importing.detect.roles import Draft
+from ...engine.importing.detect.roles import ColumnRoles
 from ...engine.importing.recordings.participants import file_codes, sheet_codes
 from ..viewers.chart_view import ChartView
 from ..widgets.table import Table
-from .plan import Outcome, Plan
+from .plan import ImportPlan, ImportPreview
 from .previews import first_rows, sample_chart, sample_columns
 
 
 class PreviewPane(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical)
-        self._outcome: Outcome | None = None
+        self._preview: ImportPreview | None = None
         self.summary = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.summary.setAccessibleName("What will be imported")
         self.samples, self.rows = Table("Samples"), Table("First rows")
@@ -35,7 +35,7 @@ class PreviewPane(QSplitter):
         self.setChildrenCollapsible(False)
         self.setSizes([210, 340])
 
-    def show_plan(self, plan: Plan) -> None:
+    def show_plan(self, plan: ImportPlan) -> None:
         source = plan.source
         self.tabs.setTabVisible(self.tabs.indexOf(self.rows), bool(source.tables))
         lines: list[list[object]] = [["File", "Holds", "Code"]]
@@ -53,18 +53,18 @@ class PreviewPane(QSplitter):
             ]
         self.files.show_rows([line[: 2 + any(each[2] for each in lines[1:])] for line in lines])
 
-    def show_table(self, draft: Draft | None) -> None:
-        self.rows.show_columns(first_rows(draft.table) if draft else {})
+    def show_table(self, table_roles: ColumnRoles | None) -> None:
+        self.rows.show_columns(first_rows(table_roles.table) if table_roles else {})
 
-    def show_outcome(self, outcome: Outcome | None) -> None:
-        self._outcome = outcome
-        self.summary.setPlainText("\n".join(outcome.summary) if outcome else "")
-        self.samples.show_columns(sample_columns(outcome.dataset) if outcome else {})
-        self.gaps.show_columns(outcome.gaps if outcome else {})
+    def show_preview(self, preview: ImportPreview | None) -> None:
+        self._preview = preview
+        self.summary.setPlainText("\n".join(preview.summary) if preview else "")
+        self.samples.show_columns(sample_columns(preview.dataset) if preview else {})
+        self.gaps.show_columns(preview.gaps if preview else {})
         self._draw()
 
     def _draw(self) -> None:
         sample = max(0, self.samples.currentIndex().row())
         self.chart.show_chart(
-            sample_chart(self._outcome.dataset, sample) if self._outcome else None
+            sample_chart(self._preview.dataset, sample) if self._preview else None
         )

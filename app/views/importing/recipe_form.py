@@ -22,9 +22,9 @@ from ..widgets.basic import (
     tip,
 )
 from ..widgets.forms import Form
-from .check_list import Ticks
+from .check_list import CheckList
 from .columns import ColumnsEditor
-from .plan import Plan
+from .plan import ImportPlan
 
 _DECLARED = dict(declared_settings(Recipe))
 _WINDOW = ("layout", "length", "horizon", "stride", "first_month", "outcome")
@@ -35,7 +35,7 @@ _EPOCHS = ("labels", "subjects", "epochs", "length", "offset")
 _CLEANING = ("high_pass", "low_pass", "notch", "rate", "reject")
 
 
-class Choices(QTabWidget):
+class RecipeForm(QTabWidget):
     edited = Signal(str, object)  # a path in the recipe, and its new value
     assigned = Signal(list, str)  # columns, and their new role
 
@@ -53,9 +53,9 @@ class Choices(QTabWidget):
         self.reference.on_change(
             lambda: self.edited.emit("signals.reference", self.reference.value())
         )
-        self.channels = Ticks("Channels", "Those that are not EEG start unticked.")
+        self.channels = CheckList("Channels", "Those that are not EEG start unticked.")
         self.channels.ticked.connect(lambda names: self.edited.emit("signals.channels", names))
-        self.annotations = Ticks(
+        self.annotations = CheckList(
             "Annotations", "Each ticked annotation is a class, or marks an epoch."
         )
         self.annotations.ticked.connect(
@@ -91,18 +91,18 @@ class Choices(QTabWidget):
         for title, page in self._tabs.items():
             self.addTab(page, title)
 
-    def show_plan(self, plan: Plan) -> None:
-        recipe, drafts, recordings = (
+    def show_plan(self, plan: ImportPlan) -> None:
+        recipe, all_roles, recordings = (
             plan.proposal.recipe,
-            plan.proposal.drafts,
+            plan.proposal.all_roles,
             plan.source.recordings,
         )
         for form in self._forms:
             form.show_settings(recipe)
         self._align_captions()
-        self.columns.show_drafts(drafts)
+        self.columns.show_roles(all_roles)
         targets = [name for table in recipe.tables for name in table.having("target")]
-        names = [name for draft in drafts for name in draft.table.columns]
+        names = [name for table_roles in all_roles for name in table_roles.table.columns]
         self.target.offer(
             ({} if targets else {"": "Choose a column…"}) | dict(zip(names, names, strict=True))
         )
@@ -125,7 +125,7 @@ class Choices(QTabWidget):
         for form in self._static:
             form.setVisible(any(table.having("static") for table in recipe.tables))
         shown = {"Epochs", "Channels", "Cleaning"} if recordings else {"Samples"}
-        shown |= {"Columns", "Reading"} if drafts else set()
+        shown |= {"Columns", "Reading"} if all_roles else set()
         first = list(self._tabs)[self.currentIndex()] not in shown
         for place, title in enumerate(self._tabs):
             self.setTabVisible(place, title in shown)

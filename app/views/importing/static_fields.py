@@ -10,7 +10,7 @@ from ..widgets.basic import STRETCH, Choice, boxed, caption, column, row
 _PER_ROW = 4
 
 
-class TraitFields(QWidget):
+class StaticFields(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.fields: dict[str, QLineEdit | Choice] = {}

@@ -8,7 +8,7 @@ from ...engine.model.steps import Step
 from ...engine.workflow.workflow import Workflow
 from ..charts.activity import emitted_chart, potential_chart, raster_chart, weights_chart
 from ..charts.encoding import encoding_chart
-from ..state.selection import Focus
+from ..state.selection import SelectionModel
 from ..viewers.chart_view import ChartView
 from ..viewers.pickers import SamplePicker, VariablePicker
 from ..widgets.basic import boxed, button, column, label, row, side_by_side, sidebar, tick_box, tip
@@ -18,34 +18,34 @@ from .page import Page
 _PLAY_MILLISECONDS = 70
 
 
-class _FocusedPage(Page):
+class _SelectionPage(Page):
     """A page that follows the selection."""
 
     step = Step.INITIALISE
 
-    def __init__(self, focus: Focus, content: QWidget) -> None:
+    def __init__(self, selection: SelectionModel, content: QWidget) -> None:
         super().__init__(content)
-        self.focus = focus
-        focus.changed.connect(self.fill)
+        self.selection = selection
+        selection.changed.connect(self.fill)
 
     def subject(self, workflow: Workflow) -> object:
         return None if workflow.dataset is None else workflow.cube
 
 
-class EncodingPage(_FocusedPage):
+class EncodingPage(_SelectionPage):
     title, step = "Encoding", Step.ENCODE
 
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: SelectionModel) -> None:
         self.chart, self._name = ChartView(), label(muted=True)
-        self.variable, self.sample = VariablePicker(focus), SamplePicker(focus)
+        self.variable, self.sample = VariablePicker(selection), SamplePicker(selection)
         controls = sidebar(("Variable", self.variable), ("Sample", self.sample), self._name)
-        super().__init__(focus, boxed(row(controls, self.chart)))
+        super().__init__(selection, boxed(row(controls, self.chart)))
 
     def subject(self, workflow: Workflow) -> object:
         return workflow.encoded
 
     def fill(self) -> None:
-        encoded, chosen = self.focus.workflow.encoded, self.focus.selection
+        encoded, chosen = self.selection.workflow.encoded, self.selection.current
         if encoded is not None:
             self._name.setText(encoded.dataset.sample_names[chosen.sample])
             self.chart.compute(
@@ -53,11 +53,11 @@ class EncodingPage(_FocusedPage):
             )
 
 
-class PlaybackPage(_FocusedPage):
+class PlaybackPage(_SelectionPage):
     title = "Playback"
 
-    def __init__(self, focus: Focus) -> None:
-        self.chart, self.sample = ChartView(), SamplePicker(focus)
+    def __init__(self, selection: SelectionModel) -> None:
+        self.chart, self.sample = ChartView(), SamplePicker(selection)
         self.inputs_only = tick_box(
             "Inputs only", self.fill, "Show only the input neurons' spikes."
         )
@@ -65,36 +65,36 @@ class PlaybackPage(_FocusedPage):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setToolTip(tip("The moment that the cube shows."))
         self.slider.setAccessibleName("Time step")
-        self.slider.valueChanged.connect(lambda step: focus.select(step=step))
-        variable = VariablePicker(focus, "None")
+        self.slider.valueChanged.connect(lambda step: selection.select(step=step))
+        variable = VariablePicker(selection, "None")
         controls = sidebar(
             ("Sample", self.sample), ("Highlight", variable), self.inputs_only, self.play
         )
         super().__init__(
-            focus, boxed(row(controls, column(self.slider, self.chart, grow=self.chart)))
+            selection, boxed(row(controls, column(self.slider, self.chart, grow=self.chart)))
         )
         self._timer = QTimer(self, interval=_PLAY_MILLISECONDS)
         self._timer.timeout.connect(self._advance)
-        focus.stepped.connect(self._move_cursor)
+        selection.stepped.connect(self._move_cursor)
         self.chart.drawn.connect(self._move_cursor)
 
     def fill(self) -> None:
-        insight, chosen, inputs_only = (
-            self.focus.insight,
-            self.focus.selection,
+        inspector, chosen, inputs_only = (
+            self.selection.inspector,
+            self.selection.current,
             self.inputs_only.isChecked(),
         )
-        dataset, encoder = self.focus.workflow.dataset, insight.encoder if insight else None
-        if insight is not None and dataset is not None and encoder is not None:
-            points = min(dataset.lengths[chosen.sample], insight.visible_points)
+        dataset, encoder = self.selection.workflow.dataset, inspector.encoder if inspector else None
+        if inspector is not None and dataset is not None and encoder is not None:
+            points = min(dataset.lengths[chosen.sample], inspector.visible_points)
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum((int(points) - 1) // encoder.points_per_step)
                 self.slider.setValue(chosen.step)
-            self.chart.compute(lambda _: raster_chart(insight, chosen, inputs_only))
+            self.chart.compute(lambda _: raster_chart(inspector, chosen, inputs_only))
 
     def _move_cursor(self) -> None:
         if callable(self.chart.handle):
-            self.chart.handle(self.focus.selection.step)
+            self.chart.handle(self.selection.current.step)
 
     def _toggle(self) -> None:
         if not self._timer.isActive() and self.slider.value() == self.slider.maximum():
@@ -114,23 +114,23 @@ class PlaybackPage(_FocusedPage):
         self._set_playing(False)
 
 
-class EmittedPage(_FocusedPage):
+class EmittedPage(_SelectionPage):
     title = "Spikes emitted"
 
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: SelectionModel) -> None:
         self.chart = ChartView()
-        super().__init__(focus, self.chart)
+        super().__init__(selection, self.chart)
 
     def fill(self) -> None:
-        if (insight := self.focus.insight) is not None:
-            variable = self.focus.selection.variable
-            self.chart.compute(lambda progress: emitted_chart(insight, variable, progress))
+        if (inspector := self.selection.inspector) is not None:
+            variable = self.selection.current.variable
+            self.chart.compute(lambda progress: emitted_chart(inspector, variable, progress))
 
 
-class NeuronPage(_FocusedPage):
+class NeuronPage(_SelectionPage):
     title = "Neuron"
 
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: SelectionModel) -> None:
         self.weights, self.potential, self.name = (
             ChartView(),
             ChartView(),
@@ -138,28 +138,30 @@ class NeuronPage(_FocusedPage):
         )
         self.number = Number(0, 1, whole=True, help="Type a number, or click a neuron in the cube.")
         self.number.setSpecialValueText("none")
-        self.number.valueChanged.connect(lambda n: focus.select(neuron=round(n) - 1 if n else None))
-        controls = sidebar(("Neuron", self.number), ("Sample", SamplePicker(focus)), self.name)
+        self.number.valueChanged.connect(
+            lambda n: selection.select(neuron=round(n) - 1 if n else None)
+        )
+        controls = sidebar(("Neuron", self.number), ("Sample", SamplePicker(selection)), self.name)
         super().__init__(
-            focus, boxed(row(controls, side_by_side(self.weights, self.potential, 0.5)))
+            selection, boxed(row(controls, side_by_side(self.weights, self.potential, 0.5)))
         )
 
     def subject(self, workflow: Workflow) -> object:
         return workflow.cube
 
     def fill(self) -> None:
-        insight, sample, neuron = (
-            self.focus.insight,
-            self.focus.selection.sample,
-            self.focus.selection.neuron,
+        inspector, sample, neuron = (
+            self.selection.inspector,
+            self.selection.current.sample,
+            self.selection.current.neuron,
         )
         with QSignalBlocker(self.number):
-            self.number.setMaximum(insight.cube.placed if insight else 0)
+            self.number.setMaximum(inspector.cube.placed if inspector else 0)
             self.number.setValue(0 if neuron is None else neuron + 1)
-        self.name.setText("" if neuron is None else self.focus.describe(neuron))
-        if insight is None or neuron is None:
+        self.name.setText("" if neuron is None else self.selection.describe(neuron))
+        if inspector is None or neuron is None:
             self.weights.say("Click a neuron in the cube, or type its number.")
             self.potential.say("")
         else:
-            self.weights.compute(lambda _: weights_chart(insight, neuron))
-            self.potential.compute(lambda _: potential_chart(insight, sample, neuron))
+            self.weights.compute(lambda _: weights_chart(inspector, neuron))
+            self.potential.compute(lambda _: potential_chart(inspector, sample, neuron))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QSlider, QToolButton, QWidget
 from ...engine.reporting.summaries import describe_stdp
 from ...engine.snn.simulator.observer import Frame
 from ...engine.workflow.workflow import State
-from ..cube.camera import Camera
+from ..cube.camera import Viewpoint
 from ..cube.display_modes import (
     CONTENTS,
     LIVE_CONTENTS,
@@ -23,8 +23,8 @@ from ..cube.live import LiveFeed, Pace
 from ..cube.scene import Scene
 from ..cube.view import CubeView
 from ..export.figure_export import figure_button
-from ..state.selection import Focus
-from ..viewers.cube_frame import FramedCube, focused_view, viewpoint_choice
+from ..state.selection import SelectionModel
+from ..viewers.cube_frame import FramedCube, selecting_view, viewpoint_choice
 from ..widgets.basic import STRETCH, Choice, button, caption, column, is_theme_change, row, tip
 from ..widgets.forms import Number
 from ..widgets.theme import current_colours
@@ -33,17 +33,17 @@ _NO_CUBE = "The cube will appear here.\nPress Run all, or run Initialise."
 
 
 class CubePanel(QWidget):
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: SelectionModel) -> None:
         super().__init__()
-        self._focus, self.look = focus, Look()
-        self.view = focused_view(focus)
+        self._selection, self.look = selection, Look()
+        self.view = selecting_view(selection)
         self.live = LiveFeed(self, self._live_scene)
         self.live.arrived.connect(self._show_frame)
         self.setLayout(
             column(self._view_controls(), self.view, self._live_controls(), grow=self.view)
         )
-        focus.changed.connect(self._redraw)
-        focus.stepped.connect(lambda: self.show_content("playback"))
+        selection.changed.connect(self._redraw)
+        selection.stepped.connect(lambda: self.show_content("playback"))
         self._redraw()
 
     def _view_controls(self) -> Any:
@@ -106,7 +106,7 @@ class CubePanel(QWidget):
         for name, control in self._controls().items():
             control.show_value(state[name])
         self.position.setValue(state["depth"])
-        self.view.set_camera(Camera(**state["camera"]))
+        self.view.set_camera(Viewpoint(**state["camera"]))
         self._redraw()
 
     def _controls(self) -> dict[str, Choice | Number]:
@@ -122,38 +122,38 @@ class CubePanel(QWidget):
         self.next_step.setEnabled(False)
 
     def _redraw(self) -> None:
-        focus, frame, axis = self._focus, self.live.frame, self.axis.value()
+        selection, frame, axis = self._selection, self.live.frame, self.axis.value()
         self.look = look = Look(
             self.content.value(),
             self.live_content.value(),
             self.threshold.value() or None,
             self.sign.value(),
             None if axis is None else (axis, self.position.value() / self.position.maximum()),
-            focus.selection,
+            selection.current,
             current_colours(),
         )
         self.position.setEnabled(axis is not None)
         for control in (self.threshold, self.sign):
             control.setEnabled(look.content in WITH_LINKS or look.live_content in WITH_LINKS)
-        workflow, insight = focus.workflow, focus.insight
+        workflow, inspector = selection.workflow, selection.inspector
         for tool in (self.detach, self.save_button):
-            tool.setEnabled(insight is not None)
+            tool.setEnabled(inspector is not None)
         if frame is not None:
             self.view.compute(lambda _: self._live_scene(frame))
-        elif insight is None or workflow.cube_step is None:
+        elif inspector is None or workflow.cube_step is None:
             self.view.say(_NO_CUBE)
         else:
-            words = ["Out of date."] * (workflow.state(workflow.cube_step) == State.STALE)
+            words = ["Out of date."] if workflow.state(workflow.cube_step) == State.STALE else []
             if look.content in ("connections", "changes"):
                 words.append(describe_stdp(workflow))
             elif look.content != "neuron" and look.selection.neuron is not None:
-                words.append(f"Ringed: {focus.describe(look.selection.neuron)}.")
+                words.append(f"Ringed: {selection.describe(look.selection.neuron)}.")
             self.view.compute(
-                lambda progress: noted(scene_of(insight, look, progress), " ".join(words))
+                lambda progress: noted(scene_of(inspector, look, progress), " ".join(words))
             )
 
     def _live_scene(self, frame: Frame) -> Scene:
-        return live_scene(frame, self._focus.workflow.variables, self.look)
+        return live_scene(frame, self._selection.workflow.variables, self.look)
 
     def _show_frame(self, scene: Scene) -> None:
         self.view.show_scene(scene)
@@ -166,8 +166,8 @@ class CubePanel(QWidget):
         window.setWindowTitle(self.content.currentText())
         copy.show_scene(self.view.scene)
         copy.set_camera(self.view.camera)
-        if self._focus.insight is not None:
-            copy.describe = self._focus.insight.describe
+        if self._selection.inspector is not None:
+            copy.describe = self._selection.inspector.describe
         window.setLayout(column(FramedCube(copy), margin=6))
         window.resize(800, 620)
         window.show()

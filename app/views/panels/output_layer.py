@@ -10,7 +10,7 @@ from ...engine.data.targets import class_numbers
 from ...engine.model.steps import Step
 from ...engine.utils.arrays import Array
 from ...engine.workflow.workflow import State, Workflow
-from ..state.selection import Focus
+from ..state.selection import SelectionModel
 from ..widgets.basic import Choice, column, label, tip
 from ..widgets.deferred import Deferred
 from ..widgets.theme import category, current_colours, graded, rgba
@@ -20,9 +20,9 @@ from .neuron_grid import NeuronGrid
 class OutputLayer(QWidget):
     chosen = Signal()  # a sample or a class
 
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, selection: SelectionModel) -> None:
         super().__init__()
-        self._focus = focus
+        self._selection = selection
         self._potentials = Deferred(
             self, self._show_potentials, lambda text: self._note.setText(text)
         )
@@ -58,7 +58,7 @@ class OutputLayer(QWidget):
     def _choose_sample(self, sample: int) -> None:
         self._note.setText(self._describe(sample))
         self.classes.clearSelection()
-        self._focus.select(sample=sample, label=None)
+        self._selection.select(sample=sample, label=None)
         self.chosen.emit()
 
     def _choose_class(self, item: QListWidgetItem) -> None:
@@ -66,7 +66,7 @@ class OutputLayer(QWidget):
         if dataset is not None and dataset.classes and self.colouring.value() != "potential":
             self.grid.selected = None
             self.grid.update()
-            self._focus.select(label=dataset.classes[self.classes.row(item)])
+            self._selection.select(label=dataset.classes[self.classes.row(item)])
             self.chosen.emit()
 
     def _show_potentials(self, values: Array) -> None:
@@ -79,9 +79,13 @@ class OutputLayer(QWidget):
 
     def _redraw(self) -> None:
         self._potentials.cancel()
-        insight = self._focus.insight
-        if self.colouring.value() == "potential" and insight is not None and self._workflow.dataset:
-            self._potentials.request(lambda progress: potentials(insight, progress))
+        inspector = self._selection.inspector
+        if (
+            self.colouring.value() == "potential"
+            and inspector is not None
+            and self._workflow.dataset
+        ):
+            self._potentials.request(lambda progress: potentials(inspector, progress))
         workflow = self._workflow
         dataset, evaluation = workflow.dataset, workflow.evaluation
         self.classes.clear()
@@ -108,13 +112,13 @@ class OutputLayer(QWidget):
             self.grid.colours[samples] = self._colours(
                 answers, dataset.classes, dataset.known_targets
             )
-            notes = [
-                "Out of date." * (workflow.state(step) == State.STALE),
-                "One neuron for each sample: click one.",
-                "× marks a mistake." * bool(self.grid.wrong.any()),
-                "Grey was not tested." * (len(samples) < len(dataset)),
-            ]
-            self._note.setText(" ".join(filter(None, notes)))
+            notes = {
+                "Out of date.": workflow.state(step) == State.STALE,
+                "One neuron for each sample: click one.": True,
+                "× marks a mistake.": self.grid.wrong.any(),
+                "Grey was not tested.": len(samples) < len(dataset),
+            }
+            self._note.setText(" ".join(note for note, due in notes.items() if due))
         self._fit_key()
 
     def _fit_key(self) -> None:

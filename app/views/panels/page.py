@@ -6,6 +6,8 @@ from ...engine.model.steps import Step
 from ...engine.workflow.workflow import State, Workflow
 from ..widgets.basic import Banner, column
 
+_STALE = "Out of date: settings have changed since this was made. Press Run all."
+
 
 class Page(QWidget):
     """A tab that shows one step's result, and says when that is out of date."""
@@ -30,9 +32,7 @@ class Page(QWidget):
     def show_workflow(self, workflow: Workflow) -> None:
         self.workflow = workflow
         stale = workflow.state(self.step) == State.STALE
-        self.stale.say(
-            "Out of date: settings have changed since this was made. Press Run all." * stale
-        )
+        self.stale.say(_STALE if stale else "")
         if (subject := self.subject(workflow)) is not self._shown:
             self._shown = subject
             self.fill()

@@ -13,7 +13,7 @@ from ...engine.reporting.prediction_tables import (
 )
 from ...engine.workflow.workflow import PERMUTATION, Workflow
 from ..charts.results import agreement_chart, roc_chart, samples_chart
-from ..state.selection import Focus
+from ..state.selection import SelectionModel
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import STRETCH, Choice, action_button, boxed, column, label, row, side_by_side
 from ..widgets.table import Table
@@ -54,7 +54,7 @@ class ScoresPage(Page):
         super().show_workflow(workflow)
         if (evaluation := workflow.evaluation) is not None:
             test = workflow.finding(PERMUTATION)
-            lines = [test.words] if test else []
+            lines = [test.description] if test else []
             self.method.setText(" ".join([*summaries.describe_method(evaluation), *lines]))
 
     def fill(self) -> None:
@@ -104,7 +104,7 @@ class RocPage(Page):
             self.chart.compute(lambda _: roc_chart(evaluation))
 
 
-class RecallPage(Page):
+class NewSamplesPage(Page):
     title, step = "New samples", Step.TRAIN_CLASSIFIER
 
     def __init__(self, actions: list[QAction]) -> None:
@@ -119,21 +119,21 @@ class RecallPage(Page):
         super().__init__(boxed(column(header, self.table, grow=self.table)))
 
     def subject(self, workflow: Workflow) -> object:
-        return workflow.recall or workflow.model
+        return workflow.new_samples or workflow.model
 
     def fill(self) -> None:
-        if (recall := self.workflow.recall) is None:
+        if (new_samples := self.workflow.new_samples) is None:
             self.summary.setText(
                 "The model is ready to predict samples that it has not seen (recall)."
             )
             self.table.show_columns({})
             self.rows.hide()
             return
-        columns, forecasts = forecasts_first(recall.dataset, recall.prediction)
-        overall = overall_columns(recall.dataset, recall.prediction)
-        several_each = bool(overall) and len(overall["prediction"]) < len(recall.dataset)
+        columns, forecasts = forecasts_first(new_samples.dataset, new_samples.prediction)
+        overall = overall_columns(new_samples.dataset, new_samples.prediction)
+        several_each = bool(overall) and len(overall["prediction"]) < len(new_samples.dataset)
         self.rows.setVisible(several_each)
-        summary = f"{len(recall.dataset):,} samples from {recall.dataset.title}."
+        summary = f"{len(new_samples.dataset):,} samples from {new_samples.dataset.title}."
         if forecasts:
             summary += f" Forecasts, whose answers are not known yet, come first: {forecasts:,}."
         self.summary.setText(summary)
@@ -142,19 +142,30 @@ class RecallPage(Page):
 
 class ResultsPanel(QTabWidget):
     def __init__(
-        self, focus: Focus, compare: list[QAction], export: QAction, recall: list[QAction]
+        self,
+        selection: SelectionModel,
+        compare: list[QAction],
+        export: QAction,
+        new_samples: list[QAction],
     ) -> None:
         super().__init__()
-        self.information, self.encoding = InformationPage(), EncodingPage(focus)
+        self.information, self.encoding = InformationPage(), EncodingPage(selection)
         self.playback, self.emitted, self.neuron = (
-            PlaybackPage(focus),
-            EmittedPage(focus),
-            NeuronPage(focus),
+            PlaybackPage(selection),
+            EmittedPage(selection),
+            NeuronPage(selection),
         )
         self.scores, self.samples = ScoresPage(compare), SamplesPage(export)
-        self.roc, self.recall = RocPage(), RecallPage(recall)
+        self.roc, self.new_samples = RocPage(), NewSamplesPage(new_samples)
         inside = (self.encoding, self.playback, self.emitted, self.neuron)
-        self._pages = (self.information, self.scores, self.samples, self.roc, *inside, self.recall)
+        self._pages = (
+            self.information,
+            self.scores,
+            self.samples,
+            self.roc,
+            *inside,
+            self.new_samples,
+        )
         for page in self._pages:
             self.addTab(page, page.title)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.analysis.inspector import Insight
+from ...engine.analysis.inspector import CubeInspector
 from ...engine.workflow.workflow import Workflow
 
 
@@ -18,41 +18,45 @@ class Selection:
     step: int = 0
 
 
-class Focus(QObject):
+class SelectionModel(QObject):
     changed = Signal()  # the selection or the cube
     stepped = Signal()  # only the step of playback
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.selection = Selection()
-        self.insight: Insight | None = None
+        self.current = Selection()
+        self.inspector: CubeInspector | None = None
         self.workflow = Workflow()
 
     def follow(self, workflow: Workflow) -> None:
-        before, self.workflow, known = self.workflow, workflow, self.insight
-        insight = workflow.inspector()
-        if not (insight and known and insight.cube is known.cube and insight.model is known.model):
-            self.insight = insight
+        before, self.workflow, known = self.workflow, workflow, self.inspector
+        inspector = workflow.inspector()
+        if not (
+            inspector and known and inspector.cube is known.cube and inspector.model is known.model
+        ):
+            self.inspector = inspector
         if workflow.dataset is not before.dataset or workflow.variables != before.variables:
-            self.selection = Selection()
-        elif not (insight and known and insight.cube.size == known.cube.size):
-            self.selection = replace(self.selection, neuron=None)
+            self.current = Selection()
+        elif not (inspector and known and inspector.cube.size == known.cube.size):
+            self.current = replace(self.current, neuron=None)
         self.changed.emit()
 
     def select(self, **changes: Any) -> None:
-        if (selection := replace(self.selection, **changes)) != self.selection:
-            self.selection = selection
+        if (selection := replace(self.current, **changes)) != self.current:
+            self.current = selection
             (self.stepped if changes.keys() == {"step"} else self.changed).emit()
 
     def pick_neuron(self, neuron: int) -> None:
         """An input stands for its variable. A second click lets go."""
-        if self.insight is None:
+        if self.inspector is None:
             return
-        if (variable := self.insight.variable_at(neuron)) is not None:
-            self.select(variable=None if variable == self.selection.variable else variable)
+        if (variable := self.inspector.variable_at(neuron)) is not None:
+            self.select(variable=None if variable == self.current.variable else variable)
         else:
-            self.select(neuron=None if neuron == self.selection.neuron else neuron)
+            self.select(neuron=None if neuron == self.current.neuron else neuron)
 
     def describe(self, neuron: int) -> str:
-        known = self.insight is not None and neuron < self.insight.cube.placed
-        return self.insight.describe(neuron) if known and self.insight else f"Neuron {neuron + 1}"
+        known = self.inspector is not None and neuron < self.inspector.cube.placed
+        return (
+            self.inspector.describe(neuron) if known and self.inspector else f"Neuron {neuron + 1}"
+        )

@@ -11,16 +11,16 @@ from PySide6.QtCore import QObject, Signal
 from ...common.errors import InputError
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
-from ...engine.data.recipe import Wishes
+from ...engine.data.recipe import RecipeOverrides
 from ...engine.data.targets import Task
 from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.examples import Example
-from ...engine.importing.load import are_raw, read_dataset, read_for_recall
-from ...engine.importing.load_labelled import read_for_teaching
+from ...engine.importing.load import are_raw, read_dataset, read_for_prediction
+from ...engine.importing.load_labelled import read_labelled
 from ...engine.model.model import Model
 from ...engine.model.steps import Step
 from ...engine.snn.settings import Settings
-from ...engine.snn.simulator.observer import Watcher
+from ...engine.snn.simulator.observer import Observer
 from ...engine.storage.m1.cube import M1_SUFFIXES
 from ...engine.storage.m1.open import open_m1_file
 from ...engine.storage.model_file import is_model_file, load_model
@@ -35,14 +35,14 @@ class Imported:
     """What the import dialog last made, and from what."""
 
     paths: tuple[Path, ...]
-    wishes: Wishes
+    overrides: RecipeOverrides
     dataset: Dataset
 
 
 class Session(QObject):
     changed = Signal()  # the workflow, or whether work is under way
     reached = Signal(object)  # the Step that has just finished
-    recalled = Signal()
+    predicted = Signal()
     failed = Signal(str)
     noted = Signal(str)
     restored = Signal(object, object)  # what is open came from a file: a study's path, and views
@@ -52,7 +52,7 @@ class Session(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.workflow = Workflow()
-        self.watcher: Watcher | None = None
+        self.observer: Observer | None = None
         self.imported: Imported | None = None
         self.may_discard: Callable[[], bool] = lambda: True
         self.worker = Worker(self)
@@ -77,8 +77,8 @@ class Session(QObject):
                 if waiting is None or waiting.targets is not None:
                     return opened
                 if imported is not None and imported.dataset is waiting:
-                    waiting = read_for_recall(imported.paths, model, progress.part(0.5))
-                return opened.recalling(waiting, progress.part(0.5))
+                    waiting = read_for_prediction(imported.paths, model, progress.part(0.5))
+                return opened.predicting(waiting, progress.part(0.5))
             if are_raw(paths):
                 return _read_source(paths, progress)
             if path.suffix.lower() in M1_SUFFIXES:
@@ -88,7 +88,7 @@ class Session(QObject):
             if isinstance(found, Workflow):
                 return found
             if found.targets is None and before.model is not None:
-                return before.recalling(found, progress)
+                return before.predicting(found, progress)
             return self._fresh(found)
 
         def opened(result: object) -> None:
@@ -97,16 +97,18 @@ class Session(QObject):
                 if self._replace(result.workflow):
                     self.restored.emit(path, result.views)
             elif not isinstance(result, Workflow):
-                self._ask_to_import(result, Wishes())
+                self._ask_to_import(result, RecipeOverrides())
             elif result.outcomes is before.outcomes:
-                self._adopt(result, Step.LOAD if result.recall is None else None)
+                self._adopt(result, Step.LOAD if result.new_samples is None else None)
             elif self._replace(result) and result.dataset is None:
                 self.restored.emit(None, {})
 
         self.worker.start(read, opened)
 
-    def import_again(self, paths: Sequence[Path], wishes: Wishes) -> None:
-        self.worker.start(partial(_read_source, paths), partial(self._ask_to_import, wishes=wishes))
+    def import_again(self, paths: Sequence[Path], overrides: RecipeOverrides) -> None:
+        self.worker.start(
+            partial(_read_source, paths), partial(self._ask_to_import, overrides=overrides)
+        )
 
     def take(self, imported: Imported) -> None:
         if self.may_discard():
@@ -122,16 +124,16 @@ class Session(QObject):
 
     def run(self, step: Step, comparison: Comparison = Comparison.BASIC) -> None:
         workflow = self.workflow
-        self.work(lambda progress: workflow.run(step, progress, self.watcher, comparison), step)
+        self.work(lambda progress: workflow.run(step, progress, self.observer, comparison), step)
 
-    def recall(self, *paths: Path) -> None:
+    def predict(self, *paths: Path) -> None:
         workflow = self.workflow
 
-        def predict(progress: Progress) -> Workflow:
-            dataset = read_for_recall(paths, _model_of(workflow), progress.part(0.5))
-            return workflow.recalling(dataset, progress.part(0.5))
+        def job(progress: Progress) -> Workflow:
+            dataset = read_for_prediction(paths, _model_of(workflow), progress.part(0.5))
+            return workflow.predicting(dataset, progress.part(0.5))
 
-        self.work(predict, None)
+        self.work(job, None)
 
     def teach(self, *paths: Path) -> None:
         workflow = self.workflow
@@ -145,14 +147,14 @@ class Session(QObject):
                 self.teach_samples(dataset)
 
         self.worker.start(
-            lambda progress: read_for_teaching(paths, _model_of(workflow), progress), read
+            lambda progress: read_labelled(paths, _model_of(workflow), progress), read
         )
 
     def teach_samples(self, dataset: Dataset) -> None:
-        self.work(partial(self.workflow.taught, dataset), Step.TRAIN_CLASSIFIER)
+        self.work(partial(self.workflow.with_more_samples, dataset), Step.TRAIN_CLASSIFIER)
 
     def work(self, job: Callable[[Progress], Workflow], step: Step | None) -> None:
-        """`step` is the one whose result to bring up afterwards; None is the recall."""
+        """`step` is the one whose result to bring up afterwards; None is the new samples."""
         self.worker.start(job, lambda workflow: self._adopt(workflow, step))
 
     def study(self, job: Job, on_done: Callable[[Any], object]) -> None:
@@ -193,9 +195,9 @@ class Session(QObject):
             settings = self.workflow.settings
             self.work(lambda _: Workflow(dataset.with_task(task), settings), Step.LOAD)
 
-    def _ask_to_import(self, source: object, wishes: Wishes) -> None:
+    def _ask_to_import(self, source: object, overrides: RecipeOverrides) -> None:
         self.changed.emit()
-        self.import_wanted.emit(source, wishes)
+        self.import_wanted.emit(source, overrides)
 
     def _fresh(self, dataset: Dataset) -> Workflow:
         """New data keep the settings, bar the positions typed for other variables."""
@@ -211,7 +213,7 @@ class Session(QObject):
         """Takes up other work, unless the user would rather keep what is unsaved."""
         self.changed.emit()
         if agreed := self.may_discard():
-            self._adopt(workflow, Step.LOAD if workflow.recall is None else None)
+            self._adopt(workflow, Step.LOAD if workflow.new_samples is None else None)
         return agreed
 
     def _adopt(self, workflow: Workflow, step: Step | None) -> None:
@@ -222,7 +224,7 @@ class Session(QObject):
             self.imported = None
         self.changed.emit()
         if step is None:
-            self.recalled.emit()
+            self.predicted.emit()
         else:
             self.reached.emit(step)
 

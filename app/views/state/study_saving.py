@@ -21,7 +21,7 @@ _QUIET_MILLISECONDS = 400
 _Button = QMessageBox.StandardButton
 
 
-class Keeper(QObject):
+class StudySaver(QObject):
     def __init__(
         self, window: QWidget, session: Session, views: Callable[[], dict[str, Any]]
     ) -> None:
@@ -45,7 +45,7 @@ class Keeper(QObject):
     @property
     def unsaved(self) -> bool:
         now, saved = self._session.workflow, self._saved
-        parts = ("outcomes", "findings", "recall")
+        parts = ("outcomes", "findings", "new_samples")
         same = all(getattr(now, part) is getattr(saved, part) for part in parts)
         return bool(now.outcomes or now.findings) and not (same and now.settings == saved.settings)
 

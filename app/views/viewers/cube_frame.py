@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QWidget
 from ..cube.camera import VIEWPOINTS
 from ..cube.view import HOW_TO_MOVE, CubeView
 from ..export.figure_export import figure_button
-from ..state.selection import Focus
+from ..state.selection import SelectionModel
 from ..widgets.basic import STRETCH, Choice, caption, column, row
 
 
-def focused_view(focus: Focus) -> CubeView:
+def selecting_view(selection: SelectionModel) -> CubeView:
     view = CubeView()
-    view.describe = focus.describe
-    view.picked.connect(focus.pick_neuron)
+    view.describe = selection.describe
+    view.picked.connect(selection.pick_neuron)
     return view
 
 

@@ -14,13 +14,13 @@ class Deferred(QObject):
     so a stream of them, as from a slider, keeps the picture moving."""
 
     def __init__(
-        self, widget: QWidget, deliver: Callable[[Any], object], complain: Callable[[str], object]
+        self, widget: QWidget, deliver: Callable[[Any], object], show_error: Callable[[str], object]
     ) -> None:
         super().__init__(widget)
         self._widget, self._deliver = widget, deliver
         self._waiting: Job | None = None
         self._worker = Worker(self)
-        self._worker.failed.connect(lambda text: self._waiting or complain(text))
+        self._worker.failed.connect(lambda text: self._waiting or show_error(text))
         self._worker.settled.connect(self._start)
         widget.installEventFilter(self)
 

@@ -22,7 +22,7 @@ class _Run(QThread):
         super().__init__()
         self.job, self.on_done = job, on_done
         self.result: Any = None
-        self.complaint = ""
+        self.error_message = ""
         self.cancelled = False
         self._total, self._reported, self._label = Total(), 0.0, ""
 
@@ -34,7 +34,7 @@ class _Run(QThread):
         except Exception as error:
             if not isinstance(error, InputError | OSError):
                 logging.exception("Unexpected failure")
-            self.complaint = explain(error)
+            self.error_message = explain(error)
 
     def abandon(self) -> None:
         self.cancelled = True
@@ -108,8 +108,8 @@ class Worker(QObject):
         self.stopped.emit()
         if run.cancelled:
             self.cancelled.emit()
-        elif run.complaint:
-            self.failed.emit(run.complaint)
+        elif run.error_message:
+            self.failed.emit(run.error_message)
         else:
             run.on_done(run.result)
         self.settled.emit()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...engine.data.dataset import Dataset
-from ...engine.data.recipe import Wishes
+from ...engine.data.recipe import RecipeOverrides
 from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.load_labelled import relabelled
 from ...engine.model.steps import Step
@@ -146,17 +146,17 @@ class Commands(QObject):
             partial(session.run, Step.VALIDATE, Comparison.ALL),
             has_data,
         )
-        self.recall_folder = add(
+        self.predict_folder = add(
             "&Predict a folder…",
             "Predict a folder of new samples with the model.",
-            lambda: self._with(ask_for_folder(window, "Predict a folder"), session.recall),
+            lambda: self._with(ask_for_folder(window, "Predict a folder"), session.predict),
             has_model,
             "Ctrl+R",
         )
-        self.recall_file = add(
+        self.predict_file = add(
             "Predict a f&ile…",
             "Predict a file of new samples with the model.",
-            lambda: self._with_files("Predict files", session.recall),
+            lambda: self._with_files("Predict files", session.predict),
             has_model,
         )
         self.export_validation = add(
@@ -165,11 +165,11 @@ class Commands(QObject):
             self._export_validation,
             is_validated,
         )
-        self.export_recall = add(
+        self.export_predictions = add(
             "&Export predictions…",
             "Save the predictions for the new samples as a CSV file.",
-            self._export_recall,
-            lambda workflow: workflow.recall,
+            self._export_predictions,
+            lambda workflow: workflow.new_samples,
         )
         self.load_mapping = add(
             "Load an input mappin&g…",
@@ -236,17 +236,17 @@ class Commands(QObject):
         if paths := ask_for_files(self._window, title, DATA_FILES):
             use(*paths)
 
-    def _import(self, source: "Source", wishes: Wishes) -> None:
+    def _import(self, source: "Source", overrides: RecipeOverrides) -> None:
         from ..importing.dialog import ImportDialog
 
         session = self._session
-        dialog = ImportDialog(self._window, source, wishes, session.workflow.model is not None)
+        dialog = ImportDialog(self._window, source, overrides, session.workflow.model is not None)
 
         def finish(accepted: int) -> None:
             if dialog.dataset is not None:
-                session.take(Imported(tuple(dialog.paths), dialog.wishes, dialog.dataset))
+                session.take(Imported(tuple(dialog.paths), dialog.overrides, dialog.dataset))
             elif accepted:
-                session.recall(*dialog.paths)
+                session.predict(*dialog.paths)
             dialog.deleteLater()
 
         dialog.finished.connect(finish)
@@ -255,9 +255,9 @@ class Commands(QObject):
     def _change_import(self) -> None:
         session, dataset = self._session, self._session.workflow.dataset
         if session.imported is not None:
-            session.import_again(session.imported.paths, session.imported.wishes)
+            session.import_again(session.imported.paths, session.imported.overrides)
         elif dataset and dataset.recipe and (paths := ask_for_files_again(self._window)):
-            session.import_again(paths, Wishes.of(dataset.recipe))
+            session.import_again(paths, RecipeOverrides.of(dataset.recipe))
 
     def _ask_for_classes(self, dataset: Dataset, folders: list[str]) -> None:
         if (model := self._session.workflow.model) is None:
@@ -338,9 +338,9 @@ class Commands(QObject):
             rows = rows_of(prediction_columns(dataset, result.prediction, result.tested))
             self._save("Export validation", " validation.csv", _CSV, partial(save_csv, rows))
 
-    def _export_recall(self) -> None:
-        if (recall := self._session.workflow.recall) is not None:
-            rows = rows_of(prediction_columns(recall.dataset, recall.prediction))
+    def _export_predictions(self) -> None:
+        if (new_samples := self._session.workflow.new_samples) is not None:
+            rows = rows_of(prediction_columns(new_samples.dataset, new_samples.prediction))
             self._save("Export predictions", " predictions.csv", _CSV, partial(save_csv, rows))
 
     def _load_coordinates(self) -> None:

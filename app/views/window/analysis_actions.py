@@ -15,27 +15,27 @@ from ...engine.reporting.neuron_tables import STATISTICS
 from ...engine.reporting.prediction_tables import save_csv
 from ...engine.studies.permutation import permutation_test
 from ...engine.workflow.workflow import PERMUTATION, TUNING, State, Workflow
-from ..cube.camera import Camera
+from ..cube.camera import Viewpoint
 from ..cube.display_modes import Look
 from ..dialogs.base import StudyDialog
-from ..dialogs.class_contrast import ClassesDialog
+from ..dialogs.class_contrast import ClassContrastDialog
 from ..dialogs.early_prediction import EarlyDialog
-from ..dialogs.importance import MattersDialog
+from ..dialogs.importance import ImportanceDialog
 from ..dialogs.input_mapping import MappingDialog
 from ..dialogs.network import NetworkDialog
 from ..dialogs.optimiser import OptimiserDialog
 from ..dialogs.personalised import PersonalDialog
 from ..export.movie import save_learning, save_playback
 from ..export.report import Plate, prepare_report, write_report
-from ..state.selection import Focus
+from ..state.selection import SelectionModel
 from ..state.session import Session
 from ..widgets.file_dialogs import ask_to_save
 from .actions import Commands, has_data, is_validated
 
 _DIALOGS: dict[type[StudyDialog], str] = {
     NetworkDialog: "Clusters, interactions and routes in the cube.",
-    ClassesDialog: "Train a cube on each of two classes, and see how they differ.",
-    MattersDialog: "Which variables and times matter, and which findings survive another seed.",
+    ClassContrastDialog: "Train a cube on each of two classes, and see how they differ.",
+    ImportanceDialog: "Which variables and times matter, and which findings survive another seed.",
     EarlyDialog: "How the score depends on how much of a sample has been seen.",
     PersonalDialog: "Models made from similar people, and differences between cohorts.",
     OptimiserDialog: "Search for better settings, and score the search fairly.",
@@ -47,10 +47,12 @@ def _has_samples_and_cube(workflow: Workflow) -> bool:
 
 
 class AnalysisCommands(QObject):
-    def __init__(self, window: QWidget, session: Session, commands: Commands, focus: Focus) -> None:
+    def __init__(
+        self, window: QWidget, session: Session, commands: Commands, selection: SelectionModel
+    ) -> None:
         super().__init__(window)
-        self._window, self._session, self._focus = window, session, focus
-        self.viewing: Callable[[], tuple[Look, Camera]] = lambda: (Look(), Camera())
+        self._window, self._session, self._selection = window, session, selection
+        self.viewing: Callable[[], tuple[Look, Viewpoint]] = lambda: (Look(), Viewpoint())
         self.dialogs: dict[type[StudyDialog], StudyDialog] = {}
         add = commands.add
         self.mapping = add(
@@ -117,7 +119,7 @@ class AnalysisCommands(QObject):
 
     def open_dialog(self, kind: type[StudyDialog]) -> None:
         if kind not in self.dialogs:
-            self.dialogs[kind] = kind(self._window, self._session, self._focus)
+            self.dialogs[kind] = kind(self._window, self._session, self._selection)
         self.dialogs[kind].show()
         self.dialogs[kind].raise_()
         self.dialogs[kind].activateWindow()
@@ -149,8 +151,8 @@ class AnalysisCommands(QObject):
             )
 
     def _export_table(self, name: str) -> None:
-        if (insight := self._focus.insight) is not None:
-            rows = partial(STATISTICS[name], insight)
+        if (inspector := self._selection.inspector) is not None:
+            rows = partial(STATISTICS[name], inspector)
             self._export(
                 f"{name}.csv",
                 "Table (*.csv)",
@@ -165,9 +167,9 @@ class AnalysisCommands(QObject):
         self._export("Learning.mp4", "Movie (*.mp4)", film)
 
     def _film_playback(self) -> None:
-        if (insight := self._focus.insight) is not None:
+        if (inspector := self._selection.inspector) is not None:
             self._export(
-                "Playback.mp4", "Movie (*.mp4)", partial(save_playback, insight, *self.viewing())
+                "Playback.mp4", "Movie (*.mp4)", partial(save_playback, inspector, *self.viewing())
             )
 
     def _report(self) -> None:

@@ -43,7 +43,7 @@ def open_window(recover: bool = True) -> MainWindow:
     QTimer.singleShot(0, window, lambda: warming.start(warm_up, lambda _: gc.freeze()))
 
     if recover:
-        QTimer.singleShot(0, window, window.keeper.offer_recovery)
+        QTimer.singleShot(0, window, window.saver.offer_recovery)
 
     def report(kind: type[BaseException], error: BaseException, trace: object) -> None:
         sys.__excepthook__(kind, error, error.__traceback__)

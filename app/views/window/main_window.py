@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget
 from ...engine.model.steps import Step
 from ...engine.workflow.workflow import State
 from ..panels.start_page import StartPage
-from ..state.selection import Focus
+from ..state.selection import SelectionModel
 from ..state.session import Session
-from ..state.study_saving import Keeper
+from ..state.study_saving import StudySaver
 from ..widgets.basic import Banner, boxed, column
 from ..widgets.progress_bar import ProgressBar
 from ..widgets.worker import Worker, stop_all_work
@@ -37,10 +37,10 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(
             [commands.open_folder, commands.open_file, commands.open_model, commands.open_study]
         )
-        self.focus = Focus(self)
-        self.analysis = AnalysisCommands(self, session, commands, self.focus)
-        self.workbench = Workbench(session, commands, self.analysis, self.focus)
-        self.keeper = Keeper(self, session, self.workbench.state)
+        self.selection = SelectionModel(self)
+        self.analysis = AnalysisCommands(self, session, commands, self.selection)
+        self.workbench = Workbench(session, commands, self.analysis, self.selection)
+        self.saver = StudySaver(self, session, self.workbench.state)
         self.manual = HelpWindow(self)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(boxed(column(self.banner, self.tabs, grow=self.tabs)))
         self.progress = ProgressBar(session.worker)
         self.statusBar().addPermanentWidget(self.progress)
-        build_menus(self, session, commands, self.analysis, self.keeper, self.show_help)
+        build_menus(self, session, commands, self.analysis, self.saver, self.show_help)
         QShortcut(QKeySequence("Esc"), self, self.progress.cancel)
 
         self.start_page.example_chosen.connect(session.open_example)
@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
         self.session.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.keeper.may_discard():
+        if self.saver.may_discard():
             self.shut_down()
         else:
             event.ignore()
@@ -117,7 +117,7 @@ class MainWindow(QMainWindow):
         self.hide()
         for dialog in self.findChildren(QDialog):
             dialog.hide()
-        self.keeper.finish()
+        self.saver.finish()
         if self.head is not None:
             self.head.shut_down()
         for worker in self.findChildren(Worker):

@@ -13,7 +13,7 @@ from ...engine.model.steps import GROUPS
 from ...engine.workflow.workflow import Workflow
 from ..panels.steps import TITLES
 from ..state.session import Session
-from ..state.study_saving import Keeper
+from ..state.study_saving import StudySaver
 from ..widgets.file_dialogs import forget_recent_files, recent_files
 from ..widgets.theme import THEMES, apply_theme
 from .actions import Commands, has_data
@@ -31,7 +31,7 @@ def build_menus(
     session: Session,
     commands: Commands,
     analysis: AnalysisCommands,
-    keeper: Keeper,
+    saver: StudySaver,
     show_help: Callable[[], object],
 ) -> None:
     bar = window.menuBar()
@@ -46,18 +46,18 @@ def build_menus(
     save_study = commands.add(
         "&Save the study",
         "Keep the data, settings, results and views.",
-        keeper.save,
+        saver.save,
         _has_work,
         "Ctrl+S",
     )
     save_as = commands.add(
-        "Save the study &as…", "Keep them under a new name.", partial(keeper.save, True), _has_work
+        "Save the study &as…", "Keep them under a new name.", partial(saver.save, True), _has_work
     )
     _add_section(file, save_study, save_as, commands.save_model)
     _add_section(file, commands.load_settings, commands.save_settings)
     _add_section(file, analysis.report)
     export = file.addMenu("&Export")
-    export.addActions([analysis.scores, commands.export_validation, commands.export_recall])
+    export.addActions([analysis.scores, commands.export_validation, commands.export_predictions])
     _add_section(export, *analysis.statistics)
     _add_section(export, *analysis.movies)
     _add_section(export, *commands.exporters)
@@ -69,7 +69,7 @@ def build_menus(
         runner, keys = partial(session.run, step), f"Ctrl+{step + 1}"
         run.addAction(commands.add(*TITLES[step], runner, has_data, keys))
     _add_section(run, commands.all_baselines, analysis.permutation)
-    _add_section(run, commands.recall_folder, commands.recall_file)
+    _add_section(run, commands.predict_folder, commands.predict_file)
     _add_section(run, *commands.teachers)
 
     bar.addMenu("&Analyse").addActions([analysis.mapping, *analysis.windows])

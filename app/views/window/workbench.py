@@ -10,7 +10,7 @@ from ..panels.cube_panel import CubePanel
 from ..panels.output_layer import OutputLayer
 from ..panels.result_tabs import ResultsPanel
 from ..panels.steps import StepsPanel
-from ..state.selection import Focus
+from ..state.selection import SelectionModel
 from ..state.session import Session
 from ..widgets.basic import row, side_by_side
 from ..widgets.forms import Special
@@ -20,10 +20,14 @@ from .analysis_actions import AnalysisCommands
 
 class Workbench(QWidget):
     def __init__(
-        self, session: Session, commands: Commands, analysis: AnalysisCommands, focus: Focus
+        self,
+        session: Session,
+        commands: Commands,
+        analysis: AnalysisCommands,
+        selection: SelectionModel,
     ) -> None:
         super().__init__()
-        self._session, self._focus = session, focus
+        self._session, self._selection = session, selection
         mapped = Special(
             lambda given: f"{len(given):,} given…" if given else "Edit…", analysis.edit_mapping
         )
@@ -32,12 +36,12 @@ class Workbench(QWidget):
             "encoding.variable_thresholds": mapped,
         }
         self.steps = StepsPanel(commands.openers, special)
-        self.cube, self.output = CubePanel(focus), OutputLayer(focus)
+        self.cube, self.output = CubePanel(selection), OutputLayer(selection)
         self.results = ResultsPanel(
-            focus,
+            selection,
             [commands.all_baselines, analysis.permutation],
             commands.export_validation,
-            [commands.recall_folder, commands.recall_file, commands.export_recall],
+            [commands.predict_folder, commands.predict_file, commands.export_predictions],
         )
         stack = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         stack.addWidget(side_by_side(self.cube, self.output, 0.8))
@@ -46,14 +50,14 @@ class Workbench(QWidget):
         stack.setContentsMargins(0, 6, 6, 0)
         self.setLayout(row(self.steps, stack))
 
-        session.watcher = self.cube.live
+        session.observer = self.cube.live
         analysis.viewing = lambda: (self.cube.look, self.cube.view.camera)
         session.worker.cancelling.connect(self.cube.live.release)
         session.worker.stopped.connect(self.cube.come_to_rest)
         session.changed.connect(self._show)
         session.restored.connect(lambda _, views: self.restore(views))
         session.reached.connect(self.results.bring_up)
-        session.recalled.connect(lambda: self.results.setCurrentWidget(self.results.recall))
+        session.predicted.connect(lambda: self.results.setCurrentWidget(self.results.new_samples))
         self.steps.edited.connect(session.edit)
         self.steps.task_chosen.connect(session.set_task)
         self.steps.run_requested.connect(session.run)
@@ -62,11 +66,11 @@ class Workbench(QWidget):
     def state(self) -> dict[str, Any]:
         """What is being looked at, for the study file."""
         tab = self.results.tabText(self.results.currentIndex())
-        return {"cube": self.cube.state(), "selection": asdict(self._focus.selection), "tab": tab}
+        return {"cube": self.cube.state(), "selection": asdict(self._selection.current), "tab": tab}
 
     def restore(self, state: dict[str, Any]) -> None:
         if state:
-            self._focus.select(**state["selection"])
+            self._selection.select(**state["selection"])
             self.cube.restore(state["cube"])
             titles = [self.results.tabText(place) for place in range(self.results.count())]
             self.results.setCurrentIndex(
@@ -81,6 +85,6 @@ class Workbench(QWidget):
         workflow = self._session.workflow
         self.steps.show_workflow(workflow, self._session.busy)
         if not self._session.busy:
-            self._focus.follow(workflow)
+            self._selection.follow(workflow)
             self.output.show_workflow(workflow)
             self.results.show_workflow(workflow)

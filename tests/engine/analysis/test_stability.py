@@ -5,7 +5,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neucube_gui.engine.analysis.importance import find_importance
-from neucube_gui.engine.analysis.stability import TIMES, VARIABLES, Finding, repeat_findings
+from neucube_gui.engine.analysis.stability import TIMES, VARIABLES, StabilityResult, repeat_findings
 from neucube_gui.engine.data.dataset import Timeline
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.snn.settings import Preset
@@ -36,7 +36,7 @@ def test_a_real_finding_is_stable_over_seeds():
 
 def test_what_the_wiring_alone_explains_is_called_out():
     values = np.array([[1, 2, 5.0], [1, 2.2, 5]])
-    assert "before learning" in Finding("", "", tuple("abc"), values, 2 * values).verdict
+    assert "before learning" in StabilityResult("", "", tuple("abc"), values, 2 * values).verdict
 
 
 def test_a_forecasts_times_are_counted_back_from_its_target():

@@ -50,7 +50,7 @@ def test_classes_are_shared_out_evenly():
 def test_a_subject_stays_on_one_side(seed, people, scheme):
     groups = np.random.default_rng(seed).permutation(np.arange(48) % people)
     split = split_of(make_dataset(*waves(count=48), groups=groups), scheme)
-    assert "by subject" in split.words
+    assert "by subject" in split.description
     assert all(not set(groups[train]) & set(groups[test]) for train, test in split.folds)
 
 
@@ -59,7 +59,7 @@ def test_overlapping_windows_go_forward_in_time_in_any_file_order(seed, horizon,
     values, targets = windows(seed, horizon=horizon)
     when = np.random.default_rng(seed).permutation(len(values))
     split = split_of(make_dataset(values[when], 100 * targets[when] + 3), scheme)
-    assert "forward in time" in split.words
+    assert "forward in time" in split.description
     for train, test in split.folds:
         assert when[train].max() + horizon == when[test].min()
 
@@ -83,7 +83,7 @@ def test_one_recording_is_split_in_blocks_that_share_no_time_point():
     values, _ = windows(0, count=200)
     labels = np.where(np.arange(200) // 10 % 2, "open", "closed")
     split = split_of(make_dataset(values, labels, groups=["me"] * 200))
-    assert "within-subject" in split.words
+    assert "within-subject" in split.description
     for train, test in split.folds:
         assert_array_equal(np.diff(test), 1)
         assert abs(train[:, None] - test).min() == 12
@@ -98,7 +98,7 @@ def test_copies_of_a_sample_stay_together():
 def test_samples_that_merely_start_alike_are_independent():
     values, labels = waves()
     values[:, :10] = 0
-    assert "stratified" in split_of(make_dataset(values, labels)).words
+    assert "stratified" in split_of(make_dataset(values, labels)).description
 
 
 def test_too_little_data_is_explained():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neucube_gui.engine.data.recipe import Columns, Recipe, Wishes
+from neucube_gui.engine.data.recipe import Columns, Recipe, RecipeOverrides
 from neucube_gui.engine.importing.load import read_files
 from neucube_gui.engine.importing.source import open_source
 from support.raw_files import imported, saved, weather, write_edf
@@ -39,13 +39,15 @@ def test_a_table_of_one_target_lists_no_events_and_keeps_its_sites(traps):
 def test_a_role_that_the_user_chose_is_kept(traps, tmp_path):
     dates = saved(pd.DataFrame({"onset": ["2024-03-01", "2024-05-01"]}), tmp_path / "e.csv")
     source = open_source([traps[1], dates])
-    assert source.propose(Wishes()).recipe.tables[1].roles == {"onset": "event"}
-    assert source.propose(Wishes({"onset": "time"})).recipe.tables[1].roles == {"onset": "time"}
+    assert source.propose(RecipeOverrides()).recipe.tables[1].roles == {"onset": "event"}
+    assert source.propose(RecipeOverrides({"onset": "time"})).recipe.tables[1].roles == {
+        "onset": "time"
+    }
 
 
 def test_a_name_that_is_both_time_and_event_is_no_wish():
     tables = Columns(roles={"date": "time", "temp": "input"}), Columns(roles={"date": "event"})
-    assert Wishes.of(Recipe(tables=tables)).roles == {"temp": "input"}
+    assert RecipeOverrides.of(Recipe(tables=tables)).roles == {"temp": "input"}
 
 
 @pytest.mark.parametrize(("people", "visits"), [(2, 1), (6, 1), (6, 2)])
@@ -87,7 +89,7 @@ def test_forecasts_are_the_windows_beyond_each_sites_last_known_target(tmp_path)
     table = weather().astype({"cases": float})
     recipe = imported(saved(table, tmp_path / "t.csv"), windows__horizon=2).recipe
     table.loc[[30, 59], "cases"] = np.nan
-    new = read_files([saved(table, tmp_path / "new.csv")], recipe, recall=True)
+    new = read_files([saved(table, tmp_path / "new.csv")], recipe, predicting=True)
     assert sorted(new.sample_names[new.timeline.pending]) == [
         "Lund 2024-01-30",
         "Lund 2024-01-31",

@@ -87,7 +87,7 @@ def test_a_participants_table(tmp_path):
         "Age": [70, 70, 60, 50]
     }
     assert "1 recordings without a label were left out." in dataset.notes
-    assert len(read_files([tmp_path / "P11_a.edf"], dataset.recipe, recall=True)) == 5
+    assert len(read_files([tmp_path / "P11_a.edf"], dataset.recipe, predicting=True)) == 5
 
 
 def test_epochs_around_and_within_annotations(tmp_path):
@@ -159,11 +159,11 @@ def test_recall_finds_channels_by_name_at_any_rate(tmp_path):
         write_edf(tmp_path / "a.edf", levels + 0 * RAMP, ["EEG T3-Ref", "Fp1", "ECG"])
     )
     new = write_edf(tmp_path / "b.edf", levels + 0 * RAMP, ["O1", "FP1", "T7.."], rate=250)
-    dataset = read_files([new], trained.recipe, recall=True)
+    dataset = read_files([new], trained.recipe, predicting=True)
     assert (dataset.variables, dataset.values.shape) == (("EEG T3-Ref", "Fp1"), (2, 200, 2))
     np.testing.assert_allclose(dataset.values[1, 50], [30, 20], atol=0.1)
     with pytest.raises(InputError, match=r"“c.edf” has no channel EEG T3-Ref"):
-        read_files([write_edf(tmp_path / "c.edf")], trained.recipe, recall=True)
+        read_files([write_edf(tmp_path / "c.edf")], trained.recipe, predicting=True)
 
 
 @pytest.mark.parametrize(

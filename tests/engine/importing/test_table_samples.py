@@ -108,8 +108,8 @@ def test_daily_weather_joins_weekly_counts(tmp_path):
         column(dataset, "temp")[0], daily.temp[:28].to_numpy().reshape(4, 7).mean(axis=1)
     )
     assert (dataset.sample_names[0], dataset.targets[0]) == ("LACHA 2024-02-11", 42 % 11)
-    for words in ("LA_CHA = LACHA", "only in “site”: XX_OUT", "Not found in “site”: NOWHERE"):
-        assert words in " ".join(dataset.notes)
+    for description in ("LA_CHA = LACHA", "only in “site”: XX_OUT", "Not found in “site”: NOWHERE"):
+        assert description in " ".join(dataset.notes)
     with pytest.raises(InputError, match="No name in the column “site”"):
         imported(*paths, reading__near_keys=False)
 
@@ -178,14 +178,14 @@ def test_one_sample_per_patient(patients, tmp_path):
         tmp_path / "new.csv",
     )
     np.testing.assert_array_equal(
-        read_files([one], dataset.recipe, recall=True).values[0], dataset.values[1]
+        read_files([one], dataset.recipe, predicting=True).values[0], dataset.values[1]
     )
 
 
 def test_windows_of_a_patient_stay_on_one_side(patients, tmp_path):
     dataset = imported(saved(patients, tmp_path / "t.csv"), windows__length=4, windows__horizon=1)
     assert len(dataset) == 30 * 7
-    assert "by subject" in split_samples(dataset, Validation(), 0).words
+    assert "by subject" in split_samples(dataset, Validation(), 0).description
 
 
 def test_one_sample_per_row(tmp_path):
@@ -213,15 +213,15 @@ def test_one_sample_per_season(tmp_path):
 def test_recall_reaches_the_newest_window(tmp_path):
     table = weather()
     trained = imported(saved(table, tmp_path / "t.csv"), windows__horizon=4, windows__stride=7)
-    new = read_files([tmp_path / "t.csv"], trained.recipe, recall=True)
+    new = read_files([tmp_path / "t.csv"], trained.recipe, predicting=True)
     assert (new.sample_names[-1], new.targets) == ("Lund 2024-02-02", None)
     np.testing.assert_array_equal(column(new, "cases")[-1], table.cases[-20:])
     with pytest.raises(InputError, match="no column called rain"):
         read_files(
-            [saved(table.drop(columns="rain"), tmp_path / "n.csv")], trained.recipe, recall=True
+            [saved(table.drop(columns="rain"), tmp_path / "n.csv")], trained.recipe, predicting=True
         )
     with pytest.raises(InputError, match=r"1 day apart.*1 week apart"):
-        read_files([saved(table[:60:7], tmp_path / "n.csv")], trained.recipe, recall=True)
+        read_files([saved(table[:60:7], tmp_path / "n.csv")], trained.recipe, predicting=True)
 
 
 def test_the_last_value_forecasts_an_outbreak(tmp_path):
@@ -339,13 +339,13 @@ def test_eeg_saved_as_a_table(tmp_path):
     table = table.assign(time=np.arange(1000) / 50, label=np.repeat(list("abab"), 250))
     dataset = read_dataset(saved(table, tmp_path / "t.csv"))
     assert (dataset.sampling_rate, dataset.values.shape[1:]) == (50, (100, 2))
-    assert "time blocks" in split_samples(dataset, Validation(), 0).words
+    assert "time blocks" in split_samples(dataset, Validation(), 0).description
 
 
 def test_quiet_weeks_are_still_forecast(tmp_path):
     trained = read_dataset(saved(weather(), tmp_path / "t.csv"))
     quiet = saved(weather(days=20).assign(cases=0), tmp_path / "new.csv")
-    new = read_files([quiet], trained.recipe, recall=True)
+    new = read_files([quiet], trained.recipe, predicting=True)
     assert new.variables == trained.variables
     assert new.sample_names.tolist() == ["Malmö 2023-12-21", "Lund 2023-12-21"]
 
@@ -353,7 +353,7 @@ def test_quiet_weeks_are_still_forecast(tmp_path):
 def test_one_stay_is_read_as_it_was_among_many(reference):
     trained = read_dataset(reference / "physionet2012")
     stay = reference / "physionet2012/set-a/132540.txt"
-    new = read_files([stay], trained.recipe, recall=True)
+    new = read_files([stay], trained.recipe, predicting=True)
     assert (new.variables, new.title) == (trained.variables, "Tables")
     np.testing.assert_array_equal(new.values[0], trained.values[1, : trained.lengths[1]])
 

@@ -11,7 +11,7 @@ from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.model import stages
 from neucube_gui.engine.snn.encoders.m1 import M1Encoder
 from neucube_gui.engine.snn.plasticity.m1_stdp import train_m1
-from neucube_gui.engine.snn.readouts.base import Heard
+from neucube_gui.engine.snn.readouts.base import Features
 from neucube_gui.engine.snn.readouts.desnn import output_potentials, output_weights
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.snn.simulator.run import simulate
@@ -102,15 +102,15 @@ def check_cube(golden, regression):
     frozen = simulate(cube, train[:1], raster=True).raster[0]
     assert_array_equal(signed(frozen, cube), golden["one_frozen_raster"])
 
-    watcher = Recorder()
-    once = train_m1(cube, train[:1], rate, 1, 0, random, watcher=watcher)
-    assert_array_equal(signed(np.array(watcher.frames), cube), golden["one_raster"])
+    observer = Recorder()
+    once = train_m1(cube, train[:1], rate, 1, 0, random, observer=observer)
+    assert_array_equal(signed(np.array(observer.frames), cube), golden["one_raster"])
     assert_allclose(once.weight, golden["one_weights"], **EXACT)
 
-    watcher, rounds = Recorder(), settings.learning.rounds
-    watched = train_m1(cube, train, rate, rounds, 0, random, watcher=watcher)
+    observer, rounds = Recorder(), settings.learning.rounds
+    watched = train_m1(cube, train, rate, rounds, 0, random, observer=observer)
     trained = train_m1(cube, train, rate, rounds, 0, random)
-    rasters = np.reshape(watcher.frames, (rounds, *golden["stdp_raster"].shape))
+    rasters = np.reshape(observer.frames, (rounds, *golden["stdp_raster"].shape))
     assert_array_equal(signed(rasters[-1], cube), golden["stdp_raster"])
     assert_array_equal(watched.weight, trained.weight)
     assert_allclose(trained.weight, golden["weights_trained"], **EXACT)
@@ -130,10 +130,10 @@ def check_cube(golden, regression):
         golden["train_input"], targets, task="regression" if values else "classification"
     )
     encoded = replace(stages.encode(dataset, settings), spikes=train)
-    model = stages.train_readout(stages.Wired(encoded, trained, cube, ()), settings)
+    model = stages.train_readout(stages.CubeState(encoded, trained, cube, ()), settings)
     potentials = output_potentials(simulate(trained, train, raster=True), model.readout)
     assert_allclose(potentials, golden["desnn_train_potential"], rtol=1e-12)
-    outputs = model.readout.predict(Heard(simulate(trained, test), golden["test_input"]))
+    outputs = model.readout.predict(Features(simulate(trained, test), golden["test_input"]))
     said = outputs[:, 0] if values else np.array(model.classes, float)[outputs.argmax(axis=1)]
     assert_allclose(said, golden["predictions"], **EXACT)
 

@@ -14,7 +14,7 @@ from neucube_gui.engine.evaluation.fit_and_score import Comparison
 from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.model import stages
 from neucube_gui.engine.snn.readouts import span
-from neucube_gui.engine.snn.readouts.base import Heard, Lesson
+from neucube_gui.engine.snn.readouts.base import Features, Targets
 from neucube_gui.engine.snn.readouts.choose import fit_readout
 from neucube_gui.engine.snn.readouts.timing import TIME_BINS, alpha_smoothing
 from neucube_gui.engine.snn.settings import Settings
@@ -27,26 +27,26 @@ from support.samples import small, wave_dataset, waves
 METHODS = list(dict(declared_settings(Settings))["readout.method"].choices)
 
 
-def heard(*samples, values=None):
+def features(*samples, values=None):
     """Each sample is a string per neuron, with | for a spike."""
     raster = np.array(
         [[[mark == "|" for mark in train] for train in s] for s in samples]
     ).transpose(0, 2, 1)
     first = np.where(raster.any(axis=1), raster.argmax(axis=1), -1).astype(np.int32)
     lengths = np.full(len(raster), raster.shape[1])
-    return Heard(Activity(raster.astype(np.float32), first, lengths, raster, raster), values)
+    return Features(Activity(raster.astype(np.float32), first, lengths, raster, raster), values)
 
 
 def fitted(known, labels, **settings):
-    lesson = Lesson(np.eye(2)[labels], True, np.arange(len(labels)))
-    return fit_readout(known, lesson, Settings.of("m1", {"readout": settings}).readout)
+    targets = Targets(np.eye(2)[labels], True, np.arange(len(labels)))
+    return fit_readout(known, targets, Settings.of("m1", {"readout": settings}).readout)
 
 
 KNOWN = (("||..", "..|."), ("|...", ".|.."), ("..|.", "|||."), ("....", "|..."))
 
 
 def test_desnn_weights_and_the_nearest_neighbour():
-    readout = fitted(heard(*KNOWN), [0, 1, 1, 1], method="desnn_1nn", mod=0.5, drift=0.1)
+    readout = fitted(features(*KNOWN), [0, 1, 1, 1], method="desnn_1nn", mod=0.5, drift=0.1)
     expected = [
         [0.5 - 0.1, 0.25 - 0.1],
         [0.5 - 0.3, 0.25 - 0.2],
@@ -54,39 +54,41 @@ def test_desnn_weights_and_the_nearest_neighbour():
         [-0.4, 0.5 - 0.3],
     ]
     assert_allclose(readout.weights, expected)
-    assert_array_equal(readout.predict(heard(("|||.", "...|"))), [[1, 0]])
+    assert_array_equal(readout.predict(features(("|||.", "...|"))), [[1, 0]])
 
 
 def test_weighted_knn_and_its_probability_threshold():
     settings = {"method": "desnn_wknn", "mod": 0.5, "drift": 0.1, "neighbours": 3}
-    query = heard(("|||.", "...|"))  # weights 0.6 and 0.25
+    query = features(("|||.", "...|"))  # weights 0.6 and 0.25
     near = np.hypot([0.2, 0.4, 0.45], [0.1, 0.2, 0.35])
     votes = (near.max() - (near - near.min())) / near.max()
     share = votes[1:].sum() / votes.sum()
     assert_allclose(
-        fitted(heard(*KNOWN), [0, 1, 1, 1], **settings).predict(query), [[1 - share, share]]
+        fitted(features(*KNOWN), [0, 1, 1, 1], **settings).predict(query), [[1 - share, share]]
     )
     for threshold, chosen in ((share - 0.01, 1), (share + 0.01, 0)):
-        readout = fitted(heard(*KNOWN), [0, 1, 1, 1], **settings, probability_threshold=threshold)
+        readout = fitted(
+            features(*KNOWN), [0, 1, 1, 1], **settings, probability_threshold=threshold
+        )
         assert readout.predict(query).argmax() == chosen
 
 
 @pytest.mark.parametrize(("fraction", "chosen"), [(0.3, 0), (0.8, 1)])
 def test_desnnm_is_a_race_that_a_lower_fraction_ends_sooner(fraction, chosen):
-    known = heard(("||||", "...."), ("....", "||.."))
+    known = features(("||||", "...."), ("....", "||.."))
     readout = fitted(known, [0, 1], method="desnnm", rank_mod=0.5, drift=0.1, fraction=fraction)
     assert_allclose(readout.weights, [[1.3, 0], [0, 1.1]])
     assert_allclose(readout.thresholds, fraction * np.array([1.3, 1.1]))
     # The inputs total 2 and 8 x 0.5, of size 4.47. The first neuron reaches 45 % of its full
     # potential by step 2, and stays there; the second reaches 89 % by step 10.
-    assert readout.predict(heard(("||........", "..||||||||"))).argmax() == chosen
+    assert readout.predict(features(("||........", "..||||||||"))).argmax() == chosen
 
 
 def test_esnn_ranks_its_receptive_fields_and_merges():
     def of(*levels):
         values = np.zeros((len(levels), TIME_BINS, 1))
         values[:, 0, 0] = levels
-        return heard(*[("|",)] * len(levels), values=values)
+        return features(*[("|",)] * len(levels), values=values)
 
     settings = {"method": "eesnn", "fields": 4, "rank_mod": 0.5, "fraction": 0.8}
     # On 0 to 10, the fields' centres are -2.5, 2.5, 7.5 and 12.5.
@@ -143,7 +145,9 @@ def test_new_classes_are_added_without_forgetting_the_old(method, tmp_path):
         data[np.flatnonzero(data.targets != "b")], small("recommended", readout__method=method)
     )
     save_model(model, tmp_path / "model")
-    taught = stages.teach(load_model(tmp_path / "model"), data[np.flatnonzero(data.targets == "b")])
+    taught = stages.partial_fit(
+        load_model(tmp_path / "model"), data[np.flatnonzero(data.targets == "b")]
+    )
     right = taught.predict(test).answers == test.targets
     assert taught.classes == ("a", "c", "b")
     assert_array_equal(taught.cube.weight, model.cube.weight)

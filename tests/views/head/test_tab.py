@@ -45,7 +45,7 @@ def use_real_devices(user, tab):
 
 def connect(user, row):
     user.click("Connect", row)
-    user.wait_until(lambda: row.switch.text() == "Disconnect" or user.complaint)
+    user.wait_until(lambda: row.switch.text() == "Disconnect" or user.error_message)
     user.wait()
 
 
@@ -141,7 +141,7 @@ def test_files_replace_the_room_the_lookup_and_the_detector(opened, tmp_path):
 
     user.next_file(path)
     user.click("Open YuNet…")
-    user.wait_until(lambda: "not a YuNet face model" in user.complaint)
+    user.wait_until(lambda: "not a YuNet face model" in user.error_message)
     (path := tmp_path / "net.onnx").write_bytes(white_patch_finder())
     user.next_file(path)
     user.click("Open YuNet…")
@@ -219,7 +219,7 @@ def test_a_real_heads_profile_is_kept_apart_and_a_failed_save_spoils_nothing(
     monkeypatch.setattr("neucube_gui.views.head.profile_panel.ask_to_save", lambda *_: path)
     user.click("Save…", tab.profile)
     user.wait()
-    assert "No space left" in user.complaint
+    assert "No space left" in user.error_message
     user.next_file(path)
     user.click("Open…")
     user.wait()
@@ -241,7 +241,7 @@ def test_real_devices_open_on_a_click_and_survive_unplugging(opened, sound_serve
     user.wait_until(lambda: tab.link.status.pose.pan == -5)
     use_real_devices(user, tab)
     assert not tab.link.status.parts
-    assert not user.complaint
+    assert not user.error_message
     user.choose(devices.microphones.picker, INPUT)
     connect(user, devices.microphones)
     user.choose(devices.motors.picker, "Another port…")
@@ -255,11 +255,11 @@ def test_real_devices_open_on_a_click_and_survive_unplugging(opened, sound_serve
 
     for rig, row in ((uno, devices.motors), (sound_server, devices.microphones)):
         rig.unplug()
-        user.wait_until(lambda row=row: "unplugged" in user.complaint and not row.connected)
+        user.wait_until(lambda row=row: "unplugged" in user.error_message and not row.connected)
         assert tab.link.status.mode == Mode.STOPPED
         rig.plug_in()
         connect(user, row)
-        assert not user.complaint and tab.link.status.pose.pan > 30
+        assert not user.error_message and tab.link.status.pose.pan > 30
         user.click("Start")
         user.wait_until(lambda: tab.link.status.mode != Mode.STOPPED)
 

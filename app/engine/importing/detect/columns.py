@@ -83,7 +83,7 @@ def guess_long(table: RawTable, given: Mapping[str, Role]) -> dict[str, Role]:
     """The columns of names and of values, in a table with one row per measurement."""
     found: dict[str, Role] = {}
     for role in ("names", "values"):
-        wished = [name for name in table.frame.columns if given.get(name) == role]
+        overridden = [name for name in table.frame.columns if given.get(name) == role]
         fitting = [
             name
             for name in table.frame.columns
@@ -91,7 +91,7 @@ def guess_long(table: RawTable, given: Mapping[str, Role]) -> dict[str, Role]:
             and is_called(name, role)
             and table.is_numeric(name) == (role == "values")
         ]
-        found |= dict.fromkeys((wished or fitting)[:1], role)
+        found |= dict.fromkeys((overridden or fitting)[:1], role)
     return found if len(found) == 2 else {}
 
 

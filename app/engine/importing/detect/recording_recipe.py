@@ -8,28 +8,28 @@ from typing import Any
 import numpy as np
 
 from ...data.montage import channel_key
-from ...data.recipe import Recipe, Signals, Wishes
+from ...data.recipe import Recipe, RecipeOverrides, Signals
 from ...data.targets import natural_order
 from ...readers.mne_recording import Recording, longest_stretch
 from ...readers.table import RawTable
 from ..recordings.build import class_folders
 from ..recordings.participants import are_classes, are_named_by_subject, rows_for, subjects_of
-from .roles import Draft, draft_tables, guess_target, missing_marks, sort_facts
+from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_roles
 
 _LEAST_REPEATS = 3  # a rarer annotation is a remark, not a class
 
 
 def propose_for_recordings(
-    recordings: Sequence[Recording], tables: Sequence[RawTable], wishes: Wishes
-) -> tuple[Recipe, list[Draft]]:
+    recordings: Sequence[Recording], tables: Sequence[RawTable], overrides: RecipeOverrides
+) -> tuple[Recipe, list[ColumnRoles]]:
     paths = [recording.path for recording in recordings]
-    drafts = draft_tables(tables, wishes)
-    for draft in drafts:
-        if not draft.having("subject") and (key := _file_column(draft, paths)):
-            draft.roles[key] = "subject"
-    guess_target([draft for draft in drafts if draft.having("subject")])
-    for draft in drafts:
-        sort_facts(draft, with_outcome=True)
+    all_roles = start_roles(tables, overrides)
+    for table_roles in all_roles:
+        if not table_roles.having("subject") and (key := _file_column(table_roles, paths)):
+            table_roles.roles[key] = "subject"
+    guess_target([table_roles for table_roles in all_roles if table_roles.having("subject")])
+    for table_roles in all_roles:
+        sort_facts(table_roles, with_outcome=True)
     counts = annotation_counts(recordings)
     frequent = [name for name, count in counts.items() if count >= _LEAST_REPEATS]
     folder_of = class_folders(recordings)
@@ -44,16 +44,18 @@ def propose_for_recordings(
     elif len(folders) > 1 and len({path.parent for path in paths}) >= 2 * len(folders):
         signals["subjects"] = "folder"
     subjects = subjects_of(paths, signals.get("subjects", "file"))
-    if any(draft.having("target") for draft in drafts):
+    if any(table_roles.having("target") for table_roles in all_roles):
         signals["labels"] = "table"
     elif not by_person and are_classes(folder_of, subjects):
         signals["labels"] = "folder"
     elif len(frequent) > 1:
         signals["labels"] = "annotations"
-    recipe = Recipe(kind="recordings", tables=tuple(draft.columns for draft in drafts))
-    recipe = recipe.changed({"signals": signals, "reading.missing": missing_marks(drafts)})
-    timing = _timing(recordings, recipe.changed(wishes.changes).signals)
-    return recipe.changed({"signals": timing}).changed(wishes.changes), drafts
+    recipe = Recipe(
+        kind="recordings", tables=tuple(table_roles.columns for table_roles in all_roles)
+    )
+    recipe = recipe.changed({"signals": signals, "reading.missing": missing_marks(all_roles)})
+    timing = _timing(recordings, recipe.changed(overrides.changes).signals)
+    return recipe.changed({"signals": timing}).changed(overrides.changes), all_roles
 
 
 def annotation_counts(recordings: Sequence[Recording]) -> dict[str, int]:
@@ -61,11 +63,13 @@ def annotation_counts(recordings: Sequence[Recording]) -> dict[str, int]:
     return {name: counts[name] for name in sorted(counts, key=natural_order) if name}
 
 
-def _file_column(draft: Draft, paths: Sequence[Path]) -> str | None:
+def _file_column(table_roles: ColumnRoles, paths: Sequence[Path]) -> str | None:
     found = {
-        name: int((rows_for(paths, draft.table.categories(name).names.tolist(), True) >= 0).sum())
-        for name in draft.free
-        if len(draft.table.categories(name).names) > 0.9 * len(draft.table)
+        name: int(
+            (rows_for(paths, table_roles.table.categories(name).names.tolist(), True) >= 0).sum()
+        )
+        for name in table_roles.free
+        if len(table_roles.table.categories(name).names) > 0.9 * len(table_roles.table)
     }
     best = max(found, key=found.__getitem__, default=None)
     return best if best is not None and found[best] else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ....common.errors import InputError
-from ...data.recipe import Columns, Reading, Role, Wishes
+from ...data.recipe import Columns, Reading, RecipeOverrides, Role
 from ...readers.table import FOLDER, ORIGINS, TRUTHS, RawTable
 from ..recordings.participants import are_classes
 from ..tables.align import series_of
@@ -19,7 +19,7 @@ from .columns import SAMPLED_ROWS, guess_long, guess_missing_marks, is_called, s
 
 
 @dataclass
-class Draft:
+class ColumnRoles:
     """A table on its way to having a role for every column."""
 
     table: RawTable  # widened, if it was long
@@ -54,18 +54,18 @@ class Draft:
         return Columns(roles={name: self.roles[name] for name in order})
 
 
-def draft_tables(tables: Sequence[RawTable], wishes: Wishes) -> list[Draft]:
-    drafts = []
+def start_roles(tables: Sequence[RawTable], overrides: RecipeOverrides) -> list[ColumnRoles]:
+    all_roles = []
     for table in tables:
-        long = guess_long(table, _wished(table, wishes))
+        long = guess_long(table, _overridden(table, overrides))
         wide = table.widened(*long) if long else table
-        wished = _wished(wide, wishes)
-        drafts.append(Draft(wide, long | wished, chosen=frozenset(wished)))
-    return drafts
+        overridden = _overridden(wide, overrides)
+        all_roles.append(ColumnRoles(wide, long | overridden, chosen=frozenset(overridden)))
+    return all_roles
 
 
-def _wished(table: RawTable, wishes: Wishes) -> dict[str, Role]:
-    found = {table.find(name): role for name, role in wishes.roles.items()}
+def _overridden(table: RawTable, overrides: RecipeOverrides) -> dict[str, Role]:
+    found = {table.find(name): role for name, role in overrides.roles.items()}
     columns = table.columns
     return {
         name: role
@@ -74,93 +74,95 @@ def _wished(table: RawTable, wishes: Wishes) -> dict[str, Role]:
     }
 
 
-def guess_target(drafts: list[Draft]) -> None:
-    if any(draft.having("target", "event") for draft in drafts):
+def guess_target(all_roles: list[ColumnRoles]) -> None:
+    if any(table_roles.having("target", "event") for table_roles in all_roles):
         return
     ranks = [
         (rank, place, name)
-        for place, draft in enumerate(drafts)
-        for name in draft.free
-        if (rank := 3 if name == FOLDER and _has_class_folders(draft) else target_rank(name))
+        for place, table_roles in enumerate(all_roles)
+        for name in table_roles.free
+        if (rank := 3 if name == FOLDER and _has_class_folders(table_roles) else target_rank(name))
         is not None
     ]
     if ranks:
         _, place, name = min(ranks, key=lambda found: found[0])
-        drafts[place].roles[name] = "target"
+        all_roles[place].roles[name] = "target"
 
 
-def _has_class_folders(draft: Draft) -> bool:
+def _has_class_folders(table_roles: ColumnRoles) -> bool:
     return any(
-        are_classes(draft.table.categories(FOLDER).codes, draft.table.categories(name).codes)
-        for name in draft.having("subject")
+        are_classes(
+            table_roles.table.categories(FOLDER).codes, table_roles.table.categories(name).codes
+        )
+        for name in table_roles.having("subject")
     )
 
 
-def missing_marks(drafts: list[Draft]) -> str:
+def missing_marks(all_roles: list[ColumnRoles]) -> str:
     numbers = []
-    for draft in drafts:
-        some = sampled(draft.table)
+    for table_roles in all_roles:
+        some = sampled(table_roles.table)
         for name in filter(some.is_numeric, some.columns):
             with suppress(InputError):
                 numbers.append(some.numbers(name))
     return " ".join(map(str, guess_missing_marks(numbers)))
 
 
-def _obvious(draft: Draft, name: str) -> bool:
+def _obvious(table_roles: ColumnRoles, name: str) -> bool:
     """Settles a column whose name or kind says enough."""
-    some = sampled(draft.table)
+    some = sampled(table_roles.table)
     numeric = some.is_numeric(name)
     if name in ORIGINS:
-        draft.leave_out(name, "")
+        table_roles.leave_out(name, "")
     elif (
         calendar_part(name)
         or clock_of(some, name)
         or is_called(name, "time")
         or is_called(name, "calendar")
     ):
-        draft.leave_out(name, "part of the calendar")
+        table_roles.leave_out(name, "part of the calendar")
     elif is_called(name, "identifier") or is_called(name, "counter") or is_called(name, "trial"):
-        draft.leave_out(name, "an identifier")
+        table_roles.leave_out(name, "an identifier")
     elif name == "column 1" and "column 2" not in some.frame:
-        draft.leave_out(name, "it has no name, as with row numbers")
+        table_roles.leave_out(name, "it has no name, as with row numbers")
     elif is_called(name, "foresight"):
-        draft.leave_out(name, "its name suggests that it was made from later values")
+        table_roles.leave_out(name, "its name suggests that it was made from later values")
     elif not numeric and (
         is_called(name, "subject") or len(some.categories(name).names) > MOST_LEVELS
     ):
-        draft.leave_out(name, "text")
-    elif numeric and some.frame[name].isna().all() and draft.table.frame[name].isna().all():
-        draft.leave_out(name, "empty")
-    return name in draft.roles
+        table_roles.leave_out(name, "text")
+    elif numeric and some.frame[name].isna().all() and table_roles.table.frame[name].isna().all():
+        table_roles.leave_out(name, "empty")
+    return name in table_roles.roles
 
 
-def _static_role(draft: Draft, name: str) -> Role:
+def _static_role(table_roles: ColumnRoles, name: str) -> Role:
     for role in ("latitude", "longitude"):
-        if is_called(name, role) and draft.table.is_numeric(name):
+        if is_called(name, role) and table_roles.table.is_numeric(name):
             return role
     return "static"
 
 
-def sort_series(draft: Draft, reading: Reading) -> None:
+def sort_series(table_roles: ColumnRoles, reading: Reading) -> None:
     """Inputs, and static variables, in a table whose rows follow one another in time."""
-    part = draft.sample(reading)
-    for name in draft.free:
-        if _obvious(draft, name):
+    part = table_roles.sample(reading)
+    for name in table_roles.free:
+        if _obvious(table_roles, name):
             continue
-        draft.roles[name] = "input"
+        table_roles.roles[name] = "input"
         with suppress(InputError):
             values = part.values(name)
             varied = changes_later(part, values, series_of(part).codes).any()
-            if not varied and _is_static(draft.part(reading), name):
-                draft.roles[name] = _static_role(draft, name)
+            if not varied and _is_static(table_roles.part(reading), name):
+                table_roles.roles[name] = _static_role(table_roles, name)
             elif values.dtype.kind == "U" and not set(np.char.lower(values)) <= {"", *TRUTHS}:
-                draft.leave_out(name, "text")
+                table_roles.leave_out(name, "text")
             elif (
                 values.dtype.kind == "f"
                 and len(values) > 20
                 and (np.diff(values) == 1).mean() > 0.9
             ):
-                draft.leave_out(name, "a row number")
+                table_roles.leave_out(name, "a row number")
 
 
 def _is_static(part: Part, name: str) -> bool:
@@ -173,21 +175,26 @@ def _is_static(part: Part, name: str) -> bool:
     return bool(len(first) > 1 and is_known(values[first]).sum() >= 0.9 * ever > 0)
 
 
-def sort_facts(draft: Draft, inputs: bool = False, with_outcome: bool = False) -> None:
+def sort_facts(table_roles: ColumnRoles, inputs: bool = False, with_outcome: bool = False) -> None:
     """A table with one row per subject, event or sample."""
-    numbered = numbered_columns(filter(draft.table.is_numeric, draft.free)) if inputs else {}
+    numbered = (
+        numbered_columns(filter(table_roles.table.is_numeric, table_roles.free)) if inputs else {}
+    )
     for columns in numbered.values():
-        draft.roles |= dict.fromkeys(columns.values() if len(columns) > 1 else (), "input")
-    for name in draft.free:
-        if not (inputs or draft.having("subject", "event")):
-            draft.leave_out(name, "its table shares no subject or time with the others")
-        elif _obvious(draft, name):
+        table_roles.roles |= dict.fromkeys(columns.values() if len(columns) > 1 else (), "input")
+    for name in table_roles.free:
+        if not (inputs or table_roles.having("subject", "event")):
+            table_roles.leave_out(name, "its table shares no subject or time with the others")
+        elif _obvious(table_roles, name):
             continue
-        elif (with_outcome or draft.having("target")) and not is_called(name, "demographic"):
-            draft.leave_out(name, "listed with the outcome, so perhaps known only afterwards")
+        elif (with_outcome or table_roles.having("target")) and not is_called(name, "demographic"):
+            table_roles.leave_out(name, "listed with the outcome, so perhaps known only afterwards")
         else:
-            draft.roles[name] = _static_role(draft, name)
+            table_roles.roles[name] = _static_role(table_roles, name)
 
 
-def target_of(drafts: list[Draft]) -> tuple[Draft, str] | None:
-    return next(((draft, name) for draft in drafts for name in draft.having("target")), None)
+def target_of(all_roles: list[ColumnRoles]) -> tuple[ColumnRoles, str] | None:
+    return next(
+        ((table_roles, name) for table_roles in all_roles for name in table_roles.having("target")),
+        None,
+    )

@@ -5,51 +5,64 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....common.errors import InputError
-from ...data.recipe import Recipe, Wishes
+from ...data.recipe import Recipe, RecipeOverrides
 from ...readers.table import RawTable
 from ..tables.datetimes import clock_of
 from ..tables.wide_rows import numbered_columns
 from .columns import guess_shared_key, guess_subject, guess_time, is_called, sampled, target_rank
-from .roles import Draft, draft_tables, guess_target, missing_marks, sort_facts, sort_series
-from .target_leakage import leave_out_giveaways
+from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_series, start_roles
+from .target_leakage import leave_out_target_leakage
 from .windows import guess_threshold, guess_windows
 
 
-def propose_for_tables(tables: Sequence[RawTable], wishes: Wishes) -> tuple[Recipe, list[Draft]]:
-    drafts = draft_tables(tables, wishes)
-    for draft in drafts:
-        if not draft.having("time", "event"):
-            draft.roles |= dict.fromkeys(guess_time(sampled(draft.table), draft.free), "time")
+def propose_for_tables(
+    tables: Sequence[RawTable], overrides: RecipeOverrides
+) -> tuple[Recipe, list[ColumnRoles]]:
+    all_roles = start_roles(tables, overrides)
+    for table_roles in all_roles:
+        if not table_roles.having("time", "event"):
+            table_roles.roles |= dict.fromkeys(
+                guess_time(sampled(table_roles.table), table_roles.free), "time"
+            )
     main = max(
-        drafts, key=lambda draft: (bool(draft.having("time")), _width(draft), len(draft.table))
+        all_roles,
+        key=lambda table_roles: (
+            bool(table_roles.having("time")),
+            _width(table_roles),
+            len(table_roles.table),
+        ),
     )
-    _guess_subjects(main, drafts)
-    guess_target(drafts)
-    recipe = Recipe().changed({"reading.missing": missing_marks(drafts)}).changed(wishes.changes)
+    _guess_subjects(main, all_roles)
+    guess_target(all_roles)
+    recipe = (
+        Recipe().changed({"reading.missing": missing_marks(all_roles)}).changed(overrides.changes)
+    )
     by_row = _is_by_row(main)
-    for draft in drafts:
-        if (draft is main and not by_row) or draft.having("time"):
-            sort_series(draft, recipe.reading)
+    for table_roles in all_roles:
+        if (table_roles is main and not by_row) or table_roles.having("time"):
+            sort_series(table_roles, recipe.reading)
         else:
-            sort_facts(draft, inputs=draft is main)
+            sort_facts(table_roles, inputs=table_roles is main)
     try:
         shape = (
-            {"windows.layout": "rows"} if by_row else guess_windows(main, drafts, recipe, wishes)
+            {"windows.layout": "rows"}
+            if by_row
+            else guess_windows(main, all_roles, recipe, overrides)
         )
-        recipe = recipe.changed(shape).changed(wishes.changes)
-        leave_out_giveaways(drafts, recipe, wishes)
-        if "windows.threshold" not in wishes.changes:
-            recipe = recipe.changed({"windows.threshold": guess_threshold(drafts, recipe)})
+        recipe = recipe.changed(shape).changed(overrides.changes)
+        leave_out_target_leakage(all_roles, recipe, overrides)
+        if "windows.threshold" not in overrides.changes:
+            recipe = recipe.changed({"windows.threshold": guess_threshold(all_roles, recipe)})
     except InputError:
         pass  # Following the recipe meets the same fault, and the user can then mend the roles.
-    return recipe.changed({"tables": [draft.columns for draft in drafts]}), drafts
+    return recipe.changed({"tables": [table_roles.columns for table_roles in all_roles]}), all_roles
 
 
-def _width(draft: Draft) -> int:
-    return sum(map(draft.table.is_numeric, draft.table.columns))
+def _width(table_roles: ColumnRoles) -> int:
+    return sum(map(table_roles.table.is_numeric, table_roles.table.columns))
 
 
-def _guess_subjects(main: Draft, drafts: list[Draft]) -> None:
+def _guess_subjects(main: ColumnRoles, all_roles: list[ColumnRoles]) -> None:
     time = main.having("time")
     _guess_own_subject(main)
     for name in main.free:
@@ -60,63 +73,63 @@ def _guess_subjects(main: Draft, drafts: list[Draft]) -> None:
                 main.roles[name] = "trial"
     known = _subjects_in(main)
     # Tables with times come first, as one of them may name the sites that the main one lacks.
-    for draft in sorted(drafts, key=lambda draft: not draft.having("time")):
-        if draft is main:
+    for table_roles in sorted(all_roles, key=lambda table_roles: not table_roles.having("time")):
+        if table_roles is main:
             continue
-        if not draft.having("subject") and (
-            key := guess_shared_key(draft.table, draft.free, known)
+        if not table_roles.having("subject") and (
+            key := guess_shared_key(table_roles.table, table_roles.free, known)
         ):
-            draft.roles[key] = "subject"
-        if len(time := draft.having("time")) == 1 and _lists_events(draft, time[0]):
-            draft.roles[time[0]] = "event"
-            people = [name for name in draft.free if is_called(name, "subject")]
-            if people and not known and not draft.having("subject"):
-                draft.roles[people[0]] = "subject"
-        elif draft.having("subject") and len(
-            draft.table.categories(draft.having("subject")[0]).names
-        ) == len(draft.table):
+            table_roles.roles[key] = "subject"
+        if len(time := table_roles.having("time")) == 1 and _lists_events(table_roles, time[0]):
+            table_roles.roles[time[0]] = "event"
+            people = [name for name in table_roles.free if is_called(name, "subject")]
+            if people and not known and not table_roles.having("subject"):
+                table_roles.roles[people[0]] = "subject"
+        elif table_roles.having("subject") and len(
+            table_roles.table.categories(table_roles.having("subject")[0]).names
+        ) == len(table_roles.table):
             for name in time:
-                if name not in draft.chosen:
-                    draft.leave_out(name, "a date in a table with one row per subject")
-        elif time and sampled(draft.table).frame.duplicated(time).any():
-            _guess_own_subject(draft)
-            known = known or _subjects_in(draft)
+                if name not in table_roles.chosen:
+                    table_roles.leave_out(name, "a date in a table with one row per subject")
+        elif time and sampled(table_roles.table).frame.duplicated(time).any():
+            _guess_own_subject(table_roles)
+            known = known or _subjects_in(table_roles)
         for name in main.having("trial"):
-            if (trial := draft.table.find(name)) and trial not in draft.roles:
-                draft.roles[trial] = "trial"
+            if (trial := table_roles.table.find(name)) and trial not in table_roles.roles:
+                table_roles.roles[trial] = "trial"
 
 
-def _guess_own_subject(draft: Draft) -> None:
-    if draft.having("subject"):
+def _guess_own_subject(table_roles: ColumnRoles) -> None:
+    if table_roles.having("subject"):
         return
-    free = [name for name in draft.free if target_rank(name) is None]
-    if name := guess_subject(sampled(draft.table), free, draft.having("time")):
-        draft.roles[name] = "subject"
+    free = [name for name in table_roles.free if target_rank(name) is None]
+    if name := guess_subject(sampled(table_roles.table), free, table_roles.having("time")):
+        table_roles.roles[name] = "subject"
 
 
-def _subjects_in(draft: Draft) -> list[str]:
-    subject = next(iter(draft.having("subject")), None)
-    return draft.table.categories(subject).names.tolist() if subject else []
+def _subjects_in(table_roles: ColumnRoles) -> list[str]:
+    subject = next(iter(table_roles.having("subject")), None)
+    return table_roles.table.categories(subject).names.tolist() if subject else []
 
 
-def _lists_events(draft: Draft, date: str) -> bool:
-    if date in draft.chosen or draft.having("target", "input", "total"):
+def _lists_events(table_roles: ColumnRoles, date: str) -> bool:
+    if date in table_roles.chosen or table_roles.having("target", "input", "total"):
         return False
-    measures = [name for name in draft.free if draft.table.is_numeric(name)]
+    measures = [name for name in table_roles.free if table_roles.table.is_numeric(name)]
     personal = all(
         is_called(name, "demographic") or is_called(name, "subject") for name in measures
     )
-    return clock_of(draft.table, date) == "date" and (
+    return clock_of(table_roles.table, date) == "date" and (
         is_called(date, "event")
         or (
             personal
-            and len(draft.free) <= len(measures) + 2
-            and not any(target_rank(name) is not None for name in draft.free)
+            and len(table_roles.free) <= len(measures) + 2
+            and not any(target_rank(name) is not None for name in table_roles.free)
         )
     )
 
 
-def _is_by_row(main: Draft) -> bool:
+def _is_by_row(main: ColumnRoles) -> bool:
     numbered = numbered_columns(filter(main.table.is_numeric, main.free))
     long_enough = max(map(len, numbered.values()), default=0) >= 8
     if main.having("time") or not long_enough:

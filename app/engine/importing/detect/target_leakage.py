@@ -5,34 +5,36 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ...data.recipe import Recipe, Wishes
+from ...data.recipe import Recipe, RecipeOverrides
 from ...readers.table import find_name
 from ...utils.arrays import Array
 from ..tables.align import series_of, times_of
 from ..tables.join import INPUTS, Part, is_known, matched, per_subject, varies_within
 from ..tables.resample import in_order
-from .roles import Draft, target_of
+from .roles import ColumnRoles, target_of
 
 _LEAST_ROWS, _CHECKED_ROWS = 20, 1000
 _FARTHEST_LEAD = 60
 _SAME = 0.995  # rank correlation
 
 
-def leave_out_giveaways(drafts: list[Draft], recipe: Recipe, wishes: Wishes) -> None:
+def leave_out_target_leakage(
+    all_roles: list[ColumnRoles], recipe: Recipe, overrides: RecipeOverrides
+) -> None:
     """A column that the user has chosen stays, with the reason against it beside it."""
-    if (found := target_of(drafts)) is None:
+    if (found := target_of(all_roles)) is None:
         return
     holder, target = found
     answers = holder.head(recipe.reading) if holder.having("time") else holder.part(recipe.reading)
-    for draft in drafts:
-        if draft is holder:
+    for table_roles in all_roles:
+        if table_roles is holder:
             telling = _in_own_table(answers, target, recipe)
         else:
-            telling = _in_other_table(draft.part(recipe.reading), answers, target)
+            telling = _in_other_table(table_roles.part(recipe.reading), answers, target)
         for name in telling:
-            draft.reasons[name] = f"it gives away “{target}”"
-            if find_name(name, wishes.roles) is None:
-                draft.roles[name] = "ignore"
+            table_roles.reasons[name] = f"it gives away “{target}”"
+            if find_name(name, overrides.roles) is None:
+                table_roles.roles[name] = "ignore"
 
 
 def _in_own_table(part: Part, name: str, recipe: Recipe) -> Iterator[str]:

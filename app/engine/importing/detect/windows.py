@@ -4,22 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from ...data.recipe import Recipe, Signals, Wishes
+from ...data.recipe import Recipe, RecipeOverrides, Signals
 from ..tables.align import gathered, series_of, times_of
 from ..tables.datetimes import as_dates
 from ..tables.join import varies_within
 from ..tables.resample import STEP_DAYS, signal_rate, usual_spacing
 from .columns import target_rank
-from .roles import Draft, target_of
+from .roles import ColumnRoles, target_of
 
 _STEPS_PER_SERIES = 100
 
 
 def guess_windows(
-    main: Draft, drafts: list[Draft], recipe: Recipe, wishes: Wishes
+    main: ColumnRoles, all_roles: list[ColumnRoles], recipe: Recipe, overrides: RecipeOverrides
 ) -> dict[str, Any]:
     """The time step and the kind of windows."""
-    holder, target = target_of(drafts) or (main, "")
+    holder, target = target_of(all_roles) or (main, "")
     timed = holder if holder.having("time") else main
     part = timed.head(recipe.reading)
     series = series_of(part)
@@ -46,16 +46,16 @@ def guess_windows(
     fixed = bool(target) and (
         values is None or (several and not varies_within(values, series.codes).any())
     )
-    asked = {"windows.length", "windows.horizon"} & wishes.changes.keys()
+    asked = {"windows.length", "windows.horizon"} & overrides.changes.keys()
     short = not target and len(series.names) >= 20 and times.clock != "date"
-    if any(draft.having("event") for draft in drafts):
+    if any(table_roles.having("event") for table_roles in all_roles):
         shape["windows.layout"] = "crossover"
     elif (fixed or short) and not asked:
         shape |= {"windows.layout": "whole", "inputs.static": True}
     usual = {1: 28, 7: 12, 30: 12}.get(round(spacing), 24) if times.clock == "date" else 24
     if rate := signal_rate(timed.having("input"), spacing, times.clock):
         usual = round(Signals().length * rate)
-    crossing = (shape | dict(wishes.changes)).get("windows.layout") == "crossover"
+    crossing = (shape | dict(overrides.changes)).get("windows.layout") == "crossover"
     shape["windows.length"] = int(np.clip(20 if crossing else usual, 2, max(2, steps // 3)))
     labelled = (
         values is not None
@@ -86,9 +86,9 @@ def _even_step(least: float, clock: str) -> tuple[dict[str, Any], float]:
     return {"reading.step": unit, "reading.every": count}, STEP_DAYS[unit] * count
 
 
-def guess_threshold(drafts: list[Draft], recipe: Recipe) -> float:
+def guess_threshold(all_roles: list[ColumnRoles], recipe: Recipe) -> float:
     """A round starting value: the top fifth, or for events the top twentieth."""
-    if (found := target_of(drafts)) is None:
+    if (found := target_of(all_roles)) is None:
         return 0
     values = found[0].sample(recipe.reading).values(found[1])
     if values.dtype.kind != "f" or not len(distinct := np.unique(values[~np.isnan(values)])):

@@ -32,7 +32,7 @@ def recording_samples(
     tables: Sequence[RawTable],
     recipe: Recipe,
     task: Task | None,
-    recall: bool,
+    predicting: bool,
     progress: Progress,
 ) -> Dataset:
     recipe = recipe.changed(
@@ -47,16 +47,16 @@ def recording_samples(
             "out the recordings with another montage."
         )
     notes = _channel_notes(recordings, signals)
-    if signals.labels == "none" and not recall:
+    if signals.labels == "none" and not predicting:
         notes.append(LABELS_NEEDED)
-    labels, static, rows = _facts(recordings, tables, recipe, recall)
-    listed = np.ones(len(paths), bool) if labels is None or recall else is_known(labels)
+    labels, static, rows = _facts(recordings, tables, recipe, predicting)
+    listed = np.ones(len(paths), bool) if labels is None or predicting else is_known(labels)
     if not listed.all():
         notes.append(f"{(~listed).sum()} recordings without a label were left out.")
     planned = [
         (n, e)
         for n in np.flatnonzero(listed).tolist()
-        for e in plan_epochs(recordings[n], signals, recall)
+        for e in plan_epochs(recordings[n], signals, predicting)
     ]
     if not planned:
         raise _no_epochs(recordings, signals, labelled=bool(listed.any()))
@@ -81,7 +81,7 @@ def recording_samples(
     end = start + values.shape[1] - 1
     static = {name: column[file] for name, column in static.items()}
     values, variables, recipe = with_static_inputs(
-        values if kept.all() else values[kept], list(signals.channels), static, recipe, recall
+        values if kept.all() else values[kept], list(signals.channels), static, recipe, predicting
     )
     return make_dataset(
         values,
@@ -93,21 +93,21 @@ def recording_samples(
         sampling_rate=signals.rate,
         timeline=Timeline(start, end, end, "recording"),
         static=static,
-        files=subjects_of(paths, "file")[file] if recall else None,
+        files=subjects_of(paths, "file")[file] if predicting else None,
         recipe=recipe,
         notes=tuple(notes),
     )
 
 
 def _facts(
-    recordings: Sequence[Recording], tables: Sequence[RawTable], recipe: Recipe, recall: bool
+    recordings: Sequence[Recording], tables: Sequence[RawTable], recipe: Recipe, predicting: bool
 ) -> tuple[Array | None, dict[str, Array], Array]:
     """For each file: its label, its static variables, and its participant's number."""
     paths, source = [recording.path for recording in recordings], recipe.signals.labels
     labels, static, rows = None, {}, np.full(len(paths), -1)
-    if source == "folder" and not recall:
+    if source == "folder" and not predicting:
         labels = class_folders(recordings)
-    for part in parts_of(tables, recipe, recall):
+    for part in parts_of(tables, recipe, predicting):
         if part.subjects is None:
             raise InputError(
                 f"No column of “{part.table.title}” names the recordings. Choose the one that does "
@@ -121,7 +121,7 @@ def _facts(
                 static[name] = column
             elif source == "table":
                 labels = column
-    if source == "table" and labels is None and not recall:
+    if source == "table" and labels is None and not predicting:
         raise InputError(
             "Add a participants table and choose its target, or take labels from elsewhere."
         )

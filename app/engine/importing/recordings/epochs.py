@@ -32,7 +32,7 @@ def epoch_points(signals: Signals) -> int:
     return max(2, round(signals.length * signals.rate))
 
 
-def plan_epochs(recording: Recording, signals: Signals, recall: bool) -> list[Epochs]:
+def plan_epochs(recording: Recording, signals: Signals, predicting: bool) -> list[Epochs]:
     ratio, points = float(rate_ratio(recording.rate, signals.rate)), epoch_points(signals)
     used = np.isin(np.char.lower(recording.descriptions), [a.lower() for a in signals.annotations])
     spelling = {name.lower(): name for name in signals.annotations}
@@ -46,7 +46,7 @@ def plan_epochs(recording: Recording, signals: Signals, recall: bool) -> list[Ep
         else:
             starts = np.arange(length // points) * points
             labels = _covering(starts, points, onsets, recording.durations[used] * ratio, names)
-            kept = (labels != "") | (signals.labels != "annotations" or recall)
+            kept = (labels != "") | (signals.labels != "annotations" or predicting)
         if kept.any():
             planned.append(Epochs(recording, (start, stop), starts[kept], labels[kept]))
     return planned

@@ -90,7 +90,7 @@ def times_of(part: Part, series: Array) -> Times:
 
 
 def build_panel(
-    parts: Sequence[Part], recipe: Recipe, recall: bool, notes: list[str], progress: Progress
+    parts: Sequence[Part], recipe: Recipe, predicting: bool, notes: list[str], progress: Progress
 ) -> Panel:
     main = main_part(parts)
     series = series_of(main)
@@ -141,7 +141,7 @@ def build_panel(
             panel = replace(panel, events=_events(link, main, steps))
         elif (target := link.part.columns.one("target")) and link.part.table.find(target):
             own = places[timed.index(link)] if link in timed else None
-            panel = _with_target(panel, link, target, own, recipe.windows, recall)
+            panel = _with_target(panel, link, target, own, recipe.windows, predicting)
     return panel
 
 
@@ -267,7 +267,7 @@ def _steps(
         part = links[0].part
         if repeats > _MOST_REPEATED * len(own):
             column = part.columns.having("time")[0]
-            raise part.table.complaint(
+            raise part.table.error_at(
                 int(pd.Series(own).duplicated().argmax()),
                 part.table.find(column) or column,
                 f"as an earlier row does; {repeats:,} rows repeat a time. Choose the column that "
@@ -310,11 +310,11 @@ def _with_target(
     name: str,
     place: Array | slice | None,
     windows: Windows,
-    recall: bool,
+    predicting: bool,
 ) -> Panel:
     values, count = link.part.values(name)[link.rows], len(panel.names)
     # A few quiet weeks of new data do not turn a forecast's target into a label.
-    forecast = recall and windows.horizon > 0 and windows.layout != "whole"
+    forecast = predicting and windows.horizon > 0 and windows.layout != "whole"
     if place is None or (count > 1 and not forecast and is_constant_within(values, link.series)):
         if place is None:
             fixed = link.constant(name, count)

@@ -27,37 +27,41 @@ from .windows import Cuts, count_breaks, seasons, sliding, unbroken_runs, whole_
 
 
 def table_samples(
-    tables: Sequence[RawTable], recipe: Recipe, task: Task | None, recall: bool, progress: Progress
+    tables: Sequence[RawTable],
+    recipe: Recipe,
+    task: Task | None,
+    predicting: bool,
+    progress: Progress,
 ) -> Dataset:
     if len(targets := [n for columns in recipe.tables for n in columns.having("target")]) > 1:
         raise InputError(f"{listing(targets)} are all set as the target. Choose one.")
-    parts = parts_of(tables, recipe, recall)
+    parts = parts_of(tables, recipe, predicting)
     main, windows = main_part(parts), recipe.windows
     if windows.layout == "rows":
-        return _by_row(main, recipe, task, recall)
+        return _by_row(main, recipe, task, predicting)
     notes: list[str] = []
-    panel = build_panel(parts, recipe, recall, notes, progress.part(0.5))
-    files = panel.names if recall and main.named_by_files else None
+    panel = build_panel(parts, recipe, predicting, notes, progress.part(0.5))
+    files = panel.names if predicting and main.named_by_files else None
     if main.named_by_files and not recipe.file_names:
         subjects = None if panel.subjects is None else neutral_codes(panel.subjects)
         panel = replace(panel, names=neutral_codes(panel.names), subjects=subjects)
     panel, runs, positions = _with_all_inputs(panel, recipe)
-    if recall and panel.target_name in ORIGINS:
+    if predicting and panel.target_name in ORIGINS:
         panel = replace(panel, target=None)  # where new files lie says nothing of their class
     if windows.layout == "whole":
         cuts = whole_series(panel)
     elif windows.layout == "season":
         cuts = seasons(panel, runs, windows)
-    elif windows.layout == "crossover" and not recall:
+    elif windows.layout == "crossover" and not predicting:
         cuts = crossover(panel, runs, windows, notes, progress.part(0.2))
     else:
-        cuts = sliding(panel, runs, windows, recall, notes)
+        cuts = sliding(panel, runs, windows, predicting, notes)
         cuts = replace(cuts, targets=None) if windows.layout == "crossover" else cuts
     if breaks := count_breaks(panel, runs):
         notes.append(f"No window spans any of the {breaks:,} breaks in time.")
     progress.advance(0.2)
     values = _gathered(panel, cuts)
-    kept = _usable(values, cuts.targets, recall, notes)
+    kept = _usable(values, cuts.targets, predicting, notes)
     values, cuts = values if kept.all() else values[kept], cuts[kept]
     series = panel.steps.series[cuts.last]
     groups = None if panel.subjects is None else panel.subjects[series]
@@ -67,7 +71,7 @@ def table_samples(
         groups = panel.names[series]
     timeline = _timeline(panel, cuts, runs, recipe)
     forecast = timeline is not None and timeline.kind == "forecast"
-    if timeline is not None and forecast and recall:
+    if timeline is not None and forecast and predicting:
         due = stamps_in_words(cuts.due, panel.steps)
         timeline = replace(timeline, due=due, pending=_pending(panel, cuts))
     if forecast and task is None and windows.outcome == "value":
@@ -84,7 +88,7 @@ def table_samples(
         cuts.targets,
         {name: column[series] for name, column in panel.static.items()} | cuts.static,
         recipe,
-        recall,
+        predicting,
         task=task,
         sample_names=_names(panel, cuts, recipe),
         groups=groups,
@@ -140,9 +144,9 @@ def _gathered(panel: Panel, cuts: Cuts) -> Array:
     return values
 
 
-def _usable(values: Array, targets: Array | None, recall: bool, notes: list[str]) -> Array:
+def _usable(values: Array, targets: Array | None, predicting: bool, notes: list[str]) -> Array:
     reasons = {"no values": np.asarray(np.isnan(values).all(axis=(1, 2)))}
-    if targets is not None and not recall:
+    if targets is not None and not predicting:
         reasons["no target"] = ~is_known(targets)
     for reason, dropped in reasons.items():
         if dropped.all():
@@ -209,14 +213,14 @@ def _purpose(panel: Panel, recipe: Recipe) -> list[str]:
     return [f"The target is “{name}”" + f", {ahead}" * later + "."]
 
 
-def _by_row(part: Part, recipe: Recipe, task: Task | None, recall: bool) -> Dataset:
+def _by_row(part: Part, recipe: Recipe, task: Task | None, predicting: bool) -> Dataset:
     values, variables = values_by_row(part)
     name = part.columns.one("target")
     targets = part.values(name) if name and part.table.find(name) else None
     notes: list[str] = []
-    kept = _usable(values, targets, recall, notes)
+    kept = _usable(values, targets, predicting, notes)
     groups = None if part.subjects is None else part.subjects.texts[kept]
-    files = groups if recall and part.named_by_files else None
+    files = groups if predicting and part.named_by_files else None
     if groups is not None and part.named_by_files and not recipe.file_names:
         groups = neutral_codes(groups)
     rows = np.char.mod("row %d", part.table.frame.index.to_numpy()[kept])
@@ -226,7 +230,7 @@ def _by_row(part: Part, recipe: Recipe, task: Task | None, recall: bool) -> Data
         None if targets is None else targets[kept],
         {name: part.values(name)[kept] for name in part.columns.having("static")},
         recipe,
-        recall,
+        predicting,
         task=task,
         sample_names=rows if groups is None else groups + " " + rows,
         groups=groups,
@@ -241,7 +245,7 @@ def _dataset(
     targets: Array | None,
     static: dict[str, Array],
     recipe: Recipe,
-    recall: bool,
+    predicting: bool,
     **description: Any,
 ) -> Dataset:
     windows = recipe.windows
@@ -253,7 +257,7 @@ def _dataset(
                 "The target is text, so it has no threshold. Predict the target itself."
             )
         targets = windows.labels(targets)
-    values, variables, recipe = with_static_inputs(values, variables, static, recipe, recall)
+    values, variables, recipe = with_static_inputs(values, variables, static, recipe, predicting)
     return make_dataset(
         values, targets, variables=variables, static=static, recipe=recipe, **description
     )

@@ -120,7 +120,7 @@ def _past_midnight(days: Array) -> Array:
 
 def _complete(table: RawTable, name: str, values: Array) -> Array:
     if (wrong := np.isnan(values)).any():
-        raise table.complaint(
+        raise table.error_at(
             int(wrong.argmax()),
             name,
             "where a date or time is needed. Correct it, as in 2024-01-31, or remove the row.",
@@ -214,7 +214,7 @@ def _is_day_first(table: RawTable, name: str, texts: list[str], codes: Array, or
         return True
     unclear = [place for place, m in found.items() if int(m[1]) != int(m[3])]
     if unclear and all(int(m[3]) <= 12 for m in found.values()):
-        raise table.complaint(
+        raise table.error_at(
             int((codes == unclear[0]).argmax()),
             name,
             "and no date shows whether the day or the month comes first. Choose the date order "

@@ -47,12 +47,12 @@ def _difference(column: Array, runs: Array) -> Array:
 
 
 def with_static_inputs(
-    values: Array, variables: list[str], static: dict[str, Array], recipe: Recipe, recall: bool
+    values: Array, variables: list[str], static: dict[str, Array], recipe: Recipe, predicting: bool
 ) -> tuple[Array, list[str], Recipe]:
     """Adds static variables as constant inputs if the recipe says so, and tells it their levels."""
     if not (recipe.inputs.static and static):
         return values, variables, recipe
-    levels = recipe.inputs.levels if recall else _levels_of(static)
+    levels = recipe.inputs.levels if predicting else _levels_of(static)
     constants = _constant_inputs(static, levels)
     within = np.arange(values.shape[1]) < lengths_of(values)[:, None]
     added = np.where(within[:, :, None], np.column_stack(list(constants.values()))[:, None], np.nan)

@@ -47,7 +47,7 @@ class Part:
         for name in names:
             cells = self.table.categories(name)
             if (empty := cells.codes < 0).any():
-                raise self.table.complaint(
+                raise self.table.error_at(
                     int(empty.argmax()), name, f"but every row needs its {role}. Fill it in."
                 )
             if self.reading.near_keys and len(self.table.sheets) > 1 and name not in ORIGINS:
@@ -78,7 +78,7 @@ def paired(first: Categories, second: Categories) -> Categories:
     return Categories(codes, first.names[pairs // size] + " " + second.names[pairs % size])
 
 
-def parts_of(tables: Sequence[RawTable], recipe: Recipe, recall: bool) -> list[Part]:
+def parts_of(tables: Sequence[RawTable], recipe: Recipe, predicting: bool) -> list[Part]:
     """The tables that the recipe uses. To predict, one that holds only the target may be absent."""
     parts, free = [], list(tables)
     for columns in recipe.tables:
@@ -88,15 +88,15 @@ def parts_of(tables: Sequence[RawTable], recipe: Recipe, recall: bool) -> list[P
         needed = long + columns.having("time", "event")
         if not long:
             needed += columns.having(*INPUTS) + columns.having("static") * recipe.inputs.static
-            needed += columns.having("target") * (not recall)
-        if not (recall and columns.having(*INPUTS)):
+            needed += columns.having("target") * (not predicting)
+        if not (predicting and columns.having(*INPUTS)):
             needed += columns.having("subject")
         known = [sum(t.find(name) is not None for name in columns.roles) for t in free]
         best = free[int(np.argmax(known))] if free else None
         absent = [name for name in needed if best is None or best.find(name) is None]
         if best is None or absent:
             wanted = columns.having(*INPUTS) or (recipe.inputs.static and columns.having("static"))
-            if recall and not wanted:
+            if predicting and not wanted:
                 continue
             raise no_such_column(absent, tables)
         free = [table for table in free if table is not best]
@@ -227,7 +227,7 @@ def one_per_subject(
         notes.append(f"“{name}” is left blank for {len(disputed):,} subjects with several values.")
         owners = np.where(np.isin(owners, disputed), -1, owners)
     elif other.any():
-        raise part.table.complaint(
+        raise part.table.error_at(
             int(other.argmax()),
             part.table.find(name) or name,
             "but an earlier row of the same subject holds something else. It must have one value "

@@ -177,7 +177,7 @@ def spacing_in_words(spacing: float, clock: Clock) -> str:
         default="second",
     )
     count = f"{spacing / units[unit]:.2g}"
-    return f"{count} {unit}{'s' * (count != '1')}"
+    return f"1 {unit}" if count == "1" else f"{count} {unit}s"
 
 
 def stamps_in_words(stamps: Array, steps: Steps) -> Array:

@@ -51,7 +51,9 @@ def count_breaks(panel: Panel, runs: Array) -> int:
     return int(np.count_nonzero((runs[empty] > empty) & panel.recorded[empty + 1]))
 
 
-def sliding(panel: Panel, runs: Array, windows: Windows, recall: bool, notes: list[str]) -> Cuts:
+def sliding(
+    panel: Panel, runs: Array, windows: Windows, predicting: bool, notes: list[str]
+) -> Cuts:
     """To predict, windows are also cut where the target is not known yet."""
     steps, horizon = panel.steps, 0 if panel.target_is_static else windows.horizon
     reach = np.arange(1 - windows.length, len(steps) + 1 - windows.length)
@@ -60,7 +62,7 @@ def sliding(panel: Panel, runs: Array, windows: Windows, recall: bool, notes: li
         raise too_short(runs, windows.length)
     bounds = np.searchsorted(steps.series, np.arange(len(panel.names) + 1))
     ends = bounds[1:] - 1
-    if panel.target is not None and not recall:
+    if panel.target is not None and not predicting:
         count = max(0, len(steps) - horizon)
         fits[count:] = False
         fits[:count] &= is_known(panel.target[horizon:]) & (
@@ -73,7 +75,7 @@ def sliding(panel: Panel, runs: Array, windows: Windows, recall: bool, notes: li
     size = windows.length * (len(panel.inputs) + 1)
     most = max(1, min(MOST_AUTOMATIC_WINDOWS, _MOST_AUTOMATIC_VALUES // size))
     stride = windows.stride or max(1, -(-len(last) // most))
-    if recall and windows.stride:
+    if predicting and windows.stride:
         stride = min(stride, max(1, -(-len(last) // most)))
     if stride > 1:
         # Counting back from the newest window of each series keeps that one.

@@ -16,11 +16,11 @@ from ...utils.arrays import Array
 from ...utils.jit import kernel
 from ...utils.parallel import parallel_map, plain_blas
 from ...utils.simd import bit_count
-from ..readouts.base import Lesson
+from ..readouts.base import Targets
 from ..settings import Learning
 from ..simulator.kernel import CHUNK
 from ..simulator.network import Cube
-from ..simulator.observer import Frame, Watcher
+from ..simulator.observer import Frame, Observer
 from ..simulator.run import batches_of
 from ..spikes import Activity, Spikes
 from .reward import FINE_BINS, MOST_SAMPLES, may_reward, rewarded_sums, rewards
@@ -33,23 +33,23 @@ _MOST_REWARDED_RATES = 3_000_000  # samples x neurons, which bounds the memory
 def train_delayed(
     cube: Cube,
     spikes: Spikes,
-    lesson: Lesson | None,
+    targets: Targets | None,
     settings: Learning,
     random: np.random.Generator,
     progress: Progress,
-    watcher: Watcher | None = None,
+    observer: Observer | None = None,
 ) -> Cube:
     links = np.flatnonzero(~cube.is_line[cube.pre])
     if not settings.strength or not len(links):
         progress.advance()
         return cube
     order, worth = random.permutation(len(spikes)), None
-    if settings.rule == "auto" and lesson is not None and may_reward(lesson):
+    if settings.rule == "auto" and targets is not None and may_reward(targets):
         taught = order[: min(MOST_SAMPLES, max(CHUNK, _MOST_REWARDED_RATES // cube.size))]
         seen = spikes[taught]
         activity, potentials = probed(cube, seen, random, progress.part(0), FINE_BINS, trains=True)
         with plain_blas():
-            worth = rewards(activity, np.flatnonzero(~cube.is_line), lesson.answers[taught])
+            worth = rewards(activity, np.flatnonzero(~cube.is_line), targets.y[taught])
     if worth is None:
         seen = spikes[order[: settings.samples]]
         activity, potentials = probed(cube, seen, random, progress.part(0), trains=True)
@@ -69,8 +69,8 @@ def train_delayed(
         weight[links] = _strongest(found, cube.post[links], settings.links, sway, worth is not None)
         return weight
 
-    if watcher is not None:
-        _replay(cube, seen, activity, weights_after, watcher, progress)
+    if observer is not None:
+        _replay(cube, seen, activity, weights_after, observer, progress)
     weight = weights_after(len(seen))
     expected = np.bincount(
         cube.post[links], weight[links] * np.asarray(cube.rates)[cube.pre[links]], cube.size
@@ -168,7 +168,7 @@ def _replay(
     spikes: Spikes,
     activity: Activity,
     weights_after: Callable[[int], Array],
-    watcher: Watcher,
+    observer: Observer,
     progress: Progress,
 ) -> None:
     """Shows the pass step by step, with the weights that the samples so far would give."""
@@ -180,6 +180,6 @@ def _replay(
 
     for place, sample in enumerate(sample for batch in batches_of(spikes) for sample in batch):
         for step in range(spikes.lengths[sample]):
-            if watcher.watching():
-                watcher.show(partial(frame, place, sample, step))
+            if observer.watching():
+                observer.show(partial(frame, place, sample, step))
                 progress.advance(0)

@@ -9,9 +9,9 @@ import numpy as np
 from ....common.errors import InputError
 from ....common.progress import SILENT, Progress
 from ...utils.arrays import Array
-from ..simulator.kernel import UNBORN, Network, Plasticity, State, run_steps
+from ..simulator.kernel import UNBORN, KernelState, Network, Plasticity, run_steps
 from ..simulator.network import Cube
-from ..simulator.observer import Frame, Watcher
+from ..simulator.observer import Frame, Observer
 from ..simulator.run import new_record, new_state, seed_dice, slice_length
 from ..spikes import Spikes
 from .long_distance import GROWTH_STEP, plan_growth
@@ -27,7 +27,7 @@ def train_m1(
     long_distance: float,
     random: np.random.Generator,
     progress: Progress = SILENT,
-    watcher: Watcher | None = None,
+    observer: Observer | None = None,
 ) -> Cube:
     total_steps = int(spikes.lengths.sum())
     if total_steps >= np.iinfo(np.int32).max:
@@ -43,13 +43,13 @@ def train_m1(
         plasticity = _plasticity(cube, rate, born, growth, place)
         state, clock = new_state(cube, 1), 0
         record = new_record(cube, spikes[:1])
-        stride = min(slice_length(network), total_steps if watcher is None else _WATCHED_STRIDE)
+        stride = min(slice_length(network), total_steps if observer is None else _WATCHED_STRIDE)
         for sample, steps in enumerate(spikes.lengths.tolist()):
             _rest(state, plasticity)
             seed_dice(state, cube, spikes, [sample])
             lines, step = spikes.lines[sample : sample + 1], 0
             while step < steps:
-                watched = watcher if watcher is not None and watcher.watching() else None
+                watched = observer if observer is not None and observer.watching() else None
                 stop = min(steps, step + (1 if watched else stride))
                 run_steps(network, state, plasticity, record, lines, (0,), 1, step, stop, clock)
                 if watched:
@@ -82,7 +82,7 @@ def _plasticity(cube: Cube, rate: float, born: int, growth: Array, place: Array)
     )
 
 
-def _rest(state: State, plasticity: Plasticity) -> None:
+def _rest(state: KernelState, plasticity: Plasticity) -> None:
     """Between samples M1 forgets everything but the weights, their marks and the clock."""
     for array in (state.potential, state.resting, state.sender_count, state.line_history):
         array.fill(0)
@@ -92,7 +92,7 @@ def _rest(state: State, plasticity: Plasticity) -> None:
 def _frame(
     cube: Cube,
     network: Network,
-    state: State,
+    state: KernelState,
     place: Array,
     lines: Array,
     moment: tuple[int, int, int],

@@ -9,7 +9,7 @@ import numpy as np
 from ...utils.arrays import Array
 from ...utils.jit import kernel
 from ...utils.simd import filled, load, store, where
-from ..readouts.base import Lesson, softened, triangles
+from ..readouts.base import Targets, softened, triangles
 from ..readouts.ridge import FEATURES, INTERCEPT, LEVELS, pyramid, standardise
 from ..simulator.kernel import CHUNK, WHOLE_CHUNK
 from ..simulator.run import bin_ends
@@ -24,12 +24,12 @@ _PENALTY = 0.1
 _SHARES = np.array([1, 0.4, 0.2, 0.1]) / 1.7  # of the four time resolutions
 
 
-def may_reward(lesson: Lesson) -> bool:
-    independent = len(np.unique(lesson.units)) == len(lesson.units)
-    return lesson.classes and lesson.answers.shape[1] >= _LEAST_CLASSES and independent
+def may_reward(targets: Targets) -> bool:
+    independent = len(np.unique(targets.units)) == len(targets.units)
+    return targets.classes and targets.y.shape[1] >= _LEAST_CLASSES and independent
 
 
-def rewards(activity: Activity, neurons: Array, answers: Array) -> Array | None:
+def rewards(activity: Activity, neurons: Array, y: Array) -> Array | None:
     """Samples x fine bins x all neurons: the worth of one more spike. None for too little skill.
 
     It is the slope of a ridge readout's marginal likelihood.
@@ -41,12 +41,10 @@ def rewards(activity: Activity, neurons: Array, answers: Array) -> Array | None:
     blocks = [features[:, rows].reshape(count, -1) for rows in LEVELS]
     products = np.tensordot(_SHARES, [block @ block.T for block in blocks], 1)
     inverse = np.linalg.inv(products + INTERCEPT + _PENALTY * np.eye(count))
-    duals = inverse @ (answers - answers.mean(axis=0))
-    held_out = answers - duals / inverse.diagonal()[:, None]
-    chance = answers.mean(axis=0).max()
-    if (held_out.argmax(axis=1) == answers.argmax(axis=1)).mean() <= chance + _LEAST_SKILL * (
-        1 - chance
-    ):
+    duals = inverse @ (y - y.mean(axis=0))
+    held_out = y - duals / inverse.diagonal()[:, None]
+    chance = y.mean(axis=0).max()
+    if (held_out.argmax(axis=1) == y.argmax(axis=1)).mean() <= chance + _LEAST_SKILL * (1 - chance):
         return None
 
     pull = (
@@ -68,9 +66,9 @@ def rewards(activity: Activity, neurons: Array, answers: Array) -> Array | None:
         slope /= roots[:, rows] + (0.3 * centre[rows] + 0.01).astype(np.float32)
         covered = worth.reshape(count, slope.shape[1], -1, len(neurons))
         covered += slope[:, :, None]
-    heard = roots[:, LEVELS[-1]] ** 2
-    worth -= (worth * heard).sum(axis=(0, 1)) / (
-        heard.sum(axis=(0, 1)) + 1e-9
+    features = roots[:, LEVELS[-1]] ** 2
+    worth -= (worth * features).sum(axis=(0, 1)) / (
+        features.sum(axis=(0, 1)) + 1e-9
     )  # a usual spike earns 0
     fine = np.zeros(activity.counts.shape, np.float32)
     for sample, steps in enumerate(activity.lengths.tolist()):

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from ....common.progress import SILENT, Progress
-from ...data.infer_forecast import Continuation
+from ...data.infer_forecast import Forecast
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
 from ..simulator.network import Cube
@@ -24,45 +24,47 @@ class Bins:
 
 
 @dataclass(frozen=True)
-class Heard:
+class Features:
     """Samples as a readout gets them."""
 
     activity: Activity
     values: Array
     families: Array | None = None  # of the cube's neurons
     # If the cube has seen the labels: some of the samples, and their rates from before it did.
-    unflattered: tuple[Array, Array] | None = None
+    pre_training_features: tuple[Array, Array] | None = None
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Targets:
     """The right answers for some samples."""
 
-    answers: Array  # a 1 under each sample's class, or one column of values
+    y: Array  # a 1 under each sample's class, or one column of values
     classes: bool
     units: Array  # samples that are not independent share a number
-    continuation: Continuation | None = None  # if the target is a later value of a variable
+    forecast: Forecast | None = None  # if the target is a later value of a variable
 
 
 class Readout(Protocol):
     @property
     def bins(self) -> Bins: ...
 
-    def predict(self, heard: Heard) -> Array:
+    def predict(self, features: Features) -> Array:
         """Class probabilities, or one column of values."""
 
-    def influence(self, heard: Heard) -> Array:
+    def influence(self, features: Features) -> Array:
         """Samples x neurons: how much each neuron counts toward each sample's answer."""
 
-    def extended(self, heard: Heard, lesson: Lesson) -> Self:
+    def partial_fit(self, features: Features, targets: Targets) -> Self:
         """With more samples learned. New classes have the lesson's last columns."""
 
 
-def listen(
+def transform(
     cube: Cube, spikes: Spikes, values: Array, bins: Bins, progress: Progress = SILENT
-) -> Heard:
+) -> Features:
     if not bins.soft:
-        return Heard(simulate(cube, spikes, bins.count, progress=progress), values, cube.families)
+        return Features(
+            simulate(cube, spikes, bins.count, progress=progress), values, cube.families
+        )
     rates = np.empty((len(spikes), bins.count, cube.size), np.float32)
     first_spikes = np.empty((len(spikes), cube.size), np.int32)
 
@@ -75,7 +77,7 @@ def listen(
     parallel_map(soften, batches_of(spikes))
     nothing = np.empty((len(spikes), 0, 0))
     activity = Activity(rates, first_spikes, run_lengths(cube, spikes), nothing, nothing)
-    return Heard(activity, values, cube.families)
+    return Features(activity, values, cube.families)
 
 
 def softened(fine: Activity, bins: int) -> Array:
@@ -96,6 +98,6 @@ def triangles(steps: int, bins: int) -> Array:
     return np.asarray(np.maximum(0, 1 - abs(place - np.arange(bins)[:, None])) / steps, np.float32)
 
 
-def widened(answers: Array, lesson: Lesson) -> Array:
+def widened(y: Array, targets: Targets) -> Array:
     """Earlier answers with a column of zeros for each new class."""
-    return np.pad(answers, ((0, 0), (0, lesson.answers.shape[1] - answers.shape[1])))
+    return np.pad(y, ((0, 0), (0, targets.y.shape[1] - y.shape[1])))

@@ -6,11 +6,11 @@ from ....common.errors import InputError
 from ....common.progress import SILENT, Progress
 from ...utils.parallel import plain_blas
 from ..settings import ReadoutSettings
-from .base import Bins, Heard, Lesson, Readout
+from .base import Bins, Features, Readout, Targets
 from .desnn import Desnn
 from .desnnm import Desnnm
 from .esnn import Esnn
-from .linear import LINEAR_BINS, Linear
+from .linear import LINEAR_BINS, RidgeReadout
 from .span import Span
 from .timing import TIME_BINS
 
@@ -22,11 +22,11 @@ _FOR_CLASSES_ONLY: dict[str, type[Desnnm | Esnn | Span]] = {
 }
 
 
-def bins_for(settings: ReadoutSettings, lesson: Lesson) -> Bins:
+def bins_for(settings: ReadoutSettings, targets: Targets) -> Bins:
     """The time bins of spike counts that the readout will want."""
     if settings.method not in _FOR_CLASSES_ONLY:
         return LINEAR_BINS if settings.method == "linear" else Bins()
-    if not lesson.classes:
+    if not targets.classes:
         raise InputError(
             "This readout chooses among classes, but the targets are values. "
             "Under Train classifier, choose the linear readout or one of the deSNNs readouts."
@@ -35,17 +35,20 @@ def bins_for(settings: ReadoutSettings, lesson: Lesson) -> Bins:
 
 
 def fit_readout(
-    heard: Heard, lesson: Lesson, settings: ReadoutSettings, progress: Progress = SILENT
+    features: Features, targets: Targets, settings: ReadoutSettings, progress: Progress = SILENT
 ) -> Readout:
     with plain_blas():
-        return next(fit_readouts(heard, [lesson], settings, progress))
+        return next(fit_readouts(features, [targets], settings, progress))
 
 
 def fit_readouts(
-    heard: Heard, lessons: Iterable[Lesson], settings: ReadoutSettings, progress: Progress = SILENT
+    features: Features,
+    many_targets: Iterable[Targets],
+    settings: ReadoutSettings,
+    progress: Progress = SILENT,
 ) -> Iterator[Readout]:
     """A readout for each of many lessons about the same samples."""
     if settings.method == "linear":
-        return Linear.fit_each(heard, lessons, settings, progress)
+        return RidgeReadout.fit_each(features, many_targets, settings, progress)
     kind: type[Desnn | Desnnm | Esnn | Span] = _FOR_CLASSES_ONLY.get(settings.method, Desnn)
-    return (kind.fit(heard, lesson, settings) for lesson in lessons)
+    return (kind.fit(features, targets, settings) for targets in many_targets)

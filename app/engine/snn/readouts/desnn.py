@@ -11,7 +11,7 @@ from ...utils.jit import kernel, summing_kernel
 from ...utils.stored import stored
 from ..settings import ReadoutSettings
 from ..spikes import NEVER, Activity
-from .base import Bins, Heard, Lesson, widened
+from .base import Bins, Features, Targets, widened
 
 
 @stored("readout.desnn")
@@ -26,11 +26,11 @@ class Desnn(ReadOnly):
     threshold: float = 0.5  # of two classes, the share of votes that elects the second
 
     @classmethod
-    def fit(cls, heard: Heard, lesson: Lesson, settings: ReadoutSettings) -> Self:
+    def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self:
         linear = settings.method == "desnn_wknn"
         return cls(
-            weights=output_weights(heard.activity, settings.mod, settings.drift),
-            answers=lesson.answers,
+            weights=output_weights(features.activity, settings.mod, settings.drift),
+            answers=targets.y,
             mod=settings.mod,
             drift=settings.drift,
             neighbours=1 if settings.method == "desnn_1nn" else settings.neighbours,
@@ -42,19 +42,19 @@ class Desnn(ReadOnly):
     def bins(self) -> Bins:
         return Bins()
 
-    def influence(self, heard: Heard) -> Array:
-        return output_weights(heard.activity, self.mod, self.drift)
+    def influence(self, features: Features) -> Array:
+        return output_weights(features.activity, self.mod, self.drift)
 
-    def extended(self, heard: Heard, lesson: Lesson) -> Self:
+    def partial_fit(self, features: Features, targets: Targets) -> Self:
         return replace(
             self,
-            weights=np.vstack([self.weights, self.influence(heard)]),
-            answers=np.vstack([widened(self.answers, lesson), lesson.answers]),
+            weights=np.vstack([self.weights, self.influence(features)]),
+            answers=np.vstack([widened(self.answers, targets), targets.y]),
         )
 
-    def predict(self, heard: Heard) -> Array:
+    def predict(self, features: Features) -> Array:
         """The mean of the nearest neurons' answers, weighted by their votes."""
-        apart = distances(self.influence(heard), self.weights)
+        apart = distances(self.influence(features), self.weights)
         # M1 scales its votes by the distance to one more neighbour.
         count = max(1, min(self.neighbours, len(self.weights) - (self.sigma > 0)))
         nearest = np.argsort(apart, axis=1, kind="stable")[:, : count + 1]

@@ -9,7 +9,7 @@ from ...utils.arrays import Array, ReadOnly
 from ...utils.stored import stored
 from ..settings import ReadoutSettings
 from ..spikes import NEVER, Activity
-from .base import Bins, Heard, Lesson
+from .base import Bins, Features, Targets
 from .timing import TIME_BINS, race_outputs, rank_mod
 
 
@@ -25,34 +25,34 @@ class Desnnm(ReadOnly):
     fraction: float
 
     @classmethod
-    def fit(cls, heard: Heard, lesson: Lesson, settings: ReadoutSettings) -> Self:
-        neurons = heard.activity.counts.shape[2]
+    def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self:
+        neurons = features.activity.counts.shape[2]
         mod = rank_mod(settings.rank_mod, neurons)
         nobody = (np.empty((0, neurons)), np.empty(0), np.empty(0, np.int64), 0)
-        return cls(*nobody, mod, settings.drift, settings.fraction).extended(heard, lesson)
+        return cls(*nobody, mod, settings.drift, settings.fraction).partial_fit(features, targets)
 
     @property
     def bins(self) -> Bins:
         return Bins(TIME_BINS)
 
-    def influence(self, heard: Heard) -> Array:
+    def influence(self, features: Features) -> Array:
         """Drift is upward only: a neuron with negative weights would never reach its threshold."""
-        later = np.maximum(0, heard.activity.counts.sum(axis=1) - 1)
-        return np.asarray(self._by_order(heard.activity) + self.drift * later)
+        later = np.maximum(0, features.activity.counts.sum(axis=1) - 1)
+        return np.asarray(self._by_order(features.activity) + self.drift * later)
 
-    def extended(self, heard: Heard, lesson: Lesson) -> Self:
-        weights = self.influence(heard)
-        full = (self._arriving(heard.activity).sum(axis=1) * weights).sum(axis=1)
+    def partial_fit(self, features: Features, targets: Targets) -> Self:
+        weights = self.influence(features)
+        full = (self._arriving(features.activity).sum(axis=1) * weights).sum(axis=1)
         return replace(
             self,
             weights=np.vstack([self.weights, weights]),
             thresholds=np.append(self.thresholds, self.fraction * full),
-            labels=np.append(self.labels, lesson.answers.argmax(axis=1)),
-            class_count=lesson.answers.shape[1],
+            labels=np.append(self.labels, targets.y.argmax(axis=1)),
+            class_count=targets.y.shape[1],
         )
 
-    def predict(self, heard: Heard) -> Array:
-        finish = [self._firing_times(arriving) for arriving in self._arriving(heard.activity)]
+    def predict(self, features: Features) -> Array:
+        finish = [self._firing_times(arriving) for arriving in self._arriving(features.activity)]
         return race_outputs(np.array(finish), self.labels, self.class_count)
 
     def _arriving(self, activity: Activity) -> Array:

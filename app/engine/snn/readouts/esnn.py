@@ -16,16 +16,16 @@ from ...utils.memory import require_memory
 from ...utils.stored import stored
 from ..encoders.imputation import fill_gaps, typical_values
 from ..settings import ReadoutSettings
-from .base import Bins, Heard, Lesson
+from .base import Bins, Features, Targets
 from .timing import TIME_BINS, alpha_smoothing, race_outputs, rank_mod
 
 _STATES = 3  # moments at which reSNN reads the cube
 
 
-@stored("readout.eesnn")
+@stored("readout.eesnn", reads_cube="hears_cube")
 @dataclass(frozen=True)
 class Esnn(ReadOnly):
-    hears_cube: bool
+    reads_cube: bool
     typical: Array  # for gaps in the values
     low: Array
     span: Array  # of each value in training; 0 for one that never varied, which is left out
@@ -40,14 +40,14 @@ class Esnn(ReadOnly):
     class_count: int
 
     @classmethod
-    def fit(cls, heard: Heard, lesson: Lesson, settings: ReadoutSettings) -> Self:
-        hears_cube, typical = settings.method == "resnn", typical_values(heard.values)
-        vectors = _vectors(heard, hears_cube, typical)
+    def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self:
+        reads_cube, typical = settings.method == "resnn", typical_values(features.values)
+        vectors = _vectors(features, reads_cube, typical)
         span = np.ptp(vectors, axis=0)
         width = int(np.count_nonzero(span)) * settings.fields
         require_memory(12 * len(vectors) * width, "eSNN", "Use fewer samples or receptive fields.")
         empty = cls(
-            hears_cube=hears_cube,
+            reads_cube=reads_cube,
             typical=typical,
             low=vectors.min(axis=0),
             span=span,
@@ -61,11 +61,11 @@ class Esnn(ReadOnly):
             labels=np.empty(0, np.int64),
             class_count=0,
         )
-        return empty.extended(heard, lesson)
+        return empty.partial_fit(features, targets)
 
     @property
     def bins(self) -> Bins:
-        return Bins(TIME_BINS if self.hears_cube else 1)
+        return Bins(TIME_BINS if self.reads_cube else 1)
 
     def spike_order(self, vector: Array) -> Array:
         """Gaussian fields fire in order of excitation, and so of nearness to their centres."""
@@ -74,20 +74,22 @@ class Esnn(ReadOnly):
         centres = (2 * np.arange(1, self.fields + 1) - 3) / 2 / (self.fields - 2)
         return np.argsort(abs(place[:, None] - centres).ravel(), kind="stable")
 
-    def influence(self, heard: Heard) -> Array:
+    def influence(self, features: Features) -> Array:
         """How far each neuron's state lies above the middle of its range; 0 without a cube."""
-        if not self.hears_cube:
-            return np.zeros(heard.activity.first_spikes.shape)
-        place = (_vectors(heard, True, self.typical) - self.low) / np.where(self.span, self.span, 1)
+        if not self.reads_cube:
+            return np.zeros(features.activity.first_spikes.shape)
+        place = (_vectors(features, True, self.typical) - self.low) / np.where(
+            self.span, self.span, 1
+        )
         return np.asarray(place.reshape(len(place), _STATES, -1).mean(axis=1) - 0.5)
 
-    def extended(self, heard: Heard, lesson: Lesson) -> Self:
+    def partial_fit(self, features: Features, targets: Targets) -> Self:
         powers = self._powers()
         threshold = self.fraction * float(np.square(powers, dtype=float).sum())
         weights, merged, labels = list(self.weights), list(self.merged), list(self.labels)
-        vectors = _vectors(heard, self.hears_cube, self.typical)
+        vectors = _vectors(features, self.reads_cube, self.typical)
         reach = self.merge_distance * np.linalg.norm(powers)
-        for vector, label in zip(vectors, lesson.answers.argmax(axis=1), strict=True):
+        for vector, label in zip(vectors, targets.y.argmax(axis=1), strict=True):
             new = np.empty_like(powers)
             new[self.spike_order(vector)] = powers
             apart = [
@@ -109,16 +111,16 @@ class Esnn(ReadOnly):
             thresholds=np.full(len(weights), threshold),
             merged=np.array(merged),
             labels=np.array(labels),
-            class_count=lesson.answers.shape[1],
+            class_count=targets.y.shape[1],
         )
 
-    def predict(self, heard: Heard) -> Array:
+    def predict(self, features: Features) -> Array:
         if self.weights.shape != (len(self.thresholds), np.count_nonzero(self.span) * self.fields):
             raise DamageError("the readout's parts do not agree")
         powers = self._powers()
         finish = [
             _firing_times(self.weights, self.thresholds, self.spike_order(vector), powers)
-            for vector in _vectors(heard, self.hears_cube, self.typical)
+            for vector in _vectors(features, self.reads_cube, self.typical)
         ]
         return race_outputs(np.array(finish), self.labels, self.class_count)
 
@@ -126,14 +128,14 @@ class Esnn(ReadOnly):
         return np.asarray(self.mod ** np.arange(self.weights.shape[1]), np.float32)
 
 
-def _vectors(heard: Heard, hears_cube: bool, typical: Array) -> Array:
-    if hears_cube:
+def _vectors(features: Features, reads_cube: bool, typical: Array) -> Array:
+    if reads_cube:
         moments = alpha_smoothing(TIME_BINS)[TIME_BINS // _STATES - 1 :: TIME_BINS // _STATES]
-        states = moments @ heard.activity.counts / heard.activity.lengths[:, None, None]
+        states = moments @ features.activity.counts / features.activity.lengths[:, None, None]
         return np.asarray(states.reshape(len(states), -1))
-    lengths = lengths_of(heard.values)
+    lengths = lengths_of(features.values)
     times = ((np.arange(TIME_BINS) + 0.5) / TIME_BINS * lengths[:, None]).astype(int)
-    values = fill_gaps(heard.values, typical)[np.arange(len(times))[:, None], times]
+    values = fill_gaps(features.values, typical)[np.arange(len(times))[:, None], times]
     return np.asarray(values.reshape(len(values), -1))
 
 

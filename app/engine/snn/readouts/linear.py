@@ -8,27 +8,33 @@ import numpy as np
 
 from ....common.errors import DamageError
 from ....common.progress import SILENT, Progress
-from ...data.infer_forecast import Continuation
+from ...data.infer_forecast import Forecast
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import summing_kernel
 from ...utils.stored import stored
 from ..settings import ReadoutSettings
 from ..simulator.network import BAND, WAVE
-from .base import Bins, Heard, Lesson, widened
-from .ridge import FEATURES, PENALTIES, Ridge, Solution, pyramid
+from .base import Bins, Features, Targets, widened
+from .ridge import FEATURES, PENALTIES, RidgeEnsemble, Solution, pyramid
 
 LINEAR_BINS = Bins(8, soft=True)
 
 _FEW, _FEW_PENALTY = 6, 0.01  # with fewer samples in a class, held-out errors mislead
 _DICKEY_FULLER = 3.6  # standard errors; their 1 % level
-_ANCHORED_TOLERANCE, _LEAST_TRUST = 0.1, 0.1
+_PERSISTENT_TOLERANCE, _LEAST_SHRINKAGE = 0.1, 0.1
 _REMEMBERED = 200  # samples kept, as rates, so that teaching more does not undo them
-_SHARPNESSES = np.geomspace(0.2, 60, 40)
+_INVERSE_TEMPERATURES = np.geomspace(0.2, 60, 40)
 
 
-@stored("readout.ridge")
+@stored(
+    "readout.ridge",
+    prior_offset="handicap",
+    inverse_temperature="sharpness",
+    persistence="anchor",
+    persistence_share="anchor_share",
+)
 @dataclass(frozen=True)
-class Linear(ReadOnly):
+class RidgeReadout(ReadOnly):
     weights: Array  # outputs x FEATURES x neurons
     offsets: Array
     penalty: float
@@ -36,49 +42,49 @@ class Linear(ReadOnly):
     remembered: Array  # square roots of rates, in 255ths of the highest
     highest: float
     sizes: Array  # training samples in each class; empty for values
-    handicap: float = 0.0  # how much of a class's commonness is taken from its output
-    sharpness: float = 1.0  # turns outputs into probabilities
-    anchor: Continuation | None = None  # the latest value that a forecast starts from
-    anchor_share: float = 0.0
+    prior_offset: float = 0.0  # how much of a class's commonness is taken from its output
+    inverse_temperature: float = 1.0  # turns outputs into probabilities
+    persistence: Forecast | None = None  # the latest value that a forecast starts from
+    persistence_share: float = 0.0
     balanced: bool = False
     never_negative: bool = False  # as counts are
 
     @classmethod
     def fit_each(
         cls,
-        heard: Heard,
-        lessons: Iterable[Lesson],
+        features: Features,
+        many_targets: Iterable[Targets],
         settings: ReadoutSettings,
         progress: Progress = SILENT,
     ) -> Iterator[Self]:
         """The lessons must differ only in their answers."""
-        rates, ridge, families = heard.activity.counts, None, _families(heard)
+        rates, ridge, families = features.activity.counts, None, _families(features)
         memory = _packed(rates)
-        for lesson in lessons:
-            sizes = lesson.answers.sum(axis=0) if lesson.classes else np.empty(0)
-            fixed = settings.penalty or _FEW_PENALTY * (lesson.classes and np.median(sizes) < _FEW)
+        for targets in many_targets:
+            sizes = targets.y.sum(axis=0) if targets.classes else np.empty(0)
+            fixed = settings.penalty or _FEW_PENALTY * (targets.classes and np.median(sizes) < _FEW)
             penalties = (float(fixed),) if fixed else PENALTIES
-            ridge = ridge or Ridge(rates, families, lesson.units, penalties, progress)
-            anchor, share, start = _anchored(heard, lesson)
-            if heard.unflattered is None:
-                found = honest = ridge.solve(
-                    lesson.answers - start, _ANCHORED_TOLERANCE * (share > 0)
-                )
+            ridge = ridge or RidgeEnsemble(rates, families, targets.units, penalties, progress)
+            persistence, share, start = _persistence(features, targets)
+            if features.pre_training_features is None:
+                found = honest = ridge.solve(targets.y - start, _PERSISTENT_TOLERANCE * (share > 0))
                 rows = found.judged
             else:
                 # Held-out errors flatter a cube that has seen the labels, so they choose nothing.
-                rows, before = heard.unflattered
-                judge = Ridge(before, families, lesson.units[rows], penalties, progress)
-                honest = judge.solve(lesson.answers[rows])
-                found, rows = ridge.solve(lesson.answers, chosen=honest.chosen), rows[honest.judged]
-            trust = _trust(found, lesson.answers - start, lesson.units) if share == 1 else 1.0
-            weights, offsets = np.float32(trust) * found.weights, trust * found.offsets
+                rows, before = features.pre_training_features
+                judge = RidgeEnsemble(before, families, targets.units[rows], penalties, progress)
+                honest = judge.solve(targets.y[rows])
+                found, rows = ridge.solve(targets.y, chosen=honest.chosen), rows[honest.judged]
+            shrinkage = _shrinkage(found, targets.y - start, targets.units) if share == 1 else 1.0
+            weights, offsets = np.float32(shrinkage) * found.weights, shrinkage * found.offsets
             readout = cls(weights, offsets, found.penalty, found.mix, *memory, sizes)
-            if lesson.classes:
-                yield readout._calibrated(honest, lesson.answers[rows], settings.balance)
+            if targets.classes:
+                yield readout._calibrated(honest, targets.y[rows], settings.balance)
             else:
-                counts = bool(lesson.answers.min() >= 0)
-                yield replace(readout, anchor=anchor, anchor_share=share, never_negative=counts)
+                counts = bool(targets.y.min() >= 0)
+                yield replace(
+                    readout, persistence=persistence, persistence_share=share, never_negative=counts
+                )
 
     @property
     def bins(self) -> Bins:
@@ -92,33 +98,35 @@ class Linear(ReadOnly):
         ]
         if len(self.mix) > 1:
             said.append(f"Frequency bands get {self.mix[1].sum():.0%}, and wave shapes the rest.")
-        if self.anchor is not None:
-            name = variables[self.anchor.variable]
+        if self.persistence is not None:
+            name = variables[self.persistence.variable]
             said.append(
                 f"The target is a later value of {name}, so forecasts start from its latest."
             )
         return tuple(said)
 
-    def predict(self, heard: Heard) -> Array:
-        outputs = self._outputs(heard)
+    def predict(self, features: Features) -> Array:
+        outputs = self._outputs(features)
         if len(self.sizes):
-            return _softmax(self.sharpness * (outputs - self._handicaps()))
+            return _softmax(self.inverse_temperature * (outputs - self._prior_offsets()))
         return np.maximum(outputs, 0) if self.never_negative else outputs
 
-    def influence(self, heard: Heard) -> Array:
+    def influence(self, features: Features) -> Array:
         """Each neuron's push toward the chosen answer, beyond that of an average sample."""
         everyone = np.arange(self.weights.shape[2])
         usual = pyramid(self._remembered_rates(), everyone).mean(axis=0)
-        chosen = self.weights[self.predict(heard).argmax(axis=1)]
-        return np.asarray(((pyramid(heard.activity.counts, everyone) - usual) * chosen).sum(axis=1))
+        chosen = self.weights[self.predict(features).argmax(axis=1)]
+        return np.asarray(
+            ((pyramid(features.activity.counts, everyone) - usual) * chosen).sum(axis=1)
+        )
 
-    def extended(self, heard: Heard, lesson: Lesson) -> Self:
+    def partial_fit(self, features: Features, targets: Targets) -> Self:
         """Adds a correction that fits the new samples and is 0 on the remembered ones."""
         old = self._remembered_rates()
-        rates = read_only(np.concatenate([old, heard.activity.counts]))
-        errors = lesson.answers - widened(self._outputs(heard), lesson)
-        units = np.append(-1 - np.arange(len(old)), lesson.units)
-        ridge = Ridge(rates, _families(heard), units, (self.penalty,), SILENT)
+        rates = read_only(np.concatenate([old, features.activity.counts]))
+        errors = targets.y - widened(self._outputs(features), targets)
+        units = np.append(-1 - np.arange(len(old)), targets.units)
+        ridge = RidgeEnsemble(rates, _families(features), units, (self.penalty,), SILENT)
         found = ridge.solve(np.pad(errors, ((len(old), 0), (0, 0))))
         added = (0, errors.shape[1] - len(self.offsets))
         remembered, highest = _packed(rates)
@@ -127,82 +135,87 @@ class Linear(ReadOnly):
             weights=np.pad(self.weights, (added, (0, 0), (0, 0))) + found.weights,
             offsets=np.pad(self.offsets, added) + found.offsets,
             remembered=remembered,
-            never_negative=self.never_negative and bool(lesson.answers.min() >= 0),
+            never_negative=self.never_negative and bool(targets.y.min() >= 0),
             highest=highest,
-            sizes=np.pad(self.sizes, added) + lesson.answers.sum(axis=0)
-            if lesson.classes
+            sizes=np.pad(self.sizes, added) + targets.y.sum(axis=0)
+            if targets.classes
             else self.sizes,
         )
 
-    def _outputs(self, heard: Heard) -> Array:
-        rates = heard.activity.counts
+    def _outputs(self, features: Features) -> Array:
+        rates = features.activity.counts
         if self.weights.shape[1:] != (FEATURES, rates.shape[2]):
             raise DamageError("the readout does not fit this cube")
-        features = pyramid(rates, np.arange(rates.shape[2])).reshape(len(rates), -1)
-        outputs = _products(features, self.weights.reshape(len(self.weights), -1)) + self.offsets
-        return np.asarray(outputs + self.anchor_share * _latest(self.anchor, heard.values))
+        roots = pyramid(rates, np.arange(rates.shape[2])).reshape(len(rates), -1)
+        outputs = _products(roots, self.weights.reshape(len(self.weights), -1)) + self.offsets
+        return np.asarray(
+            outputs + self.persistence_share * _latest(self.persistence, features.values)
+        )
 
-    def _handicaps(self) -> Array:
-        return np.asarray(self.handicap * self.sizes / self.sizes.sum())
+    def _prior_offsets(self) -> Array:
+        return np.asarray(self.prior_offset * self.sizes / self.sizes.sum())
 
     def _remembered_rates(self) -> Array:
         return read_only(
             ((self.remembered * np.float32(self.highest / 255)) ** 2).astype(np.float32)
         )
 
-    def _calibrated(self, found: Solution, answers: Array, balance: bool) -> Self:
+    def _calibrated(self, found: Solution, y: Array, balance: bool) -> Self:
         """Held-out outputs lean toward the common classes by as much as they lack skill."""
-        sizes, held_out = answers.sum(axis=0), found.held_out
-        inside = (held_out * answers).sum(axis=0) / np.maximum(1, sizes)
-        outside = (held_out * (1 - answers)).sum(axis=0) / np.maximum(1, len(answers) - sizes)
+        sizes, held_out = y.sum(axis=0), found.held_out
+        inside = (held_out * y).sum(axis=0) / np.maximum(1, sizes)
+        outside = (held_out * (1 - y)).sum(axis=0) / np.maximum(1, len(y) - sizes)
         skill = float(np.clip((inside - outside)[sizes > 0].mean(), 0, 1))
-        readout = replace(self, handicap=(1 - skill) * balance, balanced=balance)
+        readout = replace(self, prior_offset=(1 - skill) * balance, balanced=balance)
         # Softened answers keep a few lucky samples from making the readout certain.
-        own = (answers @ sizes)[:, None]
-        targets = (answers * own + 1 / answers.shape[1]) / (own + 1) / (own if balance else 1)
-        outputs = held_out - readout._handicaps()
+        own = (y @ sizes)[:, None]
+        targets = (y * own + 1 / y.shape[1]) / (own + 1) / (own if balance else 1)
+        outputs = held_out - readout._prior_offsets()
         losses = [
-            -(targets * np.log(_softmax(each * outputs) + 1e-300)).sum() for each in _SHARPNESSES
+            -(targets * np.log(_softmax(each * outputs) + 1e-300)).sum()
+            for each in _INVERSE_TEMPERATURES
         ]
-        return replace(readout, sharpness=float(_SHARPNESSES[np.argmin(losses)]))
+        return replace(readout, inverse_temperature=float(_INVERSE_TEMPERATURES[np.argmin(losses)]))
 
 
-def _families(heard: Heard) -> list[Array]:
-    if heard.families is None:
-        return [np.arange(heard.activity.counts.shape[2])]
-    members = (np.flatnonzero(heard.families == family) for family in (WAVE, BAND))
+def _families(features: Features) -> list[Array]:
+    if features.families is None:
+        return [np.arange(features.activity.counts.shape[2])]
+    members = (np.flatnonzero(features.families == family) for family in (WAVE, BAND))
     return [neurons for neurons in members if len(neurons)]
 
 
-def _anchored(heard: Heard, lesson: Lesson) -> tuple[Continuation | None, float, Array]:
+def _persistence(features: Features, targets: Targets) -> tuple[Forecast | None, float, Array]:
     """A forecast starts from the whole latest value, unless the series clearly returns to a mean.
 
     Any short stretch of a random walk seems to return, so the bar is Dickey and Fuller's.
     """
-    anchor, latest = lesson.continuation, _latest(lesson.continuation, heard.values)
-    past, future = latest[:, 0] - latest.mean(), lesson.answers[:, 0] - lesson.answers.mean()
-    if anchor is None or not past.any():
+    persistence, latest = targets.forecast, _latest(targets.forecast, features.values)
+    past, future = latest[:, 0] - latest.mean(), targets.y[:, 0] - targets.y.mean()
+    if persistence is None or not past.any():
         return None, 0.0, 0 * latest
     slope = float(past @ future / (past @ past))
-    independent = max(1, len(past) / anchor.horizon - 2)
+    independent = max(1, len(past) / persistence.horizon - 2)
     error = np.sqrt(((future - slope * past) ** 2).sum() / independent / (past @ past))
     share = max(0.0, slope) if 1 - slope > _DICKEY_FULLER * error else 1.0
-    return anchor if share else None, share, share * latest
+    return persistence if share else None, share, share * latest
 
 
-def _trust(found: Solution, changes: Array, units: Array) -> float:
+def _shrinkage(found: Solution, changes: Array, units: Array) -> float:
     """How much of a predicted change to add: little, unless held-out units show it beats none."""
     actual, said = changes[found.judged, 0], found.held_out[:, 0]
     unit = np.unique(units[found.judged], return_inverse=True)[1]
     gains = np.bincount(unit, actual**2 - (actual - said) ** 2)
     surety = max(0.0, gains.mean()) ** 2 * (len(gains) - 1) / (gains.var() + 1e-300)  # t squared
-    return float(max(_LEAST_TRUST, surety / (surety + 4)))
+    return float(max(_LEAST_SHRINKAGE, surety / (surety + 4)))
 
 
-def _latest(anchor: Continuation | None, values: Array) -> Array:
-    if anchor is None:
+def _latest(persistence: Forecast | None, values: Array) -> Array:
+    if persistence is None:
         return np.zeros((len(values), 1))
-    return np.asarray(np.nan_to_num(anchor.last_values(values), nan=anchor.typical))[:, None]
+    return np.asarray(np.nan_to_num(persistence.last_values(values), nan=persistence.typical))[
+        :, None
+    ]
 
 
 def _packed(rates: Array) -> tuple[Array, float]:

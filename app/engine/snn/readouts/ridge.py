@@ -140,9 +140,9 @@ class _Candidate:
                 blocks = [(rows * inverse) @ rows.transpose(0, 2, 1) for inverse in self._inverse]
                 self._undo.append(np.linalg.inv(np.array(blocks)))
 
-    def fit(self, answers: Array) -> tuple[Array, Array]:
+    def fit(self, y: Array) -> tuple[Array, Array]:
         """For each penalty, the dual weights, and each sample's error when its unit is held out."""
-        turned = self._inverse.T[:, :, None] * (self._vectors.T @ answers)[:, None]
+        turned = self._inverse.T[:, :, None] * (self._vectors.T @ y)[:, None]
         duals = (
             (self._vectors @ turned.reshape(len(turned), -1))
             .reshape(turned.shape)
@@ -154,7 +154,7 @@ class _Candidate:
         return duals, errors
 
 
-class Ridge:
+class RidgeEnsemble:
     def __init__(
         self,
         rates: Array,
@@ -178,10 +178,10 @@ class Ridge:
 
         self._candidates = parallel_map(candidate, list(self._mixes))
 
-    def solve(self, answers: Array, tolerance: float = 0, chosen: Array | None = None) -> Solution:
+    def solve(self, y: Array, tolerance: float = 0, chosen: Array | None = None) -> Solution:
         """Takes the highest penalty whose error is within `tolerance` of the least, or `chosen`."""
-        mean = answers.mean(axis=0)
-        judged, fits = answers[self.judged] - mean, []
+        mean = y.mean(axis=0)
+        judged, fits = y[self.judged] - mean, []
         for number, candidate in enumerate(self._candidates):
             duals, errors = candidate.fit(judged)
             error = (errors**2).mean(axis=(1, 2)) + 1e-300
@@ -195,28 +195,28 @@ class Ridge:
             np.tensordot(shares, self._mixes, 1),
             float(np.exp(shares @ np.log(self._penalties[taken]))),
         )
-        if len(self.judged) == len(answers):
+        if len(self.judged) == len(y):
             by_block = np.tensordot(shares[:, None, None] * self._mixes, duals, (0, 0))
             weights, offsets = self._part.linear(by_block, INTERCEPT * shares @ duals.sum(axis=1))
         else:
-            weights, offsets = self._solve_in_parts(answers - mean, mix, penalty)
-        held_out = answers[self.judged] - np.tensordot(shares, errors, 1)
+            weights, offsets = self._solve_in_parts(y - mean, mix, penalty)
+        held_out = y[self.judged] - np.tensordot(shares, errors, 1)
         return Solution(weights, offsets + mean, self.judged, held_out, penalty, mix, taken)
 
-    def _solve_in_parts(self, answers: Array, mix: Array, penalty: float) -> tuple[Array, Array]:
+    def _solve_in_parts(self, y: Array, mix: Array, penalty: float) -> tuple[Array, Array]:
         """Time and memory then grow in step with the number of samples."""
-        order = np.random.default_rng(0).permutation(len(answers))
-        parts = np.array_split(order, -(-len(answers) // _MOST_SOLVED))
+        order = np.random.default_rng(0).permutation(len(y))
+        parts = np.array_split(order, -(-len(y) // _MOST_SOLVED))
         weights, offsets = (
-            np.zeros((answers.shape[1], FEATURES, self._rates.shape[2]), np.float32),
-            0 * answers[0],
+            np.zeros((y.shape[1], FEATURES, self._rates.shape[2]), np.float32),
+            0 * y[0],
         )
         for samples in parts:
             part = _Part(self._rates[samples], self._families, self._progress)
             system = part.kernel(mix)
             # Averaging removes variance, so each part needs less of a penalty.
             system[np.diag_indices(len(samples))] += penalty / np.sqrt(len(parts))
-            duals = np.linalg.solve(system, answers[samples]) / len(parts)
+            duals = np.linalg.solve(system, y[samples]) / len(parts)
             found = part.linear(mix[:, :, None, None] * duals, INTERCEPT * duals.sum(axis=0))
             weights, offsets = weights + found[0], offsets + found[1]
         return weights, offsets

@@ -8,7 +8,7 @@ import numpy as np
 from ...utils.arrays import Array, ReadOnly
 from ...utils.stored import stored
 from ..settings import ReadoutSettings
-from .base import Bins, Heard, Lesson
+from .base import Bins, Features, Targets
 from .timing import TIME_BINS, alpha_smoothing, race_outputs
 
 DECAY = 0.5
@@ -25,51 +25,49 @@ class Span(ReadOnly):
     epochs: int
 
     @classmethod
-    def fit(cls, heard: Heard, lesson: Lesson, settings: ReadoutSettings) -> Self:
-        smooth = _smoothed(heard)
+    def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self:
+        smooth = _smoothed(features)
         spread = smooth.std(axis=0).mean(axis=0)
         scale = 1 / (spread + spread.mean() + 1e-9) / np.sqrt(np.count_nonzero(spread) or 1)
         weights = np.zeros((smooth.shape[2] + 1, 0), np.float32)
         untrained = cls(
             weights, smooth.mean(axis=0), scale, settings.span_rate, settings.span_epochs
         )
-        return untrained.extended(heard, lesson)
+        return untrained.partial_fit(features, targets)
 
     @property
     def bins(self) -> Bins:
         return Bins(TIME_BINS)
 
-    def inputs(self, heard: Heard) -> Array:
-        standard = ((_smoothed(heard) - self.centre) * self.scale).astype(np.float32)
+    def inputs(self, features: Features) -> Array:
+        standard = ((_smoothed(features) - self.centre) * self.scale).astype(np.float32)
         return np.pad(standard, ((0, 0), (0, 0), (0, 1)), constant_values=0.2)
 
-    def extended(self, heard: Heard, lesson: Lesson) -> Self:
+    def partial_fit(self, features: Features, targets: Targets) -> Self:
         """Only the neurons of the classes shown are trained, so the others forget nothing."""
-        inputs, answers = self.inputs(heard), lesson.answers.astype(np.float32)
+        inputs, y = self.inputs(features), targets.y.astype(np.float32)
         # The steady input aside, 0 is the average of the first samples: nobody's class.
         if self.weights.size:
             blank = np.zeros_like(inputs)
             blank[:, :, -1] = inputs[:, :, -1]
-            inputs, answers = np.vstack([inputs, blank]), np.vstack([answers, 0 * answers])
-        weights = np.pad(self.weights, ((0, 0), (0, answers.shape[1] - self.weights.shape[1])))
-        shown = answers.any(axis=0)
+            inputs, y = np.vstack([inputs, blank]), np.vstack([y, 0 * y])
+        weights = np.pad(self.weights, ((0, 0), (0, y.shape[1] - self.weights.shape[1])))
+        shown = y.any(axis=0)
         for _ in range(self.epochs):
-            weights[:, shown] += self.rate * weight_change(
-                inputs, weights[:, shown], answers[:, shown]
-            )
+            weights[:, shown] += self.rate * weight_change(inputs, weights[:, shown], y[:, shown])
         return replace(self, weights=weights)
 
-    def predict(self, heard: Heard) -> Array:
-        currents = self.inputs(heard) @ self.weights
+    def predict(self, features: Features) -> Array:
+        currents = self.inputs(features) @ self.weights
         missed = alpha_smoothing(TIME_BINS) @ (DESIRED[:, None] - fire(currents))
         # Equal trains, such as two silent neurons', are told apart by the stronger current.
         distance = abs(missed).sum(axis=1) - 0.01 * np.tanh(currents.mean(axis=1))
         classes = self.weights.shape[1]
         return race_outputs(distance.astype(float), np.arange(classes), classes)
 
-    def influence(self, heard: Heard) -> Array:
-        chosen = self.weights[:-1, self.predict(heard).argmax(axis=1)].T
-        return np.asarray(self.inputs(heard)[:, :, :-1].mean(axis=1) * chosen)
+    def influence(self, features: Features) -> Array:
+        chosen = self.weights[:-1, self.predict(features).argmax(axis=1)].T
+        return np.asarray(self.inputs(features)[:, :, :-1].mean(axis=1) * chosen)
 
 
 def fire(currents: Array) -> Array:
@@ -82,14 +80,14 @@ def fire(currents: Array) -> Array:
     return spikes
 
 
-def weight_change(inputs: Array, weights: Array, answers: Array) -> Array:
+def weight_change(inputs: Array, weights: Array, y: Array) -> Array:
     """Smoothed input x (smoothed desired - smoothed actual), averaged over samples and time."""
     flat = inputs.reshape(-1, inputs.shape[2])
     actual = fire((flat @ weights).reshape(*inputs.shape[:2], -1))
-    error = alpha_smoothing(TIME_BINS) @ (DESIRED[:, None] * answers[:, None] - actual)
+    error = alpha_smoothing(TIME_BINS) @ (DESIRED[:, None] * y[:, None] - actual)
     return np.asarray(flat.T @ error.reshape(len(flat), -1) / len(flat))
 
 
-def _smoothed(heard: Heard) -> Array:
-    rates = heard.activity.counts / heard.activity.lengths[:, None, None].astype(np.float32)
+def _smoothed(features: Features) -> Array:
+    rates = features.activity.counts / features.activity.lengths[:, None, None].astype(np.float32)
     return np.asarray(alpha_smoothing(TIME_BINS) @ rates)

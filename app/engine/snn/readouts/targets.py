@@ -4,30 +4,30 @@ import numpy as np
 
 from ....common.errors import InputError
 from ...data.dataset import Dataset
-from ...data.infer_forecast import find_continuation
+from ...data.infer_forecast import infer_forecast
 from ...data.overlap import Overlap, find_overlap
 from ...data.targets import class_numbers
 from ...utils.arrays import Array
-from .base import Lesson
+from .base import Targets
 
 _LEAST_UNITS = 5
 _TIME_BLOCKS = 12
 
 
-def answers_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Array:
+def y_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Array:
     """What a perfect readout would give: a 1 under each sample's class, or its value."""
     if not (classes := classes or dataset.classes):
         return dataset.known_targets[:, None]
     return np.eye(len(classes))[class_numbers(dataset.known_targets, classes)]
 
 
-def lesson_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Lesson:
-    overlap = continuation = None
+def targets_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Targets:
+    overlap = forecast = None
     if not dataset.classes or (dataset.groups is None and dataset.timeline is None):
         overlap = find_overlap(dataset.values, dataset.lengths)
-        continuation = find_continuation(dataset, overlap) if overlap else None
-    return Lesson(
-        answers_of(dataset, classes), bool(dataset.classes), _units(dataset, overlap), continuation
+        forecast = infer_forecast(dataset, overlap) if overlap else None
+    return Targets(
+        y_of(dataset, classes), bool(dataset.classes), _units(dataset, overlap), forecast
     )
 
 

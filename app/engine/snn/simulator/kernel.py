@@ -56,7 +56,7 @@ class Network(NamedTuple):
     firing: float
 
 
-class State(NamedTuple):
+class KernelState(NamedTuple):
     """What one run remembers between steps. Histories are rings whose size is a power of two."""
 
     potential: Array
@@ -102,7 +102,7 @@ class Record(NamedTuple):
 @kernel
 def run_steps(
     network: Network,
-    state: State,
+    state: KernelState,
     plasticity: Plasticity,
     record: Record,
     lines: Array,
@@ -131,13 +131,13 @@ def run_steps(
 
 
 @kernel_part
-def _line_cell(state: State, lanes: Lanes, place: int) -> int:
+def _line_cell(state: KernelState, lanes: Lanes, place: int) -> int:
     """`place` is step x lines + line."""
     return (place * len(lanes)) & (state.line_history.size - 1)
 
 
 @kernel_part
-def _gain(network: Network, state: State, lanes: Lanes, weight: float, spikes: Any) -> Any:
+def _gain(network: Network, state: KernelState, lanes: Lanes, weight: float, spikes: Any) -> Any:
     gain = filled(weight, spikes) * spikes
     if network.transmission < 1:
         sending = at_least(spikes * spikes, filled(1, spikes))
@@ -146,7 +146,7 @@ def _gain(network: Network, state: State, lanes: Lanes, weight: float, spikes: A
 
 
 @kernel_part
-def _send(network: Network, state: State, lanes: Lanes, sender: int, spikes: Any) -> None:
+def _send(network: Network, state: KernelState, lanes: Lanes, sender: int, spikes: Any) -> None:
     for synapse in range(network.starts[sender], network.starts[sender + 1]):
         cell = network.post[synapse] * len(lanes)
         gain = _gain(network, state, lanes, network.weight[synapse], spikes)
@@ -154,7 +154,7 @@ def _send(network: Network, state: State, lanes: Lanes, sender: int, spikes: Any
 
 
 @kernel_part
-def _deliver(network: Network, state: State, lanes: Lanes, step: int) -> None:
+def _deliver(network: Network, state: KernelState, lanes: Lanes, step: int) -> None:
     like, lines = load(state.potential, 0, lanes), network.line_neurons.size
     for line in range(lines):
         cell = _line_cell(state, lanes, (step - 1) * lines + line)
@@ -168,7 +168,7 @@ def _deliver(network: Network, state: State, lanes: Lanes, step: int) -> None:
 
 
 @kernel_part
-def _collect(network: Network, state: State, lanes: Lanes, step: int) -> None:
+def _collect(network: Network, state: KernelState, lanes: Lanes, step: int) -> None:
     lines, neurons, history = network.from_lines, network.from_neurons, state.spike_history
     line_now, now = step * network.line_neurons.size, step * network.decay.size
     for neuron in range(lines.starts.size - 1):
@@ -187,7 +187,7 @@ def _collect(network: Network, state: State, lanes: Lanes, step: int) -> None:
 
 
 @kernel_part
-def _lucky(state: State, lanes: Lanes, mask: int, chance: float) -> int:
+def _lucky(state: KernelState, lanes: Lanes, mask: int, chance: float) -> int:
     """Keeps each bit by chance. A lane draws only for its own spikes, so lanes stay apart."""
     kept = 0
     while mask:
@@ -208,7 +208,7 @@ def _per_cell(values: Array, chunk: int, lanes: Lanes, like: Any) -> Any:
 
 
 @kernel_part
-def _fire(network: Network, state: State, lanes: Lanes, step: int) -> None:
+def _fire(network: Network, state: KernelState, lanes: Lanes, step: int) -> None:
     """Test thresholds, then leak, and list the neurons that fired in ascending order."""
     potential, resting = state.potential, state.resting
     like = load(potential, 0, WHOLE_CHUNK)
@@ -251,14 +251,16 @@ def _fire(network: Network, state: State, lanes: Lanes, step: int) -> None:
 
 
 @kernel_part
-def _toggle_resting(state: State, lanes: Lanes, row: int) -> None:
+def _toggle_resting(state: KernelState, lanes: Lanes, row: int) -> None:
     for event in range(state.sender_count[row]):
         cell = state.senders[row, event] * len(lanes)
         state.resting[cell >> 4] ^= state.sender_lanes[row, event] << (cell & 15)
 
 
 @kernel_part
-def _learn(network: Network, state: State, plasticity: Plasticity, step: int, time: int) -> None:
+def _learn(
+    network: Network, state: KernelState, plasticity: Plasticity, step: int, time: int
+) -> None:
     """M1's rule, in which every delay is one step."""
     ring = state.sender_count.size - 1
     before, row = (step - 1) & ring, step & ring
@@ -304,7 +306,7 @@ def _pair(
 
 
 @kernel_part
-def _emit_lines(state: State, lines: Array, lanes: Lanes, used_lanes: int, step: int) -> None:
+def _emit_lines(state: KernelState, lines: Array, lanes: Lanes, used_lanes: int, step: int) -> None:
     for line in range(lines.shape[2]):
         cell = _line_cell(state, lanes, step * lines.shape[2] + line)
         for lane in range(used_lanes):
@@ -313,7 +315,9 @@ def _emit_lines(state: State, lines: Array, lanes: Lanes, used_lanes: int, step:
 
 
 @kernel_part
-def _record_lines(network: Network, state: State, record: Record, lanes: Lanes, step: int) -> None:
+def _record_lines(
+    network: Network, state: KernelState, record: Record, lanes: Lanes, step: int
+) -> None:
     like, lines = load(state.potential, 0, lanes), network.line_neurons.size
     for line in range(lines):
         spikes = load_counts(
@@ -325,7 +329,13 @@ def _record_lines(network: Network, state: State, record: Record, lanes: Lanes, 
 
 @kernel_part
 def _count(
-    state: State, record: Record, lanes: Lanes, neuron: int, spikes: Any, fired: int, step: int
+    state: KernelState,
+    record: Record,
+    lanes: Lanes,
+    neuron: int,
+    spikes: Any,
+    fired: int,
+    step: int,
 ) -> None:
     cell = neuron * len(lanes)
     store(state.tally, cell, load(state.tally, cell, lanes) + spikes)
@@ -337,7 +347,9 @@ def _count(
 
 
 @kernel_part
-def _record_spikes(state: State, record: Record, lanes: Lanes, used_lanes: int, step: int) -> None:
+def _record_spikes(
+    state: KernelState, record: Record, lanes: Lanes, used_lanes: int, step: int
+) -> None:
     like = load(state.potential, 0, lanes)
     row = step & (state.sender_count.size - 1)
     live = 0
@@ -363,7 +375,7 @@ def _record_spikes(state: State, record: Record, lanes: Lanes, used_lanes: int, 
 
 @kernel_part
 def _record_potentials(
-    state: State, record: Record, lanes: Lanes, used_lanes: int, slot: int
+    state: KernelState, record: Record, lanes: Lanes, used_lanes: int, slot: int
 ) -> None:
     for probe in range(record.probes.size):
         for lane in range(used_lanes):

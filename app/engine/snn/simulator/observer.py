@@ -20,7 +20,7 @@ class Frame:
     step: int
 
 
-class Watcher(Protocol):
+class Observer(Protocol):
     def watching(self) -> bool:
         """Whether to go step by step. Asked again and again, so it may change during a run."""
 

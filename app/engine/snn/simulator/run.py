@@ -11,7 +11,7 @@ from ....common.progress import SILENT, Progress
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
 from ..spikes import NEVER, Activity, Spikes
-from .kernel import CHUNK, Network, Plasticity, Record, State, run_steps
+from .kernel import CHUNK, KernelState, Network, Plasticity, Record, run_steps
 from .network import Cube
 
 # Synapses x steps in one call of the kernel, which cannot be cancelled: about a tenth of a second.
@@ -122,12 +122,12 @@ def bin_ends(lengths: Array, bins: int) -> Array:
     return np.asarray(-(-lengths[:, None] * np.arange(1, bins + 1) // bins))
 
 
-def new_state(cube: Cube, lanes: int) -> State:
+def new_state(cube: Cube, lanes: int) -> KernelState:
     network, _ = cube.delivery
     dtype, neurons, lines = network.weight.dtype, len(network.decay), cube.line_neurons.size
     chunks, memory = neurons * lanes // CHUNK, _ring_size(network.refractory + 1)
     line_memory = _ring_size(int(network.from_lines.back.max(initial=lines)) + lines)
-    return State(
+    return KernelState(
         potential=_aligned_zeros(neurons * lanes, dtype),
         resting=np.zeros(chunks, np.int32),
         senders=np.empty((memory, neurons), np.uint32),
@@ -145,7 +145,7 @@ def new_state(cube: Cube, lanes: int) -> State:
     )
 
 
-def seed_dice(state: State, cube: Cube, spikes: Spikes, samples: list[int]) -> None:
+def seed_dice(state: KernelState, cube: Cube, spikes: Spikes, samples: list[int]) -> None:
     """A sample's luck comes from the seed and its own spikes, whoever it is run with."""
     if min(cube.transmission, cube.firing) < 1:
         for lane, sample in enumerate(samples):
@@ -159,7 +159,7 @@ def _ring_size(look_back: int) -> int:
 
 
 def _aligned_zeros(size: int, dtype: np.dtype[Any]) -> Array:
-    """Zeros that start on a cache line, so that no pack straddles two."""
+    """Zeros that start on a cache line, so that no vector straddles two."""
     spare = np.zeros(size + 64, dtype)
     offset = -spare.ctypes.data % 64 // dtype.itemsize
     return spare[offset : offset + size]

@@ -24,7 +24,7 @@ from ...readers.m1_mat import (
 )
 from ...snn.encoders.m1 import M1Encoder
 from ...snn.readouts.desnn import Desnn
-from ...snn.readouts.targets import answers_of
+from ...snn.readouts.targets import y_of
 from ...snn.settings import Settings
 from ...snn.simulator.network import Cube
 from .parameters import cube_changes, encoding_changes, flat_cube
@@ -111,7 +111,7 @@ def _model(cube: Struct, saved: Struct, dataset: Dataset) -> tuple[Model, Datase
         cube=_cube(cube, settings),
         readout=Desnn(
             weights,
-            answers_of(dataset)[trained],
+            y_of(dataset)[trained],
             readout.mod,
             readout.drift,
             neighbours,

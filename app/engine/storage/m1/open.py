@@ -18,7 +18,7 @@ def open_m1_file(path: Path, before: Workflow, progress: Progress) -> Workflow |
     structs = read_structs(path)
     if is_trained(structs):
         model, held_back = m1_model(structs, path)
-        return Workflow.of_model(model).recalling(held_back, progress)
+        return Workflow.of_model(model).predicting(held_back, progress)
     if not {CUBE, PARAMETERS} & structs.keys():
         return m1_dataset(structs, path)
     if before.dataset is None:
