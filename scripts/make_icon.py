@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from neucube_gui.views.cube.camera import Bounds, Camera
+from neucube_gui.hardware.devices.base import Camera
+from neucube_gui.views.cube.camera import Bounds
 from neucube_gui.views.widgets.theme import ORANGE
 
 SIDE = 256

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from ..common.errors import InputError
 from ..common.settings import declared_settings
 from ..engine.data.dataset import Dataset
+from ..engine.data.make_dataset import with_positive_class
 from ..engine.data.recipe import Recipe, RecipeOverrides, Role
 from ..engine.data.targets import Task
 from ..engine.importing.load import are_raw, read_files
@@ -85,6 +86,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def add_import_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--task", choices=get_args(Task), help="default: decided by the targets")
+    parser.add_argument("--positive", metavar="CLASS", help="of two classes, the one to detect")
     group = parser.add_argument_group("tables and recordings (see docs/importing.md)")
     for option, (_, help) in _COLUMN_OPTIONS.items():
         group.add_argument(f"--{option}", action="append", default=[], metavar="COLUMN", help=help)
@@ -140,6 +142,11 @@ def chosen_settings(options: argparse.Namespace, dataset: Dataset) -> Settings:
 
 
 def read_data(options: argparse.Namespace) -> Dataset:
+    dataset = _read(options)
+    return dataset if options.positive is None else with_positive_class(dataset, options.positive)
+
+
+def _read(options: argparse.Namespace) -> Dataset:
     overrides = _overrides(options)
     if (options.recipe or overrides != RecipeOverrides()) and not are_raw(options.data):
         raise InputError(

@@ -25,7 +25,7 @@ def reading(path: Path, kind: str, advice: str) -> Iterator[None]:
     except Exception as error:
         cause = str(error)[:160] or type(error).__name__
         raise InputError(
-            f"“{path.name}” is damaged, or is not {kind} ({cause}). {advice}"
+            f"“{path.name}” is not {kind}, or is damaged ({cause}). {advice}"
         ) from None
 
 

@@ -7,8 +7,6 @@ import numpy as np
 
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..data.infer_groups import with_structure
-from ..data.time_axis import horizon_of, time_axis
 from ..model import stages
 from ..snn.settings import Settings
 from ..snn.wiring.graph_matching import correlations
@@ -85,9 +83,8 @@ def repeat_findings(
 def _findings(dataset: Dataset, settings: Settings, progress: Progress) -> list[StabilityResult]:
     names, importance = dataset.variables, find_importance(dataset, settings, progress.part(0.8))
     spans = pairwise(importance.edges)
-    horizon = horizon_of(with_structure(dataset)[0])
-    target = None if horizon is None else dataset.values.shape[1] - 1 + horizon
-    times = tuple(time_axis(dataset).span(start, stop, target) for start, stop in spans)
+    target = dataset.values.shape[1] - 1 + dataset.forecast.horizon if dataset.forecast else None
+    times = tuple(dataset.time_axis.span(start, stop, target) for start, stop in spans)
     findings = [
         StabilityResult(VARIABLES, "Rise in error", names, importance.variables),
         StabilityResult(TIMES, "Rise in error", times, importance.windows),

@@ -10,9 +10,12 @@ from ...common.errors import InputError, listing
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
 from .recipe import Recipe
-from .targets import Task, as_task, ordered_labels
+from .targets import Task, ordered_labels
+from .time_axis import TimeAxis
 
-_PER_SAMPLE = ("values", "sample_names", "targets", "groups", "files")
+_PER_SAMPLE = ("values", "sample_names", "targets", "groups", "clusters", "files")
+
+Design = Literal["forecast", "matched", "subjects", "recording", "samples"]
 
 
 @stored("timeline")
@@ -34,10 +37,28 @@ class Timeline(ReadOnly):
         return replace(self, **{k: v[samples] for k, v in arrays.items() if np.ndim(v)})
 
 
+@stored("forecast")
+@dataclass(frozen=True)
+class Forecast:
+    """The target lies `horizon` time points after a sample's last."""
+
+    horizon: int
+    # If it is a later value of one of the variables: target = scale x that variable + offset.
+    variable: int | None = None
+    scale: float = 1.0
+    offset: float = 0.0
+
+    def last_values(self, values: Array) -> Array:
+        """The variable's latest value in each sample, in the target's unit; NaN if it has none."""
+        signal = values[:, :, self.variable]
+        latest = signal.shape[1] - 1 - (~np.isnan(signal))[:, ::-1].argmax(axis=1)
+        return np.asarray(self.scale * signal[np.arange(len(signal)), latest] + self.offset)
+
+
 @stored("dataset")
 @dataclass(frozen=True)
 class Dataset(ReadOnly):
-    """Build one with `make_dataset`, which checks it."""
+    """Samples and their meaning, which `make_dataset` settles. Later stages only read it."""
 
     values: Array  # samples x time x variables; NaN in gaps and after a short sample's end
     variables: tuple[str, ...]
@@ -54,6 +75,11 @@ class Dataset(ReadOnly):
     title: str = ""
     notes: tuple[str, ...] = ()
     files: Array | None = None  # of new samples only, as a file's name may be a patient's
+    clusters: Array | None = None  # the groups as numbers, joined where they share data
+    inferred: str = ""  # what the samples themselves showed to tie them together
+    positive_class: str | None = None  # of two, the one to detect
+    time_axis: TimeAxis = field(default_factory=TimeAxis)
+    forecast: Forecast | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -98,10 +124,40 @@ class Dataset(ReadOnly):
     def group_count(self) -> int:
         return 0 if self.groups is None else len(np.unique(self.groups))
 
-    def with_task(self, task: Task | None) -> "Dataset":
-        if self.targets is None or task in (None, self.task):
-            return self
-        return replace(self, targets=as_task(self.targets, task))
+    @property
+    def positive(self) -> int:
+        """The positive class's place among the classes; 0 if there is none."""
+        return self.classes.index(self.positive_class) if self.positive_class in self.classes else 0
+
+    @cached_property
+    def cluster_count(self) -> int:
+        return 0 if self.clusters is None else len(np.unique(self.clusters))
+
+    @property
+    def design(self) -> Design:
+        """What ties the samples together. Validation keeps to it."""
+        kind = None if self.timeline is None else self.timeline.kind
+        if kind == "forecast" or kind == "matched":
+            return kind
+        if self.cluster_count > 1:
+            return "subjects"
+        return "recording" if kind or self.cluster_count else "samples"
+
+    def independent_units(self, at_least: int = 2) -> tuple[Array, str]:
+        """A number that dependent samples share, and what those units are called.
+
+        With fewer subjects than `at_least`, the next finer units stand in for them.
+        """
+        design, samples = self.design, np.arange(len(self))
+        if self.clusters is not None and design != "forecast" and self.cluster_count >= at_least:
+            name = "cases with their controls" if design == "matched" else "subjects"
+            return np.unique(self.clusters, return_inverse=True)[1], name
+        if self.timeline is None and design != "recording":
+            return samples, "samples"
+        # About 2 sqrt(n) runs of neighbouring times, so that each outlasts short-lived dependence.
+        times = samples if self.timeline is None else self.timeline.end
+        distinct, place = np.unique(times, return_inverse=True)
+        return place * round(2 * np.sqrt(len(distinct))) // len(distinct), "time blocks"
 
     def first_points(self, points: int) -> "Dataset":
         if points >= self.values.shape[1]:
@@ -126,9 +182,8 @@ class Dataset(ReadOnly):
                 f"{listing(self.variables)}. Add or rename the missing variables."
             )
         chosen = [columns[plain_name(name)] for name in wanted]
-        return replace(
-            self, values=self.values[:, :, chosen], variables=wanted, input_coordinates=None
-        )
+        values = self.values[:, :, chosen]
+        return replace(self, values=values, variables=wanted, input_coordinates=None, forecast=None)
 
 
 def plain_name(name: str) -> str:

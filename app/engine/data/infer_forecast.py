@@ -1,41 +1,18 @@
 """Recognises a target that is a later value of one of the variables."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ..utils.arrays import Array
-from ..utils.stored import stored
-from .dataset import Dataset
+from .dataset import Dataset, Forecast
 from .overlap import Overlap
 
 _LEAST_PAIRS = 4
 _MOST_HORIZON = 400
 _MOST_SAMPLES = 200
+_LEAST_EXPLAINED = 0.5
 
 
-@stored("forecast")
-@dataclass(frozen=True)
-class Forecast:
-    """target = scale x (the variable, `horizon` points after the sample's end) + offset."""
-
-    variable: int
-    horizon: int
-    scale: float
-    offset: float
-    typical: float  # of the target, for a sample in which the variable was never measured
-
-    def last_values(self, values: Array) -> Array:
-        """The variable's latest value in each sample, in the target's unit; NaN if it has none."""
-        signal = values[:, :, self.variable]
-        latest = signal.shape[1] - 1 - (~np.isnan(signal))[:, ::-1].argmax(axis=1)
-        return np.asarray(self.scale * signal[np.arange(len(signal)), latest] + self.offset)
-
-
-def infer_forecast(dataset: Dataset, overlap: Overlap) -> Forecast | None:
+def continued_variable(dataset: Dataset, overlap: Overlap) -> Forecast | None:
     """Looks for each target among the rows that later samples hold."""
-    if dataset.task != "regression":
-        return None
     members = np.flatnonzero(overlap.series == np.bincount(overlap.series).argmax())
     members = members[np.argsort(overlap.start[members], kind="stable")][:_MOST_SAMPLES]
     starts, lengths = overlap.start[members], dataset.lengths[members]
@@ -57,5 +34,14 @@ def infer_forecast(dataset: Dataset, overlap: Overlap) -> Forecast | None:
             if len(np.unique(targets[weight[:, variable]])) > 2:
                 scale = float(xy[variable] / xx[variable])
                 offset = float(y_mean[variable] - scale * x_mean[variable])
-                return Forecast(int(variable), horizon, scale, offset, float(y_mean[variable]))
+                return Forecast(horizon, int(variable), scale, offset)
     return None
+
+
+def followed_variable(dataset: Dataset) -> Forecast | None:
+    """For windows that share too little to show more: a latest value that the target stays near."""
+    targets = dataset.known_targets
+    latest = dataset.values[np.arange(len(dataset)), dataset.lengths - 1]
+    errors = np.nan_to_num((targets[:, None] - latest) ** 2, nan=targets.var()).mean(axis=0)
+    near = errors.min() < (1 - _LEAST_EXPLAINED) * targets.var()
+    return Forecast(1, int(errors.argmin())) if near else None

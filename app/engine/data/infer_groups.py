@@ -5,38 +5,49 @@ from dataclasses import replace
 import numpy as np
 
 from ..utils.arrays import Array
-from .dataset import Dataset, Timeline
-from .infer_forecast import infer_forecast
-from .overlap import Overlap, find_overlap
+from .dataset import Dataset, Forecast, Timeline
+from .infer_forecast import continued_variable, followed_variable
+from .overlap import Overlap, find_overlap, find_sequence
 
 _LEAST_SERIES_TO_SPLIT = 4
 
 
-def with_structure(dataset: Dataset) -> tuple[Dataset, str]:
-    """The data with any timeline or groups that overlap reveals, and the reason in words."""
-    known = dataset.timeline
-    if known is not None and (known.kind != "recording" or dataset.group_count < 2):
-        return dataset, ""
-    overlap = find_overlap(dataset.values, dataset.lengths)
+def with_structure(dataset: Dataset) -> Dataset:
+    """The data with the clusters, timeline and forecast that their own values reveal."""
+    known, groups = dataset.timeline, dataset.groups
+    if groups is not None:
+        dataset = replace(dataset, clusters=np.unique(groups, return_inverse=True)[1])
+    if dataset.targets is None or (known is not None and dataset.design != "subjects"):
+        return dataset
+    overlap, forecast = find_overlap(dataset.values, dataset.lengths), None
+    if known is None and dataset.task == "regression":
+        if (followed := followed_variable(dataset)) and dataset.cluster_count < 2:
+            overlap = overlap or find_sequence(dataset.values, dataset.lengths)
+        forecast = (overlap and continued_variable(dataset, overlap)) or followed
+        dataset = replace(dataset, forecast=forecast)
     if overlap is None:
-        return dataset, ""
-    forecast = None if known else infer_forecast(dataset, overlap)
-    if forecast is None and dataset.group_count > 1:
-        return replace(dataset, groups=_joined(dataset.groups, overlap.series)), ""
-    if forecast is None and dataset.groups is None and _has_many_series(dataset, overlap):
+        return dataset
+    if forecast is None and dataset.clusters is not None and dataset.cluster_count > 1:
+        joined = _joined(dataset.clusters, overlap.series)
+        copies = len(np.unique(joined)) < dataset.cluster_count
+        reason = "Some subjects share data, so they are treated as one." if copies else ""
+        return replace(dataset, clusters=joined, inferred=reason)
+    if forecast is None and groups is None and _has_many_series(dataset, overlap):
         reason = "Some samples overlap or repeat, so each such run is treated as one subject."
-        return replace(dataset, groups=overlap.series.astype(str)), reason
+        return replace(dataset, clusters=overlap.series, inferred=reason)
+    return _in_time(dataset, overlap)
 
-    start = overlap.start if dataset.group_count > 1 else _side_by_side(dataset, overlap)
-    end = start + dataset.lengths - 1
-    strides = np.diff(np.unique(end))
-    horizon = forecast.horizon if forecast else int(strides.min()) if len(strides) else 1
+
+def _in_time(dataset: Dataset, overlap: Overlap) -> Dataset:
+    start = overlap.start if dataset.cluster_count > 1 else _side_by_side(dataset, overlap)
+    end, forecast = start + dataset.lengths - 1, dataset.forecast
+    reason = "The samples are windows of a series."
+    if forecast is None and dataset.cluster_count == 1:
+        return replace(dataset, timeline=Timeline(start, end, end, "recording"), inferred=reason)
     last_known = forecast.last_values(dataset.values) if forecast else None
-    recording = forecast is None and dataset.group_count == 1
-    timeline = Timeline(
-        start, end, end + horizon, "recording" if recording else "forecast", None, last_known
-    )
-    return replace(dataset, timeline=timeline), "The samples are overlapping windows of a series."
+    forecast = forecast or Forecast(int(min(np.diff(np.unique(end)), default=1)))
+    timeline = Timeline(start, end, end + forecast.horizon, "forecast", None, last_known)
+    return replace(dataset, timeline=timeline, forecast=forecast, inferred=reason)
 
 
 def _has_many_series(dataset: Dataset, overlap: Overlap) -> bool:
@@ -62,14 +73,12 @@ def _side_by_side(dataset: Dataset, overlap: Overlap) -> Array:
     return np.asarray(overlap.start + (spans.cumsum() - spans)[overlap.series])
 
 
-def _joined(groups: Array | None, series: Array) -> Array:
+def _joined(subject: Array, series: Array) -> Array:
     """Subjects that share a stretch of data, as when a file was copied, count as one."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    names, subject = np.unique(np.asarray(groups), return_inverse=True)
-    size = len(names) + series.max() + 1
-    shared = coo_array((np.ones(len(series)), (subject, len(names) + series)), (size, size))
-    component = connected_components(shared, directed=False)[1][: len(names)]
-    first = np.unique(component, return_index=True)[1]
-    return np.asarray(names[first[component]][subject])
+    count = subject.max() + 1
+    size = count + series.max() + 1
+    shared = coo_array((np.ones(len(series)), (subject, count + series)), (size, size))
+    return np.asarray(connected_components(shared, directed=False)[1][subject])

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 
 from ...common.errors import InputError, listing
 from ..utils.arrays import Array
-from .dataset import Dataset, lengths_of, plain_name
-from .targets import Task, as_task
+from .dataset import Dataset, plain_name
+from .infer_groups import with_structure
+from .targets import Task, as_task, guess_positive_class
+from .time_axis import TimeAxis
 
 
 def make_dataset(
@@ -24,9 +26,16 @@ def make_dataset(
     sampling_rate: ArrayLike | None = None,
     coordinates: ArrayLike | None = None,
     input_coordinates: ArrayLike | None = None,
+    positive_class: object = None,
     **description: Any,
 ) -> Dataset:
-    samples = _samples(values)
+    """Checks samples x time x variables, with NaN for gaps, and settles what they mean.
+
+    `groups` names each sample's subject, and `static` may map names to one value per sample.
+    The values are examined here, once, for copies and for windows of one series.
+    """
+    samples, rate = _samples(values), None if sampling_rate is None else _rate(sampling_rate)
+    description.setdefault("time_axis", TimeAxis.of_seconds(1 / rate) if rate else TimeAxis())
     count, _, width = samples.shape
     names = np.arange(1, count + 1) if sample_names is None else sample_names
     dataset = Dataset(
@@ -35,7 +44,7 @@ def make_dataset(
         sample_names=_one_each(names, count, "sample names").astype(str),
         targets=None if targets is None else as_task(_one_each(targets, count, "targets"), task),
         groups=None if groups is None else _one_each(groups, count, "subjects").astype(str),
-        sampling_rate=None if sampling_rate is None else _rate(sampling_rate),
+        sampling_rate=rate,
         coordinates=None if coordinates is None else as_points(coordinates),
         input_coordinates=None if input_coordinates is None else _inputs(input_coordinates, width),
         named=variables is not None,
@@ -52,7 +61,30 @@ def make_dataset(
         raise InputError(
             f"Sample {listing(dataset.sample_names[empty])} has no values. Remove it and try again."
         )
-    return replace(dataset, values=samples[:, : lengths_of(samples).max()])
+    dataset = replace(dataset, values=samples[:, : dataset.lengths.max()])
+    return with_positive_class(with_structure(dataset), positive_class)
+
+
+def with_task(dataset: Dataset, task: Task | None) -> Dataset:
+    """The same samples, with their targets read as classes or as values."""
+    if dataset.targets is None or task in (None, dataset.task):
+        return dataset
+    if dataset.recipe is None or dataset.timeline is None:  # no importer stated these
+        dataset = replace(dataset, timeline=None, forecast=None)
+    targets = as_task(dataset.known_targets, task)
+    dataset = replace(dataset, targets=targets, clusters=None, inferred="")
+    return with_positive_class(with_structure(dataset))
+
+
+def with_positive_class(dataset: Dataset, wanted: object = None) -> Dataset:
+    if wanted is None:
+        return replace(dataset, positive_class=guess_positive_class(dataset.classes))
+    if len(dataset.classes) != 2 or str(wanted) not in dataset.classes:
+        raise InputError(
+            f"The positive class must be one of exactly two classes, but “{wanted}” was asked for "
+            f"and the data have {listing(dataset.classes) or 'none'}. Correct it, or leave it out."
+        )
+    return replace(dataset, positive_class=str(wanted))
 
 
 def as_points(points: ArrayLike) -> Array:

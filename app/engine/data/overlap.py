@@ -10,6 +10,8 @@ from ..utils.arrays import Array
 _KEY_ROWS = 3
 _LEAST_DISTINCT_VALUES = 6  # fewer could repeat by chance
 _MOST_CANDIDATES = 8
+_MOST_SHORT_STRIDE = 64
+_SURE = 4  # standard errors
 
 
 @dataclass(frozen=True)
@@ -82,3 +84,19 @@ def _chains(links: list[list[tuple[int, int]]]) -> Overlap:
                     members.append(other)
         start[members] -= start[members].min()
     return Overlap(series, start)
+
+
+def find_sequence(values: Array, lengths: Array) -> Overlap | None:
+    """Samples that each begin about where the one before them in the file began or ended."""
+    count, steps, _ = values.shape
+    for stride in range(1, min(steps, _MOST_SHORT_STRIDE)):
+        same = (values[1:, 0] == values[:-1, stride]).all(axis=1)
+        if same.mean() > 0.9 > (values[1:, 0] == values[:-1, 0]).all(axis=1).mean() + 0.4:
+            return Overlap(np.zeros(count, int), stride * np.arange(count))
+    first, last = values[:, 0], values[np.arange(count), lengths - 1]
+    strangers = np.random.default_rng(0).permutation(count)
+    nearer = abs(first[1:] - last[:-1]) < abs(first[1:] - last[strangers[1:]])
+    # By chance, a neighbour is the nearer half of the time.
+    if (nearer.mean(axis=0) > 0.5 + _SURE / 2 / np.sqrt(count)).any():
+        return Overlap(np.zeros(count, int), lengths.cumsum() - lengths)
+    return None

@@ -12,6 +12,8 @@ Task = Literal["classification", "regression"]
 
 MOST_GUESSED_CLASSES = 30
 
+_NEGATIVE_LABELS = {"control", "controls", "healthy", "normal", "negative", "no", "false", "0"}
+
 
 def as_task(targets: Array, task: Task | None = None) -> Array:
     """Labels as text, or values as floats. Without a task, the targets decide."""
@@ -58,6 +60,14 @@ def class_numbers(labels: Array, classes: tuple[str, ...]) -> Array:
     distinct, which = np.unique(labels, return_inverse=True)
     numbers: Array = np.array([classes.index(label) for label in distinct])[which]
     return numbers
+
+
+def guess_positive_class(classes: tuple[str, ...]) -> str | None:
+    """Of two classes, the one to detect: the second, unless its name says "nothing wrong"."""
+    if len(classes) != 2:
+        return None
+    second = classes[1].casefold()
+    return classes[not (second in _NEGATIVE_LABELS or second.startswith(("no ", "not ", "non")))]
 
 
 def natural_order(name: str) -> list[str | int]:

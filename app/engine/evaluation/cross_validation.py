@@ -9,7 +9,6 @@ import numpy as np
 from ...common.errors import listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..data.infer_groups import with_structure
 from ..data.targets import class_numbers
 from ..model.model import Prediction
 from ..snn.readouts.targets import require_learnable
@@ -22,8 +21,6 @@ from .fit_and_score import MODEL, Comparison, run_fold
 from .metrics import Scorer, main_score_name
 from .splits import Split, split_samples
 from .verdict import stdp_verdict, verdict
-
-_NEGATIVE_LABELS = {"control", "controls", "healthy", "normal", "negative", "no", "false", "0"}
 
 
 @stored("scores")
@@ -93,18 +90,17 @@ class ValidationPlan:
         return Scorer(
             truth=class_numbers(truth, classes) if classes else truth,
             class_count=len(classes),
-            positive=positive_class(classes),
+            positive=self.dataset.positive,
             units=np.unique(self.split.units[tested], return_inverse=True)[1],
             by_subject=self.split.unit_name == "subjects"
-            and self.dataset.group_count < len(self.dataset),
+            and self.dataset.cluster_count < len(self.dataset),
         )
 
 
 def plan_validation(dataset: Dataset, settings: Settings) -> ValidationPlan:
     require_learnable(dataset)
-    dataset, reason = with_structure(dataset)
     split = split_samples(dataset, settings.validation, settings.seed)
-    notes = [reason] if reason else []
+    notes = [dataset.inferred] if dataset.inferred else []
     if dataset.classes:
         labels = dataset.known_targets
         unseen = Counter(
@@ -166,11 +162,3 @@ def scored(plan: ValidationPlan, by_fold: list[dict[str, Array]], seed: int) -> 
         notes=plan.notes,
         stdp_verdict=stdp_verdict(resamples, scorer),
     )
-
-
-def positive_class(classes: tuple[str, ...]) -> int:
-    """Of two classes, the one to detect: the second, unless its name says "nothing wrong"."""
-    if len(classes) != 2:
-        return 0
-    second = classes[1].casefold()
-    return 0 if second in _NEGATIVE_LABELS or second.startswith(("no ", "not ", "non")) else 1

@@ -12,6 +12,7 @@ from ..utils.arrays import Array
 
 Fold = tuple[Array, Array]
 """The samples to train on, and those to test."""
+_Folds = tuple[list[Fold], str]  # and how they were made
 
 _LEAST_TRAINING_SAMPLES = 2
 
@@ -29,26 +30,26 @@ class Split:
 
 
 def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
-    """The first rule that applies: forward in time, by subject, in time blocks, stratified."""
-    timeline = dataset.timeline
     if len(dataset) < 3:
         raise InputError(f"{len(dataset)} samples are too few to validate. Add more samples.")
-    if timeline is not None and timeline.kind == "forecast":
-        split = _forward(timeline, settings)
-    elif timeline is not None and timeline.kind == "matched" and dataset.groups is not None:
-        split = _by_matched_set(dataset.groups, timeline, settings)
-    elif dataset.groups is not None and dataset.group_count > 1:
-        split = _by_subject(dataset, dataset.groups, settings, seed)
-    elif dataset.groups is not None or timeline is not None:
-        split = _in_blocks(dataset, settings)
-    else:
-        split = _at_random(dataset, settings, seed)
-    if not split.folds or min(len(train) for train, _ in split.folds) < _LEAST_TRAINING_SAMPLES:
+    units, unit_name = dataset.independent_units()
+    match dataset.design, dataset.timeline:
+        case "forecast", Timeline() as timeline:
+            folds, description = _forward(timeline, settings)
+        case "matched", Timeline() as timeline:
+            folds, description = _by_matched_set(units, timeline, settings)
+        case "subjects", _:
+            folds, description = _by_subject(dataset, units, settings, seed)
+        case "recording", _:
+            folds, description = _in_blocks(dataset, settings)
+        case _:
+            folds, description = _at_random(dataset, settings, seed)
+    if not folds or min(len(train) for train, _ in folds) < _LEAST_TRAINING_SAMPLES:
         raise InputError(
             f"Too few samples are left to learn from when {len(dataset)} are split this way "
-            f"({split.description}). Add samples, or change the method under Validate."
+            f"({description}). Add samples, or change the method under Validate."
         )
-    return split
+    return Split(tuple(folds), description, units, unit_name)
 
 
 def _scheme(settings: Validation, folds: int, unit: str) -> str:
@@ -69,17 +70,11 @@ def _parts(ordered: Array, settings: Validation, spare: int = 0) -> list[Array]:
     return np.array_split(ordered, min(count, len(ordered)))[spare:]
 
 
-def _against_rest(tests: list[Array], count: int) -> tuple[Fold, ...]:
-    return tuple((np.setdiff1d(np.arange(count), t), np.sort(t)) for t in tests if len(t))
+def _against_rest(tests: list[Array], count: int) -> list[Fold]:
+    return [(np.setdiff1d(np.arange(count), t), np.sort(t)) for t in tests if len(t)]
 
 
-def _time_blocks(times: Array) -> Array:
-    """About sqrt(n) runs of neighbouring times, so that each outlasts short-lived dependence."""
-    distinct, place = np.unique(times, return_inverse=True)
-    return np.asarray(place * max(2, round(2 * np.sqrt(len(distinct)))) // len(distinct))
-
-
-def _forward(timeline: Timeline, settings: Validation) -> Split:
+def _forward(timeline: Timeline, settings: Validation) -> _Folds:
     times = np.unique(timeline.end)
     # One at a time, the earliest tests would have next to nothing to learn from.
     spare = len(times) // 3 if settings.scheme == "leave_one_out" else 1
@@ -92,10 +87,10 @@ def _forward(timeline: Timeline, settings: Validation) -> Split:
         f"{_scheme(settings, len(folds), 'time point')}, forward in time: each test comes after "
         "all that its model learned from"
     )
-    return Split(tuple(folds), description, _time_blocks(timeline.end), "time blocks")
+    return folds, description
 
 
-def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int) -> Split:
+def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int) -> _Folds:
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
     names, first, subject = np.unique(groups, return_index=True, return_inverse=True)
@@ -114,10 +109,10 @@ def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int
         f"{_scheme(settings, len(folds), 'subject')}, by subject: none of the {len(names)} "
         "subjects or sites is on both sides"
     )
-    return Split(folds, description, subject, "subjects")
+    return folds, description
 
 
-def _by_matched_set(groups: Array, timeline: Timeline, settings: Validation) -> Split:
+def _by_matched_set(groups: Array, timeline: Timeline, settings: Validation) -> _Folds:
     """Sets are tested in runs of time, since training windows that overlap a test's must go."""
     _, first, member_of = np.unique(groups, return_index=True, return_inverse=True)
     runs = _parts(np.argsort(timeline.end[first], kind="stable"), settings)
@@ -130,10 +125,10 @@ def _by_matched_set(groups: Array, timeline: Timeline, settings: Validation) -> 
         f"{_scheme(settings, len(folds), 'case')}, by case: each stays with its controls, and no "
         "training window overlaps a tested one"
     )
-    return Split(tuple(folds), description, member_of, "cases with their controls")
+    return folds, description
 
 
-def _in_blocks(dataset: Dataset, settings: Validation) -> Split:
+def _in_blocks(dataset: Dataset, settings: Validation) -> _Folds:
     timeline = dataset.timeline
     times = np.arange(len(dataset)) if timeline is None else timeline.start
     order = np.argsort(times, kind="stable")
@@ -147,12 +142,12 @@ def _in_blocks(dataset: Dataset, settings: Validation) -> Split:
         ]
     folds = _against_rest(tests, len(dataset))
     if timeline is not None:
-        folds = tuple((_clear_of(train, test, timeline), test) for train, test in folds)
+        folds = [(_clear_of(train, test, timeline), test) for train, test in folds]
     description = (
         f"{_scheme(settings, len(folds), 'sample')}, in time blocks, within-subject: this says "
         "nothing about other people"
     )
-    return Split(folds, description, _time_blocks(times), "time blocks")
+    return folds, description
 
 
 def _are_in_runs(labels: Array, blocks: list[Array]) -> bool:
@@ -169,7 +164,7 @@ def _clear_of(train: Array, test: Array, timeline: Timeline) -> Array:
     return np.asarray(train[begun == finished])
 
 
-def _at_random(dataset: Dataset, settings: Validation, seed: int) -> Split:
+def _at_random(dataset: Dataset, settings: Validation, seed: int) -> _Folds:
     from sklearn.model_selection import KFold, StratifiedKFold
 
     everyone = np.arange(len(dataset))
@@ -188,7 +183,7 @@ def _at_random(dataset: Dataset, settings: Validation, seed: int) -> Split:
     description = (
         f"{_scheme(settings, len(folds), 'sample')}{how}: samples are taken to be independent"
     )
-    return Split(folds, description, everyone, "samples")
+    return folds, description
 
 
 def _largest_class(dataset: Dataset) -> int:

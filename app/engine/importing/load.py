@@ -14,6 +14,7 @@ from ..readers.m1_folder import SAMPLE_FILE, read_m1_folder
 from ..readers.m1_mat import read_m1_dataset
 from ..readers.npz import read_npz
 from ..readers.ts import read_ts
+from .job import ImportJob
 
 
 def read_dataset(
@@ -37,10 +38,10 @@ def read_files(
 
     source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)
     if isinstance(how, Recipe):
-        return source.samples(how, task, predicting, rest)
+        return source.samples(ImportJob(how, task, predicting), rest)
     proposal = source.propose(how, strict=not predicting)
     if predicting:
-        return source.samples(proposal.recipe, task, predicting, rest)
+        return source.samples(ImportJob(proposal.recipe, task, predicting), rest)
     return source.proposed_samples(proposal, task, rest)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset, plain_name
+from ..data.make_dataset import with_positive_class
 from ..data.recipe import Recipe, RecipeOverrides
 from ..data.targets import Task
 from .load import Trained, are_raw, read_files, read_for_prediction
@@ -57,7 +58,7 @@ def relabelled(dataset: Dataset, labels: Mapping[str, str], classes: Sequence[st
     old, places = np.unique(dataset.known_targets, return_inverse=True)
     new = [labels.get(name, name).strip() for name in old.tolist()]
     new = [name if name in classes else spelling.setdefault(plain_name(name), name) for name in new]
-    return replace(dataset, targets=np.array(new)[places])
+    return with_positive_class(replace(dataset, targets=np.array(new)[places]))
 
 
 def _is_labelled_by_folder(recipe: Recipe | None) -> bool:

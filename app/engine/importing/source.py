@@ -16,6 +16,7 @@ from ..readers.table_file import read_sheets
 from .detect.recording_recipe import propose_for_recordings
 from .detect.roles import ColumnRoles
 from .detect.table_recipe import propose_for_tables
+from .job import ImportJob
 from .recordings.build import recording_samples
 from .tables.build import table_samples
 
@@ -74,29 +75,20 @@ class Source:
     def proposed_samples(
         self, proposal: Proposal, task: Task | None = None, progress: Progress = SILENT
     ) -> Dataset:
-        dataset = self.samples(proposal.recipe, task, progress=progress)
+        dataset = self.samples(ImportJob(proposal.recipe, task), progress)
         return replace(dataset, notes=(*dataset.notes, *proposal.notes))
 
-    def samples(
-        self,
-        recipe: Recipe,
-        task: Task | None = None,
-        predicting: bool = False,
-        progress: Progress = SILENT,
-    ) -> Dataset:
-        """To `predicting` is to cut samples for prediction, whose targets need not be known."""
-        progress = progress.part(1, "Making samples")
+    def samples(self, job: ImportJob, progress: Progress = SILENT) -> Dataset:
+        recipe, progress = job.recipe, progress.part(1, "Making samples")
         progress.advance(0)
         if (recipe.kind == "recordings") != bool(self.recordings):
             raise InputError(
                 f"The recipe is for {recipe.kind}, but these files are not. Choose {recipe.kind}."
             )
         if self.recordings:
-            dataset = recording_samples(
-                self.recordings, self.tables, recipe, task, predicting, progress
-            )
+            dataset = recording_samples(self.recordings, self.tables, job, progress)
         else:
-            dataset = table_samples(self.tables, recipe, task, predicting, progress)
+            dataset = table_samples(self.tables, job, progress)
         totals = [s.total_row for table in self.tables for s in table.sheets if s.total_row]
         if totals:
             note = f"A last row of totals was left out (row {listing(dict.fromkeys(totals))})."

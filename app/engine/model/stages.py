@@ -8,6 +8,7 @@ import numpy as np
 from ...common.errors import listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
+from ..data.make_dataset import with_task
 from ..snn.encoders.m1 import M1Encoder
 from ..snn.encoders.population import PopulationEncoder
 from ..snn.plasticity.delayed_stdp import train_delayed
@@ -214,7 +215,7 @@ def encoded_for(model: Model, dataset: Dataset) -> Encoded:
 def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Model:
     """Adds samples, and any new classes among them, to the readout. The cube stays as it is."""
     progress = progress.part(1, "Learning the new samples")
-    dataset = dataset.with_task("classification" if model.classes else "regression")
+    dataset = with_task(dataset, "classification" if model.classes else "regression")
     added = tuple(label for label in dataset.classes if label not in model.classes)
     targets = targets_of(dataset, model.classes + added)
     features = features_of(model.cube, encoded_for(model, dataset), model.readout.bins, progress)

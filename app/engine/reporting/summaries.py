@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,10 @@ def data_facts(dataset: Dataset) -> dict[str, Any]:
         "task": dataset.task,
         "classes": {label: sizes[label] for label in dataset.classes},
         "groups": dataset.group_count,
+        "design": dataset.design,
+        "positive_class": dataset.positive_class,
+        "time_axis": asdict(dataset.time_axis),
+        "horizon": dataset.forecast.horizon if dataset.forecast else None,
         "missing": dataset.missing,
         "sampling_rate": dataset.sampling_rate,
         "notes": list(dataset.notes),
@@ -48,9 +53,11 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
         describe_task(dataset),
     ]
     if facts["groups"]:
-        matched = dataset.timeline is not None and dataset.timeline.kind == "matched"
+        matched = dataset.design == "matched"
         several = f"{facts['groups']:,} {'matched sets' if matched else 'subjects or sites'}."
         lines.append(several if facts["groups"] > 1 else "One subject or site.")
+    if dataset.inferred:
+        lines.append(dataset.inferred)
     if facts["placed"]:
         lines.append(f"{len(facts['placed']):,} variables have a known position.")
     if facts["missing"]:
@@ -61,11 +68,19 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
 def describe_task(dataset: Dataset) -> str:
     if dataset.targets is None:
         return "No labels: a saved model can predict these samples."
+    axis, forecast, aim = dataset.time_axis, dataset.forecast, ""
+    if forecast is not None and dataset.timeline is not None:
+        lead = forecast.horizon * axis.step
+        unit = axis.unit[:-1] if lead == 1 and axis.unit != "s" else axis.unit
+        aim = f" The answer is for {lead:g} {unit} after each sample."
     if not dataset.classes:
-        return f"Regression: values from {dataset.targets.min():g} to {dataset.targets.max():g}."
+        low, high = dataset.targets.min(), dataset.targets.max()
+        return f"Regression: values from {low:g} to {high:g}.{aim}"
     sizes = Counter(dataset.targets.tolist())
     classes = listing((f"{label} ({sizes[label]:,})" for label in dataset.classes), 12)
-    return f"Classification into {len(dataset.classes)} classes (samples): {classes}."
+    if dataset.positive_class is not None:
+        aim += f" The class to detect is “{dataset.positive_class}”."
+    return f"Classification into {len(dataset.classes)} classes (samples): {classes}.{aim}"
 
 
 def score_table(evaluation: Evaluation) -> list[list[str]]:
@@ -102,9 +117,11 @@ def describe_method(evaluation: Evaluation) -> list[str]:
 
 
 def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:
+    classes = evaluation.classes
     facts = {
-        "task": "classification" if evaluation.classes else "regression",
+        "task": "classification" if classes else "regression",
         "split": evaluation.split,
+        "positive_class": classes[evaluation.positive] if len(classes) == 2 else None,
         **_finite_scores(evaluation.model),
         "intervals": evaluation.model.intervals,
         "baselines": {result.name: _finite_scores(result) for result in evaluation.baselines},

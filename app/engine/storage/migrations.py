@@ -1,9 +1,16 @@
 """Brings models and studies of earlier versions up to the next. Each step stays as it is."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ...common.formats import Document
+from ..data.dataset import Dataset, Forecast, Timeline
+from ..data.infer_groups import with_structure
+from ..data.make_dataset import with_positive_class
+from ..data.time_axis import TimeAxis
 from .archive import Entry
 
 # Version 1 wrote the names that the classes then had.
@@ -29,10 +36,45 @@ _TAGS = {
 
 def from_version_1(document: Document) -> Document:
     def change(entry: Entry) -> None:
+        if step := _STEPS.get(entry.tag):
+            step(entry.parts)
         entry.tag = _TAGS.get(entry.tag, entry.tag.lower())
 
     _visit(document, change)
     return document
+
+
+def _ridge(parts: Document) -> None:
+    parts["floor"] = "zero" if parts.pop("never_negative") else "none"
+    parts["typical_target"] = parts["anchor"].parts.pop("typical") if parts["anchor"] else 0.0
+
+
+def _dataset(parts: Document) -> None:
+    """Version 1 did not state its meaning, so it is settled now, as an import would."""
+    timeline = parts["timeline"] and Timeline(**parts["timeline"].parts)
+    given = {
+        key: parts[key] for key in ("values", "variables", "sample_names", "targets", "groups")
+    }
+    found = with_positive_class(with_structure(Dataset(**given, timeline=timeline)))
+    rate, forecast = parts["sampling_rate"], found.forecast
+    axis = TimeAxis.of_seconds(1 / rate) if rate else TimeAxis()
+    if (recipe := parts["recipe"] and parts["recipe"].parts) and timeline:
+        if recipe["signals"]["epochs"] == "around":
+            axis = replace(axis, origin=recipe["signals"]["offset"])
+        if timeline.dates is not None and np.ptp(timeline.end):
+            seconds = np.ptp(timeline.dates) / np.timedelta64(1, "s")
+            axis = TimeAxis.of_seconds(seconds / np.ptp(timeline.end))
+        if timeline.kind != "recording":
+            roles = {n: r for table in recipe["tables"] for n, r in table["roles"].items()}
+            own = (n for n, name in enumerate(found.variables) if roles.get(name) == "target")
+            horizon = int(np.median(timeline.target_time - timeline.end))
+            forecast = Forecast(horizon, None if timeline.last_known is None else next(own, None))
+    parts |= {name: getattr(found, name) for name in ("clusters", "inferred", "positive_class")}
+    for key, value in (("timeline", found.timeline), ("time_axis", axis), ("forecast", forecast)):
+        parts[key] = value and Entry(key, dict(vars(value)))
+
+
+_STEPS = {"Linear": _ridge, "Dataset": _dataset}
 
 
 def _visit(item: Any, change: Callable[[Entry], None]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...common.errors import InputError, listing
 from ..data.dataset import Dataset
-from ..evaluation.cross_validation import Evaluation, positive_class
+from ..evaluation.cross_validation import Evaluation
 from ..utils.arrays import Array
 from .personalised import mean_course
 from .similarity import is_numeric, people_of, traits_of
@@ -34,7 +34,7 @@ def measure_of(dataset: Dataset, what: str, evaluation: Evaluation | None) -> tu
     if what == OUTCOME:
         if not dataset.classes:
             return "Target value", targets
-        label = dataset.classes[positive_class(dataset.classes)]
+        label = dataset.classes[dataset.positive]
         return f"Share that is {label}", (targets == label).astype(float)
     if what == PERFORMANCE:
         if evaluation is None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..data.time_axis import TimeAxis, horizon_of, time_axis
+from ..data.time_axis import TimeAxis
 from ..evaluation.baselines import CALENDAR, simple_baselines
 from ..evaluation.cross_validation import plan_validation
 from ..evaluation.executors import LOCAL, Workers, within_memory
@@ -77,7 +77,7 @@ def study_earliness(
         scorer.weights(settings.seed),
     )
     resamples = [scorer.scores(cut, weights)[name] for cut in outputs]
-    axis, horizon = time_axis(dataset), horizon_of(dataset) or 0
+    axis, horizon = dataset.time_axis, dataset.forecast.horizon if dataset.forecast else 0
     simple = [simple_baselines(dataset, *fold) for fold in plan.split.folds]
     calendar = None
     if CALENDAR in simple[0]:

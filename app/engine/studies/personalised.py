@@ -9,7 +9,6 @@ import numpy as np
 from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..data.infer_groups import with_structure
 from ..evaluation.baselines import simple_baselines
 from ..evaluation.cross_validation import Evaluation, ValidationPlan, plan_validation, scored
 from ..evaluation.executors import LOCAL, Workers, within_memory
@@ -78,7 +77,6 @@ def personalise(
     progress: Progress = SILENT,
 ) -> PersonalModel:
     """For one of `newcomers` or, without them, one of the data set's own people, held out."""
-    dataset = with_structure(dataset)[0]
     source = dataset if newcomers is None else newcomers
     mine = np.flatnonzero(people_of(source) == person)
     if not len(mine):
@@ -86,6 +84,8 @@ def personalise(
     allowed = in_cohort(dataset, options.cohort)
     if newcomers is None:
         allowed[mine] = False
+        if dataset.clusters is not None:
+            allowed &= ~np.isin(dataset.clusters, dataset.clusters[mine])
         if (timeline := dataset.timeline) is not None and timeline.kind == "forecast":
             mine = mine[[timeline.end[mine].argmax()]]
             allowed &= timeline.target_time <= timeline.end[mine[0]]

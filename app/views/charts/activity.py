@@ -8,7 +8,6 @@ from PySide6.QtCore import QRectF
 
 from ...common.progress import SILENT, Progress
 from ...engine.analysis.inspector import CubeInspector
-from ...engine.data.time_axis import time_axis
 from ...engine.snn.spikes import signed
 from ..state.selection import Selection
 from ..widgets.theme import BLUE, ORANGE, RED
@@ -21,7 +20,7 @@ _MOST_STEMS = 3000
 
 def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool) -> Chart:
     """Drawing it returns a function that moves its cursor to a step."""
-    dataset, cube, axis = inspector.dataset, inspector.cube, time_axis(inspector.dataset)
+    dataset, cube, axis = inspector.dataset, inspector.cube, inspector.dataset.time_axis
     replay = inspector.replay(chosen.sample)
     raster = replay.raster[0, : replay.lengths[0]]
     raster = signed(raster[:, cube.line_neurons]) if inputs_only else raster[:, : cube.placed]
@@ -30,7 +29,7 @@ def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool)
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     signals = (values - low) / np.where(high > low, high - low, 1)
     time, step = (
-        np.arange(len(values)) * axis.step,
+        axis.at(np.arange(len(values))),
         inspector.samples.encoder.points_per_step * axis.step,
     )
 
@@ -47,7 +46,7 @@ def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool)
         above.hideAxis("bottom")
         above.getAxis("left").setTicks([[]])
         above.setMaximumHeight(70)
-        area = QRectF(-step / 2, 0.5, len(raster) * step, raster.shape[1])
+        area = QRectF(axis.origin - step / 2, 0.5, len(raster) * step, raster.shape[1])
         below.addItem(SpikeImage(density, area))
         if inputs_only:
             name_ticks(below, "left", inspector.variables, 1, most=10)
@@ -55,12 +54,12 @@ def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool)
             row = 1 + (chosen.variable if inputs_only else cube.input_neurons[chosen.variable])
             below.addLine(y=row, pen=ORANGE)
         below.setXLink(above)
-        cursors = [plot.addLine(x=0, pen=canvas.colours.ink) for plot in (above, below)]
+        cursors = [plot.addLine(x=axis.origin, pen=canvas.colours.ink) for plot in (above, below)]
         align_left(above, below)
 
         def move(to_step: int) -> None:
             for cursor in cursors:
-                cursor.setValue(to_step * step)
+                cursor.setValue(axis.origin + to_step * step)
 
         move(chosen.step)
         return move
@@ -123,10 +122,10 @@ def weights_chart(inspector: CubeInspector, neuron: int) -> Chart:
 
 
 def potential_chart(inspector: CubeInspector, sample: int, neuron: int) -> Chart:
-    replay, axis = inspector.replay(sample, neuron), time_axis(inspector.dataset)
+    replay, axis = inspector.replay(sample, neuron), inspector.dataset.time_axis
     steps = replay.lengths[0]
     potential, fired = replay.potentials[0, :steps, 0], replay.raster[0, :steps, neuron] > 0
-    time = np.arange(steps) * inspector.samples.encoder.points_per_step * axis.step
+    time = axis.at(np.arange(steps) * inspector.samples.encoder.points_per_step)
 
     def draw(canvas: Canvas) -> None:
         plot = canvas.plot(axis.title(), "Potential")

@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from ...engine.data.time_axis import time_axis
 from ...engine.model.stages import Encoded
 from ..widgets.theme import ORANGE
 from .drawing import Canvas, Chart, align_left, name_ticks, short
@@ -16,9 +15,9 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
     signal, rebuilt = values[:, variable], encoder.reconstruct(values)[:, variable]
     counts = encoded.spikes.counts[sample, : encoded.spikes.lengths[sample], :, variable]
     density = counts / max(1, abs(counts.astype(float)).max())
-    axis = time_axis(dataset)
+    axis = dataset.time_axis
     tick = axis.step
-    time = np.arange(len(signal)) * tick
+    time = axis.at(np.arange(len(signal)))
 
     def draw(canvas: Canvas) -> None:
         above = canvas.plot("", short(dataset.variables[variable], 14))
@@ -31,7 +30,7 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
         above.hideAxis("bottom")
         below = canvas.plot(axis.title(), "Spikes", row=1)
         area = QRectF(
-            -tick / 2, -0.5, len(counts) * encoder.points_per_step * tick, counts.shape[1]
+            axis.at(-0.5), -0.5, len(counts) * encoder.points_per_step * tick, counts.shape[1]
         )
         below.addItem(SpikeImage(density, area))
         below.invertY()

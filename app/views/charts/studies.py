@@ -6,7 +6,6 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ...engine.data.time_axis import time_axis
 from ...engine.evaluation.metrics import TITLES, main_score_name
 from ...engine.studies.early_prediction import EarlyPredictionResult
 from ...engine.studies.personalised import PersonalModel, mean_course
@@ -54,7 +53,7 @@ def risk_chart(
     early: EarlyPredictionResult, row: int, column: int, threshold: float, name: str
 ) -> Chart:
     """`row` counts the tested samples, and `column` the classes."""
-    risk, time = early.outputs[:, row, column], early.seen * early.axis.step
+    risk, time = early.outputs[:, row, column], early.axis.at(early.seen)
     alarms = np.flatnonzero(risk >= threshold)
     what = f"Probability of {short(early.classes[column])}" if early.classes else "Predicted value"
 
@@ -79,7 +78,7 @@ def risk_chart(
 
 
 def profile_chart(personal: PersonalModel, variable: int) -> Chart:
-    axis, name = time_axis(personal.neighbours), personal.neighbours.variables[variable]
+    axis, name = personal.neighbours.time_axis, personal.neighbours.variables[variable]
     own = mean_course(personal.model.visible(personal.own).values[:, :, variable])
     courses = list(personal.profiles(variable).items())[:9]
 
@@ -93,7 +92,7 @@ def profile_chart(personal: PersonalModel, variable: int) -> Chart:
             known = np.flatnonzero(np.isfinite(course))
             entries.append(
                 (
-                    plot.plot(known * axis.step, course[known], pen=pg.mkPen(colour, width=width)),
+                    plot.plot(axis.at(known), course[known], pen=pg.mkPen(colour, width=width)),
                     words,
                 )
             )

@@ -9,7 +9,6 @@ from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ...engine.analysis import output_layer
 from ...engine.analysis.inspector import CubeInspector
-from ...engine.data.time_axis import time_axis
 from ...engine.snn.simulator.network import Cube
 from ...engine.snn.simulator.observer import Frame
 from ...engine.utils.arrays import Array
@@ -102,8 +101,8 @@ def _playback(
 ) -> Scene:
     sample = look.selection.sample
     replay = inspector.replay(sample)
-    step, axis = min(look.selection.step, replay.lengths[0] - 1), time_axis(inspector.dataset)
-    time = step * inspector.samples.encoder.points_per_step * axis.step
+    step, axis = min(look.selection.step, replay.lengths[0] - 1), inspector.dataset.time_axis
+    time = axis.at(step * inspector.samples.encoder.points_per_step)
     words = f"{_subject(inspector, replace(look.selection, label=None))} at {time:.4g} {axis.unit}."
     return noted(builder.firing(replay.raster[0, step]), words)
 

@@ -1,11 +1,13 @@
 """The steps down the left, each with its settings and state."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 
+from ...engine.data.make_dataset import with_positive_class, with_task
 from ...engine.model.steps import GROUPS, Step
 from ...engine.reporting.summaries import describe_step
 from ...engine.snn.settings import Settings
@@ -65,7 +67,7 @@ class StepCard(QFrame):
 
 class StepsPanel(QWidget):
     edited = Signal(str, object)
-    task_chosen = Signal(str)
+    reinterpreted = Signal(object)  # a function of the data set
     run_requested = Signal(object)
 
     def __init__(self, openers: list[QAction], special: Mapping[str, Special]) -> None:
@@ -77,7 +79,13 @@ class StepsPanel(QWidget):
         self.task = Choice(
             {"classification": "Classes", "regression": "Values (regression)"},
             "Whether the targets are names of classes, or amounts to estimate.",
-        ).on_change(lambda: self.task_chosen.emit(self.task.value()))
+        ).on_change(lambda: self.reinterpreted.emit(partial(with_task, task=self.task.value())))
+        self.positive = Choice(help="Of two classes, the one that sensitivity and risk are for.")
+        self.positive.on_change(
+            lambda: self.reinterpreted.emit(
+                partial(with_positive_class, wanted=self.positive.value())
+            )
+        )
         self.cards = {Step.LOAD: self._load_card(openers)} | {
             step: StepCard(step, form, self._running(step)) for step, form in self._forms.items()
         }
@@ -106,6 +114,11 @@ class StepsPanel(QWidget):
             form.setEnabled(editable)
         self.task.setEnabled(editable and dataset is not None and dataset.task is not None)
         self.task.show_value(None if dataset is None else dataset.task)
+        pair = dataset.classes if dataset is not None and dataset.positive_class else ()
+        self.positive.offer({name: name for name in pair})
+        self.positive.show_value(dataset.positive_class if dataset is not None else None)
+        self.positive.setEnabled(editable)
+        self._meaning.setRowVisible(self.positive, bool(pair))
         self.run_all.setEnabled(editable)
         for step, card in self.cards.items():
             state = workflow.state(step)
@@ -113,9 +126,11 @@ class StepsPanel(QWidget):
             card.run_button.setEnabled(not busy if step == Step.LOAD else editable)
 
     def _load_card(self, openers: list[QAction]) -> StepCard:
-        task = row(caption("Predict", self.task), self.task)
-        task.setStretch(1, 1)
-        card = StepCard(Step.LOAD, boxed(task), lambda: None)
+        self._meaning = QFormLayout()
+        self._meaning.setContentsMargins(0, 0, 0, 0)
+        for text, choice in (("Predict", self.task), ("Detect", self.positive)):
+            self._meaning.addRow(caption(text, choice), choice)
+        card = StepCard(Step.LOAD, boxed(self._meaning), lambda: None)
         menu = QMenu(card)
         menu.addActions(openers)
         card.run_button.setMenu(menu)

@@ -12,7 +12,6 @@ from ...common.errors import InputError
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import RecipeOverrides
-from ...engine.data.targets import Task
 from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.examples import Example
 from ...engine.importing.load import are_raw, read_dataset, read_for_prediction
@@ -188,12 +187,13 @@ class Session(QObject):
             self.failed.emit(str(error))
         self.changed.emit()
 
-    def set_task(self, task: Task) -> None:
+    def reinterpret(self, change: Callable[[Dataset], Dataset]) -> None:
+        """Gives the open samples another meaning, which no earlier result shares."""
         if (dataset := self.workflow.dataset) is None or not self.may_discard():
             self.changed.emit()
         else:
             settings = self.workflow.settings
-            self.work(lambda _: Workflow(dataset.with_task(task), settings), Step.LOAD)
+            self.work(lambda _: Workflow(change(dataset), settings), Step.LOAD)
 
     def _ask_to_import(self, source: object, overrides: RecipeOverrides) -> None:
         self.changed.emit()

@@ -59,7 +59,7 @@ class Workbench(QWidget):
         session.reached.connect(self.results.bring_up)
         session.predicted.connect(lambda: self.results.setCurrentWidget(self.results.new_samples))
         self.steps.edited.connect(session.edit)
-        self.steps.task_chosen.connect(session.set_task)
+        self.steps.reinterpreted.connect(session.reinterpret)
         self.steps.run_requested.connect(session.run)
         self.output.chosen.connect(self._show_output)
 

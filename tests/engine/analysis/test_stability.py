@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from neucube_gui.engine.analysis.importance import find_importance
 from neucube_gui.engine.analysis.stability import TIMES, VARIABLES, StabilityResult, repeat_findings
-from neucube_gui.engine.data.dataset import Timeline
+from neucube_gui.engine.data.dataset import Forecast, Timeline
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.snn.settings import Preset
 from support.samples import small
@@ -44,7 +44,10 @@ def test_a_forecasts_times_are_counted_back_from_its_target():
     windows = sliding_window_view(series, 8, axis=0).transpose(0, 2, 1)[:120]
     end = np.arange(120) + 7
     dataset = make_dataset(
-        windows, 0.5 + series[5:125, 0], timeline=Timeline(end - 7, end, end + 3, "forecast")
+        windows,
+        0.5 + series[5:125, 0],
+        timeline=Timeline(end - 7, end, end + 3, "forecast"),
+        forecast=Forecast(3),
     )
     findings = {
         each.title: each for each in repeat_findings(dataset, small("recommended"), seeds=2)

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from neucube_gui.common.errors import InputError
-from neucube_gui.engine.data.infer_groups import with_structure
 from neucube_gui.engine.data.montage import electrode_positions
 from neucube_gui.engine.importing.load import read_dataset, read_files
 from support.raw_files import imported, saved, write_clinic, write_edf
@@ -65,7 +64,7 @@ def test_a_copied_recording_is_the_same_subject(tmp_path):
     write_clinic(tmp_path)
     shutil.copy(tmp_path / "slow/Smiths0.edf", tmp_path / "slow/copy.edf")
     dataset = read_dataset(tmp_path)
-    assert (dataset.group_count, with_structure(dataset)[0].group_count) == (7, 6)
+    assert (dataset.group_count, dataset.cluster_count) == (7, 6)
 
 
 def test_a_participants_table(tmp_path):

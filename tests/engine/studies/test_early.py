@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -15,9 +14,7 @@ from support.samples import small, waves
 def test_the_earliest_point_is_where_the_classes_begin_to_differ():
     values, labels = waves(count=60)
     values[:, :22] = waves(count=60, labels=("same",), seed=1)[0][:, :22]
-    early = study_earliness(
-        replace(make_dataset(values, labels), sampling_rate=0.5), small("recommended")
-    )
+    early = study_earliness(make_dataset(values, labels, sampling_rate=0.5), small("recommended"))
     assert_allclose(early.leads, np.arange(72, -1, -8))
     assert early.scores[:5].max() < 0.72
     assert early.seen[early.earliest(0.9)] in (24, 28)

@@ -14,7 +14,7 @@ from ..tables.align import series_of
 from ..tables.datetimes import calendar_part, clock_of
 from ..tables.features import MOST_LEVELS
 from ..tables.join import Part, changes_later, is_known, per_subject
-from ..tables.wide_rows import numbered_columns
+from ..tables.layouts.rows import numbered_columns
 from .columns import SAMPLED_ROWS, guess_long, guess_missing_marks, is_called, sampled, target_rank
 
 

@@ -8,7 +8,7 @@ from ....common.errors import InputError
 from ...data.recipe import Recipe, RecipeOverrides
 from ...readers.table import RawTable
 from ..tables.datetimes import clock_of
-from ..tables.wide_rows import numbered_columns
+from ..tables.layouts.rows import numbered_columns
 from .columns import guess_shared_key, guess_subject, guess_time, is_called, sampled, target_rank
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_series, start_roles
 from .target_leakage import leave_out_target_leakage

@@ -10,6 +10,7 @@ from ...readers.table import find_name
 from ...utils.arrays import Array
 from ..tables.align import series_of, times_of
 from ..tables.join import INPUTS, Part, is_known, matched, per_subject, varies_within
+from ..tables.layouts import LAYOUTS
 from ..tables.resample import in_order
 from .roles import ColumnRoles, target_of
 
@@ -41,7 +42,7 @@ def _in_own_table(part: Part, name: str, recipe: Recipe) -> Iterator[str]:
     series, target = series_of(part).codes, part.values(name)
     rows = np.arange(len(target))[in_order(series, times_of(part, series).values)][:_CHECKED_ROWS]
     changing = varies_within(target, series).any()
-    forecast = recipe.windows.layout not in ("whole", "rows") and recipe.windows.horizon > 0
+    forecast = LAYOUTS[recipe.windows.layout].looks_ahead and recipe.windows.horizon > 0
     ordered = target if target.dtype.kind == "f" else np.unique(target, return_inverse=True)[1]
     futures = _futures(ordered[rows], series[rows])
     # A signal may well tell whole samples apart: that is what there is to learn.

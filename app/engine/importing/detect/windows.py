@@ -8,6 +8,8 @@ from ...data.recipe import Recipe, RecipeOverrides, Signals
 from ..tables.align import gathered, series_of, times_of
 from ..tables.datetimes import as_dates
 from ..tables.join import varies_within
+from ..tables.layouts import LAYOUTS
+from ..tables.layouts.case_crossover import CaseCrossover
 from ..tables.resample import STEP_DAYS, signal_rate, usual_spacing
 from .columns import target_rank
 from .roles import ColumnRoles, target_of
@@ -55,8 +57,8 @@ def guess_windows(
     usual = {1: 28, 7: 12, 30: 12}.get(round(spacing), 24) if times.clock == "date" else 24
     if rate := signal_rate(timed.having("input"), spacing, times.clock):
         usual = round(Signals().length * rate)
-    crossing = (shape | dict(overrides.changes)).get("windows.layout") == "crossover"
-    shape["windows.length"] = int(np.clip(20 if crossing else usual, 2, max(2, steps // 3)))
+    layout = LAYOUTS[recipe.changed(shape).changed(overrides.changes).windows.layout]
+    shape["windows.length"] = int(np.clip(layout.usual_length or usual, 2, max(2, steps // 3)))
     labelled = (
         values is not None
         and times.clock != "date"
@@ -64,7 +66,7 @@ def guess_windows(
     )
     shape["windows.horizon"] = 0 if fixed or labelled else 1
     # The days before an event's threshold is passed are the outcome's own beginning.
-    shape["inputs.past_target"] = not crossing
+    shape["inputs.past_target"] = layout is not CaseCrossover
     return shape
 
 
@@ -93,5 +95,5 @@ def guess_threshold(all_roles: list[ColumnRoles], recipe: Recipe) -> float:
     values = found[0].sample(recipe.reading).values(found[1])
     if values.dtype.kind != "f" or not len(distinct := np.unique(values[~np.isnan(values)])):
         return 0
-    level = np.nanquantile(values, 0.95 if recipe.windows.layout == "crossover" else 0.8)
+    level = np.nanquantile(values, LAYOUTS[recipe.windows.layout].usual_quantile)
     return float(distinct[0] if len(distinct) == 2 else f"{level:.3g}")

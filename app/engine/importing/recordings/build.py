@@ -1,21 +1,22 @@
-"""Proposes a recipe for recordings, and follows one from recordings to samples."""
+"""Follows a recipe from recordings to samples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ....common.errors import InputError, listing
 from ....common.progress import Progress
 from ...data.dataset import Dataset, Timeline
-from ...data.make_dataset import make_dataset
 from ...data.montage import channel_key, electrode_positions
-from ...data.recipe import Recipe, Signals
-from ...data.targets import Task
+from ...data.recipe import Signals
+from ...data.time_axis import TimeAxis
 from ...readers.mne_recording import Recording, longest_stretch
 from ...readers.table import RawTable
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
-from ..tables.features import with_static_inputs
+from ..job import ImportJob
+from ..tables.features import finished_samples
 from ..tables.join import is_known, one_per_subject, parts_of
 from .epochs import Epochs, epoch_points, plan_epochs, read_epochs
 from .participants import file_codes, rows_for, subjects_of
@@ -28,13 +29,9 @@ LABELS_NEEDED = (
 
 
 def recording_samples(
-    recordings: Sequence[Recording],
-    tables: Sequence[RawTable],
-    recipe: Recipe,
-    task: Task | None,
-    predicting: bool,
-    progress: Progress,
+    recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob, progress: Progress
 ) -> Dataset:
+    recipe, predicting, notes = job.recipe, job.predicting, job.notes
     recipe = recipe.changed(
         {"signals.rate": recipe.signals.rate or min(r.rate for r in recordings)}
     )
@@ -46,10 +43,10 @@ def recording_samples(
             "No EEG channel is chosen, or none is in every recording. Choose channels, or leave "
             "out the recordings with another montage."
         )
-    notes = _channel_notes(recordings, signals)
+    notes += _channel_notes(recordings, signals)
     if signals.labels == "none" and not predicting:
         notes.append(LABELS_NEEDED)
-    labels, static, rows = _facts(recordings, tables, recipe, predicting)
+    labels, static, rows = _facts(recordings, tables, job)
     listed = np.ones(len(paths), bool) if labels is None or predicting else is_known(labels)
     if not listed.all():
         notes.append(f"{(~listed).sum()} recordings without a label were left out.")
@@ -79,35 +76,32 @@ def recording_samples(
     lengths = np.array([r.seconds for r in recordings])
     start = np.rint(((lengths.cumsum() - lengths)[file] + seconds) * signals.rate).astype(np.int64)
     end = start + values.shape[1] - 1
-    static = {name: column[file] for name, column in static.items()}
-    values, variables, recipe = with_static_inputs(
-        values if kept.all() else values[kept], list(signals.channels), static, recipe, predicting
-    )
-    return make_dataset(
-        values,
-        targets if targets is not None and is_known(targets).all() else None,
-        task=task,
-        variables=variables,
+    origin = signals.offset if signals.epochs == "around" else 0
+    return finished_samples(
+        values if kept.all() else values[kept],
+        list(signals.channels),
+        {name: column[file] for name, column in static.items()},
+        replace(job, recipe=recipe),
+        targets=targets if targets is not None and is_known(targets).all() else None,
         sample_names=names[file] + np.char.mod(" at %.8g s", seconds.round(3)),
         groups=subjects[file],
         sampling_rate=signals.rate,
+        time_axis=TimeAxis.of_seconds(1 / signals.rate, origin),
         timeline=Timeline(start, end, end, "recording"),
-        static=static,
         files=subjects_of(paths, "file")[file] if predicting else None,
-        recipe=recipe,
-        notes=tuple(notes),
     )
 
 
 def _facts(
-    recordings: Sequence[Recording], tables: Sequence[RawTable], recipe: Recipe, predicting: bool
+    recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob
 ) -> tuple[Array | None, dict[str, Array], Array]:
     """For each file: its label, its static variables, and its participant's number."""
+    recipe, predicting = job.recipe, job.predicting
     paths, source = [recording.path for recording in recordings], recipe.signals.labels
     labels, static, rows = None, {}, np.full(len(paths), -1)
     if source == "folder" and not predicting:
         labels = class_folders(recordings)
-    for part in parts_of(tables, recipe, predicting):
+    for part in parts_of(tables, job):
         if part.subjects is None:
             raise InputError(
                 f"No column of “{part.table.title}” names the recordings. Choose the one that does "

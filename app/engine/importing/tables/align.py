@@ -9,10 +9,11 @@ import pandas as pd
 
 from ....common.errors import InputError, listing
 from ....common.progress import Progress
-from ...data.recipe import Recipe, Windows
+from ...data.recipe import Reading
 from ...readers.table import Categories
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
+from ..job import ImportJob
 from .datetimes import Times, as_dates, month_ends
 from .join import (
     INPUTS,
@@ -33,6 +34,8 @@ from .resample import (
     step_numbers,
     usual_spacing,
 )
+
+NO_INPUTS = "No column is an input. Choose the columns that the model should learn from."
 
 _MOST_REPEATED = 0.2
 
@@ -69,9 +72,7 @@ def main_part(parts: Sequence[Part]) -> Part:
         p for p in timed if p in inputs
     ]
     if not (candidates := candidates or inputs or [p for p in parts if p.columns.having("target")]):
-        raise InputError(
-            "No column is an input. Choose the columns that the model should learn from."
-        )
+        raise InputError(NO_INPUTS)
     return candidates[0]
 
 
@@ -89,10 +90,9 @@ def times_of(part: Part, series: Array) -> Times:
     return Times(pd.Series(series).groupby(series).cumcount().to_numpy(float) + 1, "number")
 
 
-def build_panel(
-    parts: Sequence[Part], recipe: Recipe, predicting: bool, notes: list[str], progress: Progress
-) -> Panel:
-    main = main_part(parts)
+def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress: Progress) -> Panel:
+    """`windowed` samples are stretches of a series, and not all of it."""
+    main, recipe, notes = main_part(parts), job.recipe, job.notes
     series = series_of(main)
     count, private = len(series.names), main.named_by_files and not recipe.file_names
     subject_of = np.arange(count) if series is main.subjects else np.zeros(count, int)
@@ -106,7 +106,7 @@ def build_panel(
     timed = [
         link for link in links if link.times is not None and not link.part.columns.having("event")
     ]
-    steps, places = _steps(timed, count, recipe, notes)
+    steps, places = _steps(timed, count, recipe.reading, windowed, notes)
     width = sum(len(link.part.columns.having(*INPUTS)) for link in timed)
     require_memory(8 * len(steps) * width, "These time series", "Choose a longer time step.")
     recorded = np.zeros(len(steps) + 1, bool)
@@ -141,7 +141,9 @@ def build_panel(
             panel = replace(panel, events=_events(link, main, steps))
         elif (target := link.part.columns.one("target")) and link.part.table.find(target):
             own = places[timed.index(link)] if link in timed else None
-            panel = _with_target(panel, link, target, own, recipe.windows, predicting)
+            # A few quiet weeks of new data do not turn a forecast's target into a label.
+            forecast = job.predicting and windowed and recipe.windows.horizon > 0
+            panel = _with_target(panel, link, target, own, recipe.windows.summary, forecast)
     return panel
 
 
@@ -240,18 +242,18 @@ def _extent(values: Sequence[Array], series: Sequence[Array], count: int) -> tup
 
 
 def _steps(
-    links: list[_Link], count: int, recipe: Recipe, notes: list[str]
+    links: list[_Link], count: int, reading: Reading, windowed: bool, notes: list[str]
 ) -> tuple[Steps, Sequence[Array | slice]]:
     """The steps, and the step of each link's rows."""
     times, series = [link.times for link in links if link.times], [link.series for link in links]
     spacing, regular = usual_spacing(series[0], times[0].values)
-    step = spacing if recipe.reading.step == "recorded" else step_length(recipe.reading)
+    step = spacing if reading.step == "recorded" else step_length(reading)
     times[1:] = [
         _when_known(link, each, step) for link, each in zip(links[1:], times[1:], strict=True)
     ]
-    if recipe.reading.step != "recorded":
-        return _resampled(series, times, count, recipe, spacing * regular)
-    learned, clock = recipe.reading.spacing, times[0].clock
+    if reading.step != "recorded":
+        return _resampled(series, times, count, reading, spacing if regular and windowed else 0)
+    learned, clock = reading.spacing, times[0].clock
     if learned and abs(spacing / learned - 1) > 0.3 and len(series[0]) > count:
         raise InputError(
             f"The recipe is for rows {spacing_in_words(learned, clock)} apart, but those of "
@@ -261,7 +263,7 @@ def _steps(
     values = [_to_precision_of(times[0], each) for each in times[1:]]
     reach = _extent([times[0].values, *values], series, count) if values else None
     steps, own = recorded_steps(
-        series[0], times[0], reach, learned or spacing, recipe.reading.working_days
+        series[0], times[0], reach, learned or spacing, reading.working_days
     )
     if not isinstance(own, slice) and (repeats := len(own) - np.count_nonzero(np.bincount(own))):
         part = links[0].part
@@ -284,12 +286,12 @@ def _to_precision_of(main: Times, other: Times) -> Array:
 
 
 def _resampled(
-    series: list[Array], times: list[Times], count: int, recipe: Recipe, spacing: float
+    series: list[Array], times: list[Times], count: int, reading: Reading, spacing: float
 ) -> tuple[Steps, list[Array]]:
-    reading, main = recipe.reading, times[0]
+    main = times[0]
     numbers = [step_numbers(each, reading) for each in times]
     first, last = (end.astype(np.int64) for end in _extent(numbers, series, count))
-    if spacing and recipe.windows.layout != "whole":
+    if spacing:
         # The sum over part of a week would pass for a quiet week.
         low, high = _extent([main.values], series[:1], count)
         first += step_numbers(replace(main, values=low - spacing), reading) == first
@@ -305,16 +307,9 @@ def _resampled(
 
 
 def _with_target(
-    panel: Panel,
-    link: _Link,
-    name: str,
-    place: Array | slice | None,
-    windows: Windows,
-    predicting: bool,
+    panel: Panel, link: _Link, name: str, place: Array | slice | None, how: str, forecast: bool
 ) -> Panel:
     values, count = link.part.values(name)[link.rows], len(panel.names)
-    # A few quiet weeks of new data do not turn a forecast's target into a label.
-    forecast = predicting and windows.horizon > 0 and windows.layout != "whole"
     if place is None or (count > 1 and not forecast and is_constant_within(values, link.series)):
         if place is None:
             fixed = link.constant(name, count)
@@ -323,9 +318,7 @@ def _with_target(
         return replace(
             panel, target_name=name, target=fixed[panel.steps.series], target_is_static=True
         )
-    return replace(
-        panel, target_name=name, target=gathered(values, place, len(panel.steps), windows.summary)
-    )
+    return replace(panel, target_name=name, target=gathered(values, place, len(panel.steps), how))
 
 
 def _events(link: _Link, main: Part, steps: Steps) -> Events:

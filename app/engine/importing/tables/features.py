@@ -1,11 +1,15 @@
 """Inputs that are made from others. Each value comes from the present step and earlier ones."""
 
+from typing import Any
+
 import numpy as np
 
 from ....common.errors import InputError
-from ...data.dataset import lengths_of
-from ...data.recipe import Inputs, Recipe
+from ...data.dataset import Dataset, lengths_of
+from ...data.make_dataset import make_dataset
+from ...data.recipe import Inputs
 from ...utils.arrays import Array
+from ..job import ImportJob
 
 MOST_LEVELS = 8
 
@@ -46,18 +50,20 @@ def _difference(column: Array, runs: Array) -> Array:
     return np.where(np.arange(len(column)) > runs, column - before, np.nan)
 
 
-def with_static_inputs(
-    values: Array, variables: list[str], static: dict[str, Array], recipe: Recipe, predicting: bool
-) -> tuple[Array, list[str], Recipe]:
-    """Adds static variables as constant inputs if the recipe says so, and tells it their levels."""
-    if not (recipe.inputs.static and static):
-        return values, variables, recipe
-    levels = recipe.inputs.levels if predicting else _levels_of(static)
-    constants = _constant_inputs(static, levels)
-    within = np.arange(values.shape[1]) < lengths_of(values)[:, None]
-    added = np.where(within[:, :, None], np.column_stack(list(constants.values()))[:, None], np.nan)
-    values = np.concatenate([values, added], axis=2)
-    return values, [*variables, *constants], recipe.changed({"inputs.levels": levels})
+def finished_samples(
+    values: Array, variables: list[str], static: dict[str, Array], job: ImportJob, **facts: Any
+) -> Dataset:
+    """The finished samples. If the recipe says so, static variables become constant inputs."""
+    recipe = job.recipe
+    if recipe.inputs.static and static:
+        levels = recipe.inputs.levels if job.predicting else _levels_of(static)
+        constants = _constant_inputs(static, levels)
+        within = np.arange(values.shape[1]) < lengths_of(values)[:, None]
+        added = np.column_stack(list(constants.values()))[:, None]
+        values = np.concatenate([values, np.where(within[:, :, None], added, np.nan)], axis=2)
+        variables, recipe = [*variables, *constants], recipe.changed({"inputs.levels": levels})
+    facts |= {"task": job.task, "notes": tuple(job.notes)}
+    return make_dataset(values, variables=variables, static=static, recipe=recipe, **facts)
 
 
 def _levels_of(static: dict[str, Array]) -> dict[str, tuple[str, ...]]:

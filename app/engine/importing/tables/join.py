@@ -11,10 +11,11 @@ import pandas as pd
 
 from ....common.errors import InputError, listing
 from ...data.dataset import plain_name
-from ...data.recipe import Columns, Reading, Recipe, Role
+from ...data.recipe import Columns, Reading, Role
 from ...data.targets import natural_order
 from ...readers.table import FILE, FOLDER, ORIGINS, Categories, RawTable, no_such_column
 from ...utils.arrays import Array
+from ..job import ImportJob
 from .datetimes import Times, clock_of, read_times
 
 INPUTS: tuple[Role, ...] = ("input", "total")
@@ -78,25 +79,26 @@ def paired(first: Categories, second: Categories) -> Categories:
     return Categories(codes, first.names[pairs // size] + " " + second.names[pairs % size])
 
 
-def parts_of(tables: Sequence[RawTable], recipe: Recipe, predicting: bool) -> list[Part]:
+def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
     """The tables that the recipe uses. To predict, one that holds only the target may be absent."""
-    parts, free = [], list(tables)
+    parts, free, recipe = [], list(tables), job.recipe
     for columns in recipe.tables:
         if not columns.having(*INPUTS, "target", "static", "event", "latitude"):
             continue
         long = columns.having("names") + columns.having("values")
         needed = long + columns.having("time", "event")
+        inputs = columns.having(*INPUTS) + (
+            columns.having("static") if recipe.inputs.static else []
+        )
         if not long:
-            needed += columns.having(*INPUTS) + columns.having("static") * recipe.inputs.static
-            needed += columns.having("target") * (not predicting)
-        if not (predicting and columns.having(*INPUTS)):
+            needed += inputs if job.predicting else inputs + columns.having("target")
+        if not (job.predicting and columns.having(*INPUTS)):
             needed += columns.having("subject")
         known = [sum(t.find(name) is not None for name in columns.roles) for t in free]
         best = free[int(np.argmax(known))] if free else None
         absent = [name for name in needed if best is None or best.find(name) is None]
         if best is None or absent:
-            wanted = columns.having(*INPUTS) or (recipe.inputs.static and columns.having("static"))
-            if predicting and not wanted:
+            if job.predicting and not inputs:
                 continue
             raise no_such_column(absent, tables)
         free = [table for table in free if table is not best]

@@ -8,6 +8,7 @@ import numpy as np
 from ....common.errors import InputError
 from ...data.montage import electrode_positions
 from ...data.recipe import Reading
+from ...data.time_axis import TimeAxis
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
 from .datetimes import DAY_SECONDS, Clock, Times, as_dates, month_ends
@@ -37,6 +38,12 @@ class Steps:
 
     def __len__(self) -> int:
         return len(self.series)
+
+    @property
+    def time_axis(self) -> TimeAxis:
+        if self.clock == "number":
+            return TimeAxis()
+        return TimeAxis.of_seconds(self.spacing * DAY_SECONDS)
 
     def place(self, series: Array, times: Array) -> Array:
         """The step that ends at, or next after, each time; -1 where there is none."""

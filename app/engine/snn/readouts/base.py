@@ -7,7 +7,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from ....common.progress import SILENT, Progress
-from ...data.infer_forecast import Forecast
+from ...data.dataset import Forecast
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
 from ..simulator.network import Cube
@@ -41,7 +41,7 @@ class Targets:
     y: Array  # a 1 under each sample's class, or one column of values
     classes: bool
     units: Array  # samples that are not independent share a number
-    forecast: Forecast | None = None  # if the target is a later value of a variable
+    forecast: Forecast | None = None
 
 
 class Readout(Protocol):

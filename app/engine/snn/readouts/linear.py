@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from ....common.errors import DamageError
 from ....common.progress import SILENT, Progress
-from ...data.infer_forecast import Forecast
+from ...data.dataset import Forecast
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import summing_kernel
 from ...utils.stored import stored
@@ -17,10 +17,12 @@ from ..simulator.network import BAND, WAVE
 from .base import Bins, Features, Targets, widened
 from .ridge import FEATURES, PENALTIES, RidgeEnsemble, Solution, pyramid
 
+Floor = Literal["none", "zero", "latest"]
+
 LINEAR_BINS = Bins(8, soft=True)
 
 _FEW, _FEW_PENALTY = 6, 0.01  # with fewer samples in a class, held-out errors mislead
-_DICKEY_FULLER = 3.6  # standard errors; their 1 % level
+_DICKEY_FULLER = 5  # standard errors, which fewer than 1 random walk in 1,000 reaches
 _PERSISTENT_TOLERANCE, _LEAST_SHRINKAGE = 0.1, 0.1
 _REMEMBERED = 200  # samples kept, as rates, so that teaching more does not undo them
 _INVERSE_TEMPERATURES = np.geomspace(0.2, 60, 40)
@@ -47,7 +49,9 @@ class RidgeReadout(ReadOnly):
     persistence: Forecast | None = None  # the latest value that a forecast starts from
     persistence_share: float = 0.0
     balanced: bool = False
-    never_negative: bool = False  # as counts are
+    typical_target: float = 0.0  # stands in for a latest value that was never measured
+    # Targets that were never negative may be counts, unless a forecast's series has gone below 0.
+    floor: Floor = "none"
 
     @classmethod
     def fit_each(
@@ -81,10 +85,9 @@ class RidgeReadout(ReadOnly):
             if targets.classes:
                 yield readout._calibrated(honest, targets.y[rows], settings.balance)
             else:
-                counts = bool(targets.y.min() >= 0)
-                yield replace(
-                    readout, persistence=persistence, persistence_share=share, never_negative=counts
-                )
+                floor: Floor = "none" if targets.y.min() < 0 else "latest" if share else "zero"
+                readout = replace(readout, typical_target=float(targets.y.mean()), floor=floor)
+                yield replace(readout, persistence=persistence, persistence_share=share)
 
     @property
     def bins(self) -> Bins:
@@ -98,18 +101,17 @@ class RidgeReadout(ReadOnly):
         ]
         if len(self.mix) > 1:
             said.append(f"Frequency bands get {self.mix[1].sum():.0%}, and wave shapes the rest.")
-        if self.persistence is not None:
+        if self.persistence is not None and self.persistence.variable is not None:
             name = variables[self.persistence.variable]
-            said.append(
-                f"The target is a later value of {name}, so forecasts start from its latest."
-            )
+            said.append(f"The target follows {name}, so forecasts start from its latest value.")
         return tuple(said)
 
     def predict(self, features: Features) -> Array:
         outputs = self._outputs(features)
         if len(self.sizes):
             return _softmax(self.inverse_temperature * (outputs - self._prior_offsets()))
-        return np.maximum(outputs, 0) if self.never_negative else outputs
+        lowest = np.minimum(0, self._latest(features)) if self.floor == "latest" else 0
+        return outputs if self.floor == "none" else np.maximum(outputs, lowest)
 
     def influence(self, features: Features) -> Array:
         """Each neuron's push toward the chosen answer, beyond that of an average sample."""
@@ -135,7 +137,7 @@ class RidgeReadout(ReadOnly):
             weights=np.pad(self.weights, (added, (0, 0), (0, 0))) + found.weights,
             offsets=np.pad(self.offsets, added) + found.offsets,
             remembered=remembered,
-            never_negative=self.never_negative and bool(targets.y.min() >= 0),
+            floor=self.floor if targets.y.min() >= 0 else "none",
             highest=highest,
             sizes=np.pad(self.sizes, added) + targets.y.sum(axis=0)
             if targets.classes
@@ -148,9 +150,10 @@ class RidgeReadout(ReadOnly):
             raise DamageError("the readout does not fit this cube")
         roots = pyramid(rates, np.arange(rates.shape[2])).reshape(len(rates), -1)
         outputs = _products(roots, self.weights.reshape(len(self.weights), -1)) + self.offsets
-        return np.asarray(
-            outputs + self.persistence_share * _latest(self.persistence, features.values)
-        )
+        return np.asarray(outputs + self.persistence_share * self._latest(features))
+
+    def _latest(self, features: Features) -> Array:
+        return _latest(self.persistence, features.values, self.typical_target)
 
     def _prior_offsets(self) -> Array:
         return np.asarray(self.prior_offset * self.sizes / self.sizes.sum())
@@ -190,9 +193,12 @@ def _persistence(features: Features, targets: Targets) -> tuple[Forecast | None,
 
     Any short stretch of a random walk seems to return, so the bar is Dickey and Fuller's.
     """
-    persistence, latest = targets.forecast, _latest(targets.forecast, features.values)
+    persistence, latest = (
+        targets.forecast,
+        _latest(targets.forecast, features.values, targets.y.mean()),
+    )
     past, future = latest[:, 0] - latest.mean(), targets.y[:, 0] - targets.y.mean()
-    if persistence is None or not past.any():
+    if persistence is None or targets.classes or not past.any():
         return None, 0.0, 0 * latest
     slope = float(past @ future / (past @ past))
     independent = max(1, len(past) / persistence.horizon - 2)
@@ -210,12 +216,10 @@ def _shrinkage(found: Solution, changes: Array, units: Array) -> float:
     return float(max(_LEAST_SHRINKAGE, surety / (surety + 4)))
 
 
-def _latest(persistence: Forecast | None, values: Array) -> Array:
-    if persistence is None:
+def _latest(forecast: Forecast | None, values: Array, typical: float) -> Array:
+    if forecast is None or forecast.variable is None:
         return np.zeros((len(values), 1))
-    return np.asarray(np.nan_to_num(persistence.last_values(values), nan=persistence.typical))[
-        :, None
-    ]
+    return np.asarray(np.nan_to_num(forecast.last_values(values), nan=typical))[:, None]
 
 
 def _packed(rates: Array) -> tuple[Array, float]:

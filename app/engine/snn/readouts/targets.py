@@ -4,14 +4,11 @@ import numpy as np
 
 from ....common.errors import InputError
 from ...data.dataset import Dataset
-from ...data.infer_forecast import infer_forecast
-from ...data.overlap import Overlap, find_overlap
 from ...data.targets import class_numbers
 from ...utils.arrays import Array
 from .base import Targets
 
-_LEAST_UNITS = 5
-_TIME_BLOCKS = 12
+_LEAST_UNITS = 5  # for held-out errors that a readout can choose by
 
 
 def y_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Array:
@@ -22,31 +19,8 @@ def y_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Array:
 
 
 def targets_of(dataset: Dataset, classes: tuple[str, ...] = ()) -> Targets:
-    overlap = forecast = None
-    if not dataset.classes or (dataset.groups is None and dataset.timeline is None):
-        overlap = find_overlap(dataset.values, dataset.lengths)
-        forecast = infer_forecast(dataset, overlap) if overlap else None
-    return Targets(
-        y_of(dataset, classes), bool(dataset.classes), _units(dataset, overlap), forecast
-    )
-
-
-def _units(dataset: Dataset, overlap: Overlap | None) -> Array:
-    """What a readout must hold out together when it tests its own choices."""
-    timeline = dataset.timeline
-    in_time = timeline is not None and timeline.kind == "forecast"
-    if dataset.groups is not None and dataset.group_count >= _LEAST_UNITS and not in_time:
-        return np.unique(dataset.groups, return_inverse=True)[1]
-    if timeline is not None:
-        times = timeline.end
-    elif overlap is None:
-        return np.arange(len(dataset))
-    elif overlap.series.max() + 1 >= _LEAST_UNITS:
-        return overlap.series
-    else:
-        times = overlap.start
-    distinct, place = np.unique(times, return_inverse=True)
-    return np.asarray(place * min(_TIME_BLOCKS, len(distinct)) // len(distinct))
+    units, _ = dataset.independent_units(_LEAST_UNITS)
+    return Targets(y_of(dataset, classes), bool(dataset.classes), units, dataset.forecast)
 
 
 def require_learnable(dataset: Dataset) -> None:

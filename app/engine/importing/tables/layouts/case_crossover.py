@@ -1,17 +1,21 @@
 """Case-crossover samples: the run-up to each event, beside run-ups to nothing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from ....common.errors import InputError
-from ....common.progress import Progress
-from ...data.recipe import Windows
-from ...utils.arrays import Array
-from .align import Events, Panel
-from .resample import STEP_DAYS, Steps
-from .windows import Cuts
+from .....common.errors import InputError
+from .....common.progress import Progress
+from ....data.dataset import Timeline
+from ....data.recipe import Windows
+from ....utils.arrays import Array
+from ..align import Events, Panel
+from ..resample import STEP_DAYS, Steps
+from ..windows import Cuts
+from .series import SeriesLayout
+from .sliding import SlidingWindows
 
 CASE, CONTROL = "case", "control"
 
@@ -19,7 +23,35 @@ _FARTHEST_YEARS = 10
 _LEEWAY_WEEKS = (0, 1, -1)
 
 
-def crossover(
+class CaseCrossover(SlidingWindows):
+    """To predict, every window is a candidate, so they simply slide."""
+
+    joins_sites, usual_length, usual_quantile = False, 20, 0.95
+
+    def purpose(self, panel: Panel) -> str:
+        return f"An event is “{panel.target_name}” above {self.windows.threshold:g}, {self.ahead}."
+
+    def timeline(self, panel: Panel, cuts: Cuts, runs: Array) -> Timeline | None:
+        timeline = SeriesLayout.timeline(self, panel, cuts, runs)
+        return timeline and replace(timeline, kind="matched" if self._sets(panel) else "recording")
+
+    def groups(self, panel: Panel, cuts: Cuts) -> Array | None:
+        return cuts.sets if self._sets(panel) else super().groups(panel, cuts)
+
+    def outcomes(self, targets: Array | None) -> Array | None:
+        return targets
+
+    def cut(self, panel: Panel, runs: Array, progress: Progress) -> Cuts:
+        if self.job.predicting:
+            return replace(super().cut(panel, runs, progress), targets=None)
+        return _matched(panel, runs, self.windows, self.job.notes, progress)
+
+    def _sets(self, panel: Panel) -> bool:
+        """With several sites, it is the sites that are held out."""
+        return len(panel.names) == 1 and not self.job.predicting
+
+
+def _matched(
     panel: Panel, runs: Array, windows: Windows, notes: list[str], progress: Progress
 ) -> Cuts:
     """Neither a case's window nor a control's holds an event, so both start from a quiet time."""

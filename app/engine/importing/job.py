@@ -1,0 +1,14 @@
+"""One run of a recipe."""
+
+from dataclasses import dataclass, field
+
+from ..data.recipe import Recipe
+from ..data.targets import Task
+
+
+@dataclass(frozen=True)
+class ImportJob:
+    recipe: Recipe
+    task: Task | None = None
+    predicting: bool = False  # the samples are for a trained model, so need no targets
+    notes: list[str] = field(default_factory=list)  # what the user should know, as it is found

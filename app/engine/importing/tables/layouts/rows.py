@@ -1,0 +1,68 @@
+"""Tables in which each row is a whole sample: hr_1, hr_2… bp_1, bp_2…."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from .....common.errors import InputError
+from .....common.progress import Progress
+from ....data.dataset import Dataset
+from ....utils.arrays import Array
+from ..align import main_part
+from ..features import finished_samples
+from ..join import INPUTS, Part, neutral_codes
+from .base import SampleLayout
+
+_NUMBERED = re.compile(r"(.*?)[\s_.-]*(\d+)\D{0,5}")
+
+
+def numbered_columns(names: Iterable[str]) -> dict[str, dict[int, str]]:
+    """By variable, the column of each time point."""
+    variables: dict[str, dict[int, str]] = {}
+    for name in names:
+        if match := _NUMBERED.fullmatch(name):
+            variables.setdefault(match[1] or "value", {})[int(match[2])] = name
+    return variables
+
+
+class OnePerRow(SampleLayout):
+    looks_ahead = False
+
+    def samples(self, parts: Sequence[Part], progress: Progress) -> Dataset:
+        job, part = self.job, main_part(parts)
+        values, variables = _values(part)
+        name = part.columns.one("target")
+        targets = part.values(name) if name and part.table.find(name) else None
+        kept = self.usable(values, targets)
+        groups = None if part.subjects is None else part.subjects.texts[kept]
+        files = groups if job.predicting and part.named_by_files else None
+        if groups is not None and part.named_by_files and not job.recipe.file_names:
+            groups = neutral_codes(groups)
+        rows = np.char.mod("row %d", part.table.frame.index.to_numpy()[kept])
+        return finished_samples(
+            values[kept],
+            variables,
+            {name: part.values(name)[kept] for name in part.columns.having("static")},
+            job,
+            targets=self.outcomes(None if targets is None else targets[kept]),
+            sample_names=rows if groups is None else groups + " " + rows,
+            groups=groups,
+            files=files,
+        )
+
+
+def _values(part: Part) -> tuple[Array, list[str]]:
+    names = part.columns.having(*INPUTS)
+    variables = numbered_columns(names)
+    if sum(map(len, variables.values())) < len(names) or not names:
+        raise InputError(
+            "With one sample per row, every input's name must end in its time point, as in hr_1, "
+            "hr_2. Rename the others, or make them static."
+        )
+    points = sorted({point for columns in variables.values() for point in columns})
+    values = np.full((len(part.table), len(points), len(variables)), np.nan)
+    for variable, columns in enumerate(variables.values()):
+        for point, name in columns.items():
+            values[:, points.index(point), variable] = part.numbers(name)
+    return values, list(variables)

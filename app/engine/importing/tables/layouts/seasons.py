@@ -1,0 +1,64 @@
+"""One sample for each year of each series."""
+
+import numpy as np
+
+from .....common.errors import InputError
+from .....common.progress import Progress
+from ....utils.arrays import Array
+from ..align import Panel, gathered
+from ..datetimes import as_dates, month_ends
+from ..join import is_known
+from ..resample import stamps_in_words
+from ..windows import Cuts
+from .series import SeriesLayout
+
+
+class Seasons(SeriesLayout):
+    joins_sites = True
+
+    def purpose(self, panel: Panel) -> str:
+        how = self.windows.summary
+        return f"The target is the {how} of “{panel.target_name}” over the rest of the season."
+
+    def moments(self, panel: Panel, cuts: Cuts) -> Array:
+        return stamps_in_words(panel.steps.stamps[cuts.first], panel.steps).astype("U4")
+
+    def cut(self, panel: Panel, runs: Array, progress: Progress) -> Cuts:
+        """Each year's first steps; the target is combined over the rest of that year."""
+        steps, windows = panel.steps, self.windows
+        if steps.clock != "date":
+            raise InputError(
+                "Seasons need dates. Choose a date column, or year and week, as the time."
+            )
+        months = as_dates(steps.stamps).astype("datetime64[M]").astype(int)
+        year = (months - windows.first_month + 1) // 12
+        begins = (np.diff(year, prepend=year[0] - 1) != 0) | (np.diff(steps.series, prepend=-1) > 0)
+        season, first = begins.cumsum() - 1, np.flatnonzero(begins)
+        final, last = np.append(first[1:], len(steps)) - 1, first + windows.length - 1
+        opening = month_ends(12 * year[first] + windows.first_month - 2) + 1
+        whole = (steps.stamps[first] - opening < 1.5 * steps.spacing) & (last <= final)
+        whole &= runs[np.minimum(last, final)] <= first
+        if not whole.any():
+            raise InputError(
+                f"No season has {windows.length} unbroken steps from the start of month "
+                f"{windows.first_month}. Choose a later first month or a shorter window."
+            )
+        targets = None
+        if panel.target is not None:
+            counted = (np.arange(len(steps)) >= (last + windows.horizon)[season]) & is_known(
+                panel.target
+            )
+            targets = gathered(
+                panel.target, np.where(counted, season, -1), len(first), windows.summary
+            )
+            seen = (
+                gathered(steps.stamps, np.where(counted, season, -1), len(first), "max") - opening
+            )
+            if counted.any():
+                # Where the data end before the counts usually do, the season is not over yet.
+                running = np.diff(steps.series[first], append=-1) != 0
+                running &= steps.stamps[final] - opening < np.nanmedian(seen) - 1.5 * steps.spacing
+                targets = np.where(running, "" if targets.dtype.kind == "U" else np.nan, targets)
+        return Cuts(first, last, month_ends(12 * year[first] + windows.first_month + 10), targets)[
+            whole
+        ]
