@@ -13,7 +13,8 @@ from .engine.data.dataset import Dataset
 from .engine.data.make_dataset import make_dataset
 from .engine.data.targets import Task
 from .engine.model.model import Prediction
-from .engine.model.stages import fit_model, partial_fit
+from .engine.model.pipeline import fit_model
+from .engine.model.stages import partial_fit
 from .engine.snn.settings import Settings
 from .engine.storage.model_file import save_model
 from .engine.storage.settings_file import read_settings

@@ -15,8 +15,9 @@ from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.evaluation.cross_validation import evaluate, plan_validation
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
 from neucube_gui.engine.importing.load import read_dataset
-from neucube_gui.engine.model import stages
+from neucube_gui.engine.model.pipeline import Pipeline, fit_model
 from neucube_gui.engine.snn.settings import Settings
+from neucube_gui.engine.snn.wiring.base import wiring_of
 from neucube_gui.engine.workflow.warm_up import warm_up
 
 SEEDS = (0, 1, 2)
@@ -33,12 +34,12 @@ def minirocket(dataset, tests, seeds):
 def ablation(train, test, seed):
     settings = Settings.of(changes={"seed": seed})
     start = time.perf_counter()
-    said = stages.fit_model(train, settings).predict(test).answers
+    said = fit_model(train, settings).predict(test).answers
     took = time.perf_counter() - start
-    wired = stages.initialise(stages.encode(train, settings), settings)
-    at_random = stages.train_cube(wired, settings.changed({"learning.rule": "random"}))
-    controls = (at_random, wired, stages.without_cube(wired))
-    answers = [said, *(stages.train_readout(c, settings).predict(test).answers for c in controls)]
+    pipeline = Pipeline(train, settings)
+    controls = [settings.changed(each) for each in wiring_of(settings).controls.values()]
+    models = [*(pipeline.under(each).model() for each in controls), pipeline.model(cube=False)]
+    answers = [said, *(model.predict(test).answers for model in models)]
     return [*((each == test.targets).mean() for each in answers), took]
 
 

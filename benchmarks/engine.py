@@ -68,7 +68,7 @@ def ours(precision, brian2, brian2_spikes):
     assert (model.predict(data[numbers[1]]).answers.astype(float) == workload["predictions"]).all()
 
     def learn():
-        train_m1(untrained, spikes[:30], 0.01, 1, 0, np.random.default_rng(0))
+        train_m1(untrained, spikes[:30], settings.learning, np.random.default_rng(0))
 
     with threads(1):
         alone, learning = seconds(lambda: simulate(cube, spikes), REPEATS), seconds(learn, REPEATS)

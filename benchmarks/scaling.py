@@ -15,7 +15,7 @@ from neucube_gui.common.progress import SILENT
 from neucube_gui.engine.analysis.importance import find_importance
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.evaluation.cross_validation import evaluate
-from neucube_gui.engine.model.stages import fit_model
+from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.studies.early_prediction import study_earliness
 from neucube_gui.engine.studies.permutation import permutation_test

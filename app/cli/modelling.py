@@ -11,7 +11,8 @@ from ..engine.evaluation.executors import workers_at
 from ..engine.evaluation.fit_and_score import Comparison
 from ..engine.importing.load import read_for_prediction
 from ..engine.importing.load_labelled import read_as_class, read_labelled
-from ..engine.model.stages import fit_model, partial_fit
+from ..engine.model.pipeline import fit_model
+from ..engine.model.stages import partial_fit
 from ..engine.readers.m1_mat import read_structs
 from ..engine.reporting import summaries
 from ..engine.reporting.prediction_tables import (
@@ -24,6 +25,7 @@ from ..engine.reporting.prediction_tables import (
 from ..engine.storage.m1.cube import M1_SUFFIXES, m1_model
 from ..engine.storage.model_file import is_model_file, load_model, save_model
 from ..engine.storage.settings_file import save_settings
+from ..engine.storage.study_file import is_study_file, load_study
 from ..engine.studies.permutation import permutation_test
 from ..engine.workflow.workflow import Workflow
 from .options import (
@@ -40,7 +42,9 @@ _COMPARISONS = {comparison.name.lower(): comparison for comparison in Comparison
 
 
 def add_commands(commands: Any) -> None:
-    inspect = add_command(commands, "inspect", _inspect, "show what was read", "data")
+    inspect = add_command(
+        commands, "inspect", _inspect, "show what data, a model or a study hold", "data"
+    )
     add_import_options(inspect)
     inspect.add_argument(
         "--save-recipe", dest="output", type=Path, metavar="FILE", help="to edit, or for --recipe"
@@ -81,7 +85,26 @@ def add_commands(commands: Any) -> None:
         parser.add_argument("-o", "--output", type=Path, metavar=name, help=help, required=not help)
 
 
+def _inspect_saved(options: argparse.Namespace, path: Path) -> None:
+    if options.output or len(options.data) > 1:
+        raise InputError(f"“{path.name}” is not data. Name it alone, without --save-recipe.")
+    kind = "study" if is_study_file(path) else "model"
+    flow = load_study(path).workflow if kind == "study" else Workflow.of_model(load_model(path))
+    (verdict, basis), lines = summaries.describe_score(flow), summaries.describe_workflow(flow)
+    facts: dict[str, Any] = {"kind": kind, "verdict": verdict, "variables": flow.variables}
+    if (model := flow.model) is not None:
+        facts |= {"classes": model.classes, "time_points": model.time_points}
+        facts |= {"sampling_rate": model.sampling_rate, "choices": model.choices}
+    if flow.dataset is not None:
+        facts |= summaries.data_facts(flow.dataset)
+        lines += ["", *filter(None, (verdict, basis))]
+    show(options, facts | {"settings": flow.settings.model_dump(mode="json")}, lines)
+
+
 def _inspect(options: argparse.Namespace) -> None:
+    if is_study_file(path := options.data[0]) or is_model_file(path):
+        _inspect_saved(options, path)
+        return
     dataset = read_data(options)
     if options.output:
         if dataset.recipe is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from .errors import InputError, listing
 
@@ -39,6 +39,11 @@ class Setting:
     zero: str = ""  # what 0 means, where it is special
     search: tuple[float, float] | None = None  # the range that the optimiser proposes
 
+    def chosen(self, value: str) -> str:
+        if value not in self.choices:
+            raise ValueError(f"it should be one of {listing(self.choices, 12)}")
+        return value
+
     def applies(self, settings: SettingsGroup) -> bool:
         return all(settings.value(path) in values for path, values in self.when.items())
 
@@ -47,6 +52,8 @@ def setting(default: Any, title: str, help: str, *limits: float, **details: Any)
     declared = Setting(title, help, *limits, **details)  # type: ignore[arg-type]
     info = Field(default, ge=declared.low, le=declared.high)
     info.metadata.append(declared)
+    if "choices" in details:
+        info.metadata.append(AfterValidator(declared.chosen))
     return info
 
 

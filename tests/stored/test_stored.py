@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.model_file import load_model
 from neucube_gui.engine.storage.study_file import load_study
-from neucube_gui.engine.workflow.workflow import EARLINESS, PERMUTATION, SEARCH, STABILITY, State
+from neucube_gui.engine.workflow.workflow import State
 
 HERE = Path(__file__).parent
 VERSIONS = [1]
@@ -30,7 +30,7 @@ def test_studies_of_every_version_open_whole(user, version):
     flow = user.workflow
     assert not user.error_message and all(flow.state(step) == State.DONE for step in Step)
     assert flow.dataset.recipe is not None and flow.dataset.timeline.dates is not None
-    assert all(flow.finding(name) for name in (EARLINESS, PERMUTATION, SEARCH, STABILITY))
+    assert all(map(flow.current, (flow.earliness, flow.permutation, flow.search, flow.stability)))
     assert user.window.workbench.cube.content.currentText() == "Activation level"
     assert_allclose(
         flow.model.predict(flow.new_samples.dataset).outputs,

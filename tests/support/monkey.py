@@ -22,9 +22,9 @@ from PySide6.QtWidgets import (
 
 from neucube_gui.engine.evaluation.cross_validation import evaluate
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
-from neucube_gui.engine.model.stages import fit_model
+from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.storage.model_file import save_model
-from neucube_gui.engine.workflow.workflow import TUNING, Workflow
+from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.cube.view import CubeView
 from neucube_gui.views.panels.neuron_grid import NeuronGrid
 
@@ -161,7 +161,10 @@ class Monkey:
         ):
             return
         assert page.verdict.text() == shown.verdict
-        if not workflow.finding(TUNING) and self._verified != (id(shown), workflow.settings):
+        if not workflow.current(workflow.tuning) and self._verified != (
+            id(shown),
+            workflow.settings,
+        ):
             self._verified, self.checked = (id(shown), workflow.settings), self.checked + 1
             fresh = evaluate(workflow.dataset, workflow.settings, Comparison.NONE)
             np.testing.assert_array_equal(fresh.model.outputs, shown.model.outputs)

@@ -26,7 +26,7 @@ def test_random_use_breaks_nothing(user, tmp_path, caplog):
 @pytest.mark.parametrize("step", GROUPS, ids=lambda step: step.name)
 def test_every_step_can_be_cancelled_and_then_run(step, preset):
     flow = Workflow(wave_dataset(), small(preset)).run(Step.VALIDATE)
-    before = dict(flow.outcomes)
+    before = flow.results
 
     def stop(gain, label):
         if gain:
@@ -34,7 +34,7 @@ def test_every_step_can_be_cancelled_and_then_run(step, preset):
 
     with pytest.raises(Cancelled):
         flow.run(step, Progress(stop))
-    assert all(flow.outcomes[name] is outcome for name, outcome in before.items())
+    assert list(map(id, flow.results)) == list(map(id, before))
     assert flow.run(step).run(Step.VALIDATE).evaluation.verdict == flow.evaluation.verdict
 
 

@@ -157,7 +157,7 @@ def test_learning_can_be_watched_step_by_step(trained):
     assert "step 40." in cube.view.scene.note
     trained.choose(cube.pace, "Continuous")
     trained.wait()
-    assert_array_equal(trained.workflow.value(Step.TRAIN_CUBE).cube.weight, weights)
+    assert_array_equal(trained.workflow.learning.value.cube.weight, weights)
 
 
 def test_cancelling_an_error_or_closing_leaves_the_result_whole(trained, tmp_path):
@@ -169,13 +169,13 @@ def test_cancelling_an_error_or_closing_leaves_the_result_whole(trained, tmp_pat
     trained.window.session.edit("cube.grid", [1, 1, 2])
     trained.click("Run all")
     trained.wait()
-    assert "too few" in trained.error_message and trained.workflow.outcomes is before.outcomes
+    assert "too few" in trained.error_message and trained.workflow.shares_results(before)
     trained.window.session.edit("cube.grid", [6, 6, 6])
     pause_in_training(trained)
     trained.next_answer("Discard")
     assert trained.window.close()
     pause(50)
-    assert trained.workflow.outcomes is before.outcomes
+    assert trained.workflow.shares_results(before)
 
 
 def test_the_cube_turns_zooms_and_moves(trained):

@@ -1,7 +1,7 @@
 """Early prediction, personal models, teaching and the optimiser, by clicks."""
 
 from neucube_gui.engine.model.steps import Step
-from neucube_gui.engine.workflow.workflow import SEARCH, State, Workflow
+from neucube_gui.engine.workflow.workflow import State, Workflow
 from neucube_gui.views.widgets.theme import BLUE
 from support.samples import opposite_cohorts, small, waves, write_folder
 from support.user import cells, count_like
@@ -75,7 +75,7 @@ def test_the_optimiser_stops_resumes_and_hands_over_its_settings(loaded):
     assert not dialog.verdict.text() and not dialog.use.isEnabled()
     loaded.click("Resume", dialog)
     loaded.wait()
-    result = loaded.workflow.finding(SEARCH)
+    result = loaded.workflow.current(loaded.workflow.search)
     assert len(cells(dialog.table)) == 31 and "cube.refractory" not in result.trials[0].values
     assert [row[0] for row in cells(dialog.scores)][:3] == ["NeuCube", "95% interval", "untuned"]
     loaded.click("Use these settings", dialog)

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from neucube_gui.engine.model.steps import Step
-from neucube_gui.engine.workflow.workflow import EARLINESS, State
+from neucube_gui.engine.workflow.workflow import State
 from support.samples import waves
 
 
@@ -35,7 +35,9 @@ def test_a_study_keeps_data_settings_results_and_views(trained, folder, tmp_path
     assert all(after.state(step) == State.DONE for step in Step)
     assert_array_equal(after.dataset.values, before.dataset.values)
     assert_array_equal(after.evaluation.model.outputs, before.evaluation.model.outputs)
-    assert_array_equal(after.finding(EARLINESS).scores, before.finding(EARLINESS).scores)
+    assert_array_equal(
+        after.current(after.earliness).scores, before.current(before.earliness).scores
+    )
     assert bench.cube.view.scene is not None
     assert trained.window.close()  # without asking
 

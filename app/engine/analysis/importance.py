@@ -12,7 +12,7 @@ from ..evaluation.cross_validation import plan_validation
 from ..evaluation.fit_and_score import in_classes
 from ..evaluation.splits import Fold
 from ..model.model import points_in
-from ..model.stages import fit_model
+from ..model.pipeline import fit_model
 from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly

@@ -14,13 +14,15 @@ from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.montage import Brain
-from ..model.model import Encoder, Model, points_in
+from ..model.model import Model, points_in
 from ..model.stages import Encoded, encoded_for
+from ..snn.encoders.base import Encoder
 from ..snn.settings import Settings
 from ..snn.simulator.kernel import CHUNK
 from ..snn.simulator.network import Cube
 from ..snn.simulator.run import simulate
 from ..snn.spikes import Activity
+from ..snn.wiring.base import wiring_of
 from ..utils.arrays import Array
 from ..utils.parallel import parallel_map
 from .anatomy import anatomy_of, region_name
@@ -121,7 +123,7 @@ class CubeInspector:
             values = (
                 abs(cube.weight) if basis == "weight" else self.emitted(progress).sum(0)[cube.pre]
             )
-            return graph_of(cube, values, twins=self.settings.cube.wiring != "m1")
+            return graph_of(cube, values, twins=wiring_of(self.settings).counts_twins)
 
         return self.remembered(("graph", basis), build)
 

@@ -1,22 +1,22 @@
 """Repeats the findings with other seeds, so that no accident of wiring is taken for a result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
 import numpy as np
 
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..model import stages
+from ..model.pipeline import Pipeline
 from ..snn.settings import Settings
 from ..snn.wiring.graph_matching import correlations
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
 from .class_contrast import contrast_classes
 from .importance import find_importance
-from .inspector import CubeInspector
+from .inspector import Basis, CubeInspector
 
-VARIABLES, TIMES = "Importance of variables", "Importance of times"
+VARIABLES, TIMES = "variables", "times"
 SEEDS = 3
 _STABLE, _PARTLY = 0.8, 0.5
 
@@ -24,6 +24,7 @@ _STABLE, _PARTLY = 0.8, 0.5
 @stored("stability")
 @dataclass(frozen=True)
 class StabilityResult(ReadOnly):
+    key: str
     title: str
     unit: str
     names: tuple[str, ...]
@@ -69,12 +70,10 @@ def repeat_findings(
         for n in range(seeds)
     ]
     return tuple(
-        StabilityResult(
-            same[0].title,
-            same[0].unit,
-            same[0].names,
-            np.array([one.values for one in same]),
-            None if same[0].untrained is None else np.array([one.untrained for one in same]),
+        replace(
+            same[0],
+            values=np.array([one.values for one in same]),
+            untrained=None if same[0].untrained is None else np.array([r.untrained for r in same]),
         )
         for same in zip(*runs, strict=True)
     )
@@ -86,34 +85,29 @@ def _findings(dataset: Dataset, settings: Settings, progress: Progress) -> list[
     target = dataset.values.shape[1] - 1 + dataset.forecast.horizon if dataset.forecast else None
     times = tuple(dataset.time_axis.span(start, stop, target) for start, stop in spans)
     findings = [
-        StabilityResult(VARIABLES, "Rise in error", names, importance.variables),
-        StabilityResult(TIMES, "Rise in error", times, importance.windows),
+        StabilityResult(
+            VARIABLES, "Importance of variables", "Rise in error", names, importance.variables
+        ),
+        StabilityResult(TIMES, "Importance of times", "Rise in error", times, importance.windows),
     ]
     progress = progress.part(0.2, "Repeating the network analysis")
-    wired = stages.initialise(stages.encode(dataset, settings), settings, progress.part(0.2))
-    trained = stages.train_cube(wired, settings, progress.part(0.4))
+    pipeline = Pipeline(dataset, settings)
+    trained, wired = pipeline.trained(progress.part(0.6)), pipeline.wired()
     after, before = (CubeInspector(w.cube, names, settings, w.encoded) for w in (trained, wired))
     pairs = tuple(f"{one} – {other}" for one, other in combinations(names, 2))
     upper = np.triu_indices(len(names), 1)
-    for basis, words in (("weight", "weight"), ("spike", "spikes")):
-        now, then = after.clusters(basis), before.clusters(basis)  # type: ignore[arg-type]
-        findings.append(
-            StabilityResult(
-                f"Cluster sizes by {words}", "Share of neurons", names, now.shares, then.shares
-            )
-        )
+    bases: dict[Basis, str] = {"weight": "weight", "spike": "spikes"}
+    for basis, words in bases.items():
+        now, then = after.clusters(basis), before.clusters(basis)
+        sizes = (f"Cluster sizes by {words}", "Share of neurons", names)
+        findings.append(StabilityResult(f"clusters.{basis}", *sizes, now.shares, then.shares))
         if pairs:
-            title = f"Interactions by {words}"
-            findings.append(
-                StabilityResult(
-                    title, "Total interaction", pairs, now.total[upper], then.total[upper]
-                )
-            )
+            links = (f"Interactions by {words}", "Total interaction", pairs)
+            totals = (now.total[upper], then.total[upper])
+            findings.append(StabilityResult(f"interactions.{basis}", *links, *totals))
     if len(dataset.classes) > 1:
         first, second = dataset.classes[:2]
         contrast = contrast_classes(wired, settings, (first, second), progress.part(0.4))
-        title = f"Difference between {first} and {second}"
-        findings.append(
-            StabilityResult(title, "Summed difference in weight", names, contrast.by_variable)
-        )
+        title, unit = f"Difference between {first} and {second}", "Summed difference in weight"
+        findings.append(StabilityResult("contrast", title, unit, names, contrast.by_variable))
     return findings

@@ -15,6 +15,8 @@ from .time_axis import TimeAxis
 
 _PER_SAMPLE = ("values", "sample_names", "targets", "groups", "clusters", "files")
 
+_HORIZONS_A_BLOCK = 5
+
 Design = Literal["forecast", "matched", "subjects", "recording", "samples"]
 
 
@@ -154,10 +156,13 @@ class Dataset(ReadOnly):
             return np.unique(self.clusters, return_inverse=True)[1], name
         if self.timeline is None and design != "recording":
             return samples, "samples"
-        # About 2 sqrt(n) runs of neighbouring times, so that each outlasts short-lived dependence.
         times = samples if self.timeline is None else self.timeline.end
         distinct, place = np.unique(times, return_inverse=True)
-        return place * round(2 * np.sqrt(len(distinct))) // len(distinct), "time blocks"
+        # Each block outlasts short-lived dependence, and the errors that forecasts share.
+        count = round(2 * np.sqrt(len(distinct)))
+        if self.forecast is not None:
+            count = min(count, max(4, np.ptp(times) // (_HORIZONS_A_BLOCK * self.forecast.horizon)))
+        return place * count // len(distinct), "time blocks"
 
     def first_points(self, points: int) -> "Dataset":
         if points >= self.values.shape[1]:

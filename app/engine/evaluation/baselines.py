@@ -7,7 +7,7 @@ from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array
 
 LARGEST_CLASS, MEAN, LAST_VALUE, CALENDAR = "largest class", "mean", "last value", "calendar"
-NO_CUBE, NO_STDP = "no cube", "no STDP"
+NO_CUBE = "no cube"
 
 _YEAR = 365.2425
 

@@ -1,21 +1,22 @@
 """Trains and tests one fold. Nothing is carried into it from any other."""
 
-from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
 
 from ...common.progress import Progress
 from ..data.dataset import Dataset
-from ..model import stages
 from ..model.model import Prediction
+from ..model.pipeline import Pipeline
+from ..snn.readouts.base import readout_of
 from ..snn.settings import Settings
+from ..snn.wiring.base import wiring_of
 from ..utils.arrays import Array
 from .baseline_models import classical_baselines
-from .baselines import NO_CUBE, NO_STDP, simple_baselines
+from .baselines import NO_CUBE, simple_baselines
 from .splits import Fold
 
-MODEL, NO_RECURRENCE = "NeuCube", "no recurrence"
+MODEL = "NeuCube"
 
 
 class Comparison(IntEnum):
@@ -30,31 +31,23 @@ def run_fold(
     dataset: Dataset, fold: Fold, settings: Settings, comparison: Comparison, progress: Progress
 ) -> dict[str, Array]:
     """The outputs of the model and of each baseline for the fold's test samples."""
-    train, test = dataset[fold[0]], dataset[fold[1]]
-    own = progress.part(0.4 if comparison == Comparison.ALL else 1)
+    pipeline, test = Pipeline(dataset[fold[0]], settings), dataset[fold[1]]
+    own, length = progress.part(0.4 if comparison == Comparison.ALL else 1), tested_length(settings)
 
-    def tested(wired: stages.CubeState, share: Progress) -> Array:
-        heard = replace(wired, encoded=for_readout(wired.encoded, settings))
-        model = stages.train_readout(heard, settings, share.part(0.8))
-        prediction = model.predict(test, tested_length(settings), share.part(0.2))
-        return in_classes(prediction, dataset.classes)
+    def tested(chosen: Settings, share: Progress, cube: bool = True) -> Array:
+        model = pipeline.under(chosen).model(share.part(0.9), readout_length(settings), cube)
+        return in_classes(model.predict(test, length, share.part(0.1)), dataset.classes)
 
-    wired = stages.initialise(
-        stages.encode(train, settings, own.part(0.1)), settings, own.part(0.1)
-    )
-    outputs = {MODEL: tested(stages.train_cube(wired, settings, own.part(0.3)), own.part(0.45))}
+    outputs = {MODEL: tested(settings, own.part(0.95))}
     if comparison >= Comparison.BASIC:
         outputs |= simple_baselines(dataset, *fold)
-        outputs[NO_CUBE] = tested(stages.without_cube(wired), own.part(0.05))
+        outputs[NO_CUBE] = tested(settings, own.part(0.05), cube=False)
     if comparison == Comparison.ALL:
-        if settings.cube.wiring == "m1":
-            outputs[NO_STDP] = tested(wired, progress.part(0.2))
-        else:
-            at_random = settings.changed({"learning.rule": "random"})
-            outputs[NO_STDP] = tested(stages.train_cube(wired, at_random), progress.part(0.1))
-            outputs[NO_RECURRENCE] = tested(wired, progress.part(0.1))
+        controls = wiring_of(settings).controls
+        for name, changes in controls.items():
+            outputs[name] = tested(settings.changed(changes), progress.part(0.2 / len(controls)))
         found = classical_baselines(
-            train, test, tested_length(settings), settings.seed, progress.part(0.4)
+            pipeline.dataset, test, length, settings.seed, progress.part(0.4)
         )
         outputs |= {name: in_classes(p, dataset.classes) for name, p in found.items()}
     return outputs
@@ -63,12 +56,12 @@ def run_fold(
 def tested_length(settings: Settings) -> float:
     """Only M1's readout is given more of a test sample than it learned from, as M1 allows."""
     asked, learned = settings.validation.length, settings.encoding.training_length
-    return asked if asked and (asked < learned or settings.readout.method == "desnn") else learned
+    return asked if asked and (asked < learned or readout_of(settings).keeps_length) else learned
 
 
-def for_readout(encoded: stages.Encoded, settings: Settings) -> stages.Encoded:
-    """The readout learns from as much of each sample as it will be tested on; M1's does not."""
-    return encoded if settings.readout.method == "desnn" else encoded.first(tested_length(settings))
+def readout_length(settings: Settings) -> float:
+    """A readout learns from as much of each sample as it will be tested on; M1's does not."""
+    return 1 if readout_of(settings).keeps_length else tested_length(settings)
 
 
 def in_classes(prediction: Prediction, classes: tuple[str, ...]) -> Array:

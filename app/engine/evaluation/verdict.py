@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ..snn.wiring.base import NO_RECURRENCE, NO_STDP
 from ..utils.arrays import Array
-from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE, NO_STDP
-from .fit_and_score import MODEL, NO_RECURRENCE
+from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE
+from .fit_and_score import MODEL
 from .metrics import Scorer, format_score, interval, main_score_name
 
 GLOBAL, UNTUNED = "global model", "untuned"

@@ -8,8 +8,7 @@ from ...common.errors import DamageError, InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.recipe import Recipe
-from ..snn.encoders.m1 import M1Encoder
-from ..snn.encoders.population import PopulationEncoder
+from ..snn.encoders.base import Encoder
 from ..snn.readouts.base import Readout, transform
 from ..snn.settings import Settings
 from ..snn.simulator.kernel import CHUNK
@@ -18,12 +17,12 @@ from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
 from ..utils.stored import stored
 
-Encoder = M1Encoder | PopulationEncoder
-
 
 @stored("prediction")
 @dataclass(frozen=True)
 class Prediction(ReadOnly):
+    """What a model says of some samples."""
+
     outputs: Array  # samples x classes of probabilities, or one column of values
     classes: tuple[str, ...]
 
@@ -35,9 +34,20 @@ class Prediction(ReadOnly):
         return self.outputs[:, 0]
 
 
+@stored("score_card")
+@dataclass(frozen=True)
+class ScoreCard:
+    """How a model's settings scored in validation, and on what."""
+
+    verdict: str
+    method: str
+
+
 @stored("model")
 @dataclass(frozen=True)
 class Model:
+    """A trained encoder, cube and readout. It holds no recordings."""
+
     settings: Settings
     variables: tuple[str, ...]
     named: bool
@@ -49,9 +59,11 @@ class Model:
     readout: Readout
     choices: tuple[str, ...]  # what was decided from the data, in words
     recipe: Recipe | None = None
+    added_samples: int = 0  # learned by the readout later, and so in no validation
+    score: ScoreCard | None = None
 
     def __post_init__(self) -> None:
-        if not len(self.variables) == len(self.encoder.typical) == len(self.cube.input_neurons):
+        if (len(self.encoder.lines), len(self.variables)) != self.cube.line_neurons.shape:
             raise DamageError("the model's parts do not agree")
 
     def predict(

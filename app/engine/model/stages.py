@@ -5,33 +5,31 @@ from functools import cached_property
 
 import numpy as np
 
-from ...common.errors import listing
+from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.make_dataset import with_task
-from ..snn.encoders.m1 import M1Encoder
-from ..snn.encoders.population import PopulationEncoder
-from ..snn.plasticity.delayed_stdp import train_delayed
-from ..snn.plasticity.m1_stdp import train_m1
+from ..snn.encoders.base import Encoder
 from ..snn.plasticity.reward import MOST_SAMPLES
 from ..snn.plasticity.thresholds import CALIBRATION_SAMPLES, calibrated, drawn
-from ..snn.readouts.base import Bins, Features, transform
-from ..snn.readouts.choose import bins_for, fit_readout
-from ..snn.readouts.linear import RidgeReadout
-from ..snn.readouts.targets import require_learnable, targets_of
+from ..snn.readouts.base import Bins, Features, Readout, Targets, readout_of, transform
+from ..snn.readouts.targets import targets_of
+from ..snn.registry import ENCODERS
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
 from ..snn.simulator.observer import Observer
 from ..snn.spikes import Spikes
-from ..snn.wiring.delayed import population_members, wire_delayed
+from ..snn.wiring.base import wiring_of
+from ..snn.wiring.no_cube import input_neurons_only
 from ..snn.wiring.placement import lay_out
-from ..snn.wiring.small_world import wire_m1
 from ..utils.arrays import Array
 from ..utils.memory import require_memory
 from ..utils.parallel import plain_blas
 from ..utils.stored import stored
 from .memory_estimate import require_room
-from .model import Encoder, Model, shortened
+from .model import Model, shortened
+
+_REWARDED = "STDP was guided by a reward: how much each spike helped to tell the classes apart."
 
 
 @stored("encoded")
@@ -67,6 +65,9 @@ class CubeState:
     untrained: Cube
     choices: tuple[str, ...]
 
+    def first(self, share: float) -> "CubeState":
+        return replace(self, encoded=self.encoded.first(share))
+
 
 @plain_blas()
 def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Encoded:
@@ -74,11 +75,7 @@ def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) ->
     progress = progress.part(1, "Encoding")
     progress.advance(0)
     time_points = int(dataset.lengths.max())
-    encoder: Encoder
-    if settings.encoding.method == "population":
-        encoder = PopulationEncoder.fit(dataset, settings.encoding)
-    else:
-        encoder = M1Encoder.fit(dataset.values, settings.encoding, dataset.variables)
+    encoder = ENCODERS.kind(settings.encoding.method).fit(dataset, settings.encoding)
     progress.advance(0.5)
     visible = shortened(dataset, settings.encoding.training_length, time_points)
     spikes = encoder.encode(visible.values)
@@ -93,10 +90,7 @@ def initialise(encoded: Encoded, settings: Settings, progress: Progress = SILENT
     layout = lay_out(encoded.dataset, encoded.spikes, settings.cube, settings.random("layout"))
     progress.advance(0.5)
     spikes, random = encoded.spikes, settings.random("wiring")
-    if settings.cube.wiring == "m1":
-        cube = wire_m1(layout, spikes.counts.shape[2], settings.cube, random)
-    else:
-        cube = wire_delayed(layout, spikes, settings.cube, random)
+    cube = wiring_of(settings).connect(layout, spikes, encoded.encoder.lines, random)
     if (chosen := settings.cube).neuron == "probabilistic":
         cube = replace(
             cube,
@@ -118,52 +112,25 @@ def train_cube(
     progress: Progress = SILENT,
     observer: Observer | None = None,
 ) -> CubeState:
-    learning = settings.learning
-    if settings.cube.wiring != "m1":
-        share, random = progress.part(1, "Training the cube"), settings.random("learning")
-        dataset = wired.encoded.dataset
-        targets = targets_of(dataset) if dataset.classes else None
-        cube = train_delayed(
-            wired.cube, wired.encoded.spikes, targets, learning, random, share, observer
-        )
-        guided = (
-            "STDP was guided by a reward: how much each spike helped to tell the classes apart.",
-        )
-        return replace(wired, cube=cube, choices=wired.choices + guided * cube.rewarded)
-    cube = train_m1(
-        wired.cube,
-        wired.encoded.spikes,
-        learning.stdp_rate,
-        learning.rounds,
-        learning.long_distance,
-        settings.random("learning"),
-        progress.part(1, "Training the cube"),
-        observer,
-    )
+    dataset, share = wired.encoded.dataset, progress.part(1, "Training the cube")
+    targets = None if dataset.targets is None else targets_of(dataset)
+    cube = wiring_of(settings).train(wired.cube, wired.encoded.spikes, targets, share, observer)
     return replace(wired, cube=cube)
 
 
 def without_cube(wired: CubeState) -> CubeState:
-    """The control in which the readout hears the input spikes and nothing else."""
-    cube = wired.cube
-    if isinstance(wired.encoded.encoder, PopulationEncoder):
-        members = population_members(cube, wired.encoded.encoder.population)
-        return replace(wired, cube=members, untrained=members)
-    neurons = np.sort(cube.line_neurons.ravel())
-    bare = Cube.unwired(cube.positions[neurons], np.searchsorted(neurons, cube.line_neurons))
+    bare = input_neurons_only(wired.cube, wired.encoded.encoder)
     return replace(wired, cube=bare, untrained=bare)
 
 
 def observed_cube(trained: CubeState, settings: Settings) -> Cube:
-    return trained.untrained if settings.readout.method == "resnn" else trained.cube
+    return trained.untrained if readout_of(settings).reads == "untrained cube" else trained.cube
 
 
 def features_of(cube: Cube, encoded: Encoded, bins: Bins, progress: Progress = SILENT) -> Features:
+    numbers = bins.count + 1 if bins.soft else 4 * bins.count + 4  # of each neuron and sample
     require_memory(
-        4
-        * len(encoded.spikes)
-        * cube.size
-        * (bins.count + (1 if bins.soft else 3 * bins.count + 4)),
+        4 * len(encoded.spikes) * cube.size * numbers,
         f"The cube's activity for {len(encoded.spikes):,} samples",
         "Use fewer samples or a smaller cube.",
     )
@@ -171,27 +138,41 @@ def features_of(cube: Cube, encoded: Encoded, bins: Bins, progress: Progress = S
 
 
 def training_features(
-    trained: CubeState, bins: Bins, settings: Settings, progress: Progress = SILENT
-) -> Features:
-    cube, encoded = observed_cube(trained, settings), trained.encoded
-    features = features_of(cube, encoded, bins, progress)
-    if not (cube.rewarded and bins.soft):
-        return features
-    rows = np.sort(settings.random("unflattered").permutation(len(encoded.spikes))[:MOST_SAMPLES])
-    before = features_of(trained.untrained, encoded.of(rows), bins, progress.part(0))
-    return replace(features, pre_training_features=(rows, before.activity.counts))
+    trained: CubeState, settings: Settings, progress: Progress = SILENT
+) -> tuple[Features, Targets]:
+    cube, encoded, readout = observed_cube(trained, settings), trained.encoded, readout_of(settings)
+    if readout.classes_only and not encoded.dataset.classes:
+        raise InputError(
+            "This readout chooses among classes, but the targets are values. "
+            "Under Train classifier, choose the linear readout or one of the deSNNs readouts."
+        )
+    features = features_of(cube, encoded, readout.bins, progress)
+    if cube.rewarded and readout.bins.soft:
+        rows = np.sort(
+            settings.random("unflattered").permutation(len(encoded.spikes))[:MOST_SAMPLES]
+        )
+        before = features_of(trained.untrained, encoded.of(rows), readout.bins, progress.part(0))
+        features = replace(features, pre_training_features=(rows, before.activity.counts))
+    return features, targets_of(encoded.dataset)
+
+
+@plain_blas()
+def fit_readout(
+    features: Features, targets: Targets, settings: Settings, progress: Progress = SILENT
+) -> Readout:
+    return next(readout_of(settings).fit_each(features, [targets], settings.readout, progress))
 
 
 def train_readout(trained: CubeState, settings: Settings, progress: Progress = SILENT) -> Model:
     progress = progress.part(1, "Training the classifier")
     encoded, dataset = trained.encoded, trained.encoded.dataset
-    cube, targets = observed_cube(trained, settings), targets_of(dataset)
-    features = training_features(
-        trained, bins_for(settings.readout, targets), settings, progress.part(0.7)
-    )
-    readout = fit_readout(features, targets, settings.readout, progress.part(0))
+    features, targets = training_features(trained, settings, progress.part(0.7))
+    readout = fit_readout(features, targets, settings, progress.part(0))
     progress.advance(0.3)
-    choices = readout.choices(dataset.variables) if isinstance(readout, RidgeReadout) else ()
+    cube, choices = observed_cube(trained, settings), trained.choices
+    if cube.rewarded:
+        choices += (_REWARDED,)
+    choices = () if readout.reads == "values" else tuple(dict.fromkeys(choices))
     return Model(
         settings=settings,
         variables=dataset.variables,
@@ -202,7 +183,7 @@ def train_readout(trained: CubeState, settings: Settings, progress: Progress = S
         encoder=encoded.encoder,
         cube=cube,
         readout=readout,
-        choices=(*trained.choices, *choices),
+        choices=(*choices, *readout.choices(dataset.variables)),
         recipe=dataset.recipe,
     )
 
@@ -226,12 +207,6 @@ def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> 
         classes=model.classes + added,
         readout=model.readout.partial_fit(features, targets),
         choices=(*model.choices, note),
+        added_samples=model.added_samples + len(dataset),
+        score=None,
     )
-
-
-def fit_model(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
-    require_learnable(dataset)
-    encoded = encode(dataset, settings, progress.part(0.05))
-    wired = initialise(encoded, settings, progress.part(0.1))
-    trained = train_cube(wired, settings, progress.part(0.5))
-    return train_readout(trained, settings, progress.part(0.35))

@@ -1,4 +1,4 @@
-"""A methods paragraph, assembled from the settings that were really used."""
+"""A methods paragraph, made of what each fitted stage says of itself."""
 
 import numpy as np
 
@@ -7,43 +7,52 @@ from ...common.settings import declared_settings
 from ..evaluation.cross_validation import Evaluation
 from ..model.model import Model
 from ..snn.settings import Settings
+from ..snn.wiring.base import describe_learning, wiring_of
 
 
 def methods_paragraph(model: Model, evaluation: Evaluation) -> str:
-    settings, cube = model.settings, model.cube
-    synapses = np.count_nonzero(cube.weight)
-    guidance = "reward-modulated" if cube.rewarded else "unsupervised"
     split = evaluation.split[0].lower() + evaluation.split[1:]
-    baselines = ", ".join(result.name for result in evaluation.baselines)
-    return (
-        f"The data were modelled with NeuCube GUI {APP_VERSION}, an independent "
-        f"implementation of the NeuCube architecture. The {len(model.variables)} variables were "
-        f"encoded as spikes ({_listed(settings, 'encoding')}) and fed to a three-dimensional "
-        f"network of {cube.placed:,} spiking neurons with {synapses:,} synapses "
-        f"({_listed(settings, 'cube')}). The network learned by {guidance} "
-        "spike-timing-dependent plasticity "
-        f"({_listed(settings, 'learning')}), and a readout then learned the "
-        f"targets from its activity ({_listed(settings, 'readout')}). Validation used {split}. "
-        "Everything that depends on the data was fitted within each training fold. The 95% "
-        f"intervals come from a bootstrap over {evaluation.resampled}. Baselines on the same folds "
-        f"were: {baselines or 'none'}. The random seed was {settings.seed}."
-    )
+    sentences = [
+        f"The data were modelled with NeuCube GUI {APP_VERSION}, an independent implementation of "
+        "the NeuCube architecture.",
+        *describe_stages(model),
+        f"Validation used {split}.",
+        *evaluation.notes,
+        "Each fold's model was fitted to that fold's training samples alone.",
+    ]
+    if any(evaluation.model.intervals.values()):
+        sentences.append(f"The 95% intervals come from a bootstrap over {evaluation.resampled}.")
+    baselines = ", ".join(result.name for result in evaluation.baselines) or "none"
+    sentences.append(f"Baselines on the same folds were: {baselines}.")
+    return " ".join([*sentences, f"The random seed was {model.settings.seed}."])
+
+
+def describe_stages(model: Model) -> list[str]:
+    """Only the stages that the readout depends on."""
+    settings, cube, readout = model.settings, model.cube, model.readout
+    sentences = [f"The targets were learned by {readout.describe()}{_listed(settings, 'readout')}."]
+    if readout.reads == "values":
+        return [*sentences, "No cube took part."]
+    learning = describe_learning(cube, settings)
+    if cube.changed_share:
+        learning = f"{learning[:-1]}{_listed(settings, 'learning')}."
+    return [
+        f"The {len(model.variables)} variables were encoded as spikes by "
+        f"{model.encoder.describe()}{_listed(settings, 'encoding')}.",
+        f"These drove a three-dimensional network of {cube.placed:,} spiking neurons with "
+        f"{np.count_nonzero(cube.weight):,} synapses. The neurons were connected "
+        f"{wiring_of(settings).describe()}{_listed(settings, 'cube')}.",
+        learning,
+        *sentences,
+    ]
 
 
 def _listed(settings: Settings, group: str) -> str:
     parts = []
     for path, declared in declared_settings(Settings):
         value = settings.value(path)
-        if (
-            path.startswith(f"{group}.")
-            and declared.applies(settings)
-            and isinstance(value, str | int | float)
-        ):
-            shown = (
-                declared.zero
-                if declared.zero and not value
-                else declared.choices.get(str(value), value)
-            )
+        if path.startswith(f"{group}.") and declared.applies(settings) and np.isscalar(value):
+            shown = declared.choices.get(str(value), value or declared.zero or value)
             title = declared.title if declared.title[1].isupper() else declared.title.lower()
-            parts.append(f"{title}: {shown}")
-    return "; ".join(parts)
+            parts.append(f"{title}: {shown!s}")
+    return f" ({'; '.join(parts)})"

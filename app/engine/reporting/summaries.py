@@ -12,8 +12,10 @@ from ...common.settings import declared_settings
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation, MethodScores
 from ..evaluation.metrics import TITLES, format_score
+from ..model.stages import CubeState, Encoded
 from ..model.steps import Step
 from ..snn.settings import Settings
+from ..snn.wiring.base import describe_learning
 from ..snn.wiring.placement import known_positions
 from ..studies.cohorts import Difference
 from ..studies.personalised import PersonalModel
@@ -140,35 +142,30 @@ def _finite_scores(result: MethodScores) -> dict[str, float | None]:
 
 def describe_step(workflow: Workflow, step: Step) -> str:
     """A step's state or result, in a line."""
-    state, value, dataset = workflow.state(step), workflow.value(step), workflow.dataset
-    if dataset is None and (step != Step.VALIDATE or value is None):
+    state, result, dataset = workflow.state(step), workflow.result_of(step), workflow.dataset
+    if dataset is None and (step != Step.VALIDATE or result is None):
         kept = workflow.model is not None and step not in (Step.LOAD, Step.VALIDATE)
         return "From the saved model" if kept else "No data open"
     if state != State.DONE:
         return "Out of date: settings have changed" if state == State.STALE else state.value
-    match step:
-        case Step.LOAD if dataset is not None:
-            kind = f"{len(dataset.classes)} classes" if dataset.classes else dataset.task
-            size = f"{len(dataset):,} samples, {len(dataset.variables):,} variables"
-            return f"{size}, {kind or 'no labels'}"
-        case Step.ENCODE if workflow.settings.encoding.method == "population":
-            _, steps, lines, _ = value.spikes.counts.shape
-            return f"{lines} spike trains a variable, {steps:,} steps"
-        case Step.ENCODE:
-            return f"Spikes at {value.spike_rate:.0%} of the steps"
-        case Step.INITIALISE:
-            synapses = np.count_nonzero(value.cube.weight)
-            return f"{value.cube.placed:,} neurons, {synapses:,} connections"
-        case Step.TRAIN_CUBE:
-            weight, before = value.cube.weight, value.untrained.weight
-            added = np.count_nonzero(weight) - np.count_nonzero(before)
-            if value.cube.rates is not None:
-                return f"{added:,} connections added between neurons"
-            return f"{value.cube.changed_share:.0%} of the connections changed"
-        case Step.TRAIN_CLASSIFIER if dataset is not None:
-            return f"Learned from all {len(dataset):,} samples"
-    score = value.main_score
-    return f"{TITLES[score]} {format_score(score, value.model.scores[score])}"
+    match result.value if result else dataset:
+        case Dataset() as data:
+            kind = f"{len(data.classes)} classes" if data.classes else data.task or "no labels"
+            return f"{len(data):,} samples, {len(data.variables):,} variables, {kind}"
+        case Encoded(encoder=encoder, spikes=spikes) if encoder.population:
+            return f"{len(encoder.lines)} spike trains a variable, {spikes.counts.shape[1]:,} steps"
+        case Encoded(spike_rate=rate):
+            return f"Spikes at {rate:.0%} of the steps"
+        case CubeState(cube=cube) if step == Step.INITIALISE:
+            return f"{cube.placed:,} neurons, {np.count_nonzero(cube.weight):,} connections"
+        case CubeState(cube=cube) if cube.rates is not None:
+            added = np.count_nonzero(cube.weight) - np.count_nonzero(cube.initial_weight)
+            return f"{added:,} connections added between neurons"
+        case CubeState(cube=cube):
+            return f"{cube.changed_share:.0%} of the connections changed"
+        case Evaluation(main_score=score, model=scored):
+            return f"{TITLES[score]} {format_score(score, scored.scores[score])}"
+    return f"Learned from all {len(dataset or ()):,} samples"
 
 
 def describe_workflow(workflow: Workflow) -> list[str]:
@@ -182,25 +179,35 @@ def describe_workflow(workflow: Workflow) -> list[str]:
             f"A saved model that predicts {answer}.",
             f"It needs {len(model.variables)} variables: {listing(model.variables, 24)}.",
             f"It learned from samples of {model.time_points:,} time points.",
+            *filter(None, describe_score(workflow)),
         ]
     else:
         return []
-    if step is not None and workflow.state(step) == State.DONE:
-        lines += ["", *workflow.value(step).choices]
+    if step is not None and (made := workflow.current(workflow.shown, step)):
+        lines += ["", *made.choices]
     return lines
+
+
+def describe_score(workflow: Workflow) -> tuple[str | None, str]:
+    """The verdict of a study or of a saved model, if it has one, and what that rests on."""
+    if (evaluation := workflow.evaluation) is not None:
+        stale = "Out of date: settings have changed since."
+        return evaluation.verdict, f"{evaluation.split}." if workflow.current_evaluation else stale
+    if workflow.model is not None and (score := workflow.model.score) is not None:
+        return score.verdict, score.method
+    return None, "It has not been validated."
 
 
 def describe_stdp(workflow: Workflow, advice: bool = True) -> str:
     """Whether the learned connections matter, for every view of them."""
-    evaluation = workflow.current_evaluation
-    if workflow.cube_step == Step.INITIALISE:
+    evaluation, shown = workflow.current_evaluation, workflow.shown
+    if shown is None or workflow.cube_step == Step.INITIALISE:
         return "The cube has not been trained yet."
-    if evaluation is None or not evaluation.stdp_verdict:
-        where = " (Run > More baselines)" if advice else ""
-        finding = f"Whether STDP helps here is untested{where}."
-    else:
-        finding = evaluation.stdp_verdict
-    return f"Connections learn by spike timing (STDP). {finding}"
+    if not shown.value.cube.changed_share:
+        return "No change of any connection by learning is on record."
+    where = " (Run > More baselines)" if advice else ""
+    helps = (evaluation and evaluation.stdp_verdict) or f"Whether that helps is untested{where}."
+    return f"{describe_learning(shown.value.cube, shown.settings)} {helps}"
 
 
 def stability_table(findings: Sequence[Any]) -> list[list[str]]:

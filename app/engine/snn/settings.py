@@ -10,6 +10,7 @@ from pydantic import NonNegativeFloat
 from ...common.formats import Format
 from ...common.settings import SettingsGroup, setting
 from ..utils.stored import stored
+from .registry import ENCODERS, READOUTS, WIRINGS
 
 Point = tuple[float, float, float]
 Preset = Literal["recommended", "m1"]
@@ -27,19 +28,13 @@ _SPAN = {"readout.method": ("span",)}
 
 
 class Encoding(SettingsGroup):
-    method: Literal["population", "threshold", "step_forward", "moving_window", "bsa"] = setting(
+    method: str = setting(
         "population",
         "Method",
         "How values become spikes. Population coding tells the cube both level and change. "
         "Threshold marks sudden changes; step-forward and moving window mark departures from a "
         "running baseline; BSA follows the level.",
-        choices={
-            "population": "Population",
-            "threshold": "Threshold (AER)",
-            "step_forward": "Step-forward",
-            "moving_window": "Moving window",
-            "bsa": "BSA",
-        },
+        choices=ENCODERS,
     )
     gain: float = setting(
         5.0,
@@ -156,12 +151,12 @@ class CubeSettings(SettingsGroup):
         },
         when={"cube.inputs": ("auto", "matching", "sites")},
     )
-    wiring: Literal["delayed", "m1"] = setting(
+    wiring: str = setting(
         "delayed",
         "Wiring",
         "The kind of neurons, synapses and learning rule. With delays, each neuron looks for a "
         "shape in time, and its threshold is set from the training samples.",
-        choices={"delayed": "With delays", "m1": "M1 small world"},
+        choices=WIRINGS,
     )
     reach: float = setting(
         0.25,
@@ -335,23 +330,12 @@ class Learning(SettingsGroup):
 
 
 class ReadoutSettings(SettingsGroup):
-    method: Literal[
-        "linear", "desnn", "desnn_1nn", "desnn_wknn", "desnnm", "eesnn", "resnn", "span"
-    ] = setting(
+    method: str = setting(
         "linear",
         "Method",
         "How the cube's activity becomes a prediction. deSNNm, eeSNN, reSNN and SPAN are for "
         "classes only.",
-        choices={
-            "linear": "Linear (ridge)",
-            "desnn": "deSNNs as in M1",
-            "desnn_1nn": "deSNNs, nearest",
-            "desnn_wknn": "deSNNs, wkNN",
-            "desnnm": "deSNNm",
-            "eesnn": "eeSNN (no cube)",
-            "resnn": "reSNN (frozen cube)",
-            "span": "SPAN",
-        },
+        choices=READOUTS,
     )
     penalty: float = setting(
         0.0,

@@ -1,5 +1,6 @@
 """Brings models and studies of earlier versions up to the next. Each step stays as it is."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -31,6 +32,22 @@ _TAGS = {
     "PermutationTest": "permutation_test",
     "Finding": "stability",
     "Earliness": "early_prediction",
+}
+_RESULTS = {
+    "ENCODE": "encoding",
+    "INITIALISE": "wiring",
+    "TRAIN_CUBE": "learning",
+    "TRAIN_CLASSIFIER": "readout",
+    "VALIDATE": "validation",
+}
+_FINDINGS = {
+    "Importance of variables": "variables",
+    "Importance of times": "times",
+    "Cluster sizes by weight": "clusters.weight",
+    "Cluster sizes by spikes": "clusters.spike",
+    "Interactions by weight": "interactions.weight",
+    "Interactions by spikes": "interactions.spike",
+    "Difference": "contrast",
 }
 
 
@@ -74,7 +91,36 @@ def _dataset(parts: Document) -> None:
         parts[key] = value and Entry(key, dict(vars(value)))
 
 
-_STEPS = {"Linear": _ridge, "Dataset": _dataset}
+def _model(parts: Document) -> None:
+    readout, method = parts["readout"], parts["settings"].parts["readout"]["method"]
+    readout.tag = {"desnn": "readout.m1", "resnn": "readout.resnn"}.get(method, readout.tag)
+    readout.parts.pop("hears_cube", None)
+    taught = (re.match(r"([\d,]+) more samples", note) for note in parts["choices"])
+    parts["added_samples"] = sum(int(match[1].replace(",", "")) for match in taught if match)
+
+
+def _workflow(parts: Document) -> None:
+    parts |= {_RESULTS[step]: made for step, made in parts.pop("outcomes").items()}
+    parts |= parts.pop("findings")
+
+
+def _stability(parts: Document) -> None:
+    parts["key"] = next(key for start, key in _FINDINGS.items() if parts["title"].startswith(start))
+
+
+def _study(parts: Document) -> None:
+    if "tab" in parts["views"]:
+        parts["views"]["tab"] = parts["views"]["tab"].lower().replace(" ", "_")
+
+
+_STEPS = {
+    "Linear": _ridge,
+    "Dataset": _dataset,
+    "Model": _model,
+    "Workflow": _workflow,
+    "Finding": _stability,
+    "Study": _study,
+}
 
 
 def _visit(item: Any, change: Callable[[Entry], None]) -> None:

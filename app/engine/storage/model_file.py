@@ -3,13 +3,16 @@
 from pathlib import Path
 
 from ...common.formats import Format
-from ..model import stages as _  # noqa: F401
 from ..model.model import Model
+from ..snn.registry import ENCODERS, READOUTS
 from .archive import claims_to_be, load_archive, save_archive
 from .migrations import from_version_1
 
 MODEL_SUFFIX = ".neucube"
 MODEL_FORMAT = Format("NeuCube GUI model", "a NeuCube GUI model", (from_version_1,))
+
+for _registry in (ENCODERS, READOUTS):  # a file may name any of their classes
+    _registry.loaded()
 
 
 def save_model(model: Model, path: Path) -> None:

@@ -5,9 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from ...common.formats import Format
-from ..analysis import stability as _  # noqa: F401
-from ..model.steps import Step
-from ..studies import early_prediction, permutation  # noqa: F401
 from ..utils.stored import stored
 from ..workflow.workflow import Workflow
 from .archive import claims_to_be, load_archive, save_archive
@@ -23,9 +20,8 @@ class Study:
     views: dict[str, Any] = field(default_factory=dict)  # what the window was showing
 
     def without_recordings(self) -> "Study":
-        kept = (Step.TRAIN_CLASSIFIER.name, Step.VALIDATE.name)
-        outcomes = {name: each for name, each in self.workflow.outcomes.items() if name in kept}
-        return Study(replace(self.workflow, dataset=None, new_samples=None, outcomes=outcomes))
+        samples: Any = dict.fromkeys(("dataset", "new_samples", "encoding", "wiring", "learning"))
+        return Study(replace(self.workflow, **samples))
 
 
 STUDY_FORMAT = Format("NeuCube GUI study", "a NeuCube GUI study", (from_version_1,))

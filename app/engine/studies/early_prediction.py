@@ -1,6 +1,6 @@
 """How early, how accurate: the cube learns from whole samples, and predicts from their start."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..evaluation.executors import LOCAL, Workers, within_memory
 from ..evaluation.fit_and_score import in_classes
 from ..evaluation.metrics import format_score, main_score_name
 from ..evaluation.splits import Fold
-from ..model import stages
+from ..model.pipeline import Pipeline
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
@@ -104,13 +104,11 @@ def _at_each_cut(
     dataset: Dataset, fold: Fold, settings: Settings, seen: list[int], progress: Progress
 ) -> list[Array]:
     """One cube, and a readout for each cut, which learns from training samples cut alike."""
-    wired = stages.initialise(stages.encode(dataset[fold[0]], settings), settings)
-    trained = stages.train_cube(wired, settings, progress.part(0.2))
-    test, outputs = dataset[fold[1]], []
+    pipeline, test, outputs = Pipeline(dataset[fold[0]], settings), dataset[fold[1]], []
+    whole = pipeline.trained(progress.part(0.2)).encoded.time_points
     for points in seen:
         share = progress.part(0.8 / len(seen))
-        start = trained.encoded.first(points / trained.encoded.time_points)
-        model = stages.train_readout(replace(trained, encoded=start), settings, share.part(0.8))
+        model = pipeline.model(share.part(0.8), points / whole)
         said = model.predict(test.first_points(points), progress=share.part(0.2))
         outputs.append(in_classes(said, dataset.classes))
     return outputs

@@ -9,7 +9,7 @@ from ..data.dataset import Dataset
 from ..evaluation.cross_validation import ValidationPlan, plan_validation
 from ..evaluation.metrics import format_score, main_score_name
 from ..evaluation.stage_cache import StageCache
-from ..snn.readouts.choose import fit_readouts
+from ..snn.readouts.base import readout_of
 from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
@@ -58,7 +58,7 @@ def permutation_test(
         known, targets, unseen = StageCache(plan).features(fold, settings, share)
         many_targets = (replace(targets, y=answers[order[folds[fold][0]]]) for order in orders)
         outputs = []
-        for readout in fit_readouts(known, many_targets, settings.readout):
+        for readout in readout_of(settings).fit_each(known, many_targets, settings.readout):
             outputs.append(readout.predict(unseen))
             share.advance()
         return outputs

@@ -15,7 +15,7 @@ from ..evaluation.executors import LOCAL, Workers, within_memory
 from ..evaluation.fit_and_score import MODEL, Comparison, in_classes, run_fold, tested_length
 from ..evaluation.verdict import GLOBAL
 from ..model.model import Model, Prediction
-from ..model.stages import fit_model
+from ..model.pipeline import fit_model
 from ..snn.readouts.linear import RidgeReadout
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly

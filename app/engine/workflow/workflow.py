@@ -1,25 +1,34 @@
-"""What each step has produced, and which results are out of date."""
+"""What each step and study has produced, and which results are out of date."""
 
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Any
+from typing import Generic, TypeVar
 
 from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..analysis.inspector import CubeInspector
+from ..analysis.stability import StabilityResult
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation, evaluate
 from ..evaluation.fit_and_score import Comparison
-from ..model import stages
 from ..model.memory_estimate import require_room
-from ..model.model import Model, Prediction
+from ..model.model import Model, Prediction, ScoreCard
+from ..model.pipeline import Pipeline
+from ..model.stages import CubeState, Encoded, partial_fit
 from ..model.steps import GROUPS, Step, relevant
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
 from ..snn.simulator.observer import Observer
+from ..studies.early_prediction import EarlyPredictionResult
+from ..studies.permutation import PermutationTest
 from ..tuning.optimiser import Optimisation
 from ..utils.stored import stored
+
+Value = TypeVar("Value", covariant=True)
+Found = TypeVar("Found")
+
+_EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25}
 
 
 class State(Enum):
@@ -28,17 +37,13 @@ class State(Enum):
     STALE = "Out of date"
 
 
-TUNING, PERMUTATION, STABILITY = "tuning", "permutation", "stability"
-EARLINESS, PERSONALISED, SEARCH = "earliness", "personalised", "search"
-
-_EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25}
-
-
 @stored("computed")
 @dataclass(frozen=True)
-class Computed:
+class Computed(Generic[Value]):
+    """A result, with the settings that made it."""
+
     settings: Settings
-    value: Any
+    value: Value
 
 
 @stored("new_samples")
@@ -49,53 +54,79 @@ class NewSamples:
 
 
 @stored("workflow", new_samples="recall")
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Workflow:
     """Never changed in place: a run returns a new one, so a failed run loses nothing."""
 
     dataset: Dataset | None = None
     settings: Settings = field(default_factory=Settings.of)
-    outcomes: dict[str, Computed] = field(default_factory=dict)  # by the step's name
     new_samples: NewSamples | None = None
-    findings: dict[str, Computed] = field(default_factory=dict)  # of further studies, by name
+
+    encoding: Computed[Encoded] | None = None
+    wiring: Computed[CubeState] | None = None
+    learning: Computed[CubeState] | None = None
+    readout: Computed[Model] | None = None
+    validation: Computed[Evaluation] | None = None
+
+    permutation: Computed[PermutationTest] | None = None
+    stability: Computed[tuple[StabilityResult, ...]] | None = None
+    earliness: Computed[EarlyPredictionResult] | None = None
+    personalised: Computed[Evaluation] | None = None
+    search: Computed[Optimisation] | None = None
+    tuning: Computed[Optimisation] | None = None  # the search whose settings were taken up
 
     @classmethod
     def of_model(cls, model: Model) -> "Workflow":
-        return cls(None, model.settings)._with(Step.TRAIN_CLASSIFIER, model)
-
-    def value(self, step: Step) -> Any:
-        outcome = self.outcomes.get(step.name)
-        return None if outcome is None else outcome.value
+        return cls(None, model.settings, readout=Computed(model.settings, model))
 
     @property
-    def encoded(self) -> stages.Encoded | None:
-        encoded: stages.Encoded | None = self.value(Step.ENCODE)
-        return encoded
+    def results(self) -> list[object]:
+        return [part for part in vars(self).values() if isinstance(part, Computed | NewSamples)]
+
+    def shares_results(self, other: "Workflow") -> bool:
+        return list(map(id, self.results)) == list(map(id, other.results))
+
+    @property
+    def encoded(self) -> Encoded | None:
+        return self.encoding.value if self.encoding else None
 
     @property
     def model(self) -> Model | None:
-        model: Model | None = self.value(Step.TRAIN_CLASSIFIER)
-        return model
+        return self.readout.value if self.readout else None
+
+    @property
+    def scored_model(self) -> Model | None:
+        """The model as it is saved: with its validation, if that is of this very model."""
+        model, evaluation = (
+            self.current(self.readout, Step.TRAIN_CLASSIFIER),
+            self.current_evaluation,
+        )
+        if model is None or evaluation is None or model.added_samples:
+            return self.model
+        method = f"It was tested on {len(evaluation.tested):,} samples. {evaluation.split}."
+        return replace(model, score=ScoreCard(evaluation.verdict, method))
 
     @property
     def evaluation(self) -> Evaluation | None:
-        evaluation: Evaluation | None = self.value(Step.VALIDATE)
-        return evaluation
+        return self.validation.value if self.validation else None
 
     @property
     def current_evaluation(self) -> Evaluation | None:
-        return self.evaluation if self.state(Step.VALIDATE) == State.DONE else None
+        return self.current(self.validation)
 
     @property
     def cube_step(self) -> Step | None:
         """The step whose cube to show: the last that is up to date, or else the last of all."""
-        steps = (Step.TRAIN_CLASSIFIER, Step.TRAIN_CUBE, Step.INITIALISE)
-        made = [step for step in steps if step.name in self.outcomes]
+        made = [step for step, result in self._cubes.items() if result]
         return min(made, key=lambda step: self.state(step) != State.DONE, default=None)
 
     @property
+    def shown(self) -> Computed[CubeState | Model] | None:
+        return None if self.cube_step is None else self._cubes[self.cube_step]
+
+    @property
     def cube(self) -> Cube | None:
-        return None if self.cube_step is None else self.value(self.cube_step).cube
+        return self.shown.value.cube if self.shown else None
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -103,59 +134,51 @@ class Workflow:
         return () if source is None else source.variables
 
     def inspector(self) -> CubeInspector | None:
-        cube, step = self.cube, self.cube_step
-        if cube is None or step is None:
+        if (shown := self.shown) is None:
             return None
-        outcome = self.outcomes[step.name]
-        if step != Step.TRAIN_CLASSIFIER:
-            return CubeInspector(cube, self.variables, outcome.settings, outcome.value.encoded)
-        model, encoded = outcome.value, self.encoded
-        source = encoded if encoded and encoded.encoder is model.encoder else self.dataset
-        return CubeInspector(cube, self.variables, outcome.settings, source, model)
+        made, encoded = shown.value, self.encoded
+        if isinstance(made, CubeState):
+            return CubeInspector(made.cube, self.variables, shown.settings, made.encoded)
+        source = encoded if encoded and encoded.encoder is made.encoder else self.dataset
+        return CubeInspector(made.cube, self.variables, shown.settings, source, made)
+
+    def result_of(self, step: Step) -> Computed[object] | None:
+        return {Step.ENCODE: self.encoding, Step.VALIDATE: self.validation, **self._cubes}.get(step)
 
     def state(self, step: Step) -> State:
         if step == Step.LOAD:
             return State.TO_DO if self.dataset is None else State.DONE
-        if (outcome := self.outcomes.get(step.name)) is None:
+        if (result := self.result_of(step)) is None:
             return State.TO_DO
-        return State.DONE if self.is_current(outcome, step) else State.STALE
+        return State.STALE if self.current(result, step) is None else State.DONE
 
-    def is_current(self, outcome: Computed, step: Step = Step.VALIDATE) -> bool:
-        return relevant(outcome.settings, step) == relevant(self.settings, step)
+    def computed(self, value: Found) -> Computed[Found]:
+        return Computed(self.settings, value)
 
-    def with_finding(self, name: str, value: object) -> "Workflow":
-        return replace(self, findings=self.findings | {name: Computed(self.settings, value)})
-
-    def finding(self, name: str) -> Any:
-        """None if there is none, or if settings have changed since."""
-        outcome = self.findings.get(name)
-        return outcome.value if outcome is not None and self.is_current(outcome) else None
+    def current(self, result: Computed[Found] | None, step: Step = Step.VALIDATE) -> Found | None:
+        """None if there is no result, or if the settings up to `step` have changed since."""
+        same = result and relevant(result.settings, step) == relevant(self.settings, step)
+        return result.value if result and same else None
 
     def tuned(self, optimisation: Optimisation) -> "Workflow":
         """Takes up the optimiser's settings, with the only honest score for them."""
-        flow = replace(self, settings=optimisation.best).with_finding(TUNING, optimisation)
-        return flow._with(Step.VALIDATE, optimisation.evaluation)
+        best = optimisation.best
+        scored = Computed(best, optimisation.evaluation)
+        return replace(self, settings=best, tuning=Computed(best, optimisation), validation=scored)
 
     def with_more_samples(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
-        outcome = self.outcomes[Step.TRAIN_CLASSIFIER.name]
-        extended = replace(outcome, value=stages.partial_fit(outcome.value, dataset, progress))
-        outcomes = self.outcomes | {Step.TRAIN_CLASSIFIER.name: extended}
-        return replace(self, outcomes=outcomes, new_samples=None)
+        model = partial_fit(self.required_model, dataset, progress)
+        return replace(self, readout=Computed(model.settings, model), new_samples=None)
 
-    def _validation(
-        self, dataset: Dataset, comparison: Comparison, progress: Progress
-    ) -> Evaluation:
-        tuning: Optimisation | None = self.finding(TUNING)
-        if tuning is not None:
-            return tuning.evaluation_beside(dataset, comparison, progress)
-        evaluation = evaluate(dataset, self.settings, comparison, progress)
-        earlier = self.findings.get(TUNING)
-        if earlier is None or not earlier.value.lingers_in(self.settings):
-            return evaluation
-        caution = (
-            "Optimistic, as some settings were tuned on these samples (run the optimiser again)."
-        )
-        return replace(evaluation, verdict=f"{caution} {evaluation.verdict}")
+    def predicting(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
+        prediction = self.required_model.predict(dataset, progress=progress)
+        return replace(self, new_samples=NewSamples(dataset, prediction))
+
+    @property
+    def required_model(self) -> Model:
+        if self.model is None:
+            raise InputError("There is no model yet. Train one, or open a saved one.")
+        return self.model
 
     def run(
         self,
@@ -165,40 +188,48 @@ class Workflow:
         comparison: Comparison = Comparison.BASIC,
     ) -> "Workflow":
         """Runs `last`, after any earlier step that is missing or out of date."""
-        dataset = self.dataset
-        if dataset is None:
+        if (dataset := self.dataset) is None:
             raise InputError("There are no samples to learn from. Open data first.")
         if last >= Step.TRAIN_CLASSIFIER:
             require_learnable(dataset)
         require_room(dataset, self.settings)
+        flow, pipeline = self, Pipeline(dataset, self.settings, observer)
         due = [s for s in GROUPS if s == last or (s < last and self.state(s) != State.DONE)]
-        total = sum(_EFFORT.get(step, 1) for step in due)
-        flow, settings = self, self.settings
-        for step in due:
+        total, made = sum(_EFFORT.get(step, 1) for step in due), self.computed
+        for step in GROUPS:
             share = progress.part(_EFFORT.get(step, 1) / total)
-            before = flow.value(Step(step - 1))
-            value: object
-            match step:
-                case Step.ENCODE:
-                    value = stages.encode(dataset, settings, share)
-                case Step.INITIALISE:
-                    value = stages.initialise(before, settings, share)
-                case Step.TRAIN_CUBE:
-                    value = stages.train_cube(before, settings, share, observer)
-                case Step.TRAIN_CLASSIFIER:
-                    value = stages.train_readout(before, settings, share)
-                    flow = replace(flow, new_samples=None)
-                case _:
-                    value = self._validation(dataset, comparison, share)
-            flow = flow._with(step, value)
+            if step not in due:
+                if step < last and (result := self.result_of(step)):
+                    pipeline.keep(step, result.value)
+            elif step == Step.ENCODE:
+                flow = replace(flow, encoding=made(pipeline.encoded(share)))
+            elif step == Step.INITIALISE:
+                flow = replace(flow, wiring=made(pipeline.wired(share)))
+            elif step == Step.TRAIN_CUBE:
+                flow = replace(flow, learning=made(pipeline.trained(share)))
+            elif step == Step.TRAIN_CLASSIFIER:
+                flow = replace(flow, readout=made(pipeline.model(share)), new_samples=None)
+            else:
+                flow = replace(flow, validation=made(self._validation(dataset, comparison, share)))
         return flow
 
-    def predicting(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
-        if self.model is None:
-            raise InputError("There is no model to predict with. Train one, or open a saved one.")
-        return replace(
-            self, new_samples=NewSamples(dataset, self.model.predict(dataset, progress=progress))
-        )
+    @property
+    def _cubes(self) -> dict[Step, Computed[CubeState | Model] | None]:
+        return {
+            Step.TRAIN_CLASSIFIER: self.readout,
+            Step.TRAIN_CUBE: self.learning,
+            Step.INITIALISE: self.wiring,
+        }
 
-    def _with(self, step: Step, value: object) -> "Workflow":
-        return replace(self, outcomes=self.outcomes | {step.name: Computed(self.settings, value)})
+    def _validation(
+        self, dataset: Dataset, comparison: Comparison, progress: Progress
+    ) -> Evaluation:
+        if (tuning := self.current(self.tuning)) is not None:
+            return tuning.evaluation_beside(dataset, comparison, progress)
+        evaluation = evaluate(dataset, self.settings, comparison, progress)
+        if self.tuning is None or not self.tuning.value.lingers_in(self.settings):
+            return evaluation
+        caution = (
+            "Optimistic, as some settings were tuned on these samples (run the optimiser again)."
+        )
+        return replace(evaluation, verdict=f"{caution} {evaluation.verdict}")

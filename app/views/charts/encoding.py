@@ -34,7 +34,7 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
         )
         below.addItem(SpikeImage(density, area))
         below.invertY()
-        name_ticks(below, "left", encoder.line_names, most=4)
+        name_ticks(below, "left", [line.name for line in encoder.lines], most=4)
         below.setXLink(above)
         align_left(above, below)
         for plot in (above, below):

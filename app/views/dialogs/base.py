@@ -1,7 +1,7 @@
 """What the analysis windows share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QShowEvent
@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QDialog, QLayout, QWidget
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.snn.settings import Settings
+from ...engine.workflow.workflow import Computed, Workflow
 from ..state.selection import SelectionModel
 from ..state.session import Session
 from ..widgets.basic import Banner, button, column, is_theme_change, row
 from ..widgets.progress_bar import ProgressBar
 
-Work = Callable[[Dataset, Settings, Progress], Any]
+Found = TypeVar("Found")
+Work = Callable[[Dataset, Settings, Progress], Found]
 
 
 class StudyDialog(QDialog):
@@ -52,20 +54,20 @@ class StudyDialog(QDialog):
     def refresh(self) -> None:
         raise NotImplementedError
 
-    def work(self, work: Work, on_done: Callable[[Any], object]) -> None:
+    def work(self, work: Work[Found], on_done: Callable[[Found], object]) -> None:
         dataset, settings = self.session.workflow.dataset, self.session.workflow.settings
         if dataset is not None:
             self.session.study(lambda progress: work(dataset, settings, progress), on_done)
 
-    def find_out(self, name: str, work: Work) -> None:
+    def find_out(
+        self, work: Work[Found], keep: Callable[[Workflow, Computed[Found]], Workflow]
+    ) -> None:
         """Keeps the result with the study."""
-        self.work(
-            work, lambda found: self.session.keep(self.session.workflow.with_finding(name, found))
-        )
+        flow = self.session.workflow
+        self.work(work, lambda found: self.session.keep(keep(flow, flow.computed(found))))
 
-    def missing(self, name: str, advice: str) -> str:
-        stale = name in self.session.workflow.findings
-        return f"Out of date: settings have changed. {advice}" if stale else advice
+    def missing(self, earlier: Computed[object] | None, advice: str) -> str:
+        return f"Out of date: settings have changed. {advice}" if earlier else advice
 
     def _allow(self) -> None:
         for control in self.starters:

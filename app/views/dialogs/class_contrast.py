@@ -4,10 +4,8 @@ from PySide6.QtWidgets import QLayout
 
 from ...common.progress import Progress
 from ...engine.analysis.class_contrast import Contrast, contrast_classes
-from ...engine.model.stages import CubeState
 from ...engine.model.steps import Step
 from ...engine.reporting.summaries import describe_stdp
-from ...engine.workflow.workflow import State
 from ..cube.display_modes import noted
 from ..cube.scene_builder import SceneBuilder
 from ..viewers.cube_frame import FramedCube, selecting_view
@@ -51,8 +49,8 @@ class ClassContrastDialog(StudyDialog):
     def refresh(self) -> None:
         workflow = self.selection.workflow
         classes = workflow.dataset.classes if workflow.dataset is not None else ()
-        wired: CubeState | None = workflow.value(Step.INITIALISE)
-        if len(classes) < 2 or wired is None or workflow.state(Step.INITIALISE) != State.DONE:
+        wired = workflow.current(workflow.wiring, Step.INITIALISE)
+        if len(classes) < 2 or wired is None:
             self._made_from = ()
             self._maker.cancel()
             self._say("This needs data with classes, and a cube that is up to date. Press Run all.")

@@ -1,10 +1,11 @@
 """How early, how accurate."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtWidgets import QLayout
 
 from ...engine.studies.early_prediction import EarlyPredictionResult, study_earliness
-from ...engine.workflow.workflow import EARLINESS
 from ..charts.studies import earliness_chart, risk_chart
 from ..viewers.chart_view import ChartView
 from ..viewers.pickers import SamplePicker
@@ -31,9 +32,7 @@ class EarlyDialog(StudyDialog):
     def build(self) -> QLayout:
         self._early: EarlyPredictionResult | None = None
         help = "Predict held-out samples from their first tenth, their first two tenths, and so on."
-        self.start = button(
-            "Predict early", lambda: self.find_out(EARLINESS, study_earliness), help, main=True
-        )
+        self.start = button("Predict early", self._start, help, main=True)
         self.starters.append(self.start)
         self.level = Number(0, 1, False, help="The score that would be good enough for you.")
         self.threshold = Number(0, 1, False, help="The alarm sounds when the risk reaches this.")
@@ -68,8 +67,12 @@ class EarlyDialog(StudyDialog):
         top.setStretch(1, 1)
         return column(top, charts, grow=charts)
 
+    def _start(self) -> None:
+        self.find_out(study_earliness, lambda flow, found: replace(flow, earliness=found))
+
     def refresh(self) -> None:
-        early: EarlyPredictionResult | None = self.selection.workflow.finding(EARLINESS)
+        workflow = self.selection.workflow
+        early = workflow.current(workflow.earliness)
         if early is not None and early is not self._early:
             self._early = None
             self.outcome.offer(dict(enumerate(early.classes or ("the value",))))
@@ -95,7 +98,7 @@ class EarlyDialog(StudyDialog):
         self.truth.clear()
         if early is None:
             for view in (self.scores, self.risk):
-                view.say(self.missing(EARLINESS, "Press “Predict early”."))
+                view.say(self.missing(self.session.workflow.earliness, "Press “Predict early”."))
             return
         self.scores.show_chart(earliness_chart(early, self.level.value()))
         if dataset is None or sample not in early.tested:

@@ -1,10 +1,11 @@
 """Which variables and times matter, and how stable each finding is."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QLayout, QTabWidget
 
 from ...engine.analysis.stability import SEEDS, TIMES, VARIABLES, StabilityResult, repeat_findings
 from ...engine.reporting.summaries import stability_table
-from ...engine.workflow.workflow import STABILITY
 from ..charts.network import finding_chart
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import STRETCH, boxed, button, caption, column, label, row, side_by_side
@@ -52,23 +53,26 @@ class ImportanceDialog(StudyDialog):
     def _start(self) -> None:
         seeds = round(self.seeds.value())
         self.find_out(
-            STABILITY,
             lambda data, settings, progress: repeat_findings(data, settings, seeds, progress),
+            lambda flow, found: replace(flow, stability=found),
         )
 
     def refresh(self) -> None:
-        findings = self.selection.workflow.finding(STABILITY)
+        workflow = self.selection.workflow
+        findings = workflow.current(workflow.stability)
         if findings is not self._findings:
             self._findings = findings
             self.table.show_rows(stability_table(findings) if findings else [])
             self.table.selectRow(0)
         if not findings:
             for view in (self.variables, self.times, self.detail):
-                view.say(self.missing(STABILITY, "Press “Find what matters”."))
+                view.say(
+                    self.missing(self.session.workflow.stability, "Press “Find what matters”.")
+                )
             return
-        by_title = {finding.title: finding for finding in findings}
-        self.variables.show_chart(finding_chart(by_title[VARIABLES], self._chosen()))
-        self.times.show_chart(finding_chart(by_title[TIMES], in_order=True))
+        by_key = {finding.key: finding for finding in findings}
+        self.variables.show_chart(finding_chart(by_key[VARIABLES], self._chosen()))
+        self.times.show_chart(finding_chart(by_key[TIMES], in_order=True))
         self._show_detail()
 
     def _chosen(self) -> str | None:
@@ -78,4 +82,4 @@ class ImportanceDialog(StudyDialog):
     def _show_detail(self) -> None:
         if self._findings:
             finding = self._findings[max(0, self.table.currentIndex().row())]
-            self.detail.show_chart(finding_chart(finding, self._chosen(), finding.title == TIMES))
+            self.detail.show_chart(finding_chart(finding, self._chosen(), finding.key == TIMES))

@@ -1,5 +1,6 @@
 """The optimiser: what to vary, the search as it goes, and an honest score for it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ from ...engine.reporting import summaries
 from ...engine.snn.settings import Settings
 from ...engine.tuning.optimiser import Optimisation, Optimiser, Trial
 from ...engine.tuning.search_space import Range, Search, proposed_ranges, tunable
-from ...engine.workflow.workflow import SEARCH, TUNING
 from ..charts.studies import search_chart
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import boxed, button, caption, column, label, row, side_by_side, tick_box, tip
@@ -159,11 +159,12 @@ class OptimiserDialog(StudyDialog):
             self._paused = None
             return result
 
-        self.find_out(SEARCH, run)
+        self.find_out(run, lambda flow, found: replace(flow, search=found))
 
     def _use(self) -> None:
-        if not self.session.busy and (result := self.session.workflow.finding(SEARCH)) is not None:
-            self.session.keep(self.session.workflow.tuned(result))
+        workflow = self.session.workflow
+        if not self.session.busy and (result := workflow.current(workflow.search)) is not None:
+            self.session.keep(workflow.tuned(result))
             self.session.noted.emit(
                 "The tuned settings are in use. Press Run all to train with them."
             )
@@ -175,7 +176,7 @@ class OptimiserDialog(StudyDialog):
         if self._resumable():
             self._show_result(None)
             return
-        result = workflow.finding(SEARCH) or workflow.finding(TUNING)
+        result = workflow.current(workflow.search) or workflow.current(workflow.tuning)
         self._show_result(result)
         self._show_trials(result.trials if result else ())
 
@@ -188,7 +189,9 @@ class OptimiserDialog(StudyDialog):
     def _show_trials(self, trials: tuple[Trial, ...]) -> None:
         dataset, titles = self.session.workflow.dataset, dict(declared_settings(Settings))
         if not trials:
-            self.chart.say(self.missing(SEARCH, "Tick what to vary, then press Start."))
+            self.chart.say(
+                self.missing(self.session.workflow.search, "Tick what to vary, then press Start.")
+            )
             self._lister.request(lambda _: {})
             return
 

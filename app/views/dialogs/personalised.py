@@ -1,5 +1,6 @@
 """Personalised modelling: one person's model, its worth, and differences between cohorts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from ...engine.snn.settings import Settings
 from ...engine.studies import cohorts
 from ...engine.studies.personalised import PersonalModel, compare_with_global, personalise
 from ...engine.studies.similarity import Personalising, lacking, people_of, traits_of, with_traits
-from ...engine.workflow.workflow import PERSONALISED
 from ..charts.studies import profile_chart
 from ..cube.scene_builder import SceneBuilder
 from ..cube.view import CubeView
@@ -163,8 +163,8 @@ class PersonalDialog(StudyDialog):
     def _compare(self) -> None:
         options = self._chosen_options()
         self.find_out(
-            PERSONALISED,
             lambda data, settings, progress: compare_with_global(data, settings, options, progress),
+            lambda flow, found: replace(flow, personalised=found),
         )
 
     def refresh(self) -> None:
@@ -186,8 +186,10 @@ class PersonalDialog(StudyDialog):
         if self.personal is not None and self.personal.model.settings != workflow.settings:
             self.personal = None
         self._show_person()
-        result = workflow.finding(PERSONALISED)
-        self.verdict.setText(result.verdict if result else self.missing(PERSONALISED, ""))
+        result = workflow.current(workflow.personalised)
+        self.verdict.setText(
+            result.verdict if result else self.missing(self.session.workflow.personalised, "")
+        )
         self.scores.show_rows(summaries.score_table(result) if result else [])
         self.method.setText(" ".join(summaries.describe_method(result)) if result else "")
         self._test()

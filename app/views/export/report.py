@@ -53,11 +53,11 @@ def prepare_report(
     assert evaluation is not None and inspector is not None
     charts: list[Chart] = [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
     charts += [results.roc_chart(evaluation)] if evaluation.classes else []
-    if (early := workflow.finding(flow.EARLINESS)) is not None:
+    if (early := workflow.current(workflow.earliness)) is not None:
         charts.append(earliness_chart(early, early.usual_level))
-    for finding in workflow.finding(flow.STABILITY) or ():
-        if finding.title in (VARIABLES, TIMES):
-            charts.append(network.finding_chart(finding, in_order=finding.title == TIMES))
+    for finding in workflow.current(workflow.stability) or ():
+        if finding.key in (VARIABLES, TIMES):
+            charts.append(network.finding_chart(finding, in_order=finding.key == TIMES))
     charts.append(encoding_chart(inspector.samples, 0, 0))
     plates = [Plate(chart.title, chart.reading, chart) for chart in charts]
 
@@ -82,8 +82,8 @@ def write_report(
 
     dataset, evaluation, model = workflow.dataset, workflow.evaluation, workflow.model
     assert dataset is not None and evaluation is not None and model is not None
-    test, stability = workflow.finding(flow.PERMUTATION), workflow.finding(flow.STABILITY)
-    personalised = workflow.finding(flow.PERSONALISED)
+    test, stability = workflow.current(workflow.permutation), workflow.current(workflow.stability)
+    personalised = workflow.current(workflow.personalised)
     tables = {"Scores": summaries.score_table(evaluation)}
     tables |= {"Personalised models": summaries.score_table(personalised)} if personalised else {}
     tables |= {"Stability over seeds": summaries.stability_table(stability)} if stability else {}

@@ -33,7 +33,7 @@ class _SelectionPage(Page):
 
 
 class EncodingPage(_SelectionPage):
-    title, step = "Encoding", Step.ENCODE
+    key, title, step = "encoding", "Encoding", Step.ENCODE
 
     def __init__(self, selection: SelectionModel) -> None:
         self.chart, self._name = ChartView(), label(muted=True)
@@ -54,7 +54,7 @@ class EncodingPage(_SelectionPage):
 
 
 class PlaybackPage(_SelectionPage):
-    title = "Playback"
+    key, title = "playback", "Playback"
 
     def __init__(self, selection: SelectionModel) -> None:
         self.chart, self.sample = ChartView(), SamplePicker(selection)
@@ -115,7 +115,7 @@ class PlaybackPage(_SelectionPage):
 
 
 class EmittedPage(_SelectionPage):
-    title = "Spikes emitted"
+    key, title = "spikes_emitted", "Spikes emitted"
 
     def __init__(self, selection: SelectionModel) -> None:
         self.chart = ChartView()
@@ -128,7 +128,7 @@ class EmittedPage(_SelectionPage):
 
 
 class NeuronPage(_SelectionPage):
-    title = "Neuron"
+    key, title = "neuron", "Neuron"
 
     def __init__(self, selection: SelectionModel) -> None:
         self.weights, self.potential, self.name = (

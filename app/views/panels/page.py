@@ -12,7 +12,7 @@ _STALE = "Out of date: settings have changed since this was made. Press Run all.
 class Page(QWidget):
     """A tab that shows one step's result, and says when that is out of date."""
 
-    title = ""
+    key = title = ""  # the first is what a study file knows it by
     step = Step.VALIDATE
 
     def __init__(self, content: QWidget) -> None:
@@ -24,7 +24,7 @@ class Page(QWidget):
 
     def subject(self, workflow: Workflow) -> object:
         """What the page shows; None when there is nothing yet."""
-        return workflow.value(self.step)
+        return workflow.result_of(self.step)
 
     def fill(self) -> None:
         raise NotImplementedError

@@ -11,7 +11,7 @@ from ...engine.reporting.prediction_tables import (
     overall_columns,
     prediction_columns,
 )
-from ...engine.workflow.workflow import PERMUTATION, Workflow
+from ...engine.workflow.workflow import Workflow
 from ..charts.results import agreement_chart, roc_chart, samples_chart
 from ..state.selection import SelectionModel
 from ..viewers.chart_view import ChartView
@@ -22,7 +22,7 @@ from .page import Page
 
 
 class InformationPage(Page):
-    title, step = "Information", Step.LOAD
+    key, title, step = "information", "Information", Step.LOAD
 
     def __init__(self) -> None:
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -37,7 +37,7 @@ class InformationPage(Page):
 
 
 class ScoresPage(Page):
-    title = "Scores"
+    key, title = "scores", "Scores"
 
     def __init__(self, actions: list[QAction]) -> None:
         self.verdict = label(bold=True)
@@ -53,7 +53,7 @@ class ScoresPage(Page):
     def show_workflow(self, workflow: Workflow) -> None:
         super().show_workflow(workflow)
         if (evaluation := workflow.evaluation) is not None:
-            test = workflow.finding(PERMUTATION)
+            test = workflow.current(workflow.permutation)
             lines = [test.description] if test else []
             self.method.setText(" ".join([*summaries.describe_method(evaluation), *lines]))
 
@@ -65,7 +65,7 @@ class ScoresPage(Page):
 
 
 class SamplesPage(Page):
-    title = "By sample"
+    key, title = "by_sample", "By sample"
 
     def __init__(self, export: QAction) -> None:
         self.chart, self.table = ChartView(), Table("Predictions in validation")
@@ -85,7 +85,7 @@ class SamplesPage(Page):
 
 
 class RocPage(Page):
-    title = "ROC"
+    key, title = "roc", "ROC"
 
     def __init__(self) -> None:
         self.chart = ChartView()
@@ -105,7 +105,7 @@ class RocPage(Page):
 
 
 class NewSamplesPage(Page):
-    title, step = "New samples", Step.TRAIN_CLASSIFIER
+    key, title, step = "new_samples", "New samples", Step.TRAIN_CLASSIFIER
 
     def __init__(self, actions: list[QAction]) -> None:
         self.table, self.summary = Table("Predictions for new samples"), label()
@@ -158,7 +158,7 @@ class ResultsPanel(QTabWidget):
         self.scores, self.samples = ScoresPage(compare), SamplesPage(export)
         self.roc, self.new_samples = RocPage(), NewSamplesPage(new_samples)
         inside = (self.encoding, self.playback, self.emitted, self.neuron)
-        self._pages = (
+        self.pages = (
             self.information,
             self.scores,
             self.samples,
@@ -166,13 +166,13 @@ class ResultsPanel(QTabWidget):
             *inside,
             self.new_samples,
         )
-        for page in self._pages:
+        for page in self.pages:
             self.addTab(page, page.title)
 
     def show_workflow(self, workflow: Workflow) -> None:
-        if self._pages[self.currentIndex()].subject(workflow) is None:
+        if self.pages[self.currentIndex()].subject(workflow) is None:
             self.setCurrentIndex(0)
-        for place, page in enumerate(self._pages):
+        for place, page in enumerate(self.pages):
             page.show_workflow(workflow)
             self.setTabEnabled(place, page.subject(workflow) is not None)
 

@@ -71,13 +71,7 @@ class Session(QObject):
             if is_study_file(path):
                 return load_study(path)
             if is_model_file(path):
-                model = load_model(path)
-                opened, waiting = Workflow.of_model(model), before.dataset
-                if waiting is None or waiting.targets is not None:
-                    return opened
-                if imported is not None and imported.dataset is waiting:
-                    waiting = read_for_prediction(imported.paths, model, progress.part(0.5))
-                return opened.predicting(waiting, progress.part(0.5))
+                return _open_model(load_model(path), before.dataset, imported, progress)
             if are_raw(paths):
                 return _read_source(paths, progress)
             if path.suffix.lower() in M1_SUFFIXES:
@@ -97,7 +91,11 @@ class Session(QObject):
                     self.restored.emit(path, result.views)
             elif not isinstance(result, Workflow):
                 self._ask_to_import(result, RecipeOverrides())
-            elif result.outcomes is before.outcomes:
+            elif (
+                before.results
+                and result.readout is before.readout
+                and result.dataset is before.dataset
+            ):
                 self._adopt(result, Step.LOAD if result.new_samples is None else None)
             elif self._replace(result) and result.dataset is None:
                 self.restored.emit(None, {})
@@ -129,7 +127,7 @@ class Session(QObject):
         workflow = self.workflow
 
         def job(progress: Progress) -> Workflow:
-            dataset = read_for_prediction(paths, _model_of(workflow), progress.part(0.5))
+            dataset = read_for_prediction(paths, workflow.required_model, progress.part(0.5))
             return workflow.predicting(dataset, progress.part(0.5))
 
         self.work(job, None)
@@ -146,7 +144,7 @@ class Session(QObject):
                 self.teach_samples(dataset)
 
         self.worker.start(
-            lambda progress: read_labelled(paths, _model_of(workflow), progress), read
+            lambda progress: read_labelled(paths, workflow.required_model, progress), read
         )
 
     def teach_samples(self, dataset: Dataset) -> None:
@@ -237,10 +235,15 @@ class Session(QObject):
         self.noted.emit("Stopped. Earlier results are unchanged.")
 
 
-def _model_of(workflow: Workflow) -> Model:
-    if workflow.model is None:
-        raise InputError("There is no model yet. Train one, or open a saved one.")
-    return workflow.model
+def _open_model(
+    model: Model, waiting: Dataset | None, imported: Imported | None, progress: Progress
+) -> Workflow:
+    """Open samples that have no labels are predicted at once."""
+    if waiting is None or waiting.targets is not None:
+        return Workflow.of_model(model)
+    if imported is not None and imported.dataset is waiting:
+        waiting = read_for_prediction(imported.paths, model, progress.part(0.5))
+    return Workflow.of_model(model).predicting(waiting, progress.part(0.5))
 
 
 def _read_source(paths: Sequence[Path], progress: Progress) -> object:

@@ -45,9 +45,8 @@ class StudySaver(QObject):
     @property
     def unsaved(self) -> bool:
         now, saved = self._session.workflow, self._saved
-        parts = ("outcomes", "findings", "new_samples")
-        same = all(getattr(now, part) is getattr(saved, part) for part in parts)
-        return bool(now.outcomes or now.findings) and not (same and now.settings == saved.settings)
+        same = now.shares_results(saved) and now.settings == saved.settings
+        return bool(now.results) and not same
 
     def mark_saved(self, path: Path | None) -> None:
         """The present work is in a file: the study at `path`, or else a model."""

@@ -304,7 +304,7 @@ class Commands(QObject):
             self._session.save(path, lambda _: write(path))
 
     def _save_model(self) -> None:
-        if (model := self._session.workflow.model) is None:
+        if (model := self._session.workflow.scored_model) is None:
             return
 
         if self._session.workflow.state(Step.TRAIN_CLASSIFIER) == State.STALE:

@@ -1,6 +1,7 @@
 """The commands that study a result further, and that get it out of the window."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from ...engine.reporting import summaries
 from ...engine.reporting.neuron_tables import STATISTICS
 from ...engine.reporting.prediction_tables import save_csv
 from ...engine.studies.permutation import permutation_test
-from ...engine.workflow.workflow import PERMUTATION, TUNING, State, Workflow
+from ...engine.workflow.workflow import State, Workflow
 from ..cube.camera import Viewpoint
 from ..cube.display_modes import Look
 from ..dialogs.base import StudyDialog
@@ -70,7 +71,9 @@ class AnalysisCommands(QObject):
             "See how often shuffled labels score as well as the real ones.",
             self._permute,
             lambda workflow: (
-                has_data(workflow) and is_validated(workflow) and not workflow.finding(TUNING)
+                has_data(workflow)
+                and is_validated(workflow)
+                and not workflow.current(workflow.tuning)
             ),
         )
         self.report = add(
@@ -129,9 +132,8 @@ class AnalysisCommands(QObject):
         if (dataset := workflow.dataset) is not None:
 
             def test(progress: Progress) -> Workflow:
-                return workflow.with_finding(
-                    PERMUTATION, permutation_test(dataset, workflow.settings, progress=progress)
-                )
+                found = permutation_test(dataset, workflow.settings, progress=progress)
+                return replace(workflow, permutation=workflow.computed(found))
 
             self._session.work(test, Step.VALIDATE)
 
@@ -160,11 +162,11 @@ class AnalysisCommands(QObject):
             )
 
     def _film_learning(self) -> None:
-        workflow = self._session.workflow
-        film = partial(
-            save_learning, workflow.value(Step.INITIALISE), workflow.settings, *self.viewing()
-        )
-        self._export("Learning.mp4", "Movie (*.mp4)", film)
+        if wiring := self._session.workflow.wiring:
+            film = partial(
+                save_learning, wiring.value, self._session.workflow.settings, *self.viewing()
+            )
+            self._export("Learning.mp4", "Movie (*.mp4)", film)
 
     def _film_playback(self) -> None:
         if (inspector := self._selection.inspector) is not None:

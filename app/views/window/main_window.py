@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
     def _show(self) -> None:
         workflow = self.session.workflow
         self.start_page.setEnabled(not self.session.busy)
-        if workflow.variables or workflow.outcomes:
+        if workflow.variables or workflow.results:
             self._pages.setCurrentWidget(self.workbench)
         title = "" if workflow.dataset is None else f"{workflow.dataset.title} – "
         self.setWindowTitle(f"{title}NeuCube GUI")

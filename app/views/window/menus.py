@@ -84,7 +84,7 @@ def build_menus(
 
 
 def _has_work(workflow: Workflow) -> bool:
-    return bool(workflow.variables or workflow.outcomes)
+    return bool(workflow.variables or workflow.results)
 
 
 def chosen_theme() -> str:

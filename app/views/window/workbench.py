@@ -65,17 +65,15 @@ class Workbench(QWidget):
 
     def state(self) -> dict[str, Any]:
         """What is being looked at, for the study file."""
-        tab = self.results.tabText(self.results.currentIndex())
+        tab = self.results.pages[self.results.currentIndex()].key
         return {"cube": self.cube.state(), "selection": asdict(self._selection.current), "tab": tab}
 
     def restore(self, state: dict[str, Any]) -> None:
         if state:
             self._selection.select(**state["selection"])
             self.cube.restore(state["cube"])
-            titles = [self.results.tabText(place) for place in range(self.results.count())]
-            self.results.setCurrentIndex(
-                titles.index(state["tab"]) if state["tab"] in titles else 0
-            )
+            keys = [page.key for page in self.results.pages]
+            self.results.setCurrentIndex(keys.index(state["tab"]) if state["tab"] in keys else 0)
 
     def _show_output(self) -> None:
         if self.cube.look.content not in ("weights", "order", "playback"):

@@ -28,15 +28,17 @@ def test_importance_names_the_planted_variable_and_time(preset):
 
 
 def test_a_real_finding_is_stable_over_seeds():
-    findings = {each.title: each for each in repeat_findings(planted(), small("recommended"))}
+    findings = {each.key: each for each in repeat_findings(planted(), small("recommended"))}
     assert findings[VARIABLES].verdict == "Stable"
     assert findings[VARIABLES].leader == ("feature 3", 3)
-    assert findings["Cluster sizes by weight"].verdict != "Stable"  # an accident of placement
+    assert findings["clusters.weight"].verdict != "Stable"  # an accident of placement
 
 
 def test_what_the_wiring_alone_explains_is_called_out():
     values = np.array([[1, 2, 5.0], [1, 2.2, 5]])
-    assert "before learning" in StabilityResult("", "", tuple("abc"), values, 2 * values).verdict
+    assert (
+        "before learning" in StabilityResult("", "", "", tuple("abc"), values, 2 * values).verdict
+    )
 
 
 def test_a_forecasts_times_are_counted_back_from_its_target():
@@ -49,7 +51,5 @@ def test_a_forecasts_times_are_counted_back_from_its_target():
         timeline=Timeline(end - 7, end, end + 3, "forecast"),
         forecast=Forecast(3),
     )
-    findings = {
-        each.title: each for each in repeat_findings(dataset, small("recommended"), seeds=2)
-    }
+    findings = {each.key: each for each in repeat_findings(dataset, small("recommended"), seeds=2)}
     assert findings[TIMES].leader[0] == "5 points before"

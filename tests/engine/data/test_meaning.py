@@ -11,7 +11,7 @@ from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.data.time_axis import TimeAxis
 from neucube_gui.engine.evaluation.cross_validation import evaluate
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
-from neucube_gui.engine.model.stages import fit_model
+from neucube_gui.engine.model.pipeline import fit_model
 from support.raw_files import imported, saved, weather, write_edf
 from support.samples import small, waves
 

@@ -11,7 +11,7 @@ from neucube_gui.common.errors import InputError
 from neucube_gui.common.progress import Cancelled, Progress
 from neucube_gui.common.settings import declared_settings
 from neucube_gui.engine.data.make_dataset import make_dataset
-from neucube_gui.engine.model.stages import fit_model
+from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.snn.settings import Preset, Settings
 from support.samples import small, wave_dataset, waves
 

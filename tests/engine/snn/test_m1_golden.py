@@ -29,12 +29,12 @@ def encoders(reference):
 
 def trains(golden, values, **settings):
     encoding = Settings.of("m1", {"encoding": settings}).encoding
-    counts = M1Encoder.fit(golden["train_data"], encoding).encode(values).counts
+    counts = M1Encoder.fit(make_dataset(golden["train_data"]), encoding).encode(values).counts
     return counts[:, :, 0] - counts[:, :, 1]
 
 
 def test_thresholds(encoders):
-    encoder = M1Encoder.fit(encoders["train_data"], Settings.of("m1").encoding)
+    encoder = M1Encoder.fit(make_dataset(encoders["train_data"]), Settings.of("m1").encoding)
     assert_allclose(encoder.thresholds, encoders["thresholds"], **EXACT)
 
 
@@ -98,18 +98,18 @@ def test_every_cube(reference):
 def check_cube(golden, regression):
     settings, cube = golden_settings(golden), golden_cube(golden, "weights_initial")
     train, test = (Spikes.from_signed(golden[f"{part}_input"]) for part in ("train", "test"))
-    rate, random = settings.learning.stdp_rate, np.random.default_rng(0)
+    learning, random = settings.learning, np.random.default_rng(0)
     frozen = simulate(cube, train[:1], raster=True).raster[0]
     assert_array_equal(signed(frozen, cube), golden["one_frozen_raster"])
 
     observer = Recorder()
-    once = train_m1(cube, train[:1], rate, 1, 0, random, observer=observer)
+    once = train_m1(cube, train[:1], learning.changed({"rounds": 1}), random, observer=observer)
     assert_array_equal(signed(np.array(observer.frames), cube), golden["one_raster"])
     assert_allclose(once.weight, golden["one_weights"], **EXACT)
 
     observer, rounds = Recorder(), settings.learning.rounds
-    watched = train_m1(cube, train, rate, rounds, 0, random, observer=observer)
-    trained = train_m1(cube, train, rate, rounds, 0, random)
+    watched = train_m1(cube, train, learning, random, observer=observer)
+    trained = train_m1(cube, train, learning, random)
     rasters = np.reshape(observer.frames, (rounds, *golden["stdp_raster"].shape))
     assert_array_equal(signed(rasters[-1], cube), golden["stdp_raster"])
     assert_array_equal(watched.weight, trained.weight)

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from neucube_gui.common.errors import InputError
 from neucube_gui.common.settings import declared_settings
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.evaluation.cross_validation import evaluate
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
 from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.model import stages
+from neucube_gui.engine.model.pipeline import fit_model
+from neucube_gui.engine.model.stages import fit_readout
 from neucube_gui.engine.snn.readouts import span
 from neucube_gui.engine.snn.readouts.base import Features, Targets
-from neucube_gui.engine.snn.readouts.choose import fit_readout
 from neucube_gui.engine.snn.readouts.timing import TIME_BINS, alpha_smoothing
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.snn.simulator.network import Cube
@@ -39,7 +39,7 @@ def features(*samples, values=None):
 
 def fitted(known, labels, **settings):
     targets = Targets(np.eye(2)[labels], True, np.arange(len(labels)))
-    return fit_readout(known, targets, Settings.of("m1", {"readout": settings}).readout)
+    return fit_readout(known, targets, Settings.of("m1", {"readout": settings}))
 
 
 KNOWN = (("||..", "..|."), ("|...", ".|.."), ("..|.", "|||."), ("....", "|..."))
@@ -115,7 +115,7 @@ def test_span_smooths_fires_and_corrects():
 
 
 def test_resnn_listens_to_the_cube_as_it_was_before_learning():
-    cube = stages.fit_model(wave_dataset(), small("m1", readout__method="resnn")).cube
+    cube = fit_model(wave_dataset(), small("m1", readout__method="resnn")).cube
     assert_array_equal(cube.weight, cube.initial_weight)
 
 
@@ -141,7 +141,7 @@ def test_new_classes_are_added_without_forgetting_the_old(method, tmp_path):
         return make_dataset(values + 3 * (labels[:, None, None] == list("abc")), labels)
 
     data, test = levels(0), levels(1)
-    model = stages.fit_model(
+    model = fit_model(
         data[np.flatnonzero(data.targets != "b")], small("recommended", readout__method=method)
     )
     save_model(model, tmp_path / "model")
@@ -159,8 +159,3 @@ def test_each_beats_chance_on_real_eeg(method, reference):
     wrist = read_dataset(reference / "kedri/wrist_movement_eeg")
     result = evaluate(wrist, Settings.of(None, {"readout.method": method}), Comparison.NONE)
     assert result.model.intervals["accuracy"][0] > 1 / 3
-
-
-def test_a_readout_for_classes_refuses_values():
-    with pytest.raises(InputError, match="targets are values"):
-        stages.fit_model(wave_dataset(labels=(0.5, 1.5)), small("m1", readout__method="span"))

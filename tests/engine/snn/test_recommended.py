@@ -13,6 +13,7 @@ from neucube_gui.common.progress import SILENT
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.importing.examples import simulated_eeg
 from neucube_gui.engine.model import stages
+from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.snn.encoders.population import PopulationEncoder
 from neucube_gui.engine.snn.plasticity.reward import rewarded_sums
 from neucube_gui.engine.snn.readouts import ridge
@@ -56,8 +57,8 @@ def test_a_rhythm_is_heard_in_its_own_band():
     encoded = stages.encode(make_dataset(values, sampling_rate=128), Settings())
     means = encoded.spikes.counts[..., 0].mean(axis=1)
     assert (
-        encoded.encoder.line_names[(means[loud].mean(0) - means[~loud].mean(0)).argmax()]
-        == "10–13 Hz"
+        encoded.encoder.lines[(means[loud].mean(0) - means[~loud].mean(0)).argmax()].name
+        == "power 10–13 Hz"
     )
 
 
@@ -130,7 +131,7 @@ def test_many_samples_are_solved_in_parts(monkeypatch):
     monkeypatch.setattr(ridge, "_MOST_JUDGED", 30)
     monkeypatch.setattr(ridge, "_MOST_SOLVED", 40)
     labels, test = tuple("abc"), wave_dataset(seed=1, labels=tuple("abc"))
-    model = stages.fit_model(make_dataset(*waves(count=120, labels=labels)), SETTINGS, SILENT)
+    model = fit_model(make_dataset(*waves(count=120, labels=labels)), SETTINGS, SILENT)
     assert_array_equal(model.predict(test).answers, test.targets)
 
 
@@ -145,7 +146,7 @@ def test_counts_are_never_predicted_below_zero():
     values = np.random.default_rng(0).normal(size=(80, 10, 1))
     counts = np.maximum(0, 10 * values.mean(axis=(1, 2)))
     for shift, lowest in ((0, 0), (-1, -1)):
-        model = stages.fit_model(make_dataset(values, counts + shift, task="regression"), SETTINGS)
+        model = fit_model(make_dataset(values, counts + shift, task="regression"), SETTINGS)
         said = model.predict(make_dataset(values - 0.5)).answers
         assert said.min() == 0 if lowest == 0 else said.min() < lowest
 

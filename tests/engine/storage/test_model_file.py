@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 from neucube_gui.common.errors import InputError
 from neucube_gui.engine.data.make_dataset import make_dataset
-from neucube_gui.engine.model.stages import fit_model
+from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.snn.settings import Preset
 from neucube_gui.engine.snn.simulator.network import Cube
 from neucube_gui.engine.storage.model_file import load_model, save_model

@@ -127,7 +127,7 @@ def test_tuned_settings_are_never_validated_as_if_untuned():
     flow = Workflow(dataset, settings).tuned(result).run(Step.VALIDATE)
     assert flow.model.settings == result.best != settings
     assert_array_equal(flow.evaluation.model.outputs, result.evaluation.model.outputs)
-    reseeded = Workflow(dataset, flow.settings.changed({"seed": 1}), {}, None, flow.findings)
+    reseeded = Workflow(dataset, flow.settings.changed({"seed": 1}), tuning=flow.tuning)
     assert reseeded.run(Step.VALIDATE).evaluation.verdict.startswith("Optimistic")
 
 

@@ -1,24 +1,39 @@
 """M1's four encoders. Each turns a variable into a train of -1, 0 and +1."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ....common.errors import DamageError
-from ...data.dataset import lengths_of
+from ...data.dataset import Dataset, lengths_of
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import kernel
 from ...utils.stored import stored
+from ..registry import ENCODERS
 from ..settings import Encoding
 from ..spikes import Spikes
+from .base import Encoder, Line
 from .imputation import fill_gaps, typical_values
 
 _BSA_FILTERS = {"short": (3, 0.8), "smooth": (7, 0.05), "long": (7, 0.8)}  # taps, cut-off
+_DESCRIPTIONS = {
+    "threshold": "a threshold on each change (address-event representation)",
+    "step_forward": "step-forward encoding",
+    "moving_window": "departures from a moving mean",
+    "bsa": "Ben's spiker algorithm",
+}
 
 
+@ENCODERS.add(
+    threshold="Threshold (AER)",
+    step_forward="Step-forward",
+    moving_window="Moving window",
+    bsa="BSA",
+)
 @stored("encoder.m1")
 @dataclass(frozen=True)
-class M1Encoder(ReadOnly):
+class M1Encoder(ReadOnly, Encoder):
     method: str
     thresholds: Array  # per variable; infinite for one that never changed in training
     typical: Array
@@ -27,10 +42,9 @@ class M1Encoder(ReadOnly):
     margins: Array
 
     @classmethod
-    def fit(cls, values: Array, settings: Encoding, names: tuple[str, ...] = ()) -> "M1Encoder":
-        margins = np.full(values.shape[2], settings.spike_threshold)
-        for variable, name in enumerate(names):
-            margins[variable] = settings.variable_thresholds.get(name, margins[variable])
+    def fit(cls, dataset: Dataset, settings: Encoding) -> Self:
+        values, own = dataset.values, settings.variable_thresholds
+        margins = np.array([own.get(name, settings.spike_threshold) for name in dataset.variables])
         typical = read_only(typical_values(values))
         filled = read_only(fill_gaps(values, typical))
         thresholds = _thresholds(filled, lengths_of(values), margins)
@@ -49,18 +63,15 @@ class M1Encoder(ReadOnly):
             raise DamageError("the encoder's parts do not agree")
 
     @property
-    def line_names(self) -> tuple[str, ...]:
-        return ("up", "down")
+    def lines(self) -> tuple[Line, ...]:
+        return Line("up"), Line("down")
 
-    @property
-    def choices(self) -> tuple[str, ...]:
-        return ()
-
-    @property
-    def points_per_step(self) -> int:
-        return 1
+    def describe(self) -> str:
+        return _DESCRIPTIONS[self.method]
 
     def encode(self, values: Array) -> Spikes:
+        if values.shape[2] != len(self.typical):
+            raise DamageError("the encoder does not fit these variables")
         lengths = lengths_of(values)
         filled = read_only(fill_gaps(read_only(values), self.typical))
         if self.method == "bsa":
@@ -72,7 +83,7 @@ class M1Encoder(ReadOnly):
         return Spikes.from_signed(trains, lengths)
 
     def reconstruct(self, sample: Array) -> Array:
-        """What the spikes alone say of one sample (time x variables), given where it starts."""
+        """Given where the sample starts."""
         counts = self.encode(sample[None]).counts[0]
         trains = (counts[:, 0] - counts[:, 1]).astype(float)
         signal = fill_gaps(read_only(sample[None]), self.typical)[0]

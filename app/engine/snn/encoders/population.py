@@ -17,13 +17,15 @@ from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import kernel
 from ...utils.parallel import parallel_map
 from ...utils.stored import stored
+from ..registry import ENCODERS
 from ..settings import Encoding
 from ..simulator.kernel import CHUNK
 from ..spikes import Spikes
 from ..wiring.graph_matching import correlations
-from .bands import choose_bands, follow_bands, poles_of, warm_up_gains
+from .bands import EEG_BANDS, choose_bands, follow_bands, poles_of, warm_up_gains
+from .base import Encoder, Line
 
-WAVE_LINES = ("level", "change", "restlessness")
+_WAVE_LINES = ("level", "change", "restlessness")
 
 _DEVIATIONS = 3  # that a population spans, to each side
 _LEAST_REFERENCED = 8  # EEG channels
@@ -32,9 +34,10 @@ _PARTNERS = 3
 _FITTED_ROWS, _FITTED_SAMPLES = 20_000, 96
 
 
+@ENCODERS.add(population="Population")
 @stored("encoder.population")
-@dataclass(frozen=True)
-class PopulationEncoder(ReadOnly):
+@dataclass(frozen=True, kw_only=True)
+class PopulationEncoder(ReadOnly, Encoder):
     typical: Array  # per variable
     scale: Array  # 0 for a variable that never changed in training
     reference: Array  # each variable's share of what all have in common
@@ -63,7 +66,7 @@ class PopulationEncoder(ReadOnly):
             partners = _partners(standard)
             if electrodes.sum() >= _LEAST_REFERENCED:
                 reference = _reference(standard, electrodes)
-        shape = (len(WAVE_LINES) + 2 * len(bands), width)
+        shape = (len(_WAVE_LINES) + 2 * len(bands), width)
         encoder = cls(
             typical=typical,
             scale=scale,
@@ -90,17 +93,28 @@ class PopulationEncoder(ReadOnly):
         width, partners = len(self.typical), self.partners
         if not (
             self.typical.shape == self.scale.shape == self.reference.shape == partners.shape[:1]
-            and self.line_centre.shape == self.line_scale.shape == (len(self.line_names), width)
+            and self.line_centre.shape == self.line_scale.shape == (len(self.lines), width)
             and ((partners >= 0) & (partners < width)).all()
             and len(self.bands) == len(self.poles) <= 8
             and self.points_per_step >= 1
         ):
             raise DamageError("the encoder's parts do not agree")
 
+    @classmethod
+    def most_counts(cls, dataset: Dataset, settings: Encoding) -> tuple[int, int]:
+        bands = len(EEG_BANDS) if dataset.sampling_rate and settings.bands else 0
+        return min(dataset.values.shape[1], settings.steps), len(_WAVE_LINES) + 2 * bands
+
     @property
-    def line_names(self) -> tuple[str, ...]:
-        bands = [f"{low:.3g}–{high:.3g} Hz" for low, high in self.bands]
-        return (*WAVE_LINES, *bands, *(f"sync {band}" for band in bands))
+    def lines(self) -> tuple[Line, ...]:
+        banded = (Line(each, tuple(band)) for each in ("power", "synchrony") for band in self.bands)
+        return *map(Line, _WAVE_LINES), *banded
+
+    def describe(self) -> str:
+        bands = (
+            f", and of power and synchrony in {len(self.bands)} bands" if len(self.bands) else ""
+        )
+        return f"population coding of level, change and restlessness{bands}"
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -117,6 +131,8 @@ class PopulationEncoder(ReadOnly):
         return tuple(said)
 
     def encode(self, values: Array) -> Spikes:
+        if values.shape[2] != len(self.typical):
+            raise DamageError("the encoder does not fit these variables")
         lengths, gains = lengths_of(values), self._gains(values)
         steps = -(-lengths // self.points_per_step)
         counts = np.zeros((len(values), steps.max(), *self.line_centre.shape), np.int8)
@@ -130,7 +146,7 @@ class PopulationEncoder(ReadOnly):
         return Spikes(counts, steps)
 
     def reconstruct(self, sample: Array) -> Array:
-        """What the level's spikes alone say of one sample (time x variables)."""
+        """From the level's spikes."""
         counts = self.encode(sample[None]).counts[0, :, 0]
         level = counts / np.where(self.line_scale[0], self.line_scale[0], 1) + self.line_centre[0]
         level = np.repeat(level, self.points_per_step, axis=0)[: len(sample)]

@@ -9,6 +9,7 @@ import numpy as np
 from ....common.errors import InputError
 from ....common.progress import SILENT, Progress
 from ...utils.arrays import Array
+from ..settings import Learning
 from ..simulator.kernel import UNBORN, KernelState, Network, Plasticity, run_steps
 from ..simulator.network import Cube
 from ..simulator.observer import Frame, Observer
@@ -22,20 +23,18 @@ _WATCHED_STRIDE = 37  # steps between chances to show a frame
 def train_m1(
     cube: Cube,
     spikes: Spikes,
-    stdp_rate: float,
-    rounds: int,
-    long_distance: float,
+    settings: Learning,
     random: np.random.Generator,
     progress: Progress = SILENT,
     observer: Observer | None = None,
 ) -> Cube:
-    total_steps = int(spikes.lengths.sum())
+    total_steps, rounds = int(spikes.lengths.sum()), settings.rounds
     if total_steps >= np.iinfo(np.int32).max:
         raise InputError("M1's rule can count 2 billion time points. Use fewer or shorter samples.")
-    rate = 0.1 * stdp_rate / sqrt(rounds)
+    rate = 0.1 * settings.stdp_rate / sqrt(rounds)
     for round_number in range(rounds):
         born = len(cube.pre)
-        cube, growth = plan_growth(cube, spikes, long_distance, random)
+        cube, growth = plan_growth(cube, spikes, settings.long_distance, random)
         network, order = cube.delivery
         network = network._replace(weight=network.weight.copy())
         place = np.empty_like(order)

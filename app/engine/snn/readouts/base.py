@@ -1,8 +1,9 @@
 """What every readout is given, and what it offers."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol, Self
+from typing import ClassVar, Literal, Protocol, Self
 
 import numpy as np
 
@@ -10,9 +11,13 @@ from ....common.progress import SILENT, Progress
 from ...data.dataset import Forecast
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
+from ..registry import READOUTS
+from ..settings import ReadoutSettings, Settings
 from ..simulator.network import Cube
 from ..simulator.run import batches_of, bin_ends, run_lengths, simulate
 from ..spikes import Activity, Spikes
+
+Origin = Literal["trained cube", "untrained cube", "values"]
 
 
 @dataclass(frozen=True)
@@ -45,8 +50,36 @@ class Targets:
 
 
 class Readout(Protocol):
-    @property
-    def bins(self) -> Bins: ...
+    bins: ClassVar[Bins] = Bins()
+    reads: ClassVar[Origin] = "trained cube"
+    classes_only: ClassVar[bool] = False
+    keeps_length: ClassVar[bool] = False  # learns from the training length, whatever is tested
+
+    @classmethod
+    def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self: ...
+
+    @classmethod
+    def fit_each(
+        cls,
+        features: Features,
+        many_targets: Iterable[Targets],
+        settings: ReadoutSettings,
+        progress: Progress = SILENT,
+    ) -> Iterator[Self]:
+        """For targets that differ only in `y`, where work can be shared between them."""
+        return (cls.fit(features, targets, settings) for targets in many_targets)
+
+    @classmethod
+    def bytes_per_neuron(cls, samples: int) -> int:
+        """At the peak of fitting."""
+        return samples * max(32, 16 * cls.bins.count)
+
+    def choices(self, variables: tuple[str, ...]) -> tuple[str, ...]:
+        """What was decided from the data."""
+        return ()
+
+    def describe(self) -> str:
+        """Ends the sentence "The targets were learned by ..."."""
 
     def predict(self, features: Features) -> Array:
         """Class probabilities, or one column of values."""
@@ -55,7 +88,11 @@ class Readout(Protocol):
         """Samples x neurons: how much each neuron counts toward each sample's answer."""
 
     def partial_fit(self, features: Features, targets: Targets) -> Self:
-        """With more samples learned. New classes have the lesson's last columns."""
+        """With more samples learned. New classes have the last columns of `y`."""
+
+
+def readout_of(settings: Settings) -> type[Readout]:
+    return READOUTS.kind(settings.readout.method)
 
 
 def transform(

@@ -9,14 +9,16 @@ from ....common.errors import DamageError
 from ...utils.arrays import Array, ReadOnly
 from ...utils.jit import kernel, summing_kernel
 from ...utils.stored import stored
+from ..registry import READOUTS
 from ..settings import ReadoutSettings
 from ..spikes import NEVER, Activity
-from .base import Bins, Features, Targets, widened
+from .base import Features, Readout, Targets, widened
 
 
+@READOUTS.add(desnn_1nn="deSNNs, nearest", desnn_wknn="deSNNs, wkNN")
 @stored("readout.desnn")
 @dataclass(frozen=True)
-class Desnn(ReadOnly):
+class Desnn(ReadOnly, Readout):
     weights: Array  # output neurons x cube neurons
     answers: Array  # output neurons x outputs: a 1 under its class, or its value
     mod: float
@@ -38,9 +40,9 @@ class Desnn(ReadOnly):
             threshold=settings.probability_threshold if linear else 0.5,
         )
 
-    @property
-    def bins(self) -> Bins:
-        return Bins()
+    def describe(self) -> str:
+        voters = "neighbour" if self.neighbours == 1 else f"{self.neighbours} neighbours"
+        return f"a dynamic evolving spiking network (deSNNs) that asks the nearest {voters}"
 
     def influence(self, features: Features) -> Array:
         return output_weights(features.activity, self.mod, self.drift)
@@ -72,6 +74,12 @@ class Desnn(ReadOnly):
             outputs = outputs * (self.threshold - 1e-12, 1 - self.threshold)
             outputs /= outputs.sum(axis=1, keepdims=True)
         return outputs
+
+
+@READOUTS.add(desnn="deSNNs as in M1")
+@stored("readout.m1")
+class M1Desnn(Desnn):
+    keeps_length = True
 
 
 def linear_votes(near: Array) -> Array:

@@ -7,15 +7,19 @@ import numpy as np
 
 from ...utils.arrays import Array, ReadOnly
 from ...utils.stored import stored
+from ..registry import READOUTS
 from ..settings import ReadoutSettings
 from ..spikes import NEVER, Activity
-from .base import Bins, Features, Targets
+from .base import Bins, Features, Readout, Targets
 from .timing import TIME_BINS, race_outputs, rank_mod
 
 
+@READOUTS.add(desnnm="deSNNm")
 @stored("readout.desnnm")
 @dataclass(frozen=True)
-class Desnnm(ReadOnly):
+class Desnnm(ReadOnly, Readout):
+    bins, classes_only = Bins(TIME_BINS), True
+
     weights: Array  # output neurons x cube neurons
     thresholds: Array
     labels: Array
@@ -31,9 +35,8 @@ class Desnnm(ReadOnly):
         nobody = (np.empty((0, neurons)), np.empty(0), np.empty(0, np.int64), 0)
         return cls(*nobody, mod, settings.drift, settings.fraction).partial_fit(features, targets)
 
-    @property
-    def bins(self) -> Bins:
-        return Bins(TIME_BINS)
+    def describe(self) -> str:
+        return "a dynamic evolving spiking network whose first neuron to fire answers (deSNNm)"
 
     def influence(self, features: Features) -> Array:
         """Drift is upward only: a neuron with negative weights would never reach its threshold."""

@@ -1,10 +1,10 @@
 """eSNN: values become an order of spikes, and output neurons that learn alike are merged.
 
-eeSNN hears the samples' values themselves; reSNN hears the smoothed state of a frozen cube.
+eeSNN reads the samples' values themselves; reSNN reads the smoothed state of a frozen cube.
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -15,17 +15,21 @@ from ...utils.jit import kernel
 from ...utils.memory import require_memory
 from ...utils.stored import stored
 from ..encoders.imputation import fill_gaps, typical_values
+from ..registry import READOUTS
 from ..settings import ReadoutSettings
-from .base import Bins, Features, Targets
+from .base import Bins, Features, Origin, Readout, Targets
 from .timing import TIME_BINS, alpha_smoothing, race_outputs, rank_mod
 
 _STATES = 3  # moments at which reSNN reads the cube
 
 
-@stored("readout.eesnn", reads_cube="hears_cube")
+@READOUTS.add(eesnn="eeSNN (no cube)")
+@stored("readout.eesnn")
 @dataclass(frozen=True)
-class Esnn(ReadOnly):
-    reads_cube: bool
+class Esnn(ReadOnly, Readout):
+    reads: ClassVar[Origin] = "values"
+    classes_only = True
+
     typical: Array  # for gaps in the values
     low: Array
     span: Array  # of each value in training; 0 for one that never varied, which is left out
@@ -41,13 +45,12 @@ class Esnn(ReadOnly):
 
     @classmethod
     def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self:
-        reads_cube, typical = settings.method == "resnn", typical_values(features.values)
-        vectors = _vectors(features, reads_cube, typical)
+        typical = typical_values(features.values)
+        vectors = cls.vectors(features, typical)
         span = np.ptp(vectors, axis=0)
         width = int(np.count_nonzero(span)) * settings.fields
         require_memory(12 * len(vectors) * width, "eSNN", "Use fewer samples or receptive fields.")
         empty = cls(
-            reads_cube=reads_cube,
             typical=typical,
             low=vectors.min(axis=0),
             span=span,
@@ -63,9 +66,15 @@ class Esnn(ReadOnly):
         )
         return empty.partial_fit(features, targets)
 
-    @property
-    def bins(self) -> Bins:
-        return Bins(TIME_BINS if self.reads_cube else 1)
+    def describe(self) -> str:
+        return "an evolving spiking network, from receptive fields of the values (eeSNN)"
+
+    @staticmethod
+    def vectors(features: Features, typical: Array) -> Array:
+        lengths = lengths_of(features.values)
+        times = ((np.arange(TIME_BINS) + 0.5) / TIME_BINS * lengths[:, None]).astype(int)
+        values = fill_gaps(features.values, typical)[np.arange(len(times))[:, None], times]
+        return np.asarray(values.reshape(len(values), -1))
 
     def spike_order(self, vector: Array) -> Array:
         """Gaussian fields fire in order of excitation, and so of nearness to their centres."""
@@ -75,19 +84,13 @@ class Esnn(ReadOnly):
         return np.argsort(abs(place[:, None] - centres).ravel(), kind="stable")
 
     def influence(self, features: Features) -> Array:
-        """How far each neuron's state lies above the middle of its range; 0 without a cube."""
-        if not self.reads_cube:
-            return np.zeros(features.activity.first_spikes.shape)
-        place = (_vectors(features, True, self.typical) - self.low) / np.where(
-            self.span, self.span, 1
-        )
-        return np.asarray(place.reshape(len(place), _STATES, -1).mean(axis=1) - 0.5)
+        return np.zeros(features.activity.first_spikes.shape)
 
     def partial_fit(self, features: Features, targets: Targets) -> Self:
         powers = self._powers()
         threshold = self.fraction * float(np.square(powers, dtype=float).sum())
         weights, merged, labels = list(self.weights), list(self.merged), list(self.labels)
-        vectors = _vectors(features, self.reads_cube, self.typical)
+        vectors = self.vectors(features, self.typical)
         reach = self.merge_distance * np.linalg.norm(powers)
         for vector, label in zip(vectors, targets.y.argmax(axis=1), strict=True):
             new = np.empty_like(powers)
@@ -120,7 +123,7 @@ class Esnn(ReadOnly):
         powers = self._powers()
         finish = [
             _firing_times(self.weights, self.thresholds, self.spike_order(vector), powers)
-            for vector in _vectors(features, self.reads_cube, self.typical)
+            for vector in self.vectors(features, self.typical)
         ]
         return race_outputs(np.array(finish), self.labels, self.class_count)
 
@@ -128,15 +131,26 @@ class Esnn(ReadOnly):
         return np.asarray(self.mod ** np.arange(self.weights.shape[1]), np.float32)
 
 
-def _vectors(features: Features, reads_cube: bool, typical: Array) -> Array:
-    if reads_cube:
+@READOUTS.add(resnn="reSNN (frozen cube)")
+@stored("readout.resnn")
+class Resnn(Esnn):
+    bins, reads = Bins(TIME_BINS), "untrained cube"
+
+    def describe(self) -> str:
+        return "an evolving spiking network, from the cube's smoothed state (reSNN)"
+
+    @staticmethod
+    def vectors(features: Features, typical: Array) -> Array:
         moments = alpha_smoothing(TIME_BINS)[TIME_BINS // _STATES - 1 :: TIME_BINS // _STATES]
         states = moments @ features.activity.counts / features.activity.lengths[:, None, None]
         return np.asarray(states.reshape(len(states), -1))
-    lengths = lengths_of(features.values)
-    times = ((np.arange(TIME_BINS) + 0.5) / TIME_BINS * lengths[:, None]).astype(int)
-    values = fill_gaps(features.values, typical)[np.arange(len(times))[:, None], times]
-    return np.asarray(values.reshape(len(values), -1))
+
+    def influence(self, features: Features) -> Array:
+        """How far each neuron's state lies above the middle of its range."""
+        place = (self.vectors(features, self.typical) - self.low) / np.where(
+            self.span, self.span, 1
+        )
+        return np.asarray(place.reshape(len(place), _STATES, -1).mean(axis=1) - 0.5)
 
 
 @kernel

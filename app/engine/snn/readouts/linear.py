@@ -12,15 +12,15 @@ from ...data.dataset import Forecast
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import summing_kernel
 from ...utils.stored import stored
+from ..registry import READOUTS
 from ..settings import ReadoutSettings
 from ..simulator.network import BAND, WAVE
-from .base import Bins, Features, Targets, widened
+from .base import Bins, Features, Readout, Targets, widened
 from .ridge import FEATURES, PENALTIES, RidgeEnsemble, Solution, pyramid
 
 Floor = Literal["none", "zero", "latest"]
 
-LINEAR_BINS = Bins(8, soft=True)
-
+_MOST_HELD = 3700  # samples whose features are in memory at once
 _FEW, _FEW_PENALTY = 6, 0.01  # with fewer samples in a class, held-out errors mislead
 _DICKEY_FULLER = 5  # standard errors, which fewer than 1 random walk in 1,000 reaches
 _PERSISTENT_TOLERANCE, _LEAST_SHRINKAGE = 0.1, 0.1
@@ -28,6 +28,7 @@ _REMEMBERED = 200  # samples kept, as rates, so that teaching more does not undo
 _INVERSE_TEMPERATURES = np.geomspace(0.2, 60, 40)
 
 
+@READOUTS.add(linear="Linear (ridge)")
 @stored(
     "readout.ridge",
     prior_offset="handicap",
@@ -36,7 +37,9 @@ _INVERSE_TEMPERATURES = np.geomspace(0.2, 60, 40)
     persistence_share="anchor_share",
 )
 @dataclass(frozen=True)
-class RidgeReadout(ReadOnly):
+class RidgeReadout(ReadOnly, Readout):
+    bins = Bins(8, soft=True)
+
     weights: Array  # outputs x FEATURES x neurons
     offsets: Array
     penalty: float
@@ -61,7 +64,6 @@ class RidgeReadout(ReadOnly):
         settings: ReadoutSettings,
         progress: Progress = SILENT,
     ) -> Iterator[Self]:
-        """The lessons must differ only in their answers."""
         rates, ridge, families = features.activity.counts, None, _families(features)
         memory = _packed(rates)
         for targets in many_targets:
@@ -89,9 +91,17 @@ class RidgeReadout(ReadOnly):
                 readout = replace(readout, typical_target=float(targets.y.mean()), floor=floor)
                 yield replace(readout, persistence=persistence, persistence_share=share)
 
-    @property
-    def bins(self) -> Bins:
-        return LINEAR_BINS
+    @classmethod
+    def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self:
+        return next(cls.fit_each(features, [targets], settings))
+
+    @classmethod
+    def bytes_per_neuron(cls, samples: int) -> int:
+        return 36 * samples + 100 * min(samples, _MOST_HELD)
+
+    def describe(self) -> str:
+        start = ", starting from the latest value" if self.persistence else ""
+        return f"ridge regression on firing rates in up to eight time bins{start}"
 
     def choices(self, variables: tuple[str, ...]) -> tuple[str, ...]:
         timing = self.mix.sum(axis=0)

@@ -7,17 +7,21 @@ import numpy as np
 
 from ...utils.arrays import Array, ReadOnly
 from ...utils.stored import stored
+from ..registry import READOUTS
 from ..settings import ReadoutSettings
-from .base import Bins, Features, Targets
+from .base import Bins, Features, Readout, Targets
 from .timing import TIME_BINS, alpha_smoothing, race_outputs
 
 DECAY = 0.5
 DESIRED = (np.arange(TIME_BINS) % 4 == 3).astype(np.float32)
 
 
+@READOUTS.add(span="SPAN")
 @stored("readout.span")
 @dataclass(frozen=True)
-class Span(ReadOnly):
+class Span(ReadOnly, Readout):
+    bins, classes_only = Bins(TIME_BINS), True
+
     weights: Array  # cube neurons and a steady input x classes
     centre: Array
     scale: Array  # with `centre`, standardises each smoothed input
@@ -35,9 +39,8 @@ class Span(ReadOnly):
         )
         return untrained.partial_fit(features, targets)
 
-    @property
-    def bins(self) -> Bins:
-        return Bins(TIME_BINS)
+    def describe(self) -> str:
+        return "one spike pattern association neuron for each class (SPAN)"
 
     def inputs(self, features: Features) -> Array:
         standard = ((_smoothed(features) - self.centre) * self.scale).astype(np.float32)

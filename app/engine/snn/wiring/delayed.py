@@ -1,14 +1,19 @@
 """Wiring with conduction delays: each neuron looks for one shape in a few nearby variables."""
 
-from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
+from ....common.progress import Progress
 from ...utils.arrays import Array
-from ..encoders.population import WAVE_LINES
-from ..settings import CubeSettings
+from ..encoders.base import Line
+from ..plasticity.delayed_stdp import train_delayed
+from ..readouts.base import Targets
+from ..registry import WIRINGS
 from ..simulator.network import BAND, UNREAD, WAVE, Cube
+from ..simulator.observer import Observer
 from ..spikes import Spikes
+from .base import NO_RECURRENCE, NO_STDP, Wiring
 from .placement import Layout
 
 CANDIDATES = 24
@@ -18,7 +23,8 @@ _MOST_VARIABLES, _NEAREST_VARIABLES = 6, 48
 _LINE_ODDS = np.array([0.5, 0.35, 0.15])
 _TAPS = (3, 9, 9)
 _ZERO_SUM_SHARE = 0.7  # of neurons, which are then deaf to a steady offset
-_BAND_SHARE, _SYNCHRONY_SHARE = 0.5, 0.25
+_BAND_SHARE = 0.5  # of neurons
+_OTHER_SHARE = 0.25  # of those, which hear another feature of the bands than the first
 _BAND_MEMORY = 0.25  # of a sample
 _LOWEST_RATE = 0.02
 _NEIGHBOURS, _DELAYS, _LONGEST_DELAY = 64, 8, 0.3
@@ -26,58 +32,85 @@ _RUN_ON = 0.3  # so that delayed spikes from a sample's end still arrive
 _NO_DENORMALS = 1e-20  # a leak that keeps a silent neuron out of the processor's slow range
 
 
-def wire_delayed(
-    layout: Layout, spikes: Spikes, settings: CubeSettings, random: np.random.Generator
-) -> Cube:
-    lines, steps = spikes.counts.shape[2], float(np.median(spikes.lengths))
-    positions, line_neurons = layout.with_twins(lines)
-    ordinary = np.setdiff1d(np.arange(len(layout.positions)), layout.input_neurons)
-    bands = max(0, lines - len(WAVE_LINES)) // 2
-    in_band = random.random(len(ordinary)) < (_BAND_SHARE if bands else 0)
+@WIRINGS.add(delayed="With delays")
+class DelayedWiring(Wiring):
+    controls: ClassVar = {
+        NO_STDP: {"learning.rule": "random"},
+        NO_RECURRENCE: {"learning.strength": 0},
+    }
 
-    taps = np.where(in_band, bands, random.choice(_TAPS, len(ordinary)))
-    widest = np.maximum(settings.memory * steps / np.maximum(taps - 1, 4), 1)
-    gaps = np.where(in_band, 0, (widest ** random.random(len(ordinary))).astype(int))
-    receiver, variable = _heard_variables(layout, ordinary, settings.reach, random)
-    line, sign = _heard_lines(receiver, in_band, lines, bands, random)
-    pair, tap = np.nonzero(np.arange(taps.max()) < taps[receiver, None])
-    neuron = receiver[pair]
-    inputs = (
-        line_neurons[line[pair] + tap * in_band[neuron], variable[pair]],
-        ordinary[neuron],
-        1 + gaps[neuron] * tap,
-        sign[pair] * _shapes(taps, random)[neuron, tap],
-    )
-    links = _candidate_links(positions, ordinary, steps, random)
-    pre, post, delay, weight = map(np.concatenate, zip(inputs, links, strict=True))
+    def describe(self) -> str:
+        return "to nearby variables through conduction delays, with calibrated thresholds"
 
-    slow = max(_BAND_MEMORY * steps, 1) ** random.random(len(ordinary))
-    time_constant = np.where(in_band, slow, gaps * random.uniform(0.005, 0.5, len(ordinary)))
+    def describe_learning(self, trained: Cube) -> str:
+        if self.settings.learning.rule == "random":
+            return "Links between neurons were drawn at random, and not learned."
+        guidance = "reward-modulated" if trained.rewarded else "unsupervised"
+        return f"Links between neurons were learned by {guidance} spike timing (STDP)."
 
-    def spread(values: Array, elsewhere: float) -> Array:
-        everywhere = np.full(len(positions), elsewhere, values.dtype)
-        everywhere[ordinary] = values
-        return everywhere
+    def train(
+        self,
+        cube: Cube,
+        spikes: Spikes,
+        targets: Targets | None,
+        progress: Progress,
+        observer: Observer | None,
+    ) -> Cube:
+        learning, random = self.settings.learning, self.settings.random("learning")
+        return train_delayed(cube, spikes, targets, learning, random, progress, observer)
 
-    weight = weight.astype(np.float32)
-    return Cube(
-        positions=positions,
-        line_neurons=line_neurons,
-        pre=pre.astype(np.int32),
-        post=post.astype(np.int32),
-        delay=delay.astype(np.int32),
-        weight=weight,
-        initial_weight=weight,
-        threshold=np.full(len(positions), np.inf),
-        decay=spread(np.exp(-1 / time_constant), 0),
-        leak=_NO_DENORMALS,
-        floored=False,
-        resets=True,
-        refractory=0,
-        run_on=_RUN_ON,
-        rates=spread(random.uniform(_LOWEST_RATE, settings.activity, len(ordinary)), 0),
-        families=spread(np.where(in_band, BAND, WAVE).astype(np.int8), UNREAD),
-    )
+    def connect(
+        self, layout: Layout, spikes: Spikes, lines: tuple[Line, ...], random: np.random.Generator
+    ) -> Cube:
+        settings, steps = self.settings.cube, float(np.median(spikes.lengths))
+        positions, line_neurons = layout.with_twins(len(lines))
+        ordinary = np.setdiff1d(np.arange(len(layout.positions)), layout.input_neurons)
+        bands = len({line.band for line in lines} - {None})
+        in_band = random.random(len(ordinary)) < (_BAND_SHARE if bands else 0)
+
+        taps = np.where(in_band, bands, random.choice(_TAPS, len(ordinary)))
+        widest = np.maximum(settings.memory * steps / np.maximum(taps - 1, 4), 1)
+        gaps = np.where(in_band, 0, (widest ** random.random(len(ordinary))).astype(int))
+        receiver, variable = _heard_variables(layout, ordinary, settings.reach, random)
+        line, sign = _heard_lines(receiver, in_band, lines, bands, random)
+        pair, tap = np.nonzero(np.arange(taps.max()) < taps[receiver, None])
+        neuron = receiver[pair]
+        inputs = (
+            line_neurons[line[pair] + tap * in_band[neuron], variable[pair]],
+            ordinary[neuron],
+            1 + gaps[neuron] * tap,
+            sign[pair] * _shapes(taps, random)[neuron, tap],
+        )
+        links = _candidate_links(positions, ordinary, steps, random)
+        pre, post, delay, weight = map(np.concatenate, zip(inputs, links, strict=True))
+
+        slow = max(_BAND_MEMORY * steps, 1) ** random.random(len(ordinary))
+        time_constant = np.where(in_band, slow, gaps * random.uniform(0.005, 0.5, len(ordinary)))
+
+        def spread(values: Array, elsewhere: float) -> Array:
+            everywhere = np.full(len(positions), elsewhere, values.dtype)
+            everywhere[ordinary] = values
+            return everywhere
+
+        weight = weight.astype(np.float32)
+        return Cube(
+            positions=positions,
+            line_neurons=line_neurons,
+            pre=pre.astype(np.int32),
+            post=post.astype(np.int32),
+            delay=delay.astype(np.int32),
+            weight=weight,
+            initial_weight=weight,
+            threshold=np.full(len(positions), np.inf),
+            decay=spread(np.exp(-1 / time_constant), 0),
+            leak=_NO_DENORMALS,
+            floored=False,
+            resets=True,
+            refractory=0,
+            run_on=_RUN_ON,
+            rates=spread(random.uniform(_LOWEST_RATE, settings.activity, len(ordinary)), 0),
+            families=spread(np.where(in_band, BAND, WAVE).astype(np.int8), UNREAD),
+        )
 
 
 def _heard_variables(
@@ -99,15 +132,21 @@ def _heard_variables(
 
 
 def _heard_lines(
-    receiver: Array, in_band: Array, lines: int, bands: int, random: np.random.Generator
+    receiver: Array,
+    in_band: Array,
+    lines: tuple[Line, ...],
+    bands: int,
+    random: np.random.Generator,
 ) -> tuple[Array, Array]:
     """For each pair, the line that it hears (or the first of the bands), and with what sign."""
-    odds = _LINE_ODDS if lines >= len(_LINE_ODDS) else np.full(lines, 1 / lines)
+    waves = sum(line.band is None for line in lines)
+    odds = _LINE_ODDS if waves == len(_LINE_ODDS) else np.full(waves, 1 / waves)
     own, shared = (
         random.choice(len(odds), count, p=odds) for count in (len(receiver), len(in_band))
     )
     wave = np.where(random.random(len(receiver)) < 0.5, own, shared[receiver])
-    band = len(WAVE_LINES) + bands * (random.random(len(in_band)) < _SYNCHRONY_SHARE)
+    others, drawn = (len(lines) - waves) // max(1, bands) - 1, random.random(len(in_band))
+    band = waves + bands * np.ceil(others * np.maximum(0, 1 - drawn / _OTHER_SHARE)).astype(int)
     averaging = in_band & (random.random(len(in_band)) < 0.5)
     sign = np.where(averaging[receiver], 1, random.choice([-1, 1], len(receiver)))
     return np.where(in_band[receiver], band[receiver], wave), sign
@@ -131,28 +170,3 @@ def _candidate_links(
     delays = 1 + np.rint(np.linspace(0, _LONGEST_DELAY * steps, _DELAYS)).astype(int)
     receivers = np.repeat(ordinary, senders.shape[1])
     return senders.ravel(), receivers, random.choice(delays, senders.size), np.zeros(senders.size)
-
-
-def population_members(cube: Cube, population: int) -> Cube:
-    """No cube: each neuron just repeats one member of an input's population."""
-    kinds, width = cube.line_neurons.shape
-    lines = kinds * width
-    side = int(np.clip(cube.placed // (2 * lines), 1, population))
-    levels = np.unique(np.ceil(np.arange(side) / side * population * 0.8).astype(int) + 1)
-    line, sign, level = (
-        part.ravel() for part in np.meshgrid(np.arange(lines), (1, -1), levels, indexing="ij")
-    )
-    places = cube.positions[cube.line_neurons.ravel()]
-    bare = Cube.unwired(np.vstack([places, places[line]]), np.arange(lines).reshape(kinds, width))
-    family = np.where(line // width < len(WAVE_LINES), WAVE, BAND)
-    return replace(
-        bare,
-        pre=line,
-        post=lines + np.arange(len(line)),
-        delay=np.ones(len(line), np.int32),
-        weight=sign.astype(np.float32),
-        initial_weight=sign.astype(np.float32),
-        threshold=np.append(np.full(lines, np.inf), level),
-        run_on=1e-9,  # one step more, for the last spikes to arrive
-        families=np.append(np.full(lines, UNREAD), family),
-    )

@@ -9,6 +9,7 @@ import numpy as np
 
 from ....common.errors import InputError
 from ...data.dataset import Dataset
+from ...data.make_dataset import make_dataset
 from ...model.model import Model
 from ...readers.m1_mat import (
     CUBE,
@@ -23,7 +24,7 @@ from ...readers.m1_mat import (
     vector,
 )
 from ...snn.encoders.m1 import M1Encoder
-from ...snn.readouts.desnn import Desnn
+from ...snn.readouts.desnn import M1Desnn
 from ...snn.readouts.targets import y_of
 from ...snn.settings import Settings
 from ...snn.simulator.network import Cube
@@ -105,11 +106,9 @@ def _model(cube: Struct, saved: Struct, dataset: Dataset) -> tuple[Model, Datase
         sampling_rate=None,
         time_points=points,
         classes=dataset.classes,
-        encoder=M1Encoder.fit(
-            np.ascontiguousarray(samples_of(saved, "training_data")), settings.encoding
-        ),
+        encoder=M1Encoder.fit(make_dataset(samples_of(saved, "training_data")), settings.encoding),
         cube=_cube(cube, settings),
-        readout=Desnn(
+        readout=M1Desnn(
             weights,
             y_of(dataset)[trained],
             readout.mod,
