@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from ..data.montage import Brain, brain
 from ..utils.arrays import Array
@@ -22,12 +23,10 @@ class RegionSums:
 
 def anatomy_of(positions: Array) -> Brain | None:
     """The template's regions at these positions, if they fill it and stay within it."""
-    from scipy.spatial import KDTree
-
     template = brain()
     if not np.allclose(np.ptp(positions, axis=0), np.ptp(template.positions, axis=0), rtol=0.25):
         return None
-    distance, nearest = KDTree(template.positions).query(positions)
+    distance, nearest = scipy.spatial.KDTree(template.positions).query(positions)
     if (distance <= _NEAR).mean() < _LEAST_SHARE:
         return None
     sides = np.array(["left", "midline", "right"])[np.sign(positions[:, 0]).astype(int) + 1]

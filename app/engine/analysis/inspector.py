@@ -18,13 +18,13 @@ from ..model.model import Model, points_in
 from ..model.stages import Encoded, encoded_for
 from ..snn.encoders.base import Encoder
 from ..snn.settings import Settings
-from ..snn.simulator.kernel import CHUNK
 from ..snn.simulator.network import Cube
 from ..snn.simulator.run import simulate
 from ..snn.spikes import Activity
 from ..snn.wiring.base import wiring_of
 from ..utils.arrays import Array
 from ..utils.parallel import parallel_map
+from ..utils.simd import CHUNK
 from .anatomy import anatomy_of, region_name
 from .clusters import Clusters, find_clusters, graph_of
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import scipy
 
 from ...common.progress import Progress
 from ..data.dataset import Dataset
@@ -84,17 +85,12 @@ def _from_library(
     if name == "MLP":
         return np.asarray(model.predict_proba(queries))
     margins = model.decision_function(queries)
-    return _shares(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins)
+    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    return np.asarray(scipy.special.softmax(margins, axis=1))
 
 
 def _linear_regression(classes: bool, vectors: Array, y: Array, queries: Array) -> Array:
     from sklearn.linear_model import LinearRegression
 
     outputs: Array = LinearRegression().fit(vectors, y).predict(queries)
-    return _shares(outputs) if classes else outputs
-
-
-def _shares(scores: Array) -> Array:
-    from scipy.special import softmax
-
-    return np.asarray(softmax(scores, axis=1))
+    return np.asarray(scipy.special.softmax(outputs, axis=1)) if classes else outputs

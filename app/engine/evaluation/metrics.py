@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from ..utils.arrays import Array, ReadOnly
 
@@ -108,12 +109,10 @@ class Scorer(ReadOnly):
 
     def _auc(self, belief: Array, actual: Array, weights: Array) -> Array:
         """The chance that a member outranks a non-member, ties counting half."""
-        from scipy.sparse import csr_array
-
         levels, rank = np.unique(belief, return_inverse=True)
         shape = (len(levels), weights.shape[1])
         inside, outside = (
-            csr_array((np.ones(side.sum()), (rank[side], self.units[side])), shape)
+            scipy.sparse.csr_array((np.ones(side.sum()), (rank[side], self.units[side])), shape)
             for side in (actual, ~actual)
         )
         areas = []

@@ -9,11 +9,7 @@ from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.recipe import Recipe, RecipeOverrides
 from ..data.targets import Task
-from ..readers.formats import is_raw
-from ..readers.m1_folder import SAMPLE_FILE, read_m1_folder
-from ..readers.m1_mat import read_m1_dataset
-from ..readers.npz import read_npz
-from ..readers.ts import read_ts
+from ..readers.formats import SAMPLE_FILE, is_raw, sample_reader
 from .job import ImportJob
 
 
@@ -33,7 +29,7 @@ def read_files(
     """Raw files follow the recipe, or the one proposed around the wishes."""
     progress = progress.part(1, "Reading the data")
     if not are_raw(paths):
-        return _read_samples(paths[0], task, progress)
+        return sample_reader(paths[0])(paths[0], task, progress)
     from .source import open_source  # pandas and MNE are slow to import
 
     source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)
@@ -83,11 +79,3 @@ def are_raw(paths: Sequence[Path]) -> bool:
             f"{listing(ready)} cannot be combined with other files. Open one at a time."
         )
     return not ready
-
-
-def _read_samples(path: Path, task: Task | None, progress: Progress) -> Dataset:
-    if path.is_dir():
-        return read_m1_folder(path, task, progress)
-    if path.suffix.lower() == ".ts":
-        return read_ts(path, task, progress)
-    return (read_npz if path.suffix.lower() == ".npz" else read_m1_dataset)(path, task)

@@ -11,10 +11,10 @@ from ..data.recipe import Recipe
 from ..snn.encoders.base import Encoder
 from ..snn.readouts.base import Readout, transform
 from ..snn.settings import Settings
-from ..snn.simulator.kernel import CHUNK
 from ..snn.simulator.network import Cube
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
+from ..utils.simd import CHUNK
 from ..utils.stored import stored
 
 

@@ -1,4 +1,7 @@
-"""What MNE does not say of an EDF or BDF file: whether it is whole, and where it pauses."""
+"""What MNE does not say of an EDF or BDF file: whether it is whole, and where it pauses.
+
+edfio cannot say it either: it keeps the records' start times private, and reads a BDF file whole.
+"""
 
 import re
 from dataclasses import dataclass

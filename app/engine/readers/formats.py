@@ -1,22 +1,35 @@
 """Tells the kinds of data apart by their names, and finds raw files within folders."""
 
 import re
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from ...common.errors import InputError
-from ..data.targets import natural_order
-from .m1_folder import SAMPLE_FILE
+from ...common.progress import Progress
+from ..data.dataset import Dataset
+from ..data.targets import Task, natural_order
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
 RECORDINGS = (".edf", ".bdf", ".vhdr", ".set", ".fif")
-SAMPLE_SETS = (".npz", ".ts", ".mat", ".json")
+# Files that hold samples already, with the module that reads each. A folder has no ending.
+_SAMPLE_READERS = {"": "m1_folder", ".npz": "npz", ".ts": "ts", ".mat": "m1_mat", ".json": "m1_mat"}
+SAMPLE_SETS = tuple(filter(None, _SAMPLE_READERS))
+
+SAMPLE_FILE = re.compile(r"sam(?:ple)?[ _-]*(\d+).*\.csv", re.IGNORECASE)
 
 _DEEPEST, _MOST_FILES = 4, 100_000
 _NOT_DATA = re.compile(
     r"[.~]|__|(read.?me|licen[cs]e|changes|sha\d+sums|derivatives$)", re.IGNORECASE
 )
 _SIDE_TABLE = re.compile(r".*_(events|channels|electrodes|scans)\.tsv|.*\.txt", re.IGNORECASE)
+
+
+def sample_reader(path: Path) -> Callable[[Path, Task | None, Progress], Dataset]:
+    """Imported when needed, as some lean on slow libraries."""
+    name = _SAMPLE_READERS["" if path.is_dir() else path.suffix.lower()]
+    return import_module(f".{name}", __package__).read_samples  # type: ignore[no-any-return]
 
 
 def is_raw(path: Path) -> bool:

@@ -8,23 +8,26 @@ from pathlib import Path
 import numpy as np
 
 from ...common.errors import InputError, listing
-from ...common.progress import SILENT, Progress
+from ...common.progress import Progress
 from ..data.dataset import Dataset, plain_name
 from ..data.make_dataset import make_dataset
 from ..data.targets import Task
 from ..utils.arrays import Array
-from .cells import MISSING_MARKS, Row, is_number, read_grid, read_points, read_text
-
-SAMPLE_FILE = re.compile(r"sam(?:ple)?[ _-]*(\d+).*\.csv", re.IGNORECASE)
+from .cells import MISSING_MARKS, is_number, read_text, spelled_plainly, uses_decimal_commas
+from .csv_file import find_separator, split_rows
+from .formats import SAMPLE_FILE
+from .numbers import read_numbers, read_points
+from .table import RawTable
+from .table_header import unnamed_place
 
 _COUNTER_NAMES = {"", "#", "index", "time", "timestamp", "date", "datetime", "sample", "file", "id"}
 
 
-def read_m1_folder(folder: Path, task: Task | None = None, progress: Progress = SILENT) -> Dataset:
+def read_samples(folder: Path, task: Task | None, progress: Progress) -> Dataset:
     files = sorted(p for p in folder.iterdir() if p.is_file() and not p.name.startswith("."))
     sample_files = _sample_files(folder, files)
     notes: list[str] = []
-    values, header = _read_samples(sample_files, notes, progress)
+    values, header = _stacked(sample_files, notes, progress)
     others = sorted(set(files) - set(sample_files))
     tables = [path for path in others if path.suffix.lower() == ".csv"]
     target_files = [path for path in tables if path.name.lower().startswith("tar")]
@@ -66,7 +69,7 @@ def _sample_files(folder: Path, files: list[Path]) -> list[Path]:
     return [numbered[number] for number in sorted(numbered)]
 
 
-def _read_samples(
+def _stacked(
     paths: list[Path], notes: list[str], progress: Progress
 ) -> tuple[Array, list[str] | None]:
     samples, headers = [], []
@@ -79,31 +82,27 @@ def _read_samples(
     width = Counter(sample.shape[1] for sample in samples).most_common(1)[0][0]
     values = np.full((len(paths), max(map(len, samples)), width), np.nan)
     for row, path, sample, header in zip(values, paths, samples, headers, strict=True):
-        if sample.shape[1] == width + 1 and np.isnan(sample[:, -1]).all():
-            sample = sample[:, :-1]  # a separator at the end of every line
         if sample.shape[1] != width:
             raise InputError(
                 f"“{path.name}” has {sample.shape[1]} columns, but the other samples have {width}. "
                 "Every sample needs the same variables."
             )
         row[: len(sample)] = sample[:, _column_order(path, header, names)]
-    if width > 1 and np.isnan(values[:, :, -1]).all() and len(names or ()) != width:
-        values = values[:, :, :-1]
     if names:
         notes.append("Variable names come from the samples' header row.")
     return values, names
 
 
 def _read_sample(path: Path) -> tuple[Array, list[str] | None]:
-    grid = read_grid(path)
-    header, rows = grid.split_header()
-    if header is None:
-        values = grid.numbers(rows)
-        # pandas numbers the columns of a table that has no names.
-        numbered = values.shape[1] > 2 and rows[0].cells == list(map(str, range(values.shape[1])))
-        return values[1:] if numbered and (values % 1).any() else values, None
-    columns = [i for i, name in enumerate(header) if i or plain_name(name) not in _COUNTER_NAMES]
-    return grid.numbers(rows, columns), [header[column] for column in columns]
+    values, names = read_numbers(path, _is_counter)
+    # pandas numbers the columns of a table that has no names.
+    numbered = values.shape[1] > 2 and (values[0] == np.arange(values.shape[1])).all()
+    return values[1:] if names is None and numbered and (values % 1).any() else values, names
+
+
+def _is_counter(table: RawTable, name: str) -> bool:
+    named = unnamed_place(table.frame.columns[-1]) is None
+    return named and (plain_name(name) in _COUNTER_NAMES or unnamed_place(name) is not None)
 
 
 def _column_order(
@@ -121,14 +120,17 @@ def _column_order(
 
 
 def _read_targets(path: Path, count: int) -> Array:
+    lines = read_text(path).splitlines()
     # In a single column a comma marks decimals, so it must not be taken for a separator.
-    grid = read_grid(path, ";\t")
+    split = enumerate(split_rows(lines, find_separator(lines, ";\t")), 1)
     rows = [
-        Row(row.line, [cell.strip(" ,") for cell in row.cells if cell.strip()]) for row in grid.rows
+        (n, [c.strip(" ,") for c in row if c.strip()]) for n, row in split if "".join(row).strip()
     ]
-    if len(rows) < min(count, 3) and len(across := read_grid(path).rows[-1].cells) == count:
-        rows = [Row(rows[-1].line, [cell.strip()]) for cell in across]
-    texts = [row.cells[0] for row in rows]
+    if 0 < len(rows) < min(count, 3):
+        last = lines[rows[-1][0] - 1 :][:1]
+        if len(across := next(split_rows(last, find_separator(last)))) == count:
+            rows = [(rows[-1][0], [cell.strip()]) for cell in across]
+    texts = [cells[0] for _, cells in rows]
     numeric = 2 * sum(map(is_number, texts)) > len(texts)
     uses = Counter(texts)
     first = 0
@@ -142,19 +144,25 @@ def _read_targets(path: Path, count: int) -> Array:
             f"“{path.name}” has {len(rows)} targets, but the folder has {count} samples. "
             "Give one per line, in the order of the samples' numbers."
         )
-    for row in rows:
-        if len(row.cells) > 1 or ("," in row.cells[0] and uses[row.cells[0]] == 1 and not numeric):
+    for line, cells in rows:
+        if len(cells) > 1 or ("," in cells[0] and uses[cells[0]] == 1 and not numeric):
             raise InputError(
-                f"Line {row.line} of “{path.name}” has more than one column. "
+                f"Line {line} of “{path.name}” has more than one column. "
                 "Keep only the column of labels or values."
             )
-        if row.cells[0].casefold() in MISSING_MARKS - {"none"}:
+        if cells[0].casefold() in MISSING_MARKS - {"none"}:
             raise InputError(
-                f"Line {row.line} of “{path.name}” has no label or value. "
+                f"Line {line} of “{path.name}” has no label or value. "
                 "Give it one, or remove the line and its sample."
             )
     if numeric:
-        return grid.numbers(rows)[:, 0]
+        commas = uses_decimal_commas(texts, ";", path.name)
+        if wrong := [(line, cells[0]) for line, cells in rows if not is_number(cells[0])]:
+            raise InputError(
+                f"Line {wrong[0][0]} of “{path.name}” holds “{wrong[0][1][:40]}”, which is not a "
+                "number. Correct it."
+            )
+        return np.array([spelled_plainly(text, commas) for text in texts], float)
     # "Yes" and "yes" are one class, named as it was first written.
     spellings: dict[str, str] = {}
     return np.array([spellings.setdefault(plain_name(text), text) for text in texts])

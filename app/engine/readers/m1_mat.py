@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from ...common.errors import InputError, listing, reading
+from ...common.progress import Progress
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
 from ..data.targets import Task
 from ..utils.arrays import Array
 from ..utils.memory import require_memory
-from .cells import read_points, read_text
+from .cells import read_text
 
 DATASET, PARAMETERS, CUBE = "dataset", "gui_params", "neucube"
 FILE_TYPES = {1: DATASET, 2: PARAMETERS, 3: CUBE}
@@ -50,7 +51,7 @@ def expecting(path: Path, what: str) -> Iterator[None]:
         ) from None
 
 
-def read_m1_dataset(path: Path, task: Task | None = None) -> Dataset:
+def read_samples(path: Path, task: Task | None, progress: Progress) -> Dataset:
     return m1_dataset(read_structs(path), path, task)
 
 
@@ -102,6 +103,8 @@ def read_mapping(path: Path, variables: int) -> InputMapping:
             parts = [points_of(saved[name]) for name in ("neuinput", "neuron_location")]
         count, points = len(parts[0]), np.vstack(parts)
     else:
+        from .numbers import read_points  # pandas is slow to import
+
         points = read_points(path)
         inputs, neurons = (set(map(tuple, part.tolist())) for part in np.split(points, [variables]))
         count = variables if inputs <= neurons or len(neurons) > 2 * variables else len(points)

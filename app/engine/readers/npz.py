@@ -7,6 +7,7 @@ from typing import Any
 from numpy.lib.npyio import NpzFile
 
 from ...common.errors import InputError, reading
+from ...common.progress import Progress
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
 from ..data.targets import Task
@@ -35,7 +36,7 @@ def read_arrays(
         return {key: archive[key] for key in archive if key.casefold() in wanted or not wanted}
 
 
-def read_npz(path: Path, task: Task | None = None) -> Dataset:
+def read_samples(path: Path, task: Task | None, progress: Progress) -> Dataset:
     advice = "Save it with numpy.savez, as numbers or text: Python objects are unsafe to open."
     found = read_arrays(path, "a data set", advice, _KEYS)
     arrays: dict[str, Any] = {_KEYS[key.casefold()]: array for key, array in found.items()}

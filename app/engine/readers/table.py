@@ -11,8 +11,9 @@ import pandas as pd
 from ...common.errors import InputError, listing
 from ..data.dataset import plain_name
 from ..utils.arrays import Array
-from .cells import MISSING_MARKS
-from .table_file import Sheet, as_text, holds_numbers
+from .cells import MISSING_MARKS, as_text
+from .table_columns import holds_numbers
+from .table_file import Sheet
 
 Value = TypeVar("Value")
 

@@ -9,6 +9,8 @@ from itertools import accumulate, pairwise, zip_longest
 from ..data.dataset import plain_name
 from .cells import MISSING_MARKS, is_number
 
+HEAD_ROWS = 120
+
 _TIME = re.compile(r"\d+[-/.: ]\w+[-/.:, \w+]*|[^\W\d]{3,9}\.? \d{1,2},? \d{4}.*")
 
 
@@ -16,24 +18,32 @@ _TIME = re.compile(r"\d+[-/.: ]\w+[-/.:, \w+]*|[^\W\d]{3,9}\.? \d{1,2},? \d{4}.*
 class Header:
     names: list[str]
     first_row: int  # the place, among the given rows, at which the values start
-    made_up: bool = False
 
 
-def find_header(rows: list[list[str]]) -> Header:
-    """`rows` are a table's first rows, with blank ones left out."""
+def find_header(head: list[list[str]], counted_names: bool = True) -> Header | None:
+    """From a table's first rows. None if they hold no values."""
+    filled = [number for number, cells in enumerate(head) if "".join(cells).strip()]
+    if not filled:
+        return None
+    names, first = _names([head[number] for number in filled], counted_names)
+    return Header(names, filled[first]) if first < len(filled) else None
+
+
+def _names(rows: list[list[str]], counted_names: bool) -> tuple[list[str], int]:
     rows = [[" ".join(cell.split()) for cell in row] for row in rows]
     later = rows[len(rows) // 2 :]
     usual = Counter(sum(map(bool, row)) for row in later).most_common(1)[0][0]
     width = max(map(len, later))
     rows = [row + [""] * (width - len(row)) for row in rows]
-    valued = [c for c in range(width) if _is_mostly_values([row[c] for row in rows[-len(later) :]])]
+    last = rows[-len(later) :][:: 1 + len(later) // 16]
+    valued = [c for c in range(width) if _is_mostly_values([row[c] for row in last])]
     full = [n for n, row in enumerate(rows) if sum(map(bool, row)) >= min(usual, usual // 2 + 1)]
     first = next((n for n in full if _is_mostly_values([rows[n][c] for c in valued])), full[0] + 1)
-    if first < len(rows) and _counts_up([rows[first][c] for c in valued]) and first == full[0]:
+    if counted_names and first == full[0] and _counts_up([rows[first][c] for c in valued]):
         first += 1  # years or time points as column names
     above = [n for n in full if n < first]
     if not above:
-        return Header([f"column {number + 1}" for number in range(width)], first, made_up=True)
+        return _distinct([""] * width), first
     top = max(above, key=lambda n: (sum(map(bool, rows[n])), -n))
     # Below the names come units, and then perhaps rows that hold a date and little else.
     end = next((n for n in range(top + 1, first) if any(map(_is_value, rows[n]))), first)
@@ -45,7 +55,13 @@ def find_header(rows: list[list[str]]) -> Header:
         names = [f"{span} {name}".strip() for span, name in zip(spans, names, strict=False)]
     for units in rows[top + 1 : end]:
         names = [_with_unit(*pair) for pair in zip_longest(names, units, fillvalue="")]
-    return Header(_distinct(names), end)
+    return _distinct(names), end
+
+
+def unnamed_place(name: str) -> int | None:
+    """Where a column lay that had no name of its own."""
+    match = re.fullmatch(r"column (\d+)", name)
+    return int(match[1]) - 1 if match else None
 
 
 def _with_unit(name: str, unit: str) -> str:

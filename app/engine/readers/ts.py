@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ...common.errors import InputError
-from ...common.progress import SILENT, Progress
+from ...common.progress import Progress
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
 from ..data.targets import Task
@@ -14,7 +14,7 @@ from ..utils.memory import require_memory
 from .cells import read_text
 
 
-def read_ts(path: Path, task: Task | None = None, progress: Progress = SILENT) -> Dataset:
+def read_samples(path: Path, task: Task | None, progress: Progress) -> Dataset:
     require_memory(8 * path.stat().st_size, f"Reading “{path.name}”", "Split the file.")
     numbered = enumerate(map(str.strip, read_text(path).splitlines()), 1)
     lines = {number: line for number, line in numbered if line and line[0] not in "#%"}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import scipy
 
 from ...common.errors import InputError, listing
 from ..data.dataset import Dataset
@@ -51,8 +52,6 @@ def measure_of(dataset: Dataset, what: str, evaluation: Evaluation | None) -> tu
 
 def compare_cohorts(dataset: Dataset, trait: str, measure: Array) -> list[Difference]:
     """Each person counts once in a cohort, however many samples they gave."""
-    from scipy.stats import ttest_ind
-
     cohorts, people = _cohorts(dataset, trait), people_of(dataset)
     if dataset.group_count == 1:
         people = np.arange(len(dataset))
@@ -69,7 +68,7 @@ def compare_cohorts(dataset: Dataset, trait: str, measure: Array) -> list[Differ
         )
     pairs = list(combinations(values, 2))
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        tests = [ttest_ind(values[a], values[b], equal_var=False) for a, b in pairs]
+        tests = [scipy.stats.ttest_ind(values[a], values[b], equal_var=False) for a, b in pairs]
     chances = np.nan_to_num([test.pvalue for test in tests], nan=1)
     order, corrected = np.argsort(chances), np.empty(len(pairs))
     corrected[order] = np.minimum(

@@ -3,8 +3,6 @@
 LLVM does not vectorise the simulator's scattered additions by itself. It does split a vector to fit
 any processor. A vector's width is given by a tuple of that length, whose type numba knows when it
 compiles. A mask is an integer with one bit per element.
-
-numba's cache does not notice edits here: afterwards, delete this folder's __pycache__.
 """
 
 import operator
@@ -14,6 +12,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+CHUNK = 16
+WHOLE_CHUNK = (0,) * CHUNK
 
 
 class SimdVector(types.Type):  # type: ignore[misc]

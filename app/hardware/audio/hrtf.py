@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 
 from .spectra import FREQUENCIES, OMEGA, Array, decibels, power_of, unit
 
@@ -78,16 +79,16 @@ def phases_or_delay(cross: Array) -> Array:
 
 def sphere_responses(width: float, azimuths: Array = AZIMUTHS, rate: int = 16000) -> Responses:
     """A rigid sphere `width` metres across with an ear on each side: Rayleigh's series."""
-    from scipy.special import eval_legendre, spherical_jn, spherical_yn
-
     size = 128
     omega = 2 * np.pi * np.fft.rfftfreq(size, 1 / rate)[1:]
     girth = omega * width / 2 / SOUND_SPEED
     orders = np.arange(int(girth[-1]) + 12)[:, None]
-    slope = spherical_jn(orders, girth, True) - 1j * spherical_yn(orders, girth, True)
+    slope = scipy.special.spherical_jn(orders, girth, True) - 1j * scipy.special.spherical_yn(
+        orders, girth, True
+    )
     terms = (2 * orders + 1) * 1j ** (orders - 1) / (girth**2 * slope)
     facing = np.sin(np.radians(azimuths))[:, None, None] * np.array([[-1], [1]])
-    spectra = eval_legendre(orders.T, facing) @ terms * np.exp(-1j * omega * 0.002)
+    spectra = scipy.special.eval_legendre(orders.T, facing) @ terms * np.exp(-1j * omega * 0.002)
     impulses = np.fft.irfft(np.pad(spectra, ((0, 0), (0, 0), (1, 0)), constant_values=1), size)
     return Responses(azimuths, impulses, rate)
 

@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import scipy
 
 from ...common.errors import InputError, reading
 from .spectra import HIGHEST_RATE, LOWEST_RATE, Array, channels_are_copies
@@ -13,10 +14,8 @@ _ADVICE = "Record the left and right microphones as the two channels of an uncom
 
 def read_wav(path: Path) -> tuple[Array, int]:
     """Samples x (left, right) with full scale at 1, and the sample rate."""
-    from scipy.io import wavfile
-
     with reading(path, "a WAV file", _ADVICE), warnings.catch_warnings(action="ignore"):
-        rate, stored = wavfile.read(path)  # it warns of harmless chunks, such as tags
+        rate, stored = scipy.io.wavfile.read(path)  # it warns of harmless chunks, such as tags
         sound = stored.astype(np.float32)
     channels = 1 if sound.ndim == 1 else sound.shape[1]
     if channels != 2:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...engine.data.dataset import Dataset
+from ...engine.readers.cells import as_text
 from ...engine.readers.table import RawTable
-from ...engine.readers.table_file import as_text
 from ...engine.utils.arrays import Array
 from ..charts.drawing import Canvas, Chart, name_ticks
 from ..widgets.theme import BLUE, ORANGE

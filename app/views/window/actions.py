@@ -14,7 +14,6 @@ from ...engine.data.recipe import RecipeOverrides
 from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.load_labelled import relabelled
 from ...engine.model.steps import Step
-from ...engine.readers.cells import read_points
 from ...engine.reporting.prediction_tables import prediction_columns, rows_of, save_csv
 from ...engine.storage.m1.export import export_dataset, export_folder, export_parameters
 from ...engine.storage.m1.parameters import mapping_changes, read_any_settings
@@ -347,4 +346,10 @@ class Commands(QObject):
         path = ask_to_open(self._window, "Neuron coordinates", "Tables (*.csv *.txt)")
         if path is not None:
             edit = partial(self._session.edit, "cube.coordinates")
-            self._session.worker.start(lambda _: read_points(path).tolist(), edit)
+            self._session.worker.start(lambda _: _read_points(path), edit)
+
+
+def _read_points(path: Path) -> object:
+    from ...engine.readers.numbers import read_points  # on the worker: pandas is slow to import
+
+    return read_points(path).tolist()

@@ -1,6 +1,7 @@
 """Files that are cut into samples already: M1's folder, .npz and .ts."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -32,6 +33,10 @@ def test_samples_follow_their_numbers(folder):
         (lambda text: text.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
         (lambda text: "Trial of 3 May\n\n" + text.replace("\n", ",\n\n"), "utf-8-sig"),
         (lambda text: " A B , c,D\n" + text, "utf-8"),
+        (lambda text: "a b,c,d\nmm,s,kg\n" + text, "utf-8"),
+        (lambda text: "# a b,c,d\n" + text, "utf-8"),
+        (lambda text: ",a b,c,d\n" + "".join(f"7,{row}\n" for row in text.split()), "utf-8"),
+        (lambda text: text.replace(",", "   ").replace("\n", "\n  "), "utf-8"),
     ],
 )
 def test_ways_of_saving_a_sample(folder, respell, encoding):
@@ -44,8 +49,8 @@ def test_ways_of_saving_a_sample(folder, respell, encoding):
     ("name", "text", "message"),
     [
         ("sam2.csv", "", "“sam2.csv” is empty"),
-        ("sam2.csv", "1,2,3\n4,x,6\n7,8,9", "Line 2, column 2 of “sam2.csv”"),
-        ("sam2.csv", "1,2,3\n4,5,6\n7,8", "Line 3 of “sam2.csv” has 2 values"),
+        ("sam2.csv", "1,2,3\n4,x,6\n7,8,9", "Row 2, column “column 2” of “sam2.csv”"),
+        ("sam2.csv", "1,2,3\n4,5,6\n7,8", "Row 3 of “sam2.csv” has 2 columns"),
         ("sam2.csv", "1,2\n4,5", "“sam2.csv” has 2 columns"),
         ("sam2.csv", "1,234\t2\t3\n4\t5\t6", "decimals or thousands"),
         ("sam02.csv", "1,2,3", "same sample number"),
@@ -58,6 +63,17 @@ def test_faults_in_a_folder_are_named(folder, name, text, message):
     (folder / name).write_text(text)
     with pytest.raises(InputError, match=message):
         read_dataset(folder)
+
+
+def test_gaps_and_counting_rows_keep_their_places(tmp_path):
+    values = np.arange(48.0).reshape(2, 6, 4)
+    values[1, 2], values[1, :, 1] = np.nan, np.nan
+    folder = write_folder(tmp_path / "data", values)
+    for number, sample in enumerate(values, 1):
+        pd.DataFrame(sample).to_csv(
+            folder / f"sam{number}.csv", header=False, index=False, na_rep="NA", float_format="%g"
+        )
+    np.testing.assert_array_equal(read_dataset(folder).values, values)
 
 
 def test_the_kedri_folder_with_its_side_files(reference):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from neucube_gui.common.errors import InputError
 from neucube_gui.common.progress import SILENT, Cancelled, Progress
 from neucube_gui.engine.importing.load import read_dataset
-from neucube_gui.engine.readers import table_file
+from neucube_gui.engine.readers import csv_file, table_file
 from support.raw_files import imported, saved, weather
 
 TABLE = weather()
@@ -203,7 +203,7 @@ def test_any_damage_gives_samples_or_a_message(tmp_path_factory, edits, end):
 
 
 def test_reading_can_be_cancelled_part_way(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_file, "_PIECE_LETTERS", 50_000)  # so that a small file has many
+    monkeypatch.setattr(csv_file, "_CHUNK_ROWS", 1000)  # so that a small file has many
     path, gains = saved(weather(days=20_000), tmp_path / "t.csv"), []
 
     def listen(gain, _):
@@ -237,7 +237,7 @@ def test_a_table_read_in_pieces_is_the_same_table(tmp_path, monkeypatch):
     path = tmp_path / "notes.csv"
     path.write_text("\n".join(["day,rain,note", *rows[:20], "", "", *rows[20:], "", ""]))
     [whole] = table_file.read_sheets(path, SILENT)
-    monkeypatch.setattr(table_file, "_PIECE_LETTERS", 1)
+    monkeypatch.setattr(csv_file, "_CHUNK_ROWS", 7)
     [pieced] = table_file.read_sheets(path, SILENT)
     assert len(whole.frame) == 40 and pieced.frame.equals(whole.frame)
     path.write_text("\n".join(["day,rain,note", *rows * 4, "1,2,3,4", *rows[30:]]))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 import numpy as np
+import scipy
 
 from ....common.errors import InputError
 from ...data.recipe import Signals
@@ -28,8 +29,6 @@ def filtered(blocks: Iterable[Array], signals: Signals, rate: float) -> Iterator
     if not (signals.high_pass or signals.low_pass or signals.notch):
         yield from blocks
         return
-    from scipy.signal import sosfilt, sosfilt_zi
-
     sections, state = _sections(signals, rate), None
     for block in blocks:
         if np.isnan(block.sum()):
@@ -37,8 +36,10 @@ def filtered(blocks: Iterable[Array], signals: Signals, rate: float) -> Iterator
                 "A recording with missing values cannot be filtered. Turn the filters off."
             )
         if state is None:
-            state = sosfilt_zi(sections)[:, None] * block[:, :1]  # an offset causes no swing
-        result, state = sosfilt(sections, block, zi=state)
+            state = (
+                scipy.signal.sosfilt_zi(sections)[:, None] * block[:, :1]
+            )  # an offset causes no swing
+        result, state = scipy.signal.sosfilt(sections, block, zi=state)
         yield result
 
 
@@ -46,13 +47,13 @@ def resampled(blocks: Iterable[Array], rate: float, wanted: float) -> Iterator[A
     if (ratio := rate_ratio(rate, wanted)) == 1:
         yield from blocks
         return
-    from scipy.signal import resample_poly
-
     whole = np.concatenate(list(blocks), axis=1)
     # The filter's ripple would turn a large offset into a tone.
     level = whole[:, :1].copy()
     whole -= level
-    yield level + resample_poly(whole, ratio.numerator, ratio.denominator, axis=1, padtype="edge")
+    yield level + scipy.signal.resample_poly(
+        whole, ratio.numerator, ratio.denominator, axis=1, padtype="edge"
+    )
 
 
 def rate_ratio(rate: float, wanted: float) -> Fraction:
@@ -60,8 +61,6 @@ def rate_ratio(rate: float, wanted: float) -> Fraction:
 
 
 def _sections(signals: Signals, rate: float) -> Array:
-    from scipy.signal import butter, iirnotch, tf2sos
-
     if (highest := max(signals.high_pass, signals.low_pass, signals.notch)) >= rate / 2:
         raise InputError(
             f"A recording at {rate:g} Hz holds nothing above {rate / 2:g} Hz, so it cannot be "
@@ -70,7 +69,13 @@ def _sections(signals: Signals, rate: float) -> Array:
     if 0 < signals.low_pass <= signals.high_pass:
         raise InputError("“Keep above” must be lower than “Keep below”. Change one of them.")
     edges = {"highpass": signals.high_pass, "lowpass": signals.low_pass}
-    sections = [butter(_ORDER, hz, kind, fs=rate, output="sos") for kind, hz in edges.items() if hz]
+    sections = [
+        scipy.signal.butter(_ORDER, hz, kind, fs=rate, output="sos")
+        for kind, hz in edges.items()
+        if hz
+    ]
     if signals.notch:
-        sections.append(tf2sos(*iirnotch(signals.notch, _NOTCH_QUALITY, rate)))
+        sections.append(
+            scipy.signal.tf2sos(*scipy.signal.iirnotch(signals.notch, _NOTCH_QUALITY, rate))
+        )
     return np.concatenate(sections)

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from ....common.errors import InputError, listing
+from ...readers.cells import as_text
 from ...readers.table import RawTable, letters_of
-from ...readers.table_file import as_text
 from ...utils.arrays import Array
 
 Clock = Literal["date", "elapsed", "number"]
@@ -31,7 +32,7 @@ _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?([-/.]\d\d?([ T].+)?)?")
 _MONTH_OF_YEAR = re.compile(r"(?P<month>[A-Za-z]{3,9}|\d\d?(?=.\d{4}))[-/. ](?P<year>\d{4}|\d\d)")
 _YEAR_AND_MONTH = re.compile(r"(?P<year>\d{4})[-/. ](?P<month>[A-Za-z]{3,9}|\d\d?)")
 _MONTH_IN_DIGITS = re.compile(r"(0?[1-9]|1[0-2])[-/](19|20)\d\d")
-_WEEK = re.compile(r"(\d{4})[- ]?W(\d\d?)", re.IGNORECASE)
+_WEEK = re.compile(r"([12]\d{3})[- ]?W(\d\d?)", re.IGNORECASE)
 _MONTH_NAME = re.compile(rf"(?=.*\d\d)(?=.*(?<![a-z])({'|'.join(_MONTHS)})).+", re.IGNORECASE)
 _LONGEST_CALENDAR = 100_000
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 in a spreadsheet's count of days
@@ -167,8 +168,10 @@ def _week_years(years: Array, weeks: Array) -> Array:
 
 
 def _week_ends(years: Array, weeks: Array) -> Array:
-    fourth = month_ends(12 * (years - 1970) - 1) + 4  # ISO week 1 holds 4 January
-    return np.asarray(fourth - (fourth + 3) % 7 + 7 * weeks - 1)
+    """Counted from week 1, since files also hold a week 0, and a week 53 that ISO lacks."""
+    distinct, year = np.unique(years, return_inverse=True)
+    sundays = [date.fromisocalendar(int(each), 1, 7) for each in distinct]
+    return np.asarray(_days(np.array(sundays, "datetime64[D]"))[year] + 7 * (weeks - 1))
 
 
 def _column(table: RawTable, name: str, clock: Clock, order: str) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import scipy
 
 from ....common.errors import DamageError
 from ...data.dataset import Dataset, lengths_of
@@ -100,9 +101,7 @@ class M1Encoder(ReadOnly, Encoder):
 
 
 def _bsa_taps(name: str) -> Array:
-    from scipy.signal import firwin
-
-    taps: Array = firwin(*_BSA_FILTERS[name])
+    taps: Array = scipy.signal.firwin(*_BSA_FILTERS[name])
     return taps
 
 

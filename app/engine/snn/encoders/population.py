@@ -16,10 +16,10 @@ from ...data.montage import electrode_positions
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import kernel
 from ...utils.parallel import parallel_map
+from ...utils.simd import CHUNK
 from ...utils.stored import stored
 from ..registry import ENCODERS
 from ..settings import Encoding
-from ..simulator.kernel import CHUNK
 from ..spikes import Spikes
 from ..wiring.graph_matching import correlations
 from .bands import EEG_BANDS, choose_bands, follow_bands, poles_of, warm_up_gains

@@ -15,10 +15,9 @@ from ....common.progress import Progress
 from ...utils.arrays import Array
 from ...utils.jit import kernel
 from ...utils.parallel import parallel_map, plain_blas
-from ...utils.simd import bit_count
+from ...utils.simd import CHUNK, bit_count
 from ..readouts.base import Targets
 from ..settings import Learning
-from ..simulator.kernel import CHUNK
 from ..simulator.network import Cube
 from ..simulator.observer import Frame, Observer
 from ..simulator.run import batches_of

@@ -5,6 +5,7 @@ from functools import partial
 from math import sqrt
 
 import numpy as np
+import scipy
 
 from ....common.errors import InputError
 from ....common.progress import SILENT, Progress
@@ -62,12 +63,12 @@ def train_m1(
 
 
 def _plasticity(cube: Cube, rate: float, born: int, growth: Array, place: Array) -> Plasticity:
-    from scipy.sparse import coo_array
-
     marks = np.zeros(len(place), np.int32)
     marks[place[born:]] = UNBORN
     # A sparse matrix groups the synapses by receiver in linear time.
-    incoming = coo_array((place, (cube.post, cube.pre)), (cube.size, cube.size)).tocsr()
+    incoming = scipy.sparse.coo_array(
+        (place, (cube.post, cube.pre)), (cube.size, cube.size)
+    ).tocsr()
     return Plasticity(
         rate=rate,
         marks=marks,

@@ -8,10 +8,9 @@ import numpy as np
 
 from ...utils.arrays import Array
 from ...utils.jit import kernel
-from ...utils.simd import filled, load, store, where
+from ...utils.simd import CHUNK, WHOLE_CHUNK, filled, load, store, where
 from ..readouts.base import Targets, softened, triangles
 from ..readouts.ridge import FEATURES, INTERCEPT, LEVELS, pyramid, standardise
-from ..simulator.kernel import CHUNK, WHOLE_CHUNK
 from ..simulator.run import bin_ends
 from ..spikes import Activity
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
+import scipy
 
 from ....common.errors import DamageError
 from ....common.progress import SILENT, Progress
@@ -119,7 +120,11 @@ class RidgeReadout(ReadOnly, Readout):
     def predict(self, features: Features) -> Array:
         outputs = self._outputs(features)
         if len(self.sizes):
-            return _softmax(self.inverse_temperature * (outputs - self._prior_offsets()))
+            return np.asarray(
+                scipy.special.softmax(
+                    self.inverse_temperature * (outputs - self._prior_offsets()), axis=1
+                )
+            )
         lowest = np.minimum(0, self._latest(features)) if self.floor == "latest" else 0
         return outputs if self.floor == "none" else np.maximum(outputs, lowest)
 
@@ -185,7 +190,7 @@ class RidgeReadout(ReadOnly, Readout):
         targets = (y * own + 1 / y.shape[1]) / (own + 1) / (own if balance else 1)
         outputs = held_out - readout._prior_offsets()
         losses = [
-            -(targets * np.log(_softmax(each * outputs) + 1e-300)).sum()
+            -(targets * scipy.special.log_softmax(each * outputs, axis=1)).sum()
             for each in _INVERSE_TEMPERATURES
         ]
         return replace(readout, inverse_temperature=float(_INVERSE_TEMPERATURES[np.argmin(losses)]))
@@ -223,7 +228,7 @@ def _shrinkage(found: Solution, changes: Array, units: Array) -> float:
     unit = np.unique(units[found.judged], return_inverse=True)[1]
     gains = np.bincount(unit, actual**2 - (actual - said) ** 2)
     surety = max(0.0, gains.mean()) ** 2 * (len(gains) - 1) / (gains.var() + 1e-300)  # t squared
-    return float(max(_LEAST_SHRINKAGE, surety / (surety + 4)))
+    return float(max(_LEAST_SHRINKAGE, 1 - 4 / max(4, surety)))
 
 
 def _latest(forecast: Forecast | None, values: Array, typical: float) -> Array:
@@ -238,11 +243,6 @@ def _packed(rates: Array) -> tuple[Array, float]:
     np.sqrt(np.maximum(kept, 0, out=kept), out=kept)
     kept *= 255 / highest
     return np.rint(kept, out=kept).astype(np.uint8), highest
-
-
-def _softmax(values: Array) -> Array:
-    odds = np.exp(values - values.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 @summing_kernel

@@ -1,6 +1,7 @@
 """What the readouts that follow spikes through time share."""
 
 import numpy as np
+import scipy
 
 from ...utils.arrays import Array
 
@@ -26,5 +27,4 @@ def race_outputs(finish: Array, labels: Array, class_count: int) -> Array:
     np.minimum.at(best.T, labels, finish.T)
     behind = best - best.min(axis=1, keepdims=True)
     typical = np.where(np.isfinite(behind), behind, 0).mean(axis=1, keepdims=True)
-    shares = np.exp(-behind / np.where(typical > 0, typical, 1))
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+    return np.asarray(scipy.special.softmax(-behind / np.where(typical > 0, typical, 1), axis=1))

@@ -13,10 +13,19 @@ import numpy as np
 
 from ...utils.arrays import Array
 from ...utils.jit import kernel, kernel_part
-from ...utils.simd import at_least, filled, larger, load, load_counts, lowest_bit, store, where
+from ...utils.simd import (
+    CHUNK,
+    WHOLE_CHUNK,
+    at_least,
+    filled,
+    larger,
+    load,
+    load_counts,
+    lowest_bit,
+    store,
+    where,
+)
 
-CHUNK = 16
-WHOLE_CHUNK = (0,) * CHUNK
 WEIGHT_LIMIT = 2.0
 UNBORN = -1
 """The mark of a long-distance synapse that has not grown yet."""

@@ -7,8 +7,9 @@ import numpy as np
 
 from ....common.errors import DamageError
 from ...utils.arrays import Array, ReadOnly
+from ...utils.simd import CHUNK
 from ...utils.stored import stored
-from .kernel import CHUNK, Inflow, Network
+from .kernel import Inflow, Network
 
 UNREAD, WAVE, BAND = -1, 0, 1
 

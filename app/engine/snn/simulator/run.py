@@ -10,8 +10,9 @@ from ....common.errors import DamageError
 from ....common.progress import SILENT, Progress
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
+from ...utils.simd import CHUNK
 from ..spikes import NEVER, Activity, Spikes
-from .kernel import CHUNK, KernelState, Network, Plasticity, Record, run_steps
+from .kernel import KernelState, Network, Plasticity, Record, run_steps
 from .network import Cube
 
 # Synapses x steps in one call of the kernel, which cannot be cancelled: about a tenth of a second.

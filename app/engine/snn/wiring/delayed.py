@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
+import scipy
 
 from ....common.progress import Progress
 from ...utils.arrays import Array
@@ -117,11 +118,9 @@ def _heard_variables(
     layout: Layout, ordinary: Array, reach: float, random: np.random.Generator
 ) -> tuple[Array, Array]:
     """Pairs of receiver and variable. A variable's odds fall exponentially with distance."""
-    from scipy.spatial import KDTree
-
     places, side = layout.positions[layout.input_neurons], np.ptp(layout.positions, axis=0).max()
     near = range(1, min(len(places), _NEAREST_VARIABLES) + 1)
-    distance, variables = KDTree(places).query(layout.positions[ordinary], k=near)
+    distance, variables = scipy.spatial.KDTree(places).query(layout.positions[ordinary], k=near)
     # Sorting with Gumbel noise draws without replacement, in proportion to the odds.
     order = np.argsort(distance / (reach * side) - random.gumbel(size=distance.shape), axis=1)
     most = min(len(places), _MOST_VARIABLES)
@@ -162,10 +161,10 @@ def _shapes(taps: Array, random: np.random.Generator) -> Array:
 def _candidate_links(
     positions: Array, ordinary: Array, steps: float, random: np.random.Generator
 ) -> tuple[Array, ...]:
-    from scipy.spatial import KDTree
-
     near = range(1, min(_NEIGHBOURS + 1, len(ordinary)) + 1)
-    neighbours = KDTree(positions[ordinary]).query(positions[ordinary], k=near)[1][:, 1:]
+    neighbours = scipy.spatial.KDTree(positions[ordinary]).query(positions[ordinary], k=near)[1][
+        :, 1:
+    ]
     senders = ordinary[random.permuted(neighbours, axis=1)[:, :CANDIDATES]]
     delays = 1 + np.rint(np.linspace(0, _LONGEST_DELAY * steps, _DELAYS)).astype(int)
     receivers = np.repeat(ordinary, senders.shape[1])

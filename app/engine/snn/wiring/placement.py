@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import prod
 
 import numpy as np
+import scipy
 
 from ....common.errors import InputError, listing
 from ...data.dataset import Dataset, plain_name
@@ -97,19 +98,17 @@ def grid_positions(size: tuple[int, int, int]) -> Array:
 
 def spacing_of(positions: Array) -> float:
     """The usual distance from a neuron to its nearest neighbour."""
-    from scipy.spatial import KDTree
-
     probes = positions[:: max(1, len(positions) // 500)]
-    return float(np.median(KDTree(positions).query(probes, k=2)[0][:, 1]))
+    return float(np.median(scipy.spatial.KDTree(positions).query(probes, k=2)[0][:, 1]))
 
 
 def draw_sites(
     positions: Array, spacing: float, count: int, taken: Array, random: np.random.Generator
 ) -> Array:
     """Random free neurons, from the surface while it lasts."""
-    from scipy.spatial import KDTree
-
-    touching = KDTree(positions).query_ball_point(positions, 1.01 * spacing, return_length=True)
+    touching = scipy.spatial.KDTree(positions).query_ball_point(
+        positions, 1.01 * spacing, return_length=True
+    )
     free = random.permutation(np.setdiff1d(np.arange(len(positions)), taken))
     sites: Array = free[np.argsort(touching[free] > 6, kind="stable")[:count]]
     return sites
@@ -160,19 +159,15 @@ def _typed_positions(
 
 
 def _too_far(wanted: Array, positions: Array, spacing: float) -> Array:
-    from scipy.spatial import KDTree
-
     known = ~np.isnan(wanted[:, 0])
     far = np.zeros(len(wanted), bool)
-    far[known] = KDTree(positions).query(wanted[known])[0] > _REACH * spacing
+    far[known] = scipy.spatial.KDTree(positions).query(wanted[known])[0] > _REACH * spacing
     return far
 
 
 def nearest_free(wanted: Array, positions: Array) -> Array:
     """A neuron for each position. Where two want the same one, the nearer gets it."""
-    from scipy.spatial import KDTree
-
-    distances, neurons = KDTree(positions).query(wanted)
+    distances, neurons = scipy.spatial.KDTree(positions).query(wanted)
     taken = np.zeros(len(positions), bool)
     for variable in np.argsort(distances, kind="stable"):
         if taken[neurons[variable]]:

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
+import scipy
 
 from ....common.progress import Progress
 from ...utils.memory import require_memory
@@ -50,11 +51,9 @@ class SmallWorld(Wiring):
     def connect(
         self, layout: Layout, spikes: Spikes, lines: tuple[Line, ...], random: np.random.Generator
     ) -> Cube:
-        from scipy.spatial import KDTree
-
         settings = self.settings.cube
         positions, line_neurons = layout.with_twins(len(lines))
-        tree, reach = KDTree(positions), settings.radius * layout.spacing * (1 + 1e-9)
+        tree, reach = scipy.spatial.KDTree(positions), settings.radius * layout.spacing * (1 + 1e-9)
         probes = positions[:: max(1, len(positions) // 200)]
         expected = (
             tree.query_ball_point(probes, reach, return_length=True).mean() * len(positions) / 2

@@ -1,0 +1,126 @@
+"""The one reader of text tables, as people save them: any separator, title, header or units."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice, product
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ...common.errors import InputError
+from ...common.progress import SILENT, Progress
+from .cells import MISSING_MARKS, is_number, read_text
+from .table_columns import tidied
+from .table_header import HEAD_ROWS, find_header
+
+SEPARATORS = ";\t|, "  # commas come late: they may mark decimals
+
+_HEAD_LETTERS = 1 << 20
+_CHUNK_ROWS = 200_000
+_CODE = re.compile(r"0\d+|\d{16,}")  # digits that would change if they were read as a number
+_MARKS = sorted({s(m) for m, s in product(MISSING_MARKS, (str.lower, str.upper))} | {"NaN"})
+
+
+def read_csv(path: Path, progress: Progress = SILENT, counted_names: bool = True) -> pd.DataFrame:
+    """Indexed by row number. With `counted_names`, a first row such as 1, 2, 3, 4 is a header."""
+    text = read_text(path)
+    lines = list(islice(io.StringIO(text[:_HEAD_LETTERS], newline=""), HEAD_ROWS))
+    try:
+        separator = find_separator(lines)
+        reader = split_rows(lines, separator)
+        head = [(cells, reader.line_num) for cells in reader]
+        if (header := find_header([cells for cells, _ in head], counted_names)) is None:
+            return pd.DataFrame()
+        skipped, width = header.first_row, len(header.names)
+        body = text[sum(map(len, lines[: head[skipped - 1][1]])) :] if skipped else text
+        plain = _plain_columns([cells for cells, _ in head[skipped:]], width)
+        frame = _parsed(body, separator, width, plain, progress)
+        # A word among numbers can be traced as text, and a row of marks told from a blank one.
+        if plain and (frame is None or (len(plain) == width and frame.isna().all(axis=1).any())):
+            frame = _parsed(body, separator, width, [], progress.part(0))
+        # pandas pads a short row in silence, and takes a long first row to start with an index.
+        if frame is None or frame[width - 1].hasnans or not isinstance(frame.index, pd.RangeIndex):
+            _check_widths(path, body, separator, width, skipped)
+        if frame is None:
+            raise csv.Error("a quotation mark is never closed")
+    except csv.Error as error:
+        raise InputError(f"“{path.name}” is not a table ({error}). Save it as CSV.") from None
+    frame.index = pd.RangeIndex(skipped + 1, skipped + 1 + len(frame))
+    return tidied(frame, header.names, path.name, separator)
+
+
+def split_rows(lines: Iterable[str], separator: str) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def find_separator(lines: list[str], candidates: str = SEPARATORS) -> str:
+    """The first that splits most rows alike. csv.Sniffer takes a quoted note's spaces for it."""
+    filled = [line for line in lines if line.strip()]
+    later = filled[len(filled) // 2 :]
+    named_column = all(map(is_number, later)) and not all(map(is_number, filled))
+    if named_column and all("," not in line or is_number(line) for line in filled):
+        return ";"  # its commas mark decimals
+    for candidate in candidates:
+        for width, count in Counter(map(len, split_rows(later, candidate))).most_common(1):
+            if width > 1 and 2 * count >= len(later):
+                return candidate
+    return ";"
+
+
+def _parsed(
+    body: str, separator: str, width: int, plain: list[int], progress: Progress
+) -> pd.DataFrame | None:
+    """None if a row is too long, or a plain column holds more than numbers."""
+    marks: Any = {c: _MARKS if c in plain else [""] for c in range(width)}
+    chunks, rows = [], body.count("\n") + 1
+    try:
+        for chunk in pd.read_csv(
+            io.BytesIO(body.encode()),
+            sep=separator,
+            header=None,
+            names=range(width),
+            dtype={c: float if c in plain else object for c in range(width)},
+            keep_default_na=False,
+            na_values=marks,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+            chunksize=_CHUNK_ROWS,
+        ):
+            progress.advance(min(1, len(chunk) / rows))
+            chunks.append(chunk)
+    except ValueError:
+        return None
+    return pd.concat(chunks)
+
+
+def _plain_columns(rows: list[list[str]], width: int) -> list[int]:
+    """Those that start with numbers that pandas reads as they are meant."""
+    cells = [{row[c].strip() for row in rows if c < len(row)} for c in range(width)]
+    cells = [{cell for cell in each if cell.casefold() not in MISSING_MARKS} for each in cells]
+    if any("," in cell and is_number(cell) for each in cells for cell in each):
+        return []
+    return [
+        column
+        for column, each in enumerate(cells)
+        if each and all(map(is_number, each)) and not any(map(_CODE.fullmatch, each))
+    ]
+
+
+def _check_widths(path: Path, body: str, separator: str, width: int, skipped: int) -> None:
+    ends = body.count("\n") + (not body.endswith("\n"))
+    if body.count(separator) == ends * (width - 1) and '"' not in body:
+        return
+    for number, cells in enumerate(
+        split_rows(io.StringIO(body, newline=""), separator), skipped + 1
+    ):
+        if len(cells) != width and "".join(cells).strip():
+            raise InputError(
+                f"Row {number} of “{path.name}” has {len(cells)} columns, but the table has "
+                f"{width}. Complete or remove that row; if it is the last, the file may have "
+                "been cut off."
+            )

@@ -1,0 +1,61 @@
+"""Tidies the columns of a table that has been read."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .cells import MISSING_MARKS, as_text, is_number, spelled_plainly, uses_decimal_commas
+from .table_header import unnamed_place
+
+_MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
+
+
+def tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) -> pd.DataFrame:
+    """Without blank rows and unnamed blank columns, and with numbers spelled as Python does."""
+    frame = frame.set_axis(names, axis=1)
+    if (frame.dtypes == "float64").all() and frame.notna().all(axis=None):
+        return frame
+    if all(frame[name].hasnans for name in sorted(frame, key=lambda n: frame[n].dtype.kind != "f")):
+        frame = frame.dropna(how="all")
+    blank = [n for n in names if unnamed_place(n) is not None and frame[n].isna().all()]
+    frame = frame.drop(columns=blank)
+    for name in frame.select_dtypes(object):
+        if unit := _shared_unit(frame[name]):
+            frame[name] = (
+                frame[name]
+                .map(lambda cell, u=unit: cell.strip().removesuffix(u).strip(), na_action="ignore")
+                .astype(object)
+            )
+    spelled = {
+        name: pd.factorize(frame[name].to_numpy())
+        for name in frame
+        if frame[name].dtype.kind == "O" and holds_numbers(frame[name])
+    }
+    cells = [str(cell) for _, distinct in spelled.values() for cell in distinct]
+    commas = uses_decimal_commas(cells, separator, file)
+    for name, (codes, distinct) in spelled.items():
+        texts = [spelled_plainly(str(cell), commas) for cell in distinct]
+        frame[name] = pd.Series(np.array([*texts, np.nan], object)[codes], frame.index, object)
+    return frame
+
+
+def _shared_unit(column: "pd.Series[Any]") -> str:
+    """The unit that follows every number, as in 12 mm or 40%."""
+    found = [_MEASURE.fullmatch(text) for text in set(_some_cells(column))]
+    units = {match[2] if match and is_number(match[1]) else "" for match in found}
+    return units.pop() if len(units) == 1 and len(found) > 2 else ""
+
+
+def _some_cells(column: "pd.Series[Any]") -> list[str]:
+    some = column.to_numpy()[:: max(1, len(column) // 60)]
+    return [text for text in map(as_text, some.tolist()) if text.casefold() not in MISSING_MARKS]
+
+
+def holds_numbers(column: "pd.Series[Any]") -> bool:
+    """Whether most cells are numbers. One slip of the pen does not make a column text."""
+    if column.dtype.kind in "fiu":
+        return True
+    cells = _some_cells(column)
+    return 2 * sum(map(is_number, cells)) >= len(cells)
