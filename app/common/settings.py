@@ -1,7 +1,7 @@
 """Declares a setting once. Forms, options, file checks and the reference page all read this."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self
 
@@ -11,7 +11,11 @@ from .errors import InputError, listing
 
 
 class SettingsGroup(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    """Its fields are made with `setting`, and the docstring below each is its help."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
     def value(self, path: str) -> Any:
         found: Any = self
@@ -30,7 +34,6 @@ class SettingsGroup(BaseModel):
 @dataclass(frozen=True)
 class Setting:
     title: str
-    help: str
     low: float | None = None
     high: float | None = None
     unit: str = ""
@@ -38,6 +41,7 @@ class Setting:
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # path -> values
     zero: str = ""  # what 0 means, where it is special
     search: tuple[float, float] | None = None  # the range that the optimiser proposes
+    help: str = ""
 
     def chosen(self, value: str) -> str:
         if value not in self.choices:
@@ -48,8 +52,8 @@ class Setting:
         return all(settings.value(path) in values for path, values in self.when.items())
 
 
-def setting(default: Any, title: str, help: str, *limits: float, **details: Any) -> Any:
-    declared = Setting(title, help, *limits, **details)  # type: ignore[arg-type]
+def setting(default: Any, title: str, *limits: float, **details: Any) -> Any:
+    declared = Setting(title, *limits, **details)  # type: ignore[arg-type]
     info = Field(default, ge=declared.low, le=declared.high)
     info.metadata.append(declared)
     if "choices" in details:
@@ -67,7 +71,9 @@ def declared_settings(
         if isinstance(info.default, SettingsGroup):
             found += declared_settings(type(info.default), f"{prefix}{name}.")
         else:
-            found += [(prefix + name, item) for item in info.metadata if isinstance(item, Setting)]
+            help = " ".join((info.description or "").split())
+            declared = (item for item in info.metadata if isinstance(item, Setting))
+            found += [(prefix + name, replace(item, help=help)) for item in declared]
     return tuple(found)
 
 

@@ -21,80 +21,47 @@ _SERVOS, _STEPPERS = {"motors": ("servo",)}, {"motors": ("stepper",)}
 
 
 class HeadSettings(SettingsGroup):
-    method: Method = setting(
-        "templates",
-        "Method",
-        "How the direction of a sound is worked out. Weighted templates cope best with noise "
-        "and echoes; the others are for comparison.",
-        choices=METHODS,
-    )
-    width: float = setting(
-        17.5,
-        "Head width",
-        "The distance between the microphones. It matters only for the built-in round head.",
-        4,
-        40,
-        unit="cm",
-    )
-    swapped: bool = setting(False, "Swap ears", "Tick if the first channel is the right ear.")
-    field_of_view: float = setting(
-        60.0, "Field of view", "How wide the camera sees, from side to side.", 10, 150, unit="°"
-    )
-    camera_delay: int = setting(
-        100, "Camera delay", "How old a picture is when it arrives.", 0, 1000, unit="ms"
-    )
-    mirrored: bool = setting(False, "Mirrored", "Tick if the camera swaps left and right.")
-    inverted: bool = setting(False, "Inverted", "Tick if the camera swaps top and bottom.")
+    method: Method = setting("templates", "Method", choices=METHODS)
+    """How the direction of a sound is worked out. Weighted templates cope best with noise and
+    echoes; the others are for comparison."""
+    width: float = setting(17.5, "Head width", 4, 40, unit="cm")
+    """The distance between the microphones. It matters only for the built-in round head."""
+    swapped: bool = setting(False, "Swap ears")
+    """Tick if the first channel is the right ear."""
+    field_of_view: float = setting(60.0, "Field of view", 10, 150, unit="°")
+    """How wide the camera sees, from side to side."""
+    camera_delay: int = setting(100, "Camera delay", 0, 1000, unit="ms")
+    """How old a picture is when it arrives."""
+    mirrored: bool = setting(False, "Mirrored")
+    """Tick if the camera swaps left and right."""
+    inverted: bool = setting(False, "Inverted")
+    """Tick if the camera swaps top and bottom."""
     motors: Literal["servo", "stepper"] = setting(
-        "servo",
-        "Motors",
-        "What is wired to the Arduino.",
-        choices={"servo": "Hobby servos", "stepper": "Step and direction"},
+        "servo", "Motors", choices={"servo": "Hobby servos", "stepper": "Step and direction"}
     )
-    pulse_per_degree: float = setting(
-        10.0,
-        "Pulse per degree",
-        "How much the servo's pulse grows for each degree. Raise it if the head turns too little.",
-        2,
-        20,
-        unit="µs",
-        when=_SERVOS,
-    )
-    steps_per_turn: int = setting(
-        3200,
-        "Steps per turn",
-        "Steps for one full turn of the head, counting microsteps and gears.",
-        200,
-        50_000,
-        when=_STEPPERS,
-    )
-    reverse_pan: bool = setting(False, "Reverse turn", "Tick if the head turns the wrong way.")
-    reverse_tilt: bool = setting(False, "Reverse tilt", "Tick if the head tilts the wrong way.")
-    left: int = setting(80, "Furthest left", "The head never turns beyond this.", 0, 170, unit="°")
-    right: int = setting(
-        80, "Furthest right", "The head never turns beyond this.", 0, 170, unit="°"
-    )
-    down: int = setting(20, "Furthest down", "The head never tilts beyond this.", 0, 80, unit="°")
-    up: int = setting(20, "Furthest up", "The head never tilts beyond this.", 0, 80, unit="°")
-    speed: int = setting(
-        180, "Top speed", "The head never moves faster than this.", 10, 360, unit="°/s"
-    )
-    gain: float = setting(
-        5.0,
-        "Gain",
-        "Speed for each degree that the face is off centre. Lower it if the head overshoots.",
-        0.5,
-        15,
-        unit="/s",
-    )
-    dead_band: float = setting(
-        1.0,
-        "Dead band",
-        "The head keeps still while the face is this close to the centre.",
-        0.2,
-        10,
-        unit="°",
-    )
+    """What is wired to the Arduino."""
+    pulse_per_degree: float = setting(10.0, "Pulse per degree", 2, 20, unit="µs", when=_SERVOS)
+    """How much the servo's pulse grows for each degree. Raise it if the head turns too little."""
+    steps_per_turn: int = setting(3200, "Steps per turn", 200, 50_000, when=_STEPPERS)
+    """Steps for one full turn of the head, counting microsteps and gears."""
+    reverse_pan: bool = setting(False, "Reverse turn")
+    """Tick if the head turns the wrong way."""
+    reverse_tilt: bool = setting(False, "Reverse tilt")
+    """Tick if the head tilts the wrong way."""
+    left: int = setting(80, "Furthest left", 0, 170, unit="°")
+    """The head never turns beyond this."""
+    right: int = setting(80, "Furthest right", 0, 170, unit="°")
+    """The head never turns beyond this."""
+    down: int = setting(20, "Furthest down", 0, 80, unit="°")
+    """The head never tilts beyond this."""
+    up: int = setting(20, "Furthest up", 0, 80, unit="°")
+    """The head never tilts beyond this."""
+    speed: int = setting(180, "Top speed", 10, 360, unit="°/s")
+    """The head never moves faster than this."""
+    gain: float = setting(5.0, "Gain", 0.5, 15, unit="/s")
+    """Speed for each degree that the face is off centre. Lower it if the head overshoots."""
+    dead_band: float = setting(1.0, "Dead band", 0.2, 10, unit="°")
+    """The head keeps still while the face is this close to the centre."""
 
 
 @dataclass(frozen=True)

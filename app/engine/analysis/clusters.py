@@ -76,8 +76,6 @@ def _strongest_input(links: Any, inputs: Array) -> Array:
         )
         scores = cg(system, seeds.ravel(), rtol=1e-5)[0].reshape(count, -1)
         better = scores.max(axis=1) > best
-        labels[better], best[better] = (
-            first + scores.argmax(axis=1)[better],
-            scores.max(axis=1)[better],
-        )
+        labels[better] = first + scores.argmax(axis=1)[better]
+        best[better] = scores.max(axis=1)[better]
     return labels

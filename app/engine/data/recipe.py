@@ -64,29 +64,21 @@ class Columns(SettingsGroup):
 
 
 class Reading(SettingsGroup):
-    missing: str = setting(
-        "",
-        "Also missing",
-        "Numbers or words that stand for “not measured”, separated by spaces, such as -999. "
-        "Empty cells, NA, n/a, - and ? always do.",
-    )
+    missing: str = setting("", "Also missing")
+    """Numbers or words that stand for “not measured”, separated by spaces, such as -999. Empty
+    cells, NA, n/a, - and ? always do."""
     date_order: Literal["auto", "day", "month"] = setting(
         "auto",
         "Date order",
-        "How to read a date such as 01/02/2024. Automatic asks if the file leaves it open.",
         choices={"auto": "Automatic", "day": "Day first", "month": "Month first"},
     )
-    near_keys: bool = setting(
-        True,
-        "Match near names",
-        "Join tables on names that differ only in punctuation or leading zeros, such as LA_CHA "
-        "and LACHA.",
-    )
+    """How to read a date such as 01/02/2024. Automatic asks if the file leaves it open."""
+    near_keys: bool = setting(True, "Match near names")
+    """Join tables on names that differ only in punctuation or leading zeros, such as LA_CHA and
+    LACHA."""
     step: Literal["recorded", "unit", "minute", "hour", "day", "week", "month", "year"] = setting(
         "recorded",
         "Time step",
-        "Rows within one step are averaged or summed. “As recorded” keeps the rows of the target's "
-        "table, and gathers the other tables up to each of them.",
         choices={
             "recorded": "As recorded",
             "minute": "Minutes",
@@ -99,39 +91,25 @@ class Reading(SettingsGroup):
         },
         when=_SERIES,
     )
+    """Rows within one step are averaged or summed. “As recorded” keeps the rows of the target's
+    table, and gathers the other tables up to each of them."""
     every: float = setting(
-        1.0,
-        "Step length",
-        "How many of these make one step.",
-        1e-6,
-        _LARGE,
-        when={"reading.step": ("unit", "minute", "hour", "day")},
+        1.0, "Step length", 1e-6, _LARGE, when={"reading.step": ("unit", "minute", "hour", "day")}
     )
-    working_days: bool = setting(
-        False,
-        "Working days only",
-        "Monday follows Friday, and a weekend is no gap.",
-        when={"reading.step": ("recorded",)},
-    )
-    longest_gap: int = setting(
-        3,
-        "Longest gap",
-        "A longer run of empty steps is a break in time, which no window may span. In a shorter "
-        "one, the value before is repeated.",
-        0,
-        100_000,
-        unit="steps",
-        when=_CUT,
-    )
-    spacing: float = setting(0.0, "Spacing", "The step that the model learned from.", 0, _LARGE)
+    """How many of these make one step."""
+    working_days: bool = setting(False, "Working days only", when={"reading.step": ("recorded",)})
+    """Monday follows Friday, and a weekend is no gap."""
+    longest_gap: int = setting(3, "Longest gap", 0, 100_000, unit="steps", when=_CUT)
+    """A longer run of empty steps is a break in time, which no window may span. In a shorter one,
+    the value before is repeated."""
+    spacing: float = setting(0.0, "Spacing", 0, _LARGE)
+    """The step that the model learned from."""
 
 
 class Windows(SettingsGroup):
     layout: Literal["sliding", "season", "crossover", "whole", "rows"] = setting(
         "sliding",
         "Samples",
-        "Sliding windows forecast the target. Seasons forecast the rest of each year from its "
-        "start. Case-crossover compares the run-up to each event with quiet times.",
         choices={
             "sliding": "Sliding windows",
             "season": "One per season or year",
@@ -140,63 +118,39 @@ class Windows(SettingsGroup):
             "rows": "One per row",
         },
     )
-    length: int = setting(
-        12, "Window", "How many time steps each sample holds.", 2, 1e6, unit="steps", when=_CUT
-    )
-    horizon: int = setting(
-        1,
-        "Horizon",
-        "How many steps after the window's last one the target lies. 0 is that last step itself.",
-        0,
-        1e6,
-        unit="steps",
-        when=_CUT,
-    )
+    """Sliding windows forecast the target. Seasons forecast the rest of each year from its start.
+    Case-crossover compares the run-up to each event with quiet times."""
+    length: int = setting(12, "Window", 2, 1e6, unit="steps", when=_CUT)
+    """How many time steps each sample holds."""
+    horizon: int = setting(1, "Horizon", 0, 1e6, unit="steps", when=_CUT)
+    """How many steps after the window's last one the target lies. 0 is that last step itself."""
     stride: int = setting(
-        0,
-        "Use one window in",
-        "Neighbouring windows are much alike, so fewer lose little and train faster. Automatic "
-        "keeps about 10,000 at most.",
-        0,
-        1e6,
-        zero="automatic",
-        when={"windows.layout": ("sliding",)},
+        0, "Use one window in", 0, 1e6, zero="automatic", when={"windows.layout": ("sliding",)}
     )
-    first_month: int = setting(
-        1,
-        "First month",
-        "The month in which each season's window starts; 1 is January.",
-        1,
-        12,
-        when={"windows.layout": ("season",)},
-    )
+    """Neighbouring windows are much alike, so fewer lose little and train faster. Automatic keeps
+    about 10,000 at most."""
+    first_month: int = setting(1, "First month", 1, 12, when={"windows.layout": ("season",)})
+    """The month in which each season's window starts; 1 is January."""
     outcome: Literal["value", "above"] = setting(
         "value",
         "Predict",
-        "The target itself, or whether it passes the threshold, as in an outbreak.",
         choices={"value": "The target", "above": "Above a threshold"},
         when={"windows.layout": ("sliding", "season", "whole", "rows")},
     )
-    threshold: float = setting(
-        0.0,
-        "Threshold",
-        "A target above this is an outbreak, or an event. Choose it from what matters in your "
-        "field, before you look at any score.",
-        -_LARGE,
-        _LARGE,
-    )
+    """The target itself, or whether it passes the threshold, as in an outbreak."""
+    threshold: float = setting(0.0, "Threshold", -_LARGE, _LARGE)
+    """A target above this is an outbreak, or an event. Choose it from what matters in your field,
+    before you look at any score."""
     summary: Literal["mean", "sum", "max"] = setting(
         "mean",
         "Combine targets by",
-        "How several target values within one step, or one season, become one.",
         choices={"mean": "Mean", "sum": "Sum", "max": "Highest"},
         when=_CUT,
     )
+    """How several target values within one step, or one season, become one."""
     controls: Literal["season", "near", "thesis"] = setting(
         "season",
         "Controls",
-        "Where the quiet windows come from. The thesis's layout takes them some weeks before each "
-        "case, so the season alone can tell the two apart.",
         choices={
             "season": "Same season, another year",
             "near": "Just before or after",
@@ -204,23 +158,16 @@ class Windows(SettingsGroup):
         },
         when=_CROSSOVER,
     )
+    """Where the quiet windows come from. The thesis's layout takes them some weeks before each
+    case, so the season alone can tell the two apart."""
     control_count: int = setting(
-        1,
-        "Controls per case",
-        "The most quiet windows to set against each event.",
-        1,
-        10,
-        when=_CROSSOVER | {"windows.controls": ("season", "near")},
+        1, "Controls per case", 1, 10, when=_CROSSOVER | {"windows.controls": ("season", "near")}
     )
+    """The most quiet windows to set against each event."""
     skipped: int = setting(
-        20,
-        "Skipped",
-        "The steps between a control's end and its case's start.",
-        0,
-        1e6,
-        unit="steps",
-        when=_CROSSOVER | {"windows.controls": ("thesis",)},
+        20, "Skipped", 0, 1e6, unit="steps", when=_CROSSOVER | {"windows.controls": ("thesis",)}
     )
+    """The steps between a control's end and its case's start."""
 
     def labels(self, targets: Array) -> Array:
         above = f"above {self.threshold:g}"
@@ -228,51 +175,32 @@ class Windows(SettingsGroup):
 
 
 class Inputs(SettingsGroup):
-    past_target: bool = setting(
-        True,
-        "The target's past",
-        "Earlier values of the target are an input too. They end with the window.",
-        when=_CUT,
-    )
-    static: bool = setting(
-        False,
-        "Static variables",
-        "Static variables, such as age, also enter the cube, as inputs that never change.",
-    )
+    past_target: bool = setting(True, "The target's past", when=_CUT)
+    """Earlier values of the target are an input too. They end with the window."""
+    static: bool = setting(False, "Static variables")
+    """Static variables, such as age, also enter the cube, as inputs that never change."""
     trailing_mean: int = setting(
-        0,
-        "Trailing means",
-        "Adds each input's mean over this many steps, up to the present one.",
-        0,
-        10_000,
-        unit="steps",
-        zero="none",
-        when=_SERIES,
+        0, "Trailing means", 0, 10_000, unit="steps", zero="none", when=_SERIES
     )
+    """Adds each input's mean over this many steps, up to the present one."""
     differences: Literal["none", "first", "second"] = setting(
         "none",
         "Differences",
-        "Adds each input's change since the step before, and the change of that change.",
         choices={"none": "None", "first": "First", "second": "First and second"},
         when=_SERIES,
     )
-    sites_together: bool = setting(
-        False,
-        "Sites side by side",
-        "Each sample holds all sites, placed in the cube by latitude and longitude. The target is "
-        "combined over the sites.",
-        when=_FORECAST,
-    )
-    levels: dict[str, tuple[str, ...]] = setting(
-        {}, "Levels", "The categories of each static input that is text."
-    )
+    """Adds each input's change since the step before, and the change of that change."""
+    sites_together: bool = setting(False, "Sites side by side", when=_FORECAST)
+    """Each sample holds all sites, placed in the cube by latitude and longitude. The target is
+    combined over the sites."""
+    levels: dict[str, tuple[str, ...]] = setting({}, "Levels")
+    """The categories of each static input that is text."""
 
 
 class Signals(SettingsGroup):
     labels: Literal["none", "folder", "table", "annotations"] = setting(
         "none",
         "Labels from",
-        "What the model should tell apart.",
         choices={
             "folder": "Folder names",
             "table": "Participants table",
@@ -280,10 +208,10 @@ class Signals(SettingsGroup):
             "none": "No labels",
         },
     )
+    """What the model should tell apart."""
     subjects: Literal["file", "prefix", "folder", "one"] = setting(
         "file",
         "One subject is",
-        "Which recordings come from the same person. Validation keeps them together.",
         choices={
             "file": "Each file",
             "prefix": "Each name, up to _ or a space",
@@ -291,66 +219,44 @@ class Signals(SettingsGroup):
             "one": "All the files",
         },
     )
+    """Which recordings come from the same person. Validation keeps them together."""
     epochs: Literal["fixed", "around"] = setting(
-        "fixed",
-        "Epochs",
-        "Cut the whole recording into equal pieces, or take one piece at each annotation.",
-        choices={"fixed": "End to end", "around": "Around annotations"},
+        "fixed", "Epochs", choices={"fixed": "End to end", "around": "Around annotations"}
     )
-    length: float = setting(2.0, "Epoch length", "How long a sample is.", 0.01, 86_400, unit="s")
+    """Cut the whole recording into equal pieces, or take one piece at each annotation."""
+    length: float = setting(2.0, "Epoch length", 0.01, 86_400, unit="s")
+    """How long a sample is."""
     offset: float = setting(
-        0.0,
-        "Start",
-        "When an epoch starts, counted from its annotation. Negative is before it.",
-        -86_400,
-        86_400,
-        unit="s",
-        when={"signals.epochs": ("around",)},
+        0.0, "Start", -86_400, 86_400, unit="s", when={"signals.epochs": ("around",)}
     )
-    high_pass: float = setting(
-        0.0, "Keep above", "Removes slower drift.", 0, 1e5, unit="Hz", zero="off"
-    )
-    low_pass: float = setting(
-        0.0, "Keep below", "Removes faster noise.", 0, 1e5, unit="Hz", zero="off"
-    )
-    notch: float = setting(
-        0.0, "Notch", "Removes mains hum: 50 or 60 Hz.", 0, 1e5, unit="Hz", zero="off"
-    )
-    rate: float = setting(
-        0.0,
-        "Resample to",
-        "Values per second. Fewer make training faster.",
-        0,
-        1e5,
-        unit="Hz",
-        zero="the lowest recorded",
-    )
-    reference: str = setting(
-        "", "Reference", "Subtracts the average of the chosen channels, or one channel, from each."
-    )
-    reject: float = setting(
-        0.0,
-        "Reject above",
-        "Drops an epoch in which any channel swings by more than this, from lowest to highest.",
-        0,
-        1e9,
-        unit="µV",
-        zero="off",
-    )
-    channels: tuple[str, ...] = setting((), "Channels", "The channels to use.")
-    annotations: tuple[str, ...] = setting((), "Annotations", "The annotations to use.")
+    """When an epoch starts, counted from its annotation. Negative is before it."""
+    high_pass: float = setting(0.0, "Keep above", 0, 1e5, unit="Hz", zero="off")
+    """Removes slower drift."""
+    low_pass: float = setting(0.0, "Keep below", 0, 1e5, unit="Hz", zero="off")
+    """Removes faster noise."""
+    notch: float = setting(0.0, "Notch", 0, 1e5, unit="Hz", zero="off")
+    """Removes mains hum: 50 or 60 Hz."""
+    rate: float = setting(0.0, "Resample to", 0, 1e5, unit="Hz", zero="the lowest recorded")
+    """Values per second. Fewer make training faster."""
+    reference: str = setting("", "Reference")
+    """Subtracts the average of the chosen channels, or one channel, from each."""
+    reject: float = setting(0.0, "Reject above", 0, 1e9, unit="µV", zero="off")
+    """Drops an epoch in which any channel swings by more than this, from lowest to highest."""
+    channels: tuple[str, ...] = setting((), "Channels")
+    """The channels to use."""
+    annotations: tuple[str, ...] = setting((), "Annotations")
+    """The annotations to use."""
 
 
 @stored("recipe")
 class Recipe(SettingsGroup):
-    kind: Literal["tables", "recordings"] = setting("tables", "Kind", "What the files hold.")
-    tables: tuple[Columns, ...] = setting((), "Tables", "The columns of each table.")
-    file_names: bool = setting(
-        False,
-        "Keep file names",
-        "Name subjects after their files. File names often hold people's names, so results "
-        "otherwise carry codes: S01, S02… in the files' alphabetical order.",
-    )
+    kind: Literal["tables", "recordings"] = setting("tables", "Kind")
+    """What the files hold."""
+    tables: tuple[Columns, ...] = setting((), "Tables")
+    """The columns of each table."""
+    file_names: bool = setting(False, "Keep file names")
+    """Name subjects after their files. File names often hold people's names, so results otherwise
+    carry codes: S01, S02… in the files' alphabetical order."""
     reading: Reading = Reading()
     windows: Windows = Windows()
     inputs: Inputs = Inputs()

@@ -72,10 +72,8 @@ def study_earliness(
     work = partial(_at_each_cut, settings=settings, seen=seen.tolist())
     by_fold = workers.map(work, dataset, plan.split.folds, progress.part(1, "Predicting early"))
     outputs = np.array([plan.pooled(list(cut)) for cut in zip(*by_fold, strict=True)])
-    name, weights = (
-        main_score_name(bool(dataset.classes)),
-        scorer.weights(settings.seed),
-    )
+    name = main_score_name(bool(dataset.classes))
+    weights = scorer.weights(settings.seed)
     resamples = [scorer.scores(cut, weights)[name] for cut in outputs]
     axis, horizon = dataset.time_axis, dataset.forecast.horizon if dataset.forecast else 0
     simple = [simple_baselines(dataset, *fold) for fold in plan.split.folds]

@@ -27,18 +27,13 @@ class Personalising(SettingsGroup):
     method: Literal["nearest", "cohort"] = setting(
         "nearest",
         "Learn from",
-        "The people most like this person, or everyone who passes the filter.",
         choices={"nearest": "The nearest people", "cohort": "The whole cohort"},
     )
+    """The people most like this person, or everyone who passes the filter."""
     neighbours: int = setting(
-        0,
-        "Neighbours",
-        "How many people each personal model learns from. Automatic is a third of them.",
-        0,
-        100_000,
-        zero="automatic",
-        when={"method": ("nearest",)},
+        0, "Neighbours", 0, 100_000, zero="automatic", when={"method": ("nearest",)}
     )
+    """How many people each personal model learns from. Automatic is a third of them."""
     ignored: tuple[str, ...] = ()  # static variables that do not count toward likeness
     cohort: dict[str, Condition] = {}  # noqa: RUF012 - pydantic copies defaults
 

@@ -44,8 +44,6 @@ class Search(SettingsGroup):
     method: Literal["bayesian", "grid", "genetic", "quantum"] = setting(
         "bayesian",
         "Method",
-        "Bayesian search learns from each trial where to look next. Grid search tries every "
-        "combination. The other two evolve a population of settings.",
         choices={
             "bayesian": "Bayesian search",
             "grid": "Grid search",
@@ -53,43 +51,23 @@ class Search(SettingsGroup):
             "quantum": "Quantum-inspired evolution",
         },
     )
-    trials: int = setting(
-        20,
-        "Trials",
-        "How many settings each search tries.",
-        1,
-        MOST_TRIALS,
-        when={"method": ("bayesian", "quantum")},
-    )
-    folds: int = setting(
-        3, "Folds in a search", "Every trial is scored on these same folds.", 2, 100
-    )
-    population: int = setting(
-        6,
-        "Population",
-        "How many settings live in each generation.",
-        2,
-        1000,
-        when={"method": ("genetic", "quantum")},
-    )
-    generations: int = setting(
-        6, "Generations", "How many times the population is renewed.", 1, 1000, when=_GENETIC
-    )
-    elite: int = setting(
-        2, "Elite", "How many of the best survive unchanged.", 0, 999, when=_GENETIC
-    )
-    crossover_fraction: float = setting(
-        0.2,
-        "Crossover fraction",
-        "The share of the other children that mix two parents. The rest are mutations of one.",
-        0,
-        1,
-        when=_GENETIC,
-    )
+    """Bayesian search learns from each trial where to look next. Grid search tries every
+    combination. The other two evolve a population of settings."""
+    trials: int = setting(20, "Trials", 1, MOST_TRIALS, when={"method": ("bayesian", "quantum")})
+    """How many settings each search tries."""
+    folds: int = setting(3, "Folds in a search", 2, 100)
+    """Every trial is scored on these same folds."""
+    population: int = setting(6, "Population", 2, 1000, when={"method": ("genetic", "quantum")})
+    """How many settings live in each generation."""
+    generations: int = setting(6, "Generations", 1, 1000, when=_GENETIC)
+    """How many times the population is renewed."""
+    elite: int = setting(2, "Elite", 0, 999, when=_GENETIC)
+    """How many of the best survive unchanged."""
+    crossover_fraction: float = setting(0.2, "Crossover fraction", 0, 1, when=_GENETIC)
+    """The share of the other children that mix two parents. The rest are mutations of one."""
     crossover: Literal["scattered", "single_point", "two_point"] = setting(
         "scattered",
         "Crossover",
-        "How two parents' settings are mixed.",
         choices={
             "scattered": "Scattered",
             "single_point": "Single point",
@@ -97,10 +75,10 @@ class Search(SettingsGroup):
         },
         when=_GENETIC,
     )
+    """How two parents' settings are mixed."""
     selection: Literal["stochastic_uniform", "remainder", "uniform", "roulette"] = setting(
         "stochastic_uniform",
         "Selection",
-        "How parents are chosen. All but Uniform favour the better ones.",
         choices={
             "stochastic_uniform": "Stochastic uniform",
             "remainder": "Remainder",
@@ -109,6 +87,7 @@ class Search(SettingsGroup):
         },
         when=_GENETIC,
     )
+    """How parents are chosen. All but Uniform favour the better ones."""
     ranges: tuple[Range, ...] = ()
 
     @property

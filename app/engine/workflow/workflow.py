@@ -97,10 +97,8 @@ class Workflow:
     @property
     def scored_model(self) -> Model | None:
         """The model as it is saved: with its validation, if that is of this very model."""
-        model, evaluation = (
-            self.current(self.readout, Step.TRAIN_CLASSIFIER),
-            self.current_evaluation,
-        )
+        model = self.current(self.readout, Step.TRAIN_CLASSIFIER)
+        evaluation = self.current_evaluation
         if model is None or evaluation is None or model.added_samples:
             return self.model
         method = f"It was tested on {len(evaluation.tested):,} samples. {evaluation.split}."

@@ -28,16 +28,12 @@ def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool)
     values = dataset.values[chosen.sample, : dataset.lengths[chosen.sample]]
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     signals = (values - low) / np.where(high > low, high - low, 1)
-    time, step = (
-        axis.at(np.arange(len(values))),
-        inspector.samples.encoder.points_per_step * axis.step,
-    )
+    time = axis.at(np.arange(len(values)))
+    step = inspector.samples.encoder.points_per_step * axis.step
 
     def draw(canvas: Canvas) -> Callable[[int], None]:
-        above, below = (
-            canvas.plot("", "Inputs"),
-            canvas.plot(axis.title(), "" if inputs_only else "Neuron", 1),
-        )
+        above = canvas.plot("", "Inputs")
+        below = canvas.plot(axis.title(), "" if inputs_only else "Neuron", 1)
         style = {"connect": "finite", "autoDownsample": True, "antialias": False}
         for signal in signals.T[:_MOST_SIGNALS]:
             above.plot(time, signal, pen=canvas.colours.faint, **style)

@@ -22,10 +22,8 @@ def _dashed(colour: str) -> object:
 
 def earliness_chart(early: EarlyPredictionResult, level: float) -> Chart:
     def draw(canvas: Canvas) -> None:
-        plot, ends = (
-            canvas.plot(early.axis.title("Lead time"), TITLES[early.score_name]),
-            early.leads[[0, -1]],
-        )
+        plot = canvas.plot(early.axis.title("Lead time"), TITLES[early.score_name])
+        ends = early.leads[[0, -1]]
         plot.invertX()
         if np.isfinite(early.intervals).all():
             edges = (pg.PlotDataItem(early.leads, edge) for edge in early.intervals.T)

@@ -36,10 +36,8 @@ class EarlyDialog(StudyDialog):
         self.starters.append(self.start)
         self.level = Number(0, 1, False, help="The score that would be good enough for you.")
         self.threshold = Number(0, 1, False, help="The alarm sounds when the risk reaches this.")
-        self.sample, self.outcome = (
-            SamplePicker(self.selection),
-            Choice(help="The class that the risk is of."),
-        )
+        self.sample = SamplePicker(self.selection)
+        self.outcome = Choice(help="The class that the risk is of.")
         self.outcome.on_change(self._draw)
         for box in (self.level, self.threshold, self.sample):
             box.setFixedWidth(80)
@@ -89,11 +87,9 @@ class EarlyDialog(StudyDialog):
         self._draw()
 
     def _draw(self) -> None:
-        early, dataset, sample = (
-            self._early,
-            self.selection.workflow.dataset,
-            self.selection.current.sample,
-        )
+        early = self._early
+        dataset = self.selection.workflow.dataset
+        sample = self.selection.current.sample
         self.summary.setText(early.words(self.level.value()) if early else "")
         self.truth.clear()
         if early is None:

@@ -116,15 +116,11 @@ class NetworkDialog(StudyDialog):
         self.caution.setText(
             f"{stale}{describe_stdp(workflow)} {check} {CAUTION if inspector.anatomy else ''}"
         )
-        basis, names, chosen = (
-            self.basis.value(),
-            inspector.variables,
-            self.selection.current.variable,
-        )
-        builder, mean = (
-            SceneBuilder(inspector.cube, names, current_colours(), chosen),
-            self.measure.value(),
-        )
+        basis = self.basis.value()
+        names = inspector.variables
+        chosen = self.selection.current.variable
+        builder = SceneBuilder(inspector.cube, names, current_colours(), chosen)
+        mean = self.measure.value()
         route = (self.route.value(), round(self.level.value()), self.amount.value())
         hide = self.hide_others.isChecked()
         self.level.setEnabled(route[0] == "level")

@@ -39,19 +39,15 @@ class RangeEditor(QScrollArea):
             points.setEnabled(grid_search)
 
     def _rebuild(self, settings: Settings) -> None:
-        grid, ticked, self.rows = (
-            QGridLayout(),
-            {each.path for each in proposed_ranges(settings)},
-            {},
-        )
+        grid = QGridLayout()
+        ticked = {each.path for each in proposed_ranges(settings)}
+        self.rows = {}
         for place, title in enumerate(("Vary", "From", "To", "Points")):
             grid.addWidget(label(title, bold=True), 0, place)
             grid.setColumnStretch(place, int(place > 0))
         for line, each in enumerate(proposed_ranges(settings, everything=True), 1):
-            declared, whole = (
-                tunable(settings)[each.path],
-                isinstance(settings.value(each.path), int),
-            )
+            declared = tunable(settings)[each.path]
+            whole = isinstance(settings.value(each.path), int)
             tick = tick_box(declared.title, self.edited.emit, declared.help)
             low, high = (
                 Number(declared.low or 0, declared.high or 0, whole, help=declared.help)
@@ -92,10 +88,8 @@ class OptimiserDialog(StudyDialog):
         self.cluster.setToolTip(
             tip("The address of a Dask scheduler that you trust. Your samples are sent to it.")
         )
-        self.start, self.size_note = (
-            button("Start", self._start, main=True),
-            label(size=0.92, muted=True),
-        )
+        self.start = button("Start", self._start, main=True)
+        self.size_note = label(size=0.92, muted=True)
         place = row(caption("Run on", self.cluster), self.cluster)
         side = boxed(
             column(self.form, self.ranges, place, self.size_note, self.start, grow=self.ranges)

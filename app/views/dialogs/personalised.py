@@ -70,11 +70,9 @@ class PersonalDialog(StudyDialog):
         self.person.on_change(self._ask_for_traits)
         self.starters += [self.person, self.make, self.traits]
         self.risk, self.weights = label(bold=True), label(size=0.92, muted=True)
-        self.neighbours, self.profile, self.cube = (
-            Table("Neighbours"),
-            ChartView(),
-            CubeView(_ADVICE),
-        )
+        self.neighbours = Table("Neighbours")
+        self.profile = ChartView()
+        self.cube = CubeView(_ADVICE)
         variable = VariablePicker(self.selection)
         top = row(
             caption("Person", self.person),
@@ -169,10 +167,8 @@ class PersonalDialog(StudyDialog):
 
     def refresh(self) -> None:
         workflow = self.selection.workflow
-        dataset, newcomers = (
-            workflow.dataset,
-            workflow.new_samples.dataset if workflow.new_samples else None,
-        )
+        dataset = workflow.dataset
+        newcomers = workflow.new_samples.dataset if workflow.new_samples else None
         if (sources := (id(dataset), id(newcomers))) != self._sources:
             if sources[0] != self._sources[0]:
                 self.personal = None

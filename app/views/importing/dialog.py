@@ -49,11 +49,9 @@ class ImportDialog(QDialog):
         self._preview: ImportPreview | None = None
         self._accept_when_ready = False
         self.worker = Worker(self)
-        self.banner, self.choices, self.preview = (
-            Banner(closable=False),
-            RecipeForm(),
-            PreviewPane(),
-        )
+        self.banner = Banner(closable=False)
+        self.choices = RecipeForm()
+        self.preview = PreviewPane()
         self.files = QListWidget()
         self.files.setToolTip(tip("Tables are joined on site and time."))
         self.files.setAccessibleName("Files and folders")

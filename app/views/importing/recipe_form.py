@@ -92,11 +92,9 @@ class RecipeForm(QTabWidget):
             self.addTab(page, title)
 
     def show_plan(self, plan: ImportPlan) -> None:
-        recipe, all_roles, recordings = (
-            plan.proposal.recipe,
-            plan.proposal.all_roles,
-            plan.source.recordings,
-        )
+        recipe = plan.proposal.recipe
+        all_roles = plan.proposal.all_roles
+        recordings = plan.source.recordings
         for form in self._forms:
             form.show_settings(recipe)
         self._align_captions()

@@ -79,11 +79,9 @@ class PlaybackPage(_SelectionPage):
         self.chart.drawn.connect(self._move_cursor)
 
     def fill(self) -> None:
-        inspector, chosen, inputs_only = (
-            self.selection.inspector,
-            self.selection.current,
-            self.inputs_only.isChecked(),
-        )
+        inspector = self.selection.inspector
+        chosen = self.selection.current
+        inputs_only = self.inputs_only.isChecked()
         dataset, encoder = self.selection.workflow.dataset, inspector.encoder if inspector else None
         if inspector is not None and dataset is not None and encoder is not None:
             points = min(dataset.lengths[chosen.sample], inspector.visible_points)
@@ -131,11 +129,9 @@ class NeuronPage(_SelectionPage):
     key, title = "neuron", "Neuron"
 
     def __init__(self, selection: SelectionModel) -> None:
-        self.weights, self.potential, self.name = (
-            ChartView(),
-            ChartView(),
-            label(size=0.92, muted=True),
-        )
+        self.weights = ChartView()
+        self.potential = ChartView()
+        self.name = label(size=0.92, muted=True)
         self.number = Number(0, 1, whole=True, help="Type a number, or click a neuron in the cube.")
         self.number.setSpecialValueText("none")
         self.number.valueChanged.connect(
@@ -150,11 +146,9 @@ class NeuronPage(_SelectionPage):
         return workflow.cube
 
     def fill(self) -> None:
-        inspector, sample, neuron = (
-            self.selection.inspector,
-            self.selection.current.sample,
-            self.selection.current.neuron,
-        )
+        inspector = self.selection.inspector
+        sample = self.selection.current.sample
+        neuron = self.selection.current.neuron
         with QSignalBlocker(self.number):
             self.number.setMaximum(inspector.cube.placed if inspector else 0)
             self.number.setValue(0 if neuron is None else neuron + 1)

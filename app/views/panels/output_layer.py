@@ -71,10 +71,8 @@ class OutputLayer(QWidget):
 
     def _show_potentials(self, values: Array) -> None:
         self.classes.clear()
-        self.grid.colours, self.grid.wrong = (
-            self._colours(values, (), values),
-            np.zeros(len(values), bool),
-        )
+        self.grid.colours = self._colours(values, (), values)
+        self.grid.wrong = np.zeros(len(values), bool)
         self._fit_key()
 
     def _redraw(self) -> None:
@@ -95,18 +93,14 @@ class OutputLayer(QWidget):
             self.grid.colours = np.empty((0, 4))
             self._note.setText("One neuron for each sample appears once the classifier is trained.")
         else:
-            samples, answers, step = (
-                np.arange(len(dataset)),
-                dataset.known_targets,
-                Step.TRAIN_CLASSIFIER,
-            )
+            samples = np.arange(len(dataset))
+            answers = dataset.known_targets
+            step = Step.TRAIN_CLASSIFIER
             self.grid.wrong = np.zeros(len(dataset), bool)
             if evaluation is not None and self.colouring.value() == "predicted":
-                samples, answers, step = (
-                    evaluation.tested,
-                    evaluation.prediction.answers,
-                    Step.VALIDATE,
-                )
+                samples = evaluation.tested
+                answers = evaluation.prediction.answers
+                step = Step.VALIDATE
                 self.grid.wrong[samples] = (answers != evaluation.truth) & bool(dataset.classes)
             self.grid.colours = np.tile(rgba(current_colours().faint, 0.3), (len(dataset), 1))
             self.grid.colours[samples] = self._colours(

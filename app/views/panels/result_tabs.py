@@ -150,11 +150,9 @@ class ResultsPanel(QTabWidget):
     ) -> None:
         super().__init__()
         self.information, self.encoding = InformationPage(), EncodingPage(selection)
-        self.playback, self.emitted, self.neuron = (
-            PlaybackPage(selection),
-            EmittedPage(selection),
-            NeuronPage(selection),
-        )
+        self.playback = PlaybackPage(selection)
+        self.emitted = EmittedPage(selection)
+        self.neuron = NeuronPage(selection)
         self.scores, self.samples = ScoresPage(compare), SamplesPage(export)
         self.roc, self.new_samples = RocPage(), NewSamplesPage(new_samples)
         inside = (self.encoding, self.playback, self.emitted, self.neuron)

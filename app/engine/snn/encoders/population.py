@@ -220,11 +220,9 @@ def _waves(
     points, width = sample.shape
     lines = np.zeros((-(-points // pool), 3, width), np.float32)
     changes = np.zeros((points, width), np.float32)
-    held, before, referenced = (
-        np.full(width, np.nan),
-        np.full(width, np.nan),
-        max(1, (reference != 0).sum()),
-    )
+    held = np.full(width, np.nan)
+    before = np.full(width, np.nan)
+    referenced = max(1, (reference != 0).sum())
     for time in range(points):
         step, common = time // pool, 0.0
         share = 1 / min(pool, points - step * pool)

@@ -132,23 +132,19 @@ def _pairings(trains: Array, live: Array, pre: Array, post: Array, delay: Array)
     steps = trains.shape[1]
     for link in range(len(pre)):
         lag = min(delay[link], steps)
-        sent, fired, running = (
-            trains[pre[link], : steps - lag],
-            trains[post[link], lag:],
-            live[lag:],
-        )
+        sent = trains[pre[link], : steps - lag]
+        fired = trains[post[link], lag:]
+        running = live[lag:]
         both = arrivals = firings = chances = np.int32(0)
         for step in range(len(sent)):
             both = np.int32(both + bit_count(np.uint16(sent[step] & fired[step])))
             arrivals = np.int32(arrivals + bit_count(np.uint16(sent[step] & running[step])))
             firings = np.int32(firings + bit_count(fired[step]))
             chances = np.int32(chances + bit_count(running[step]))
-        sums[0, link], sums[1, link], sums[2, link], sums[3, link] = (
-            both,
-            arrivals,
-            firings,
-            chances,
-        )
+        sums[0, link] = both
+        sums[1, link] = arrivals
+        sums[2, link] = firings
+        sums[3, link] = chances
     return sums
 
 

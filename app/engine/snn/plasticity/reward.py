@@ -91,11 +91,9 @@ def _rewarded_sums(
     trains: Array, bins: Array, worth: Array, pre: Array, post: Array, delay: Array
 ) -> Array:
     steps, lanes = bins.shape
-    sums, tagged, total = (
-        np.zeros(len(pre)),
-        np.zeros(steps * CHUNK, np.float32),
-        np.zeros(CHUNK, np.float32),
-    )
+    sums = np.zeros(len(pre))
+    tagged = np.zeros(steps * CHUNK, np.float32)
+    total = np.zeros(CHUNK, np.float32)
     zero = filled(0, load(total, 0, WHOLE_CHUNK))
     for link in range(len(pre)):
         receiver = post[link]

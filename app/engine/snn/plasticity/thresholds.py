@@ -54,10 +54,8 @@ def calibrated(cube: Cube, spikes: Spikes, random: np.random.Generator, progress
         potentials = probed(cube, spikes, random, progress.part(1 / _PASSES))[1]
         potentials.sort(axis=1)
         ranks = np.minimum(((1 - rates) * potentials.shape[1]).astype(int), potentials.shape[1] - 1)
-        wanted, threshold = (
-            potentials[np.arange(len(rates)), ranks] + _MARGIN,
-            cube.threshold.copy(),
-        )
+        wanted = potentials[np.arange(len(rates)), ranks] + _MARGIN
+        threshold = cube.threshold.copy()
         threshold[: cube.placed] = (
             np.maximum(threshold[: cube.placed], wanted) if linked else wanted
         )

@@ -208,10 +208,8 @@ def _persistence(features: Features, targets: Targets) -> tuple[Forecast | None,
 
     Any short stretch of a random walk seems to return, so the bar is Dickey and Fuller's.
     """
-    persistence, latest = (
-        targets.forecast,
-        _latest(targets.forecast, features.values, targets.y.mean()),
-    )
+    persistence = targets.forecast
+    latest = _latest(targets.forecast, features.values, targets.y.mean())
     past, future = latest[:, 0] - latest.mean(), targets.y[:, 0] - targets.y.mean()
     if persistence is None or targets.classes or not past.any():
         return None, 0.0, 0 * latest

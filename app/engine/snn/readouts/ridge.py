@@ -111,10 +111,8 @@ class _Part:
 
     def linear(self, duals: Array, constant: Array) -> tuple[Array, Array]:
         """From families x levels x samples x outputs to weights and offsets."""
-        weights, offsets = (
-            np.zeros((duals.shape[3], FEATURES, self.size), np.float32),
-            constant.copy(),
-        )
+        weights = np.zeros((duals.shape[3], FEATURES, self.size), np.float32)
+        offsets = constant.copy()
         for family, level, block in self._blocks():
             centre, scale = (moment[LEVELS[level]] for moment in self.moments[family])
             found = (duals[family, level].T.astype(np.float32) @ block).reshape(
@@ -191,10 +189,8 @@ class RidgeEnsemble:
         error, taken, duals, errors = map(np.array, zip(*fits, strict=True))
         shares = (error.min() / error) ** _SHARPNESS
         shares /= shares.sum()
-        mix, penalty = (
-            np.tensordot(shares, self._mixes, 1),
-            float(np.exp(shares @ np.log(self._penalties[taken]))),
-        )
+        mix = np.tensordot(shares, self._mixes, 1)
+        penalty = float(np.exp(shares @ np.log(self._penalties[taken])))
         if len(self.judged) == len(y):
             by_block = np.tensordot(shares[:, None, None] * self._mixes, duals, (0, 0))
             weights, offsets = self._part.linear(by_block, INTERCEPT * shares @ duals.sum(axis=1))
@@ -207,10 +203,8 @@ class RidgeEnsemble:
         """Time and memory then grow in step with the number of samples."""
         order = np.random.default_rng(0).permutation(len(y))
         parts = np.array_split(order, -(-len(y) // _MOST_SOLVED))
-        weights, offsets = (
-            np.zeros((y.shape[1], FEATURES, self._rates.shape[2]), np.float32),
-            0 * y[0],
-        )
+        weights = np.zeros((y.shape[1], FEATURES, self._rates.shape[2]), np.float32)
+        offsets = 0 * y[0]
         for samples in parts:
             part = _Part(self._rates[samples], self._families, self._progress)
             system = part.kernel(mix)
