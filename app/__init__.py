@@ -1,7 +1,26 @@
 """NeuCube GUI: 3D spiking neural networks for time series. See docs/python.md."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .engine.data.make_dataset import make_dataset as make_dataset
+    from .engine.evaluation.cross_validation import evaluate as evaluate
+    from .engine.evaluation.executors import workers_at as workers_at
+    from .engine.importing.load import read_dataset as read_dataset
+    from .engine.snn.settings import Settings as Settings
+    from .engine.storage.model_file import load_model as load_model
+    from .engine.studies.cohorts import compare_cohorts as compare_cohorts
+    from .engine.studies.early_prediction import study_earliness as study_earliness
+    from .engine.studies.permutation import permutation_test as permutation_test
+    from .engine.studies.personalised import compare_with_global as compare_with_global
+    from .engine.studies.personalised import personalise as personalise
+    from .engine.studies.similarity import Personalising as Personalising
+    from .engine.tuning.optimiser import Optimiser as Optimiser
+    from .engine.tuning.search_space import Range as Range
+    from .engine.tuning.search_space import Search as Search
+    from .estimators import NeuCubeClassifier as NeuCubeClassifier
+    from .estimators import NeuCubeRegressor as NeuCubeRegressor
 
 _HOMES = {
     "NeuCubeClassifier": "estimators",

@@ -55,6 +55,7 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
         self.input_coordinates = input_coordinates
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Trains on all samples. `groups` names their subjects, for the readout's own choices."""
         dataset = self._dataset(X, y, groups)
         self.model_ = fit_model(dataset, self._settings())
         self._given: dict[str, Any] = {}
@@ -120,10 +121,12 @@ class NeuCubeClassifier(ClassifierMixin, _NeuCube):  # type: ignore[misc]
         self.classes_, self._columns = np.unique(labels, return_index=True)
 
     def predict(self, X: ArrayLike) -> Array:
+        """The class of each sample."""
         chosen = self._predict(X).outputs.argmax(axis=1)
         return np.asarray(self.classes_[(self._columns == chosen[:, None]).argmax(axis=1)])
 
     def predict_proba(self, X: ArrayLike) -> Array:
+        """A column for each of `classes_`."""
         return np.asarray(self._predict(X).outputs[:, self._columns])
 
 
@@ -132,4 +135,5 @@ class NeuCubeRegressor(RegressorMixin, _NeuCube):  # type: ignore[misc]
     _task = "regression"
 
     def predict(self, X: ArrayLike) -> Array:
+        """The value of each sample."""
         return self._predict(X).answers.copy()

@@ -20,6 +20,16 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+    parser.addoption("--quick", action="store_true", help="only the tests that take under a minute")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [
+            item
+            for item in items
+            if "qapp" not in item.fixturenames and not item.get_closest_marker("slow")
+        ]
 
 
 def pytest_sessionfinish(session):

@@ -18,6 +18,7 @@ class SettingsGroup(BaseModel):
     )
 
     def value(self, path: str) -> Any:
+        """The setting with a dotted name."""
         found: Any = self
         for name in path.split("."):
             found = getattr(found, name)

@@ -4,13 +4,15 @@ from pathlib import Path
 import pytest
 from numpy.testing import assert_allclose
 
+from neucube_gui.cli import main
 from neucube_gui.engine.model.steps import Step
-from neucube_gui.engine.storage.model_file import load_model
-from neucube_gui.engine.storage.study_file import load_study
+from neucube_gui.engine.storage.model_file import MODEL_FORMAT, load_model
+from neucube_gui.engine.storage.study_file import STUDY_FORMAT, load_study
+from neucube_gui.engine.utils.stored import STORED
 from neucube_gui.engine.workflow.workflow import State
 
 HERE = Path(__file__).parent
-VERSIONS = [1]
+VERSIONS = range(1, max(MODEL_FORMAT.version, STUDY_FORMAT.version) + 1)
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -32,8 +34,28 @@ def test_studies_of_every_version_open_whole(user, version):
     assert flow.dataset.recipe is not None and flow.dataset.timeline.dates is not None
     assert all(map(flow.current, (flow.earliness, flow.permutation, flow.search, flow.stability)))
     assert user.window.workbench.cube.content.currentText() == "Activation level"
+    assert flow.dataset.forecast.horizon and flow.dataset.time_axis.unit == "weeks"
     assert_allclose(
         flow.model.predict(flow.new_samples.dataset).outputs,
         flow.new_samples.prediction.outputs,
         atol=1e-4,
     )
+
+
+def test_no_tag_or_key_changes_without_a_new_version():
+    """After renaming a field, keep its key with @stored(tag, new_name="key")."""
+    for tag, keys in json.loads((HERE / f"keys_{VERSIONS[-1]}.json").read_text()).items():
+        assert sorted(STORED[tag].keys.values()) == keys, tag
+
+
+@pytest.mark.parametrize(
+    ("name", "validated"),
+    [("linear_1.neucube", False), ("linear_2.neucube", True), ("study_1.neustudy", True)],
+)
+def test_inspect_describes_models_and_studies(name, validated, capsys):
+    assert main(["inspect", str(HERE / name), "--json"]) == 0
+    facts = json.loads(capsys.readouterr().out)
+    assert facts["variables"] == list(load_study(HERE / "study_1.neustudy").workflow.variables)
+    assert ("chance" in facts["verdict"]) if validated else facts["verdict"] is None
+    assert main(["inspect", str(HERE / name)]) == 0
+    assert (facts["verdict"] or "not been validated") in capsys.readouterr().out

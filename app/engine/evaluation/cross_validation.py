@@ -37,6 +37,8 @@ class MethodScores(ReadOnly):
 @stored("evaluation")
 @dataclass(frozen=True)
 class Evaluation(ReadOnly):
+    """How a model and its baselines did on held-out samples."""
+
     split: str  # in words
     resampled: str  # what the intervals resample
     tested: Array  # positions in the data set
@@ -123,6 +125,7 @@ def evaluate(
     progress: Progress = SILENT,
     workers: Workers = LOCAL,
 ) -> Evaluation:
+    """Scores fresh models on held-out samples, beside baselines. Read the result's `verdict`."""
     progress = progress.part(1, "Validating")
     progress.advance(0)
     workers = within_memory(workers, dataset, settings)

@@ -16,6 +16,7 @@ from .job import ImportJob
 def read_dataset(
     path: str | Path, task: Task | None = None, progress: Progress = SILENT
 ) -> Dataset:
+    """Opens a file or folder as the command line does, with every choice proposed."""
     return read_files([Path(path)], RecipeOverrides(), task, progress)
 
 

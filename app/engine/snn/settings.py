@@ -261,6 +261,8 @@ SETTINGS_FORMAT = Format("NeuCube GUI settings", "a file of settings")
 
 @stored("settings")
 class Settings(SettingsGroup):
+    """Every choice that shapes a model. Make one with `Settings.of`."""
+
     preset: Preset = setting(
         "recommended", "Preset", choices={"recommended": "Recommended", "m1": "As NeuCube M1"}
     )

@@ -51,7 +51,7 @@ def measure_of(dataset: Dataset, what: str, evaluation: Evaluation | None) -> tu
 
 
 def compare_cohorts(dataset: Dataset, trait: str, measure: Array) -> list[Difference]:
-    """Each person counts once in a cohort, however many samples they gave."""
+    """Welch's test of `measure` between the cohorts of a static variable; a person counts once."""
     cohorts, people = _cohorts(dataset, trait), people_of(dataset)
     if dataset.group_count == 1:
         people = np.arange(len(dataset))

@@ -49,6 +49,7 @@ class EarlyPredictionResult(ReadOnly):
         return int(stays.argmax()) if stays.any() else None
 
     def words(self, level: float) -> str:
+        """A sentence on how far ahead the score reaches `level`."""
         goal = format_score(self.score_name, level)
         if (cut := self.earliest(level)) is None:
             return f"The score does not reach {goal}, even from whole samples."
@@ -64,6 +65,7 @@ class EarlyPredictionResult(ReadOnly):
 def study_earliness(
     dataset: Dataset, settings: Settings, progress: Progress = SILENT, workers: Workers = LOCAL
 ) -> EarlyPredictionResult:
+    """Scores predictions from the first tenth of each sample, the first two tenths, and so on."""
     settings = settings.changed({"encoding.training_length": 1, "validation.length": 0})
     workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)

@@ -45,7 +45,7 @@ class PermutationTest(ReadOnly):
 def permutation_test(
     dataset: Dataset, settings: Settings, shuffles: int = SHUFFLES, progress: Progress = SILENT
 ) -> PermutationTest:
-    """The cubes learn without labels here, so each fold keeps one and trains only new readouts."""
+    """How often shuffled targets score as well. The cubes learn without labels, and only once."""
     if settings.learning.rule == "auto":
         settings = settings.changed({"learning.rule": "stdp"})
     plan, random = plan_validation(dataset, settings), settings.random("permutation")

@@ -76,7 +76,7 @@ def personalise(
     newcomers: Dataset | None = None,
     progress: Progress = SILENT,
 ) -> PersonalModel:
-    """For one of `newcomers` or, without them, one of the data set's own people, held out."""
+    """A model from similar people, for one of `newcomers` or else a known person, held out."""
     source = dataset if newcomers is None else newcomers
     mine = np.flatnonzero(people_of(source) == person)
     if not len(mine):
@@ -110,7 +110,7 @@ def compare_with_global(
     progress: Progress = SILENT,
     workers: Workers = LOCAL,
 ) -> Evaluation:
-    """Both are scored on the same folds, and on the cohort's members alone."""
+    """Scores personal models and the global one on the same folds, for the cohort's members."""
     workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
     dataset, inside = plan.dataset, in_cohort(plan.dataset, options.cohort)

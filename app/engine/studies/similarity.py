@@ -24,6 +24,8 @@ Condition = tuple[float, float] | tuple[str, ...]
 
 
 class Personalising(SettingsGroup):
+    """Whom a personal model learns from."""
+
     method: Literal["nearest", "cohort"] = setting(
         "nearest",
         "Learn from",

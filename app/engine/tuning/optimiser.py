@@ -61,7 +61,7 @@ class Optimisation:
 
 @dataclass
 class Optimiser:
-    """Remembers every trial, so that after being stopped it carries on where it was."""
+    """Searches for better settings. Run again after being stopped, it carries on where it was."""
 
     dataset: Dataset
     settings: Settings
@@ -70,6 +70,7 @@ class Optimiser:
     _tried: dict[tuple[int, str], Trial] = field(default_factory=dict)
 
     def run(self, workers: Workers = LOCAL, progress: Progress = SILENT) -> Optimisation:
+        """One search on all samples, and one within each fold to score the search fairly."""
         self.search.checked(self.settings)
         workers = within_memory(workers, self.dataset, self.settings)
         plan = plan_validation(self.dataset, self.settings)

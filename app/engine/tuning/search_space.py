@@ -19,6 +19,8 @@ _UNTICKED = {"cube.radius", "cube.leak", "learning.rounds", "readout.sigma", "re
 
 
 class Range(SettingsGroup):
+    """The values of one setting, by its dotted `path`, that a search may try."""
+
     path: str
     low: float
     high: float
@@ -35,12 +37,15 @@ class Range(SettingsGroup):
         return float(f"{value:.4g}")
 
     def grid(self) -> list[float]:
+        """The values that a grid search tries."""
         shares = np.linspace(0, 1, self.points).tolist()
         return list(dict.fromkeys(self.at(share, evenly=True) for share in shares))
 
 
 @stored("search")
 class Search(SettingsGroup):
+    """Which settings the optimiser varies, and by what method."""
+
     method: Literal["bayesian", "grid", "genetic", "quantum"] = setting(
         "bayesian",
         "Method",
@@ -98,6 +103,7 @@ class Search(SettingsGroup):
         return self.population * self.generations if self.method == "genetic" else self.trials
 
     def checked(self, settings: Settings) -> "Search":
+        """Itself, if it can be run from these settings."""
         if not self.ranges:
             raise InputError("Nothing is to be varied. Tick at least one setting.")
         known = tunable(settings)

@@ -11,6 +11,8 @@ from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.snn.settings import Preset
 from support.samples import small
 
+pytestmark = pytest.mark.slow
+
 
 def planted():
     """The classes differ only in the third variable, at time points 25 to 29."""

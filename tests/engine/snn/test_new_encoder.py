@@ -5,8 +5,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from support.samples import waves
+
+pytestmark = pytest.mark.slow
 
 # The folder of encoders gains the toy's file, without the installed package being touched.
 WITH_THE_TOY = """

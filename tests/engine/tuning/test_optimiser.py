@@ -23,6 +23,8 @@ from neucube_gui.engine.tuning.strategies import SEARCHERS
 from neucube_gui.engine.workflow.workflow import Workflow
 from support.samples import small, wave_dataset
 
+pytestmark = pytest.mark.slow
+
 READOUT = (
     Range(path="readout.mod", low=0.4, high=0.99),
     Range(path="readout.drift", low=0.0001, high=0.05),
