@@ -45,9 +45,8 @@ def simulated_eeg(seed: int = 0) -> Dataset:
     pitch = random.uniform(9, 11.5, people)[person, None]
     for movement, reach in sources.items():
         strength = random.lognormal(np.log(9), 0.2, (len(labels), 1))
-        moving = (labels == movement)[:, None] & (
-            seconds > random.uniform(0.2, 0.6, strength.shape)
-        )
+        onset = random.uniform(0.2, 0.6, strength.shape)
+        moving = (labels == movement)[:, None] & (seconds > onset)
         rhythm = np.sin(2 * np.pi * (pitch * seconds + random.random(strength.shape)))
         spread = np.array([reach.get(channel, 0) for channel in channels])
         values += (strength * np.where(moving, 0.3, 1) * rhythm)[:, :, None] * spread
@@ -66,9 +65,8 @@ def simulated_outbreak(seed: int = 0) -> Dataset:
     """Pests break out after a warm spring that is followed by a dry early summer."""
     random = np.random.default_rng(seed)
     sites, years, weeks = 12, 10, 26
-    warm, wet, windy, bright = _drifting(random, (4 * sites * years, weeks), 0.8).reshape(
-        4, -1, weeks
-    )
+    anomalies = _drifting(random, (4 * sites * years, weeks), 0.8)
+    warm, wet, windy, bright = anomalies.reshape(4, -1, weeks)
     season = np.sin(np.linspace(-1.2, 1.6, weeks))
     weather = {
         "temperature": 11 + 8 * season + 2.5 * warm,

@@ -9,7 +9,7 @@ from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.recipe import Recipe, RecipeOverrides
 from ..data.targets import Task
-from ..readers.formats import SAMPLE_FILE, is_raw, sample_reader
+from ..readers.formats import SAMPLE_FILE, is_raw, require_existing, sample_reader
 from .job import ImportJob
 
 
@@ -27,7 +27,7 @@ def read_files(
     progress: Progress = SILENT,
     predicting: bool = False,
 ) -> Dataset:
-    """Raw files follow the recipe, or the one proposed around the wishes."""
+    """Raw files follow the recipe, or the one proposed around the overrides."""
     progress = progress.part(1, "Reading the data")
     if not are_raw(paths):
         return sample_reader(paths[0])(paths[0], task, progress)
@@ -63,15 +63,13 @@ def read_for_prediction(
     changes: dict[str, object] = {"windows.length": max(2, points), "signals.labels": "none"}
     if rate:
         changes |= {"signals.rate": rate, "signals.length": points / rate}
-    return read_files(
-        paths, model.recipe or RecipeOverrides(changes=changes), None, progress, predicting=True
-    )
+    how = model.recipe or RecipeOverrides(changes=changes)
+    return read_files(paths, how, None, progress, predicting=True)
 
 
 def are_raw(paths: Sequence[Path]) -> bool:
     for path in paths:
-        if not path.exists():
-            raise InputError(f"“{path}” does not exist. Check its name, or choose it again.")
+        require_existing(path)
         if SAMPLE_FILE.fullmatch(path.name) and any(path.parent.glob("[tT]ar*.[cC][sS][vV]")):
             raise InputError(f"“{path.name}” is one sample. Open the folder that holds it instead.")
     ready = [path.name for path in paths if not is_raw(path)]

@@ -30,19 +30,15 @@ class Proposal:
     def notes(self) -> tuple[str, ...]:
         """What was left out and why, and what was kept against advice."""
         columns: dict[tuple[bool, str], list[str]] = {}
-        for table_roles in self.all_roles:
-            for name, reason in table_roles.reasons.items():
+        for roles in self.all_roles:
+            for name, reason in roles.reasons.items():
                 if name not in ORIGINS:
-                    columns.setdefault((table_roles.roles[name] == "ignore", reason), []).append(
-                        name
-                    )
-        notes = [
-            f"Not used: {names} ({reason})."
-            if unused
-            else f"Take care: {names} is used, but {reason}."
-            for (unused, reason), found in columns.items()
-            for names in [listing(dict.fromkeys(found), 12)]
-        ]
+                    columns.setdefault((roles.roles[name] == "ignore", reason), []).append(name)
+        notes = []
+        for (unused, reason), found in columns.items():
+            names = listing(dict.fromkeys(found), 12)
+            warning = f"Take care: {names} is used, but {reason}."
+            notes.append(f"Not used: {names} ({reason})." if unused else warning)
         if marks := self.recipe.reading.missing:
             notes.append(f"Read as missing: {marks}.")
         return tuple(notes)
@@ -55,16 +51,15 @@ class Source:
     recordings: tuple[Recording, ...]
 
     def propose(self, overrides: RecipeOverrides, strict: bool = True) -> Proposal:
-        """Unless `strict`, wishes for columns that no table has are passed over."""
+        """Unless `strict`, overrides for columns that no table has are passed over."""
         if self.recordings:
             recipe, all_roles = propose_for_recordings(self.recordings, self.tables, overrides)
         else:
             recipe, all_roles = propose_for_tables(self.tables, overrides)
-        absent = [
-            name for name in overrides.roles if not any(find_name(name, d.roles) for d in all_roles)
-        ]
+        assigned = [roles.roles for roles in all_roles]
+        absent = [n for n in overrides.roles if not any(find_name(n, each) for each in assigned)]
         if strict and absent:
-            raise no_such_column(absent, [table_roles.table for table_roles in all_roles])
+            raise no_such_column(absent, [roles.table for roles in all_roles])
         other, group = ("tables", "windows.") if self.recordings else ("recordings", "signals.")
         if strict and (idle := [path for path in overrides.changes if path.startswith(group)]):
             raise InputError(

@@ -115,9 +115,8 @@ def _check_widths(path: Path, body: str, separator: str, width: int, skipped: in
     ends = body.count("\n") + (not body.endswith("\n"))
     if body.count(separator) == ends * (width - 1) and '"' not in body:
         return
-    for number, cells in enumerate(
-        split_rows(io.StringIO(body, newline=""), separator), skipped + 1
-    ):
+    rows = split_rows(io.StringIO(body, newline=""), separator)
+    for number, cells in enumerate(rows, skipped + 1):
         if len(cells) != width and "".join(cells).strip():
             raise InputError(
                 f"Row {number} of “{path.name}” has {len(cells)} columns, but the table has "

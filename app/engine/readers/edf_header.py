@@ -33,9 +33,8 @@ def read_edf_layout(path: Path) -> EdfLayout:
         head = file.read(_BLOCK)
         records, seconds, signals = int(head[236:244]), float(head[244:252]), int(head[252:256])
         fields = file.read(_BLOCK * max(0, signals))
-        counts = np.array(
-            [int(fields[_BEFORE_COUNTS * signals + 8 * n :][:8]) for n in range(signals)]
-        )
+        count_fields = fields[_BEFORE_COUNTS * signals :]
+        counts = np.array([int(count_fields[8 * n :][:8]) for n in range(signals)])
         sizes = counts * (3 if head[0] == 255 else 2)
         start, size = _BLOCK * (signals + 1), int(sizes.sum())
         if size <= 0:

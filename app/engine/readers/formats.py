@@ -19,6 +19,7 @@ SAMPLE_SETS = tuple(filter(None, _SAMPLE_READERS))
 
 SAMPLE_FILE = re.compile(r"sam(?:ple)?[ _-]*(\d+).*\.csv", re.IGNORECASE)
 
+_HEADER_OF = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"}
 _DEEPEST, _MOST_FILES = 4, 100_000
 _NOT_DATA = re.compile(
     r"[.~]|__|(read.?me|licen[cs]e|changes|sha\d+sums|derivatives$)", re.IGNORECASE
@@ -39,15 +40,18 @@ def is_raw(path: Path) -> bool:
     return path.suffix.lower() not in SAMPLE_SETS
 
 
-def raw_files(path: Path) -> list[Path]:
+def require_existing(path: Path) -> None:
     if not path.exists():
         raise InputError(f"“{path}” does not exist. Check its name, or choose it again.")
-    if path.suffix.lower() in (".eeg", ".vmrk", ".fdt") and not path.is_dir():
-        header = ".set" if path.suffix.lower() == ".fdt" else ".vhdr"
-        raise InputError(
-            f"“{path.name}” is only part of a recording. Open its {header} file instead."
-        )
+
+
+def raw_files(path: Path) -> list[Path]:
+    require_existing(path)
     if not path.is_dir():
+        if header := _HEADER_OF.get(path.suffix.lower()):
+            raise InputError(
+                f"“{path.name}” is only part of a recording. Open its {header} file instead."
+            )
         if path.suffix.lower() not in TABLES + RECORDINGS:
             raise InputError(
                 f"“{path.name}” is not a kind of data that can be imported. Save tables as CSV, "

@@ -72,12 +72,11 @@ def _sample_files(folder: Path, files: list[Path]) -> list[Path]:
 def _stacked(
     paths: list[Path], notes: list[str], progress: Progress
 ) -> tuple[Array, list[str] | None]:
-    samples, headers = [], []
+    read = []
     for path in paths:
-        sample, header = _read_sample(path)
-        samples.append(sample)
-        headers.append(header)
+        read.append(_read_sample(path))
         progress.advance(1 / len(paths))
+    samples, headers = zip(*read, strict=True)
     names = next((header for header in headers if header), None)
     width = Counter(sample.shape[1] for sample in samples).most_common(1)[0][0]
     values = np.full((len(paths), max(map(len, samples)), width), np.nan)
@@ -123,9 +122,8 @@ def _read_targets(path: Path, count: int) -> Array:
     lines = read_text(path).splitlines()
     # In a single column a comma marks decimals, so it must not be taken for a separator.
     split = enumerate(split_rows(lines, find_separator(lines, ";\t")), 1)
-    rows = [
-        (n, [c.strip(" ,") for c in row if c.strip()]) for n, row in split if "".join(row).strip()
-    ]
+    rows = [(n, [c.strip(" ,") for c in row if c.strip()]) for n, row in split]
+    rows = [(line, cells) for line, cells in rows if cells]
     if 0 < len(rows) < min(count, 3):
         last = lines[rows[-1][0] - 1 :][:1]
         if len(across := next(split_rows(last, find_separator(last)))) == count:
@@ -170,9 +168,7 @@ def _read_targets(path: Path, count: int) -> Array:
 
 def _find_names(files: list[Path], width: int, notes: list[str]) -> list[str] | None:
     texts = [path for path in files if path.suffix.lower() == ".txt"]
-    telling = [
-        path for path in texts if re.search("name|feature|channel|variable", path.name.lower())
-    ]
+    telling = [p for p in texts if re.search("name|feature|channel|variable", p.name.lower())]
     for path in telling or [path for path in texts if not path.name.lower().startswith("readme")]:
         text = read_text(path)
         lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -195,25 +191,11 @@ def _find_points(
     width = values.shape[2]
     found: dict[str, dict[Path, Array]] = {"Neuron coordinates": {}, "Input positions": {}}
     for path in tables:
-        name = path.name.lower()
-        if "map" in name or "coord" in name:
-            points = read_points(path)
-            if len(points) != width and "coord" not in name:
-                raise InputError(
-                    f"“{path.name}” has {len(points)} positions, but the samples have {width} "
-                    "variables. Give one row of x, y and z for each variable, or remove the file."
-                )
-            found["Input positions" if len(points) == width else "Neuron coordinates"][path] = (
-                points
-            )
-            continue
-        with suppress(InputError):
-            # With three variables, a misnamed sample looks just like a list of points.
-            if width != 3 and len(points := read_points(path)) >= width:
-                kind = "Input positions" if len(points) == width else "Neuron coordinates"
-                found[kind][path] = points
-                continue
-        notes.append(f"{path.name} was not used.")
+        if (points := _points_in(path, width)) is None:
+            notes.append(f"{path.name} was not used.")
+        else:
+            kind = "Input positions" if len(points) == width else "Neuron coordinates"
+            found[kind][path] = points
     for kind, candidates in found.items():
         if len(candidates) > 1:
             raise InputError(
@@ -223,3 +205,19 @@ def _find_points(
         notes.extend(f"{kind} come from {path.name}." for path in candidates)
     neurons, inputs = (next(iter(candidates.values()), None) for candidates in found.values())
     return neurons, inputs
+
+
+def _points_in(path: Path, width: int) -> Array | None:
+    name = path.name.lower()
+    if "map" in name or "coord" in name:
+        if len(points := read_points(path)) != width and "coord" not in name:
+            raise InputError(
+                f"“{path.name}” has {len(points)} positions, but the samples have {width} "
+                "variables. Give one row of x, y and z for each variable, or remove the file."
+            )
+        return points
+    with suppress(InputError):
+        # With three variables, a misnamed sample looks just like a list of points.
+        if width != 3 and len(points := read_points(path)) >= width:
+            return points
+    return None

@@ -124,12 +124,11 @@ def _plain_dataset(structs: Struct, path: Path, task: Task | None) -> Dataset:
             "ft_write_data('name.edf', data.trial{1}, 'header', ft_fetch_header(data)), one file "
             "per trial, and open those files."
         )
-    if held := [
-        word for key, word in ((CUBE, "cube"), (PARAMETERS, "parameters")) if key in structs
-    ]:
-        raise InputError(
-            f"“{path.name}” holds M1's {held[0]}, not samples. Open the data set instead."
-        )
+    for key, held in ((CUBE, "cube"), (PARAMETERS, "parameters")):
+        if key in structs:
+            raise InputError(
+                f"“{path.name}” holds M1's {held}, not samples. Open the data set instead."
+            )
     arrays = [v for v in structs.values() if isinstance(v, np.ndarray) and v.dtype.kind in "fiub"]
     blocks = [array for array in arrays if array.ndim == 3]
     if len(blocks) != 1:
@@ -145,13 +144,9 @@ def _plain_dataset(structs: Struct, path: Path, task: Task | None) -> Dataset:
             f"vector of {count} targets. Save it as time × variables × samples, with that vector."
         )
     names = next((v for v in structs.values() if isinstance(v, list) and len(v) == width), None)
-    return make_dataset(
-        blocks[0].transpose(2, 0, 1),
-        vectors[0] if vectors else None,
-        task=task,
-        variables=names and given_names(names),
-        title=path.stem,
-    )
+    values, targets = blocks[0].transpose(2, 0, 1), vectors[0] if vectors else None
+    variables = names and given_names(names)
+    return make_dataset(values, targets, task=task, variables=variables, title=path.stem)
 
 
 def _unpacked(item: Struct) -> object:

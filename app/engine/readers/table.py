@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,23 @@ from .cells import MISSING_MARKS, as_text
 from .table_columns import holds_numbers
 from .table_file import Sheet
 
-Value = TypeVar("Value")
+Question = TypeVar("Question", bound=Callable[..., Any])
 
 FILE, FOLDER, TAB = "(file name)", "(folder name)", "(sheet name)"
 ORIGINS = (FILE, FOLDER, TAB)
 TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+
+
+def remembered(question: Question) -> Question:
+    """Keeps the answers with the table: each change in the import dialog asks them again."""
+
+    @wraps(question)
+    def answer(table: "RawTable", *arguments: Hashable) -> Any:
+        if (key := (question, *arguments)) not in table._memo:
+            table._memo[key] = question(table, *arguments)
+        return table._memo[key]
+
+    return cast(Question, answer)
 
 
 @dataclass(frozen=True)
@@ -53,27 +66,25 @@ class RawTable:
         origins = [name for name in ORIGINS if len(set(self.origins(name))) > 1]
         return [*self.frame.columns, *origins]
 
-    def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """Each change in the import dialog asks the same slow questions again."""
-        if key not in self._memo:
-            self._memo[key] = make()
-        value: Value = self._memo[key]
-        return value
-
     def part_of(self, rows: Array | slice) -> "RawTable":
         return RawTable(self.frame.iloc[rows], self.sheets, self.origin[rows])
 
     def find(self, name: str) -> str | None:
-        return (
-            name if name in ORIGINS or name in self.frame else find_name(name, self.frame.columns)
-        )
+        if name in ORIGINS or name in self.frame:
+            return name
+        return find_name(name, self.frame.columns)
 
+    def spelling(self, name: str) -> str:
+        """A column's name as this table has it."""
+        return self.find(name) or name
+
+    @remembered
     def is_numeric(self, name: str) -> bool:
-        return name not in ORIGINS and self.remembered(
-            ("numeric", name), lambda: holds_numbers(self.frame[name])
-        )
+        return name not in ORIGINS and holds_numbers(self.frame[name])
 
-    def error_at(self, row: int, name: str, problem: str) -> InputError:
+    def error_at(self, wrong: Array, name: str, problem: str) -> InputError:
+        """About the first of the rows that are `wrong`."""
+        row, name = int(wrong.argmax()), self.spelling(name)
         cell = "" if name in ORIGINS else self.frame[name].iloc[row]
         holds = "is empty" if pd.isna(cell) else f"holds “{as_text(cell)[:40]}”"
         sheet = self.sheets[self.origin[row]].title
@@ -94,21 +105,16 @@ class RawTable:
             values = self.frame[name].to_numpy(float)
             wrong = np.isinf(values)
         if wrong.any():
-            raise self.error_at(
-                int(wrong.argmax()),
-                name,
-                "which is not a number. Correct it, or name it as a mark for missing values.",
-            )
+            problem = "which is not a number. Correct it, or name it as a mark for missing values."
+            raise self.error_at(wrong, name, problem)
         if not marks:
             return values
         named = pd.to_numeric(np.array(marks.replace(",", ".").split(), object), errors="coerce")
         return np.where(np.isin(values, named), np.nan, values)
 
+    @remembered
     def categories(self, name: str, marks: str = "") -> Categories:
         """Cells as text. “Yes” and “yes ” are one category, named as it was first written."""
-        return self.remembered(("categories", name, marks), lambda: self._categories(name, marks))
-
-    def _categories(self, name: str, marks: str) -> Categories:
         if name in ORIGINS:
             codes, distinct = self.origin.astype(int), self.origins(name)
         else:
@@ -119,9 +125,9 @@ class RawTable:
         merged, _ = pd.factorize(np.array(keys, object))
         first = np.unique(merged, return_index=True)[1][int((merged < 0).any()) :]
         names = np.array(distinct, str)[first]
-        return Categories(
-            codes if len(names) == len(distinct) else np.append(merged, -1)[codes], names
-        )
+        if len(names) < len(distinct):
+            codes = np.append(merged, -1)[codes]
+        return Categories(codes, names)
 
     def values(self, name: str, marks: str = "") -> Array:
         """Numbers, or else text that is empty where it is missing."""
@@ -129,11 +135,9 @@ class RawTable:
             return self.numbers(name, marks)
         return self.categories(name, " ".join([marks, *MISSING_MARKS - {"none"}])).texts
 
+    @remembered
     def widened(self, names: str, values: str) -> "RawTable":
         """A long table with a column for each variable, and a row for each of its other cells."""
-        return self.remembered(("wide", names, values), lambda: self._widened(names, values))
-
-    def _widened(self, names: str, values: str) -> "RawTable":
         variables, keys = self.categories(names), self.frame.drop(columns=[names, values])
         cells = self.frame[values].to_numpy()
         used = np.flatnonzero((variables.codes >= 0) & pd.notna(cells))
@@ -143,9 +147,8 @@ class RawTable:
         by = [self.origin[used], *(keys[name].to_numpy()[used] for name in keys)]
         row = pd.Series(used).groupby(by, sort=False, dropna=False).ngroup().to_numpy()
         repeat = pd.Series(used).groupby([row, variables.codes[used]]).cumcount().to_numpy()
-        _, first, row = np.unique(
-            row * (repeat.max(initial=0) + 1) + repeat, return_index=True, return_inverse=True
-        )
+        row = row * (repeat.max(initial=0) + 1) + repeat
+        _, first, row = np.unique(row, return_index=True, return_inverse=True)
         wide = np.full((len(first), len(variables.names)), np.nan, np.result_type(cells, float))
         wide[row, variables.codes[used]] = cells[used]
         kept = keys.iloc[used[first]]
@@ -171,10 +174,8 @@ def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:
     tables = []
     for members in alike.values():
         names = {plain_name(name): name for name in members[0].frame.columns}
-        frames = [
-            s.frame.set_axis([names[plain_name(n)] for n in s.frame.columns], axis=1)
-            for s in members
-        ]
+        frames = [sheet.frame for sheet in members]
+        frames = [f.set_axis([names[plain_name(n)] for n in f.columns], axis=1) for f in frames]
         origin = np.repeat(np.arange(len(frames), dtype=np.int32), list(map(len, frames)))
         tables.append(RawTable(pd.concat(frames), tuple(members), origin))
     return tables
@@ -182,13 +183,16 @@ def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
     """Whatever its case or spacing; failing that, whatever its punctuation or its unit."""
-    for key in (plain_name, letters_of, lambda name: letters_of(re.sub(r"[(\[].*", "", name))):
-        found = [
-            name for name in names if key(name) and key(name) in (key(wanted), letters_of(wanted))
-        ]
+    for key in (plain_name, letters_of, lambda name: letters_of(without_unit(name))):
+        spellings = {key(wanted), letters_of(wanted)} - {""}
+        found = [name for name in names if key(name) in spellings]
         if len(found) == 1 and (key in (plain_name, letters_of) or "(" not in wanted):
             return found[0]
     return None
+
+
+def without_unit(name: str) -> str:
+    return re.sub(r"[(\[].*", "", name)
 
 
 def letters_of(name: str) -> str:

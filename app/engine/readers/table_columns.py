@@ -23,11 +23,8 @@ def tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) -> 
     frame = frame.drop(columns=blank)
     for name in frame.select_dtypes(object):
         if unit := _shared_unit(frame[name]):
-            frame[name] = (
-                frame[name]
-                .map(lambda cell, u=unit: cell.strip().removesuffix(u).strip(), na_action="ignore")
-                .astype(object)
-            )
+            measures = frame[name].str.strip().str.removesuffix(unit)
+            frame[name] = measures.str.strip().astype(object)
     spelled = {
         name: pd.factorize(frame[name].to_numpy())
         for name in frame

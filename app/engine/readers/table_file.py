@@ -9,9 +9,7 @@ import pandas as pd
 from ...common.errors import InputError
 from ...common.progress import Progress
 from ..utils.memory import require_memory
-from .cells import (
-    as_text,
-)
+from .cells import as_text
 from .csv_file import read_csv
 from .formats import WORKBOOKS
 from .workbook import read_workbook
@@ -34,11 +32,8 @@ class Sheet:
 
 def read_sheets(path: Path, progress: Progress) -> list[Sheet]:
     kind = "workbook" if path.suffix.lower() in WORKBOOKS else "text"
-    require_memory(
-        path.stat().st_size * _MEMORY_PER_BYTE[kind],
-        f"Reading “{path.name}”",
-        "Split the file, or remove the columns that you do not need.",
-    )
+    advice = "Split the file, or remove the columns that you do not need."
+    require_memory(path.stat().st_size * _MEMORY_PER_BYTE[kind], f"Reading “{path.name}”", advice)
     progress.advance(0)
     frames = read_workbook(path, progress) if kind == "workbook" else {"": read_csv(path, progress)}
     frames = {tab: frame for tab, frame in frames.items() if len(frame)}

@@ -49,9 +49,8 @@ def _names(rows: list[list[str]], counted_names: bool) -> tuple[list[str], int]:
     end = next((n for n in range(top + 1, first) if any(map(_is_value, rows[n]))), first)
     names = rows[top]
     if top and sum(map(bool, rows[top - 1])) > 1 and len(set(names)) < len(names):
-        spans: Iterable[str] = accumulate(
-            rows[top - 1], lambda left, cell: cell or left
-        )  # merged cells
+        # A merged cell is written once, at its left.
+        spans: Iterable[str] = accumulate(rows[top - 1], lambda left, cell: cell or left)
         names = [f"{span} {name}".strip() for span, name in zip(spans, names, strict=False)]
     for units in rows[top + 1 : end]:
         names = [_with_unit(*pair) for pair in zip_longest(names, units, fillvalue="")]

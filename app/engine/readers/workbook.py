@@ -11,6 +11,8 @@ from .cells import as_text
 from .table_columns import tidied
 from .table_header import HEAD_ROWS, find_header
 
+_NUMERIC = ("floating", "integer", "mixed-integer-float")
+
 
 def read_workbook(path: Path, progress: Progress) -> dict[str, pd.DataFrame]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -44,11 +46,7 @@ def _cells(rows: list[list[Any]], name: str) -> pd.DataFrame:
     frame = pd.DataFrame(rows[first:], index=range(first + 1, len(rows) + 1), dtype=object)
     frame = frame.mask(frame == "")
     for column in frame:
-        if pd.api.types.infer_dtype(frame[column]) in (
-            "floating",
-            "integer",
-            "mixed-integer-float",
-        ):
+        if pd.api.types.infer_dtype(frame[column]) in _NUMERIC:
             frame[column] = frame[column].astype(float)
         else:
             frame[column] = frame[column].map(as_text, na_action="ignore").astype(object)

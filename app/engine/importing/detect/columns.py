@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.recipe import Role
-from ...readers.table import FILE, ORIGINS, TAB, RawTable, letters_of
+from ...readers.table import FILE, ORIGINS, TAB, RawTable, letters_of, remembered, without_unit
 from ...utils.arrays import Array
 from ..tables.datetimes import calendar_part, clock_of
 from ..tables.join import matched
@@ -37,14 +37,18 @@ _TARGET_WORDS = (
     "diagnosis|dx|deaths?|numdeaths|died|mortality|outbreak|cases|incidence",
     "group|condition|activity|counts?|abundance|catch",
 )
+_WITHIN_YEAR = (("month", "day", "hour"), ("month", "day"), ("week",), ("day of year",), ("month",))
 _SENTINELS = (-9999, -999, -99, -9, -1, 999, 9999)
-SAMPLED_ROWS = 20_000
+_SAMPLED_ROWS = 20_000
 
 
-def is_called(name: str, kind: str) -> bool:
-    if kind in _WORDS:
-        return re.fullmatch(_WORDS[kind], letters_of(re.sub(r"[(\[].*", "", name))) is not None
-    return _has_word(name, _ANY_WORD[kind])
+def is_called(name: str, *kinds: str) -> bool:
+    """Whether the name suggests any of these kinds of column."""
+    letters = letters_of(without_unit(name))
+    return any(
+        re.fullmatch(_WORDS[kind], letters) if kind in _WORDS else _has_word(name, _ANY_WORD[kind])
+        for kind in kinds
+    )
 
 
 def _has_word(name: str, rule: str) -> bool:
@@ -64,56 +68,48 @@ def target_rank(name: str) -> int | None:
     return next((rank for rank, rule in enumerate(_TARGET_WORDS) if _has_word(name, rule)), None)
 
 
+@remembered
+def first_rows(table: RawTable) -> RawTable:
+    """Unlike a sample, they keep their spacing in time."""
+    return table.part_of(slice(_SAMPLED_ROWS))
+
+
 def sampled(table: RawTable) -> RawTable:
     """Runs of rows from all over a large table, which are enough to guess from."""
-    if len(table) <= 2 * SAMPLED_ROWS:
-        return table
+    return table if len(table) <= 2 * _SAMPLED_ROWS else _runs_of_rows(table)
 
-    def sample() -> RawTable:
-        run = SAMPLED_ROWS // 4
-        starts = np.linspace(0, len(table) - run, 4).astype(int)
-        chosen = np.zeros(len(table), bool)
-        chosen[starts[:, None] + np.arange(run)] = chosen[:: len(table) // 2000] = True
-        return table.part_of(np.flatnonzero(chosen))
 
-    return table.remembered("sampled", sample)
+@remembered
+def _runs_of_rows(table: RawTable) -> RawTable:
+    run = _SAMPLED_ROWS // 4
+    starts = np.linspace(0, len(table) - run, 4).astype(int)
+    chosen = np.zeros(len(table), bool)
+    chosen[starts[:, None] + np.arange(run)] = chosen[:: len(table) // 2000] = True
+    return table.part_of(np.flatnonzero(chosen))
 
 
 def guess_long(table: RawTable, given: Mapping[str, Role]) -> dict[str, Role]:
     """The columns of names and of values, in a table with one row per measurement."""
     found: dict[str, Role] = {}
+    free = [name for name in table.frame.columns if name not in given]
     for role in ("names", "values"):
         overridden = [name for name in table.frame.columns if given.get(name) == role]
-        fitting = [
-            name
-            for name in table.frame.columns
-            if name not in given
-            and is_called(name, role)
-            and table.is_numeric(name) == (role == "values")
-        ]
+        named = (name for name in free if is_called(name, role))
+        fitting = [name for name in named if table.is_numeric(name) == (role == "values")]
         found |= dict.fromkeys((overridden or fitting)[:1], role)
     return found if len(found) == 2 else {}
 
 
 def guess_time(table: RawTable, free: Sequence[str]) -> list[str]:
-    clocks = {
-        clock_of(table, name): name
-        for name in reversed(free)
-        if not re.search("birth|dob", name.casefold())
-    }
+    names = (name for name in reversed(free) if not re.search("birth|dob", name.casefold()))
+    clocks = {clock_of(table, name): name for name in names}
     parts = {calendar_part(name): name for name in reversed(free) if not clock_of(table, name)}
     if "date" in clocks:
         repeats = table.frame[clocks["date"]].duplicated().any()
         within_day = clocks.get("elapsed") or parts.get("hour")
         return [clocks["date"], within_day] if within_day and repeats else [clocks["date"]]
     if "year" in parts:
-        for rest in (
-            ("month", "day", "hour"),
-            ("month", "day"),
-            ("week",),
-            ("day of year",),
-            ("month",),
-        ):
+        for rest in _WITHIN_YEAR:
             if all(part in parts for part in rest):
                 return [parts["year"], *(parts[part] for part in rest)]
     counters = [name for name in free if is_called(name, "time") and table.is_numeric(name)]
@@ -123,19 +119,7 @@ def guess_time(table: RawTable, free: Sequence[str]) -> list[str]:
 
 def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> str | None:
     """The column that best tells apart rows of the same time."""
-    candidates = [
-        name
-        for name in free
-        if name in (FILE, TAB)
-        or (
-            name not in ORIGINS
-            and (
-                _ends_as_subject(name)
-                or not table.is_numeric(name)
-                or _numbers_series(table, name, time)
-            )
-        )
-    ]
+    candidates = [name for name in free if _may_name_subjects(table, name, time)]
     moments = _combined(table, time)
     repeats = _repeats(moments) if time else 0
     scores = {}
@@ -145,13 +129,16 @@ def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> 
         if (cells.codes < 0).mean() > 0.2 or (time and 2 * len(cells.names) > len(table)):
             continue
         if named or (repeats and left < 0.9 * repeats) or (name in ORIGINS and not time):
-            scores[name] = (
-                -round(20 * left / len(table)),
-                named,
-                len(cells.names),
-                is_called(name, "identifier"),
-            )
+            tells_apart = -round(20 * left / len(table))
+            scores[name] = tells_apart, named, len(cells.names), is_called(name, "identifier")
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _may_name_subjects(table: RawTable, name: str, time: Sequence[str]) -> bool:
+    if name in ORIGINS:
+        return name in (FILE, TAB)
+    is_text = not table.is_numeric(name)
+    return is_text or _ends_as_subject(name) or _numbers_series(table, name, time)
 
 
 def _numbers_series(table: RawTable, name: str, time: Sequence[str]) -> bool:
@@ -172,20 +159,24 @@ def _numbers_series(table: RawTable, name: str, time: Sequence[str]) -> bool:
 def _ends_as_subject(name: str) -> bool:
     """A station_id names a site; a station_temperature does not."""
     last = "".join(_words(name)[-1:])
-    return is_called(name, "subject") and (
-        is_called(last, "subject") or last.casefold() in ("no", "nr", "number", "code")
-    )
+    is_number = last.casefold() in ("no", "nr", "number", "code")
+    return is_called(name, "subject") and (is_number or is_called(last, "subject"))
 
 
 def guess_shared_key(table: RawTable, free: Sequence[str], subjects: Sequence[str]) -> str | None:
     """The column that holds most of another table's subjects."""
-    shares = {}
-    for name in free:
-        if not table.is_numeric(name) or is_called(name, "subject") or name == free[0]:
-            names = table.categories(name).names.tolist()
-            shares[name] = int((matched(names, subjects, near=True) >= 0).sum())
-    best = max(shares, key=shares.__getitem__, default=None)
-    return best if best is not None and shares[best] else None
+    places = {
+        name: matched(table.categories(name).names.tolist(), subjects, near=True)
+        for name in free
+        if not table.is_numeric(name) or is_called(name, "subject") or name == free[0]
+    }
+    return best_matched(places)
+
+
+def best_matched(places: Mapping[str, Array]) -> str | None:
+    """The column whose names found the most places, if any found one."""
+    counts = {name: (found >= 0).sum() for name, found in places.items()}
+    return max(filter(counts.get, counts), key=counts.__getitem__, default=None)
 
 
 def guess_missing_marks(columns: Sequence[Array]) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ...readers.mne_recording import Recording, longest_stretch
 from ...readers.table import RawTable
 from ..recordings.build import class_folders
 from ..recordings.participants import are_classes, are_named_by_subject, rows_for, subjects_of
+from .columns import best_matched
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_roles
 
 _LEAST_REPEATS = 3  # a rarer annotation is a remark, not a class
@@ -24,12 +26,12 @@ def propose_for_recordings(
 ) -> tuple[Recipe, list[ColumnRoles]]:
     paths = [recording.path for recording in recordings]
     all_roles = start_roles(tables, overrides)
-    for table_roles in all_roles:
-        if not table_roles.having("subject") and (key := _file_column(table_roles, paths)):
-            table_roles.roles[key] = "subject"
-    guess_target([table_roles for table_roles in all_roles if table_roles.having("subject")])
-    for table_roles in all_roles:
-        sort_facts(table_roles, with_outcome=True)
+    for roles in all_roles:
+        if not roles.having("subject") and (key := _file_column(roles, paths)):
+            roles.assign("subject", key)
+    guess_target([roles for roles in all_roles if roles.having("subject")])
+    for roles in all_roles:
+        sort_facts(roles, with_outcome=True)
     counts = annotation_counts(recordings)
     frequent = [name for name, count in counts.items() if count >= _LEAST_REPEATS]
     folder_of = class_folders(recordings)
@@ -44,15 +46,13 @@ def propose_for_recordings(
     elif len(folders) > 1 and len({path.parent for path in paths}) >= 2 * len(folders):
         signals["subjects"] = "folder"
     subjects = subjects_of(paths, signals.get("subjects", "file"))
-    if any(table_roles.having("target") for table_roles in all_roles):
+    if any(roles.having("target") for roles in all_roles):
         signals["labels"] = "table"
     elif not by_person and are_classes(folder_of, subjects):
         signals["labels"] = "folder"
     elif len(frequent) > 1:
         signals["labels"] = "annotations"
-    recipe = Recipe(
-        kind="recordings", tables=tuple(table_roles.columns for table_roles in all_roles)
-    )
+    recipe = Recipe(kind="recordings", tables=tuple(roles.columns for roles in all_roles))
     recipe = recipe.changed({"signals": signals, "reading.missing": missing_marks(all_roles)})
     timing = _timing(recordings, recipe.changed(overrides.changes).signals)
     return recipe.changed({"signals": timing}).changed(overrides.changes), all_roles
@@ -63,25 +63,17 @@ def annotation_counts(recordings: Sequence[Recording]) -> dict[str, int]:
     return {name: counts[name] for name in sorted(counts, key=natural_order) if name}
 
 
-def _file_column(table_roles: ColumnRoles, paths: Sequence[Path]) -> str | None:
-    found = {
-        name: int(
-            (rows_for(paths, table_roles.table.categories(name).names.tolist(), True) >= 0).sum()
-        )
-        for name in table_roles.free
-        if len(table_roles.table.categories(name).names) > 0.9 * len(table_roles.table)
-    }
-    best = max(found, key=found.__getitem__, default=None)
-    return best if best is not None and found[best] else None
+def _file_column(roles: ColumnRoles, paths: Sequence[Path]) -> str | None:
+    names = {name: roles.table.categories(name).names for name in roles.free}
+    keys = {name: found for name, found in names.items() if len(found) > 0.9 * len(roles.table)}
+    return best_matched({name: rows_for(paths, keys[name].tolist(), True) for name in keys})
 
 
 def _shared_eeg(recordings: Sequence[Recording]) -> list[str]:
     first = recordings[0]
     shared = set.intersection(*({channel_key(n) for n in r.channels} for r in recordings))
     kept = first.eeg if first.eeg.any() else np.ones_like(first.eeg)
-    return [
-        n for n, eeg in zip(first.channels, kept, strict=True) if eeg and channel_key(n) in shared
-    ]
+    return [name for name in compress(first.channels, kept) if channel_key(name) in shared]
 
 
 def _timing(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:

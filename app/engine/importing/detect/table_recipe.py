@@ -1,6 +1,7 @@
 """Proposes a recipe for tables, around whatever the user has already decided."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -14,52 +15,40 @@ from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_se
 from .target_leakage import leave_out_target_leakage
 from .windows import guess_threshold, guess_windows
 
+_BY_ROW = {"windows.layout": "rows"}
+
 
 def propose_for_tables(
     tables: Sequence[RawTable], overrides: RecipeOverrides
 ) -> tuple[Recipe, list[ColumnRoles]]:
     all_roles = start_roles(tables, overrides)
-    for table_roles in all_roles:
-        if not table_roles.having("time", "event"):
-            table_roles.roles |= dict.fromkeys(
-                guess_time(sampled(table_roles.table), table_roles.free), "time"
-            )
-    main = max(
-        all_roles,
-        key=lambda table_roles: (
-            bool(table_roles.having("time")),
-            _width(table_roles),
-            len(table_roles.table),
-        ),
-    )
+    for roles in all_roles:
+        if not roles.having("time", "event"):
+            roles.assign("time", *guess_time(sampled(roles.table), roles.free))
+    timed = [roles for roles in all_roles if roles.having("time")]
+    main = max(timed or all_roles, key=lambda roles: (_width(roles), len(roles.table)))
     _guess_subjects(main, all_roles)
     guess_target(all_roles)
-    recipe = (
-        Recipe().changed({"reading.missing": missing_marks(all_roles)}).changed(overrides.changes)
-    )
+    recipe = Recipe().changed({"reading.missing": missing_marks(all_roles)})
+    recipe = recipe.changed(overrides.changes)
     by_row = _is_by_row(main)
-    for table_roles in all_roles:
-        if (table_roles is main and not by_row) or table_roles.having("time"):
-            sort_series(table_roles, recipe.reading)
+    for roles in all_roles:
+        if (roles is main and not by_row) or roles.having("time"):
+            sort_series(roles, recipe.reading)
         else:
-            sort_facts(table_roles, inputs=table_roles is main)
-    try:
-        shape = (
-            {"windows.layout": "rows"}
-            if by_row
-            else guess_windows(main, all_roles, recipe, overrides)
-        )
+            sort_facts(roles, inputs=roles is main)
+    # Following the recipe meets the same fault, and the user can then mend the roles.
+    with suppress(InputError):
+        shape = _BY_ROW if by_row else guess_windows(main, all_roles, recipe, overrides)
         recipe = recipe.changed(shape).changed(overrides.changes)
         leave_out_target_leakage(all_roles, recipe, overrides)
         if "windows.threshold" not in overrides.changes:
             recipe = recipe.changed({"windows.threshold": guess_threshold(all_roles, recipe)})
-    except InputError:
-        pass  # Following the recipe meets the same fault, and the user can then mend the roles.
-    return recipe.changed({"tables": [table_roles.columns for table_roles in all_roles]}), all_roles
+    return recipe.changed({"tables": [roles.columns for roles in all_roles]}), all_roles
 
 
-def _width(table_roles: ColumnRoles) -> int:
-    return sum(map(table_roles.table.is_numeric, table_roles.table.columns))
+def _width(roles: ColumnRoles) -> int:
+    return sum(map(roles.table.is_numeric, roles.table.columns))
 
 
 def _guess_subjects(main: ColumnRoles, all_roles: list[ColumnRoles]) -> None:
@@ -70,73 +59,57 @@ def _guess_subjects(main: ColumnRoles, all_roles: list[ColumnRoles]) -> None:
         if is_called(name, "trial") and 4 * len(some.categories(name).names) <= len(some):
             keys = [key for key in (*main.having("subject"), *time) if key in some.frame]
             if not time or some.frame.duplicated(keys).mean() > 0.2:
-                main.roles[name] = "trial"
-    known = _subjects_in(main)
+                main.assign("trial", name)
+    known = main.subjects()
     # Tables with times come first, as one of them may name the sites that the main one lacks.
-    for table_roles in sorted(all_roles, key=lambda table_roles: not table_roles.having("time")):
-        if table_roles is main:
+    for roles in sorted(all_roles, key=lambda roles: not roles.having("time")):
+        if roles is main:
             continue
-        if not table_roles.having("subject") and (
-            key := guess_shared_key(table_roles.table, table_roles.free, known)
-        ):
-            table_roles.roles[key] = "subject"
-        if len(time := table_roles.having("time")) == 1 and _lists_events(table_roles, time[0]):
-            table_roles.roles[time[0]] = "event"
-            people = [name for name in table_roles.free if is_called(name, "subject")]
-            if people and not known and not table_roles.having("subject"):
-                table_roles.roles[people[0]] = "subject"
-        elif table_roles.having("subject") and len(
-            table_roles.table.categories(table_roles.having("subject")[0]).names
-        ) == len(table_roles.table):
+        keyed = roles.having("subject")
+        if not keyed and (key := guess_shared_key(roles.table, roles.free, known)):
+            roles.assign("subject", key)
+        if len(time := roles.having("time")) == 1 and _lists_events(roles, time[0]):
+            roles.assign("event", time[0])
+            people = [name for name in roles.free if is_called(name, "subject")]
+            if people and not known and not roles.having("subject"):
+                roles.assign("subject", people[0])
+        elif roles.having("subject") and len(roles.subjects()) == len(roles.table):
             for name in time:
-                if name not in table_roles.chosen:
-                    table_roles.leave_out(name, "a date in a table with one row per subject")
-        elif time and sampled(table_roles.table).frame.duplicated(time).any():
-            _guess_own_subject(table_roles)
-            known = known or _subjects_in(table_roles)
+                if name not in roles.chosen:
+                    roles.leave_out(name, "a date in a table with one row per subject")
+        elif time and sampled(roles.table).frame.duplicated(time).any():
+            _guess_own_subject(roles)
+            known = known or roles.subjects()
         for name in main.having("trial"):
-            if (trial := table_roles.table.find(name)) and trial not in table_roles.roles:
-                table_roles.roles[trial] = "trial"
+            if (trial := roles.table.find(name)) and trial not in roles.roles:
+                roles.assign("trial", trial)
 
 
-def _guess_own_subject(table_roles: ColumnRoles) -> None:
-    if table_roles.having("subject"):
+def _guess_own_subject(roles: ColumnRoles) -> None:
+    if roles.having("subject"):
         return
-    free = [name for name in table_roles.free if target_rank(name) is None]
-    if name := guess_subject(sampled(table_roles.table), free, table_roles.having("time")):
-        table_roles.roles[name] = "subject"
+    free = [name for name in roles.free if target_rank(name) is None]
+    if name := guess_subject(sampled(roles.table), free, roles.having("time")):
+        roles.assign("subject", name)
 
 
-def _subjects_in(table_roles: ColumnRoles) -> list[str]:
-    subject = next(iter(table_roles.having("subject")), None)
-    return table_roles.table.categories(subject).names.tolist() if subject else []
-
-
-def _lists_events(table_roles: ColumnRoles, date: str) -> bool:
-    if date in table_roles.chosen or table_roles.having("target", "input", "total"):
+def _lists_events(roles: ColumnRoles, date: str) -> bool:
+    if date in roles.chosen or roles.having("target", "input", "total"):
         return False
-    measures = [name for name in table_roles.free if table_roles.table.is_numeric(name)]
-    personal = all(
-        is_called(name, "demographic") or is_called(name, "subject") for name in measures
-    )
-    return clock_of(table_roles.table, date) == "date" and (
-        is_called(date, "event")
-        or (
-            personal
-            and len(table_roles.free) <= len(measures) + 2
-            and not any(target_rank(name) is not None for name in table_roles.free)
-        )
+    if clock_of(roles.table, date) != "date":
+        return False
+    return is_called(date, "event") or (
+        all(is_called(name, "demographic", "subject") for name in roles.numeric)
+        and len(roles.free) <= len(roles.numeric) + 2
+        and all(target_rank(name) is None for name in roles.free)
     )
 
 
 def _is_by_row(main: ColumnRoles) -> bool:
-    numbered = numbered_columns(filter(main.table.is_numeric, main.free))
-    long_enough = max(map(len, numbered.values()), default=0) >= 8
+    long_enough = any(len(columns) >= 8 for columns in numbered_columns(main.numeric).values())
     if main.having("time") or not long_enough:
         return False
     # Channels are numbered too, but there a label lasts for many rows.
     keys = main.having("subject") or main.having("target")
-    turns = [np.diff(main.table.categories(name).codes) != 0 for name in keys]
-    return any(turn.mean() > 0.2 for turn in turns) or (
-        bool(keys) and len(main.table) < 5 * _width(main)
-    )
+    turns = (np.diff(main.table.categories(name).codes) != 0 for name in keys)
+    return any(turn.mean() > 0.2 or len(main.table) < 5 * _width(main) for turn in turns)

@@ -12,6 +12,7 @@ from ..tables.align import series_of, times_of
 from ..tables.join import INPUTS, Part, is_known, matched, per_subject, varies_within
 from ..tables.layouts import LAYOUTS
 from ..tables.resample import in_order
+from .columns import first_rows
 from .roles import ColumnRoles, target_of
 
 _LEAST_ROWS, _CHECKED_ROWS = 20, 1000
@@ -26,16 +27,18 @@ def leave_out_target_leakage(
     if (found := target_of(all_roles)) is None:
         return
     holder, target = found
-    answers = holder.head(recipe.reading) if holder.having("time") else holder.part(recipe.reading)
-    for table_roles in all_roles:
-        if table_roles is holder:
+    answers = holder.part(
+        recipe.reading, first_rows(holder.table) if holder.having("time") else None
+    )
+    for roles in all_roles:
+        if roles is holder:
             telling = _in_own_table(answers, target, recipe)
         else:
-            telling = _in_other_table(table_roles.part(recipe.reading), answers, target)
+            telling = _in_other_table(roles.part(recipe.reading), answers, target)
         for name in telling:
-            table_roles.reasons[name] = f"it gives away “{target}”"
+            roles.reasons[name] = f"it gives away “{target}”"
             if find_name(name, overrides.roles) is None:
-                table_roles.roles[name] = "ignore"
+                roles.assign("ignore", name)
 
 
 def _in_own_table(part: Part, name: str, recipe: Recipe) -> Iterator[str]:
@@ -47,32 +50,27 @@ def _in_own_table(part: Part, name: str, recipe: Recipe) -> Iterator[str]:
     futures = _futures(ordered[rows], series[rows])
     # A signal may well tell whole samples apart: that is what there is to learn.
     signals = INPUTS if changing and recipe.windows.layout != "rows" else ()
-    for column in part.columns.having(*signals, "static"):
+    for column in part.having(*signals, "static"):
         values = part.values(column)
         if changing and forecast:
             telling = values.dtype.kind == "f" and _foretells(values[rows], futures)
         elif changing:
             telling = _restates(values, target)
         else:
-            telling = _restates(
-                *(per_subject(v, series, series.max() + 1) for v in (values, target))
-            )
+            telling = _restates(per_subject(values, series), per_subject(target, series))
         if telling:
             yield column
 
 
 def _in_other_table(part: Part, answers: Part, name: str) -> Iterator[str]:
-    static = part.columns.having("static")
+    static = part.having("static")
     if not static or part.subjects is None or answers.subjects is None or answers.times:
         return
-    places = matched(part.subjects.names.tolist(), answers.subjects.names.tolist(), near=True)
-    target = per_subject(
-        answers.values(name), answers.subjects.codes, len(answers.subjects.names) + 1
-    )
+    ours, theirs = part.subjects, answers.subjects
+    places = matched(ours.names.tolist(), theirs.names.tolist(), near=True)
+    target = per_subject(answers.values(name), theirs.codes, len(theirs.names) + 1)[places]
     for column in static:
-        if _restates(
-            per_subject(part.values(column), part.subjects.codes, len(places)), target[places]
-        ):
+        if _restates(per_subject(part.values(column), ours.codes, len(places)), target):
             yield column
 
 
@@ -85,10 +83,8 @@ def _restates(column: Array, target: Array) -> bool:
     classes, levels = pd.factorize(target)[0], pd.factorize(column)[0]
     if min(classes.max(), levels.max()) == 0:
         return False
-    if (
-        4 * levels.max() < len(levels)
-        and len(set(zip(levels, classes, strict=True))) == levels.max() + 1
-    ):
+    few_levels = 4 * levels.max() < len(levels)
+    if few_levels and len(set(zip(levels, classes, strict=True))) == levels.max() + 1:
         return True
     if column.dtype.kind != "f":
         return False
@@ -113,10 +109,9 @@ def _foretells(column: Array, futures: Array) -> bool:
     levels = np.unique(column[~np.isnan(column)])
     if len(levels) == 2:
         low, high = (futures[1:, column == level] for level in levels)
-        enough = (
-            np.minimum(*((~np.isnan(side)).sum(axis=1) for side in (low, high))) >= _LEAST_ROWS // 2
-        )
-        return bool((enough & (np.fmin.reduce(high, axis=1) > np.fmax.reduce(low, axis=1))).any())
+        fewer = np.minimum(is_known(low).sum(axis=1), is_known(high).sum(axis=1))
+        apart = np.fmin.reduce(high, axis=1) > np.fmax.reduce(low, axis=1)
+        return bool(apart[fewer >= _LEAST_ROWS // 2].any())
     present, *later = _likeness(_ranks(column), futures)
     return bool(max(later) > _SAME and 1 - max(later) < (1 - present) / 10)
 
@@ -134,6 +129,5 @@ def _likeness(column: Array, others: Array) -> Array:
     x_sum, y_sum = weight @ x, y.sum(axis=1)
     spread = (weight @ x**2 - x_sum**2 / rows) * ((y * y).sum(axis=1) - y_sum**2 / rows)
     telling = (rows >= _LEAST_ROWS) & (spread > 1e-6)
-    return np.asarray(
-        np.abs(y @ x - x_sum * y_sum / rows) / np.sqrt(np.where(telling, spread, np.inf))
-    )
+    covariance = y @ x - x_sum * y_sum / rows
+    return np.asarray(np.abs(covariance) / np.sqrt(np.where(telling, spread, np.inf)))

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from ...data.recipe import Recipe, RecipeOverrides, Signals
-from ..tables.align import gathered, series_of, times_of
+from ..tables.align import extent_of, series_of, times_of
 from ..tables.datetimes import as_dates
 from ..tables.join import varies_within
 from ..tables.layouts import LAYOUTS
 from ..tables.layouts.case_crossover import CaseCrossover
 from ..tables.resample import STEP_DAYS, signal_rate, usual_spacing
-from .columns import target_rank
+from .columns import first_rows, sampled, target_rank
 from .roles import ColumnRoles, target_of
 
 _STEPS_PER_SERIES = 100
@@ -23,34 +23,28 @@ def guess_windows(
     """The time step and the kind of windows."""
     holder, target = target_of(all_roles) or (main, "")
     timed = holder if holder.having("time") else main
-    part = timed.head(recipe.reading)
+    part = timed.part(recipe.reading, first_rows(timed.table))
     series = series_of(part)
     times = times_of(part, series.codes)
     spacing, regular = usual_spacing(series.codes, times.values)
     shape: dict[str, Any] = {}
     steps = np.median(np.unique(series.codes, return_counts=True)[1])
     if not regular:
-        extent = np.nanmedian(
-            gathered(times.values, series.codes, len(series.names), "max")
-            + gathered(-times.values, series.codes, len(series.names), "max")
-        )
-        shape, spacing = _even_step(
-            max(spacing / 4, extent / _STEPS_PER_SERIES) if len(series.names) > 10 else spacing,
-            times.clock,
-        )
+        first, last = extent_of([times.values], [series.codes], len(series.names))
+        extent = np.median((last - first)[np.isfinite(first)])
+        least = max(spacing / 4, extent / _STEPS_PER_SERIES) if len(series.names) > 10 else spacing
+        shape, spacing = _even_step(least, times.clock)
         steps = extent / spacing
     if times.clock == "date" and spacing == 1 and len(times.values) > 20:
-        shape["reading.working_days"] = bool(
-            np.is_busday(as_dates(times.values).astype("datetime64[D]")).all()
-        )
+        days = as_dates(times.values).astype("datetime64[D]")
+        shape["reading.working_days"] = bool(np.is_busday(days).all())
     values = part.values(target) if target and timed is holder else None
     several = len(series.names) > 1
-    fixed = bool(target) and (
-        values is None or (several and not varies_within(values, series.codes).any())
-    )
+    constant = values is None or (several and not varies_within(values, series.codes).any())
+    fixed = bool(target) and constant
     asked = {"windows.length", "windows.horizon"} & overrides.changes.keys()
     short = not target and len(series.names) >= 20 and times.clock != "date"
-    if any(table_roles.having("event") for table_roles in all_roles):
+    if any(roles.having("event") for roles in all_roles):
         shape["windows.layout"] = "crossover"
     elif (fixed or short) and not asked:
         shape |= {"windows.layout": "whole", "inputs.static": True}
@@ -59,12 +53,8 @@ def guess_windows(
         usual = round(Signals().length * rate)
     layout = LAYOUTS[recipe.changed(shape).changed(overrides.changes).windows.layout]
     shape["windows.length"] = int(np.clip(layout.usual_length or usual, 2, max(2, steps // 3)))
-    labelled = (
-        values is not None
-        and times.clock != "date"
-        and (values.dtype.kind == "U" or target_rank(target) == 0)
-    )
-    shape["windows.horizon"] = 0 if fixed or labelled else 1
+    is_label = values is not None and (values.dtype.kind == "U" or target_rank(target) == 0)
+    shape["windows.horizon"] = 0 if fixed or (is_label and times.clock != "date") else 1
     # The days before an event's threshold is passed are the outcome's own beginning.
     shape["inputs.past_target"] = layout is not CaseCrossover
     return shape
@@ -76,14 +66,9 @@ def _even_step(least: float, clock: str) -> tuple[dict[str, Any], float]:
         rounds = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(least))
         every = float(rounds[rounds >= least * 0.999][0])
         return {"reading.step": "unit", "reading.every": every}, every
-    steps = [
-        ("minute", 1),
-        ("minute", 10),
-        ("hour", 1),
-        ("hour", 6),
-        *((u, 1) for u in ("day", "week", "month", "year")),
-    ]
-    steps = steps if clock == "date" else steps[:-2]
+    steps = [("minute", 1), ("minute", 10), ("hour", 1), ("hour", 6), ("day", 1), ("week", 1)]
+    if clock == "date":
+        steps += [("month", 1), ("year", 1)]
     unit, count = next(((u, n) for u, n in steps if STEP_DAYS[u] * n >= least * 0.9), steps[-1])
     return {"reading.step": unit, "reading.every": count}, STEP_DAYS[unit] * count
 
@@ -92,7 +77,8 @@ def guess_threshold(all_roles: list[ColumnRoles], recipe: Recipe) -> float:
     """A round starting value: the top fifth, or for events the top twentieth."""
     if (found := target_of(all_roles)) is None:
         return 0
-    values = found[0].sample(recipe.reading).values(found[1])
+    holder, target = found
+    values = holder.part(recipe.reading, sampled(holder.table)).values(target)
     if values.dtype.kind != "f" or not len(distinct := np.unique(values[~np.isnan(values)])):
         return 0
     level = np.nanquantile(values, LAYOUTS[recipe.windows.layout].usual_quantile)

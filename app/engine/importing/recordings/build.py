@@ -32,9 +32,8 @@ def recording_samples(
     recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob, progress: Progress
 ) -> Dataset:
     recipe, predicting, notes = job.recipe, job.predicting, job.notes
-    recipe = recipe.changed(
-        {"signals.rate": recipe.signals.rate or min(r.rate for r in recordings)}
-    )
+    rate = recipe.signals.rate or min(recording.rate for recording in recordings)
+    recipe = recipe.changed({"signals.rate": rate})
     if recipe.signals.labels != "annotations" and recipe.signals.epochs != "around":
         recipe = recipe.changed({"signals.annotations": ()})  # free text may name the patient
     signals, paths = recipe.signals, [recording.path for recording in recordings]
@@ -50,11 +49,8 @@ def recording_samples(
     listed = np.ones(len(paths), bool) if labels is None or predicting else is_known(labels)
     if not listed.all():
         notes.append(f"{(~listed).sum()} recordings without a label were left out.")
-    planned = [
-        (n, e)
-        for n in np.flatnonzero(listed).tolist()
-        for e in plan_epochs(recordings[n], signals, predicting)
-    ]
+    used = np.flatnonzero(listed).tolist()
+    planned = [(n, e) for n in used for e in plan_epochs(recordings[n], signals, predicting)]
     if not planned:
         raise _no_epochs(recordings, signals, labelled=bool(listed.any()))
     if short := listed.sum() - len({file for file, _ in planned}):
@@ -62,9 +58,8 @@ def recording_samples(
     values = _values([epochs for _, epochs in planned], signals, progress)
     kept = _unrejected(values, signals, notes)
     file = np.concatenate([np.full(len(epochs), number) for number, epochs in planned])[kept]
-    seconds = np.concatenate(
-        [e.stretch[0] / e.recording.rate + e.starts / signals.rate for _, e in planned]
-    )[kept]
+    onsets = [e.stretch[0] / e.recording.rate + e.starts / signals.rate for _, e in planned]
+    seconds = np.concatenate(onsets)[kept]
     targets = None if labels is None else labels[file]
     if signals.labels == "annotations":
         targets = np.concatenate([epochs.annotations for _, epochs in planned])[kept]
@@ -109,7 +104,7 @@ def _facts(
             )
         keys = part.subjects
         rows = rows_for(paths, keys.names.tolist(), recipe.reading.near_keys)
-        for name in part.columns.having("static", "target"):
+        for name in part.having("static", "target"):
             column = one_per_subject(part, name, keys.codes, len(keys.names) + 1)[rows]
             if part.columns.roles[name] == "static":
                 static[name] = column
@@ -138,12 +133,8 @@ def _values(planned: list[Epochs], signals: Signals, progress: Progress) -> Arra
     )
     values, done = np.empty(shape), 0
     for epochs in planned:
-        read_epochs(
-            epochs,
-            signals,
-            values[done : done + len(epochs)],
-            progress.part(len(epochs) / len(values)),
-        )
+        out = values[done : done + len(epochs)]
+        read_epochs(epochs, signals, out, progress.part(len(epochs) / len(values)))
         done += len(epochs)
     return values
 
@@ -163,9 +154,8 @@ def _unrejected(values: Array, signals: Signals, notes: list[str]) -> Array:
 
 def _channel_notes(recordings: Sequence[Recording], signals: Signals) -> list[str]:
     used = set(map(channel_key, signals.channels))
-    others = {
-        channel_key(n): n for r in recordings for n in r.channels if channel_key(n) not in used
-    }
+    channels = (name for recording in recordings for name in recording.channels)
+    others = {key: name for name in channels if (key := channel_key(name)) not in used}
     unplaced = np.array(signals.channels)[np.isnan(electrode_positions(signals.channels)[:, 0])]
     notes = [f"Channels left out: {listing(others.values(), 12)}."] if others else []
     if len(unplaced) == len(signals.channels):

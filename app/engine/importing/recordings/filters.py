@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import scipy
@@ -35,10 +36,8 @@ def filtered(blocks: Iterable[Array], signals: Signals, rate: float) -> Iterator
             raise InputError(
                 "A recording with missing values cannot be filtered. Turn the filters off."
             )
-        if state is None:
-            state = (
-                scipy.signal.sosfilt_zi(sections)[:, None] * block[:, :1]
-            )  # an offset causes no swing
+        if state is None:  # settled at the first value, so that an offset causes no swing
+            state = scipy.signal.sosfilt_zi(sections)[:, None] * block[:, :1]
         result, state = scipy.signal.sosfilt(sections, block, zi=state)
         yield result
 
@@ -51,9 +50,8 @@ def resampled(blocks: Iterable[Array], rate: float, wanted: float) -> Iterator[A
     # The filter's ripple would turn a large offset into a tone.
     level = whole[:, :1].copy()
     whole -= level
-    yield level + scipy.signal.resample_poly(
-        whole, ratio.numerator, ratio.denominator, axis=1, padtype="edge"
-    )
+    up, down = ratio.as_integer_ratio()
+    yield level + scipy.signal.resample_poly(whole, up, down, axis=1, padtype="edge")
 
 
 def rate_ratio(rate: float, wanted: float) -> Fraction:
@@ -69,13 +67,9 @@ def _sections(signals: Signals, rate: float) -> Array:
     if 0 < signals.low_pass <= signals.high_pass:
         raise InputError("“Keep above” must be lower than “Keep below”. Change one of them.")
     edges = {"highpass": signals.high_pass, "lowpass": signals.low_pass}
-    sections = [
-        scipy.signal.butter(_ORDER, hz, kind, fs=rate, output="sos")
-        for kind, hz in edges.items()
-        if hz
-    ]
+    butterworth = partial(scipy.signal.butter, _ORDER, fs=rate, output="sos")
+    sections = [butterworth(hertz, kind) for kind, hertz in edges.items() if hertz]
     if signals.notch:
-        sections.append(
-            scipy.signal.tf2sos(*scipy.signal.iirnotch(signals.notch, _NOTCH_QUALITY, rate))
-        )
+        notch = scipy.signal.iirnotch(signals.notch, _NOTCH_QUALITY, rate)
+        sections.append(scipy.signal.tf2sos(*notch))
     return np.concatenate(sections)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
 
 from ....common.errors import InputError, listing
 from ....common.progress import Progress
-from ...data.recipe import Reading
+from ...data.recipe import Reading, Role
 from ...readers.table import Categories
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
@@ -18,6 +19,7 @@ from .datetimes import Times, as_dates, month_ends
 from .join import (
     INPUTS,
     Part,
+    blanks,
     is_constant_within,
     is_known,
     joined_subjects,
@@ -63,15 +65,17 @@ class Panel:
     events: Events | None = None
     places: Array | None = None  # latitude and longitude, per series
 
+    @property
+    def numeric_target(self) -> Array | None:
+        return self.target if self.target is not None and self.target.dtype.kind == "f" else None
+
 
 def main_part(parts: Sequence[Part]) -> Part:
     """The table whose rows set the time steps: the target's, if it has times."""
-    timed = [part for part in parts if part.columns.having("time")]
-    inputs = [part for part in parts if part.columns.having(*INPUTS)]
-    candidates = [p for p in timed if p.columns.having("target")] + [
-        p for p in timed if p in inputs
-    ]
-    if not (candidates := candidates or inputs or [p for p in parts if p.columns.having("target")]):
+    inputs = [part for part in parts if part.having(*INPUTS)]
+    targets = [part for part in parts if part.having("target")]
+    timed = [part for part in targets + inputs if part.having("time")]
+    if not (candidates := timed or inputs or targets):
         raise InputError(NO_INPUTS)
     return candidates[0]
 
@@ -99,45 +103,37 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
     if main.subjects is not None and series is not main.subjects:
         subject_of[series.codes] = main.subjects.codes
     links = [_Link(main, EVERY_ROW, series.codes, times_of(main, series.codes))]
-    for part in parts:
-        if part is not main:
-            links.append(_link(part, main, subject_of, notes, private))
+    links += [_link(part, main, subject_of, notes, private) for part in parts if part is not main]
     progress.advance(0.3)
-    timed = [
-        link for link in links if link.times is not None and not link.part.columns.having("event")
-    ]
+    fixed = [link for link in links if not link.having("event")]
+    timed = [link for link in fixed if link.times is not None]
     steps, places = _steps(timed, count, recipe.reading, windowed, notes)
-    width = sum(len(link.part.columns.having(*INPUTS)) for link in timed)
+    width = sum(len(link.having(*INPUTS)) for link in timed)
     require_memory(8 * len(steps) * width, "These time series", "Choose a longer time step.")
     recorded = np.zeros(len(steps) + 1, bool)
     inputs: dict[str, Array] = {}
     for link, place in zip(timed, places, strict=True):
         recorded[place] = True
-        for name in link.part.columns.having(*INPUTS):
+        for name in link.having(*INPUTS):
             how = "sum" if link.part.columns.roles[name] == "total" else "mean"
             column = gathered(link.part.numbers(name)[link.rows], place, len(steps), how)
-            inputs[name] = (
-                np.where(np.isnan(column), inputs[name], column) if name in inputs else column
-            )
+            if name in inputs:
+                column = np.where(np.isnan(column), inputs[name], column)
+            inputs[name] = column
             progress.advance(0.7 / width)
-    fixed = [link for link in links if not link.part.columns.having("event")]
-    static = {
-        n: link.constant(n, count, notes)
-        for link in fixed
-        for n in link.part.columns.having("static")
-    }
+    static = {n: link.constant(n, count, notes) for link in fixed for n in link.having("static")}
     degrees = {
         role: link.constant(name, count)
         for link in fixed
         for role in ("latitude", "longitude")
-        for name in link.part.columns.having(role)
+        for name in link.having(role)
     }
     subjects = None if main.subjects is None else main.subjects.names[subject_of]
-    panel = Panel(steps, inputs, recorded[:-1], series.names, subjects, static | degrees)
-    if len(degrees) == 2:
-        panel = replace(panel, places=np.column_stack(list(degrees.values())))
+    sites = np.column_stack(list(degrees.values())) if len(degrees) == 2 else None
+    static |= degrees
+    panel = Panel(steps, inputs, recorded[:-1], series.names, subjects, static, places=sites)
     for link in links:
-        if link.part.columns.having("event"):
+        if link.having("event"):
             panel = replace(panel, events=_events(link, main, steps))
         elif (target := link.part.columns.one("target")) and link.part.table.find(target):
             own = places[timed.index(link)] if link in timed else None
@@ -153,16 +149,15 @@ def gathered(values: Array, places: Array | slice, count: int, how: str) -> Arra
         return values
     known = is_known(values) & (places >= 0)
     values, places = values[known], places[known]
-    result = np.full(count, "" if values.dtype.kind == "U" else np.nan, values.dtype)
+    result = blanks(count, values)
     if values.dtype.kind == "U":
         result[places] = values
     elif how == "max":
         np.fmax.at(result, places, values)
     else:
         rows = np.bincount(places, minlength=count)
-        np.divide(
-            np.bincount(places, values, count), rows if how == "mean" else 1, result, where=rows > 0
-        )
+        sums = np.bincount(places, values, count)
+        np.divide(sums, rows if how == "mean" else 1, result, where=rows > 0)
     return result
 
 
@@ -175,17 +170,16 @@ class _Link:
     series: Array
     times: Times | None
 
+    def having(self, *roles: Role) -> list[str]:
+        return self.part.having(*roles)
+
     def constant(self, name: str, count: int, notes: list[str] | None = None) -> Array:
         """A column's one value for each series."""
-        if self.part.subjects is None or self.part.columns.having("trial"):
-            owners = series_of(self.part).codes
-        else:
-            owners = self.part.subjects.codes
+        owners = series_of(self.part).codes
         owner_of = np.full(count, owners.max() + 1)
         owner_of[self.series] = owners[self.rows]
-        return np.asarray(
-            one_per_subject(self.part, name, owners, owners.max() + 2, notes)[owner_of]
-        )
+        values = one_per_subject(self.part, name, owners, owners.max() + 2, notes)
+        return np.asarray(values[owner_of])
 
 
 def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: bool) -> _Link:
@@ -201,9 +195,7 @@ def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: 
         )
     if part.subjects is not None and main.subjects is not None:
         owners, wanted = joined_subjects(part, main.subjects.names, notes, private), subject_of
-    elif (
-        part.subjects is not None and len(part.subjects.names) > 1 and part.columns.having(*INPUTS)
-    ):
+    elif part.subjects is not None and len(part.subjects.names) > 1 and part.having(*INPUTS):
         raise InputError(
             f"“{part.table.title}” holds several sites, but “{main.table.title}” does not say "
             "which it is from. Choose its “Subject or site” column, or set the sites' column to "
@@ -222,7 +214,7 @@ def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: 
 
 def _when_known(link: _Link, times: Times, step: float) -> Times:
     """A week or month that is dated by its first day is not known until its last."""
-    names, (spacing, _) = link.part.columns.having("time"), usual_spacing(link.series, times.values)
+    names, (spacing, _) = link.having("time"), usual_spacing(link.series, times.values)
     if times.clock != "date" or spacing < 1.5 * step:
         return times
     if 27 < spacing < 32:
@@ -233,7 +225,7 @@ def _when_known(link: _Link, times: Times, step: float) -> Times:
     return times
 
 
-def _extent(values: Sequence[Array], series: Sequence[Array], count: int) -> tuple[Array, Array]:
+def extent_of(values: Sequence[Array], series: Sequence[Array], count: int) -> tuple[Array, Array]:
     low, high = np.full(count, np.inf), np.full(count, -np.inf)
     for each, owners in zip(values, series, strict=True):
         np.minimum.at(low, owners, each.astype(float))
@@ -248,9 +240,7 @@ def _steps(
     times, series = [link.times for link in links if link.times], [link.series for link in links]
     spacing, regular = usual_spacing(series[0], times[0].values)
     step = spacing if reading.step == "recorded" else step_length(reading)
-    times[1:] = [
-        _when_known(link, each, step) for link, each in zip(links[1:], times[1:], strict=True)
-    ]
+    times[1:] = map(_when_known, links[1:], times[1:], repeat(step))
     if reading.step != "recorded":
         return _resampled(series, times, count, reading, spacing if regular and windowed else 0)
     learned, clock = reading.spacing, times[0].clock
@@ -261,17 +251,15 @@ def _steps(
             "Give data with the same time step."
         )
     values = [_to_precision_of(times[0], each) for each in times[1:]]
-    reach = _extent([times[0].values, *values], series, count) if values else None
-    steps, own = recorded_steps(
-        series[0], times[0], reach, learned or spacing, reading.working_days
-    )
+    reach = extent_of([times[0].values, *values], series, count) if values else None
+    spacing = learned or spacing
+    steps, own = recorded_steps(series[0], times[0], reach, spacing, reading.working_days)
     if not isinstance(own, slice) and (repeats := len(own) - np.count_nonzero(np.bincount(own))):
         part = links[0].part
         if repeats > _MOST_REPEATED * len(own):
-            column = part.columns.having("time")[0]
             raise part.table.error_at(
-                int(pd.Series(own).duplicated().argmax()),
-                part.table.find(column) or column,
+                pd.Series(own).duplicated().to_numpy(),
+                part.having("time")[0],
                 f"as an earlier row does; {repeats:,} rows repeat a time. Choose the column that "
                 "tells them apart as “Subject or site”, or a time step to combine them.",
             )
@@ -290,10 +278,10 @@ def _resampled(
 ) -> tuple[Steps, list[Array]]:
     main = times[0]
     numbers = [step_numbers(each, reading) for each in times]
-    first, last = (end.astype(np.int64) for end in _extent(numbers, series, count))
+    first, last = (end.astype(np.int64) for end in extent_of(numbers, series, count))
     if spacing:
         # The sum over part of a week would pass for a quiet week.
-        low, high = _extent([main.values], series[:1], count)
+        low, high = extent_of([main.values], series[:1], count)
         first += step_numbers(replace(main, values=low - spacing), reading) == first
         last -= step_numbers(replace(main, values=high + spacing), reading) == last
     steps = calendar_steps(first, last, main.clock, reading)
@@ -310,15 +298,14 @@ def _with_target(
     panel: Panel, link: _Link, name: str, place: Array | slice | None, how: str, forecast: bool
 ) -> Panel:
     values, count = link.part.values(name)[link.rows], len(panel.names)
-    if place is None or (count > 1 and not forecast and is_constant_within(values, link.series)):
-        if place is None:
-            fixed = link.constant(name, count)
-        else:
-            fixed = gathered(values, link.series, count, "max")
-        return replace(
-            panel, target_name=name, target=fixed[panel.steps.series], target_is_static=True
-        )
-    return replace(panel, target_name=name, target=gathered(values, place, len(panel.steps), how))
+    panel = replace(panel, target_name=name)
+    if place is None:
+        fixed = link.constant(name, count)
+    elif count > 1 and not forecast and is_constant_within(values, link.series):
+        fixed = gathered(values, link.series, count, "max")
+    else:
+        return replace(panel, target=gathered(values, place, len(panel.steps), how))
+    return replace(panel, target=fixed[panel.steps.series], target_is_static=True)
 
 
 def _events(link: _Link, main: Part, steps: Steps) -> Events:
@@ -326,10 +313,10 @@ def _events(link: _Link, main: Part, steps: Steps) -> Events:
     places = steps.place(link.series, _to_precision_of(main.times, link.times))
     if not (places >= 0).any():
         raise InputError(
-            f"No date in {listing(link.part.columns.having('event'))} falls within the time "
+            f"No date in {listing(link.having('event'))} falls within the time "
             "series. Check the dates of the events."
         )
     rows, part = np.arange(len(link.part.table))[link.rows][places >= 0], link.part
     people = part.subjects.texts[rows] if part.subjects and main.subjects is None else None
-    static = {name: part.values(name)[rows] for name in part.columns.having("static")}
+    static = {name: part.values(name)[rows] for name in part.having("static")}
     return Events(places[places >= 0], people, static)

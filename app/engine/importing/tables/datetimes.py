@@ -10,7 +10,7 @@ import pandas as pd
 
 from ....common.errors import InputError, listing
 from ...readers.cells import as_text
-from ...readers.table import RawTable, letters_of
+from ...readers.table import RawTable, letters_of, remembered
 from ...utils.arrays import Array
 
 Clock = Literal["date", "elapsed", "number"]
@@ -50,12 +50,9 @@ def calendar_part(name: str) -> str | None:
     return next((p for p, rule in _PARTS.items() if re.fullmatch(rule, letters_of(name))), None)
 
 
+@remembered
 def clock_of(table: RawTable, name: str) -> Clock | None:
     """What kind of time a column seems to hold, judged by some of its cells."""
-    return table.remembered(("clock", name), lambda: _clock_of(table, name))
-
-
-def _clock_of(table: RawTable, name: str) -> Clock | None:
     if name not in table.frame:
         return None
     if table.is_numeric(name) and not re.search("date|timestamp", name.casefold()):
@@ -74,10 +71,6 @@ def _clock_of(table: RawTable, name: str) -> Clock | None:
     return None
 
 
-def read_times(table: RawTable, names: list[str], order: str) -> Times:
-    return table.remembered(("times", *names, order), lambda: _combined(table, names, order))
-
-
 def as_dates(days: Array) -> Array:
     return np.round(days * DAY_SECONDS).astype(np.int64).astype("datetime64[s]")
 
@@ -87,7 +80,8 @@ def month_ends(months: Array) -> Array:
     return _days((months + 1).astype(np.int64).astype("datetime64[M]")) - 1
 
 
-def _combined(table: RawTable, names: list[str], order: str) -> Times:
+@remembered
+def read_times(table: RawTable, names: tuple[str, ...], order: str) -> Times:
     clocks = {clock_of(table, name): name for name in names}
     parts = {calendar_part(name): name for name in names if not clock_of(table, name)}
     hours: Array | float = 0.0
@@ -121,11 +115,8 @@ def _past_midnight(days: Array) -> Array:
 
 def _complete(table: RawTable, name: str, values: Array) -> Array:
     if (wrong := np.isnan(values)).any():
-        raise table.error_at(
-            int(wrong.argmax()),
-            name,
-            "where a date or time is needed. Correct it, as in 2024-01-31, or remove the row.",
-        )
+        problem = "where a date or time is needed. Correct it, as in 2024-01-31, or remove the row."
+        raise table.error_at(wrong, name, problem)
     return values
 
 
@@ -197,9 +188,8 @@ def _column(table: RawTable, name: str, clock: Clock, order: str) -> Array:
         spelled = np.array([_year_first(text, day_first) for text in texts], object)
         days = _parsed(spelled, "ISO8601")
         # Only the rest are left to the slow reader, which would also take “5” for a date.
-        rest = np.isnan(days) & [
-            bool(_YEAR_FIRST.match(t) or _MONTH_NAME.match(t)) for t in spelled
-        ]
+        dated = [bool(_YEAR_FIRST.match(text) or _MONTH_NAME.match(text)) for text in spelled]
+        rest = np.isnan(days) & dated
         days[rest] = _parsed(spelled[rest], "mixed")
         for place, text in enumerate(texts):
             if week := _WEEK.fullmatch(text):
@@ -218,7 +208,7 @@ def _is_day_first(table: RawTable, name: str, texts: list[str], codes: Array, or
     unclear = [place for place, m in found.items() if int(m[1]) != int(m[3])]
     if unclear and all(int(m[3]) <= 12 for m in found.values()):
         raise table.error_at(
-            int((codes == unclear[0]).argmax()),
+            codes == unclear[0],
             name,
             "and no date shows whether the day or the month comes first. Choose the date order "
             "(--date-order on the command line).",

@@ -38,9 +38,8 @@ def latest_known(column: Array, runs: Array) -> Array:
 def _trailing_mean(column: Array, runs: Array, steps: int) -> Array:
     ends = np.arange(1, len(column) + 1)
     starts = np.maximum(runs, ends - steps)
-    sums, counts = (
-        np.append(0, each.cumsum()) for each in (np.nan_to_num(column), ~np.isnan(column))
-    )
+    sums = np.append(0, np.nan_to_num(column).cumsum())
+    counts = np.append(0, (~np.isnan(column)).cumsum())
     known = counts[ends] - counts[starts]
     return np.asarray((sums[ends] - sums[starts]) / np.where(known > 0, known, np.nan))
 
@@ -67,17 +66,15 @@ def finished_samples(
 
 
 def _levels_of(static: dict[str, Array]) -> dict[str, tuple[str, ...]]:
-    levels = {
-        name: tuple(sorted(set(column.tolist()) - {""}))
-        for name, column in static.items()
-        if column.dtype.kind == "U"
-    }
-    for name, found in levels.items():
-        if len(found) > MOST_LEVELS:
-            raise InputError(
-                f"“{name}” holds {len(found)} different texts, too many for an input. Set it to "
-                "“Not used”, or keep static variables out of the cube."
-            )
+    levels = {}
+    for name, column in static.items():
+        if column.dtype.kind == "U":
+            levels[name] = found = tuple(sorted(set(column.tolist()) - {""}))
+            if len(found) > MOST_LEVELS:
+                raise InputError(
+                    f"“{name}” holds {len(found)} different texts, too many for an input. Set it "
+                    "to “Not used”, or keep static variables out of the cube."
+                )
     return levels
 
 
@@ -92,8 +89,7 @@ def _constant_inputs(
         if name not in levels:
             numbers[name] = column
         texts = np.char.lower(column.astype(str))
+        unknown = np.isin(texts, ("", "nan"))
         for level in levels.get(name, ()):
-            numbers[f"{name}: {level}"] = np.where(
-                np.isin(texts, ("", "nan")), np.nan, texts == level.lower()
-            )
+            numbers[f"{name}: {level}"] = np.where(unknown, np.nan, texts == level.lower())
     return numbers

@@ -30,27 +30,27 @@ class Part:
     reading: Reading
     borrowed: Times | None = None
 
+    def having(self, *roles: Role) -> list[str]:
+        return self.columns.having(*roles)
+
     def numbers(self, name: str) -> Array:
         if (found := self.table.find(name)) is None:
             return np.full(len(self.table), np.nan)
         return self.table.numbers(found, self.reading.missing)
 
     def values(self, name: str) -> Array:
-        found = self.table.find(name)
-        return (
-            self.numbers(name) if found is None else self.table.values(found, self.reading.missing)
-        )
+        if (found := self.table.find(name)) is None:
+            return self.numbers(name)
+        return self.table.values(found, self.reading.missing)
 
     def keys(self, role: Role) -> Categories | None:
         """Each row's subject or trial. Several columns with that role name it together."""
-        names = [found for name in self.columns.having(role) if (found := self.table.find(name))]
         keys = None
-        for name in names:
+        for name in filter(None, map(self.table.find, self.having(role))):
             cells = self.table.categories(name)
             if (empty := cells.codes < 0).any():
-                raise self.table.error_at(
-                    int(empty.argmax()), name, f"but every row needs its {role}. Fill it in."
-                )
+                problem = f"but every row needs its {role}. Fill it in."
+                raise self.table.error_at(empty, name, problem)
             if self.reading.near_keys and len(self.table.sheets) > 1 and name not in ORIGINS:
                 cells = _respelled(cells, self.table.origin)
             keys = cells if keys is None else paired(keys, cells)
@@ -62,15 +62,15 @@ class Part:
 
     @cached_property
     def times(self) -> Times | None:
-        names = self.columns.having("time") or self.columns.having("event")
+        names = self.having("time") or self.having("event")
         if self.borrowed is not None or not names:
             return self.borrowed
-        found = [self.table.find(name) or name for name in names]
+        found = tuple(map(self.table.spelling, names))
         return read_times(self.table, found, self.reading.date_order)
 
     @property
     def named_by_files(self) -> bool:
-        return bool(set(self.columns.having("subject", "trial")) & {FILE, FOLDER})
+        return bool(set(self.having("subject", "trial")) & {FILE, FOLDER})
 
 
 def paired(first: Categories, second: Categories) -> Categories:
@@ -87,9 +87,9 @@ def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
             continue
         long = columns.having("names") + columns.having("values")
         needed = long + columns.having("time", "event")
-        inputs = columns.having(*INPUTS) + (
-            columns.having("static") if recipe.inputs.static else []
-        )
+        inputs = columns.having(*INPUTS)
+        if recipe.inputs.static:
+            inputs += columns.having("static")
         if not long:
             needed += inputs if job.predicting else inputs + columns.having("target")
         if not (job.predicting and columns.having(*INPUTS)):
@@ -102,16 +102,16 @@ def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
                 continue
             raise no_such_column(absent, tables)
         free = [table for table in free if table is not best]
-        table = best.widened(*(best.find(name) or name for name in long)) if long else best
+        table = best.widened(*map(best.spelling, long)) if long else best
         parts.append(Part(table, columns, recipe.reading))
     return [_with_dates_of(part, parts) for part in parts]
 
 
 def _with_dates_of(part: Part, others: Sequence[Part]) -> Part:
     """A table with only year and week takes the dates of one that lists both."""
-    names = part.columns.having("time")
+    names = part.having("time")
     for other in others if len(names) > 1 and not _has_dates(part) else ():
-        shared = names + part.columns.having("subject")
+        shared = names + part.having("subject")
         if not _has_dates(other) or not all(map(other.table.find, shared)):
             continue
         ours, theirs = (_row_keys(each.table, shared) for each in (part, other))
@@ -121,12 +121,12 @@ def _with_dates_of(part: Part, others: Sequence[Part]) -> Part:
 
 
 def _has_dates(part: Part) -> bool:
-    names = (part.table.find(name) or name for name in part.columns.having("time"))
+    names = map(part.table.spelling, part.having("time"))
     return any(clock_of(part.table, name) == "date" for name in names)
 
 
 def _row_keys(table: RawTable, names: list[str]) -> pd.MultiIndex:
-    cells = [table.categories(table.find(name) or name).texts for name in names]
+    cells = [table.categories(table.spelling(name)).texts for name in names]
     return pd.MultiIndex.from_arrays([np.char.lower(texts) for texts in cells])
 
 
@@ -167,7 +167,7 @@ def joined_subjects(part: Part, subjects: Array, notes: list[str], private: bool
     assert written is not None
     names, ours = written.names.tolist(), subjects.tolist()
     places = matched(names, ours, part.reading.near_keys)
-    column = listing(part.columns.having("subject"))
+    column = listing(part.having("subject"))
     if (places < 0).all():
         raise InputError(
             f"No name in the column “{column}” of “{part.table.title}” ({listing(names, 3)}) "
@@ -175,10 +175,9 @@ def joined_subjects(part: Part, subjects: Array, notes: list[str], private: bool
             "column that they share as “Subject or site”, or leave this table out."
         )
     pairs = [(name, ours[place]) for name, place in zip(names, places, strict=True) if place >= 0]
+    near = [f"{name} = {our}" for name, our in pairs if plain_name(name) != plain_name(our)]
     findings = {
-        "Matched by a near name in": [
-            f"{a} = {b}" for a, b in pairs if plain_name(a) != plain_name(b)
-        ],
+        "Matched by a near name in": near,
         "Not used, as they are only in": [n for n, p in zip(names, places, strict=True) if p < 0],
         "Not found in": np.delete(subjects, places[places >= 0]).tolist(),
     }
@@ -189,17 +188,22 @@ def joined_subjects(part: Part, subjects: Array, notes: list[str], private: bool
     return np.asarray(places[written.codes])
 
 
-def per_subject(values: Array, owners: Array, count: int) -> Array:
-    """Each owner's first known value; NaN or empty text if it has none."""
+def blanks(count: int, like: Array) -> Array:
+    """Unknown values: empty text, or NaN."""
+    return np.full(count, "" if like.dtype.kind == "U" else np.nan, like.dtype)
+
+
+def per_subject(values: Array, owners: Array, count: int | None = None) -> Array:
+    """Each owner's first known value; blank if it has none."""
     rows = np.flatnonzero(is_known(values) & (owners >= 0))[::-1]
-    firsts = np.full(count, "" if values.dtype.kind == "U" else np.nan, values.dtype)
+    firsts = blanks(owners.max() + 1 if count is None else count, values)
     firsts[owners[rows]] = values[rows]
     return firsts
 
 
 def varies_within(values: Array, owners: Array) -> Array:
     """The rows whose value differs from their owner's first."""
-    firsts = per_subject(values, owners, owners.max() + 1)
+    firsts = per_subject(values, owners)
     return np.asarray(is_known(values) & (owners >= 0) & (values != firsts[owners]))
 
 
@@ -214,7 +218,7 @@ def changes_later(part: Part, values: Array, owners: Array) -> Array:
     if part.times is None or not other.any():
         return other
     times = part.times.values
-    entered = per_subject(np.where(is_known(values), times, np.nan), owners, owners.max() + 1)
+    entered = per_subject(np.where(is_known(values), times, np.nan), owners)
     return np.asarray(other & (times != entered[owners]))
 
 
@@ -230,8 +234,8 @@ def one_per_subject(
         owners = np.where(np.isin(owners, disputed), -1, owners)
     elif other.any():
         raise part.table.error_at(
-            int(other.argmax()),
-            part.table.find(name) or name,
+            other,
+            name,
             "but an earlier row of the same subject holds something else. It must have one value "
             "for each: correct it, or give the column another role.",
         )

@@ -54,9 +54,8 @@ class Steps:
         found = np.minimum(found, len(self) - 1)
         ahead = (self.stamps[found] - times) / self.spacing
         reach = np.where(np.diff(self.series, prepend=-1)[found] == 0, 1.5, 1 - _SLACK)
-        return np.where(
-            (self.series[found] == series) & (ahead > -_SLACK) & (ahead < reach), found, -1
-        )
+        within = (self.series[found] == series) & (ahead > -_SLACK) & (ahead < reach)
+        return np.where(within, found, -1)
 
 
 def in_order(series: Array, times: Array) -> Array | slice:
@@ -114,10 +113,9 @@ def recorded_steps(
     if times.clock == "date" and spacing >= 1 and not (stamps % 1).any():
         all_stamps = all_stamps.round()
     all_stamps[places] = stamps
-    steps = Steps(owners[row], all_stamps, spacing, times.clock)
     of_rows = np.empty_like(places)
     of_rows[order] = places
-    return steps, of_rows
+    return Steps(owners[row], all_stamps, spacing, times.clock), of_rows
 
 
 def _is_even(series: Array, times: Array, spacing: float) -> bool:
@@ -131,9 +129,8 @@ def _is_even(series: Array, times: Array, spacing: float) -> bool:
 
 def step_numbers(times: Times, reading: Reading) -> Array:
     """Which calendar step each time falls in."""
-    if (reading.step == "unit") != (times.clock == "number") or (
-        times.clock == "elapsed" and reading.step in ("month", "year")
-    ):
+    clocks = {"unit": ["number"], "month": ["date"], "year": ["date"]}  # that each step can count
+    if times.clock not in clocks.get(reading.step, ["date", "elapsed"]):
         kind = {"number": "plain numbers", "date": "dates", "elapsed": "hours and minutes"}
         raise InputError(
             f"The time column holds {kind[times.clock]}, which cannot be counted in this time "
@@ -178,11 +175,8 @@ def spacing_in_words(spacing: float, clock: Clock) -> str:
     if clock == "number":
         return f"{spacing:g}"
     units = {"second": 1 / DAY_SECONDS} | STEP_DAYS
-    unit = max(
-        (u for u, d in units.items() if d <= spacing * 1.05),
-        key=units.__getitem__,
-        default="second",
-    )
+    fitting = (unit for unit, days in units.items() if days <= spacing * 1.05)
+    unit = max(fitting, key=units.__getitem__, default="second")
     count = f"{spacing / units[unit]:.2g}"
     return f"1 {unit}" if count == "1" else f"{count} {unit}s"
 
@@ -197,8 +191,5 @@ def stamps_in_words(stamps: Array, steps: Steps) -> Array:
 
 
 def _require_steps(count: int) -> None:
-    require_memory(
-        80 * count,
-        f"A series of {count:,} time steps",
-        "Choose a longer time step, and check the time column for a mistyped date.",
-    )
+    advice = "Choose a longer time step, and check the time column for a mistyped date."
+    require_memory(80 * count, f"A series of {count:,} time steps", advice)

@@ -1,7 +1,5 @@
 """Sets sites side by side as the inputs of one series, placed as they lie on the map."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ....common.errors import InputError, listing
@@ -19,23 +17,21 @@ def side_by_side(panel: Panel, columns: dict[str, Array], how: str) -> tuple[Pan
     if len(panel.names) < 2:
         raise InputError("There is only one site. Choose the “Subject or site” column first.")
     steps, places = recorded_steps(old.series * 0, Times(old.stamps, old.clock), None, old.spacing)
-    if len(steps) > 1.5 * np.ptp(old.stamps) / old.spacing + 1 or np.ptp(
-        old.stamps - steps.stamps[places]
-    ):
+    too_many = len(steps) > 1.5 * np.ptp(old.stamps) / old.spacing + 1
+    if too_many or np.ptp(old.stamps - steps.stamps[places]):
         raise InputError(
             "The sites were measured at different times. Choose a time step, such as weeks."
         )
     places = np.arange(len(old))[places] if isinstance(places, slice) else places
-    inputs = {
-        f"{name} at {site}": gathered(column[at], places[at], len(steps), "mean")
-        for number, site in enumerate(panel.names)
-        for at in [old.series == number]
-        for name, column in columns.items()
-    }
+    inputs = {}
+    for number, site in enumerate(panel.names):
+        own = old.series == number
+        for name, column in columns.items():
+            inputs[f"{name} at {site}"] = gathered(column[own], places[own], len(steps), "mean")
     target = None if panel.target is None else gathered(panel.target, places, len(steps), how)
     recorded = np.bincount(places, panel.recorded, len(steps)) > 0
-    merged = Panel(steps, inputs, recorded, np.array([""]), None, {}, panel.target_name)
-    return replace(merged, target=target), _positions(panel, len(columns))
+    merged = Panel(steps, inputs, recorded, np.array([""]), None, {}, panel.target_name, target)
+    return merged, _positions(panel, len(columns))
 
 
 def _positions(panel: Panel, layers: int) -> Array | None:
@@ -51,7 +47,6 @@ def _positions(panel: Panel, layers: int) -> Array | None:
     flat = np.column_stack([east * np.cos(np.radians(np.nanmean(north))), north])
     flat -= (np.nanmin(flat, axis=0) + np.nanmax(flat, axis=0)) / 2
     flat = (_LOW + _HIGH) / 2 + flat * (_HIGH - _LOW) / 2 / (np.nanmax(np.abs(flat)) or 1)
-    points = np.column_stack(
-        [np.repeat(flat, layers, axis=0), np.tile(np.linspace(_HIGH, _LOW, layers), len(flat))]
-    )
+    heights = np.tile(np.linspace(_HIGH, _LOW, layers), len(flat))
+    points = np.column_stack([np.repeat(flat, layers, axis=0), heights])
     return np.where(np.isnan(points).any(axis=1, keepdims=True), np.nan, points)

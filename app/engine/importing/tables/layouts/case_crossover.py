@@ -108,12 +108,12 @@ def _matched(
 def _events(panel: Panel, windows: Windows) -> Events:
     if panel.events is not None:
         return panel.events
-    if panel.target is None or panel.target.dtype.kind != "f":
+    if panel.numeric_target is None:
         raise InputError(
             "Case-crossover needs events. Choose a column of numbers as the target, with a "
             "threshold, or add a table that lists the events and mark its “Event date”."
         )
-    return Events(np.flatnonzero(panel.target > windows.threshold), None, {})
+    return Events(np.flatnonzero(panel.numeric_target > windows.threshold), None, {})
 
 
 def _apart(steps: Iterator[int], distance: int) -> Iterator[int]:
@@ -142,11 +142,8 @@ def _candidates(case: int, steps: Steps, windows: Windows, side: int) -> Iterato
     elif dated:
         year = STEP_DAYS["year"] / steps.spacing
         leeway = _LEEWAY_WEEKS if steps.spacing <= 7 else (0,)
-        offsets = [
-            (round(years * year / week) + weeks) * week
-            for years in range(1, _FARTHEST_YEARS + 1)
-            for weeks in leeway
-        ]
+        same_weeks = (round(years * year / week) for years in range(1, _FARTHEST_YEARS + 1))
+        offsets = [(weeks + extra) * week for weeks in same_weeks for extra in leeway]
     else:
         raise InputError("Controls from the same season need dates. Choose other controls.")
     for offset in offsets:

@@ -43,7 +43,7 @@ class OnePerRow(SampleLayout):
         return finished_samples(
             values[kept],
             variables,
-            {name: part.values(name)[kept] for name in part.columns.having("static")},
+            {name: part.values(name)[kept] for name in part.having("static")},
             job,
             targets=self.outcomes(None if targets is None else targets[kept]),
             sample_names=rows if groups is None else groups + " " + rows,
@@ -53,7 +53,7 @@ class OnePerRow(SampleLayout):
 
 
 def _values(part: Part) -> tuple[Array, list[str]]:
-    names = part.columns.having(*INPUTS)
+    names = part.having(*INPUTS)
     variables = numbered_columns(names)
     if sum(map(len, variables.values())) < len(names) or not names:
         raise InputError(

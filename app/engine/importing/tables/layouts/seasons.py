@@ -7,7 +7,7 @@ from .....common.progress import Progress
 from ....utils.arrays import Array
 from ..align import Panel, gathered
 from ..datetimes import as_dates, month_ends
-from ..join import is_known
+from ..join import blanks, is_known
 from ..resample import stamps_in_words
 from ..windows import Cuts
 from .series import SeriesLayout
@@ -45,20 +45,15 @@ class Seasons(SeriesLayout):
             )
         targets = None
         if panel.target is not None:
-            counted = (np.arange(len(steps)) >= (last + windows.horizon)[season]) & is_known(
-                panel.target
-            )
-            targets = gathered(
-                panel.target, np.where(counted, season, -1), len(first), windows.summary
-            )
-            seen = (
-                gathered(steps.stamps, np.where(counted, season, -1), len(first), "max") - opening
-            )
+            after = np.arange(len(steps)) >= (last + windows.horizon)[season]
+            counted = after & is_known(panel.target)
+            counted_for = np.where(counted, season, -1)
+            targets = gathered(panel.target, counted_for, len(first), windows.summary)
+            seen = gathered(steps.stamps, counted_for, len(first), "max") - opening
             if counted.any():
                 # Where the data end before the counts usually do, the season is not over yet.
                 running = np.diff(steps.series[first], append=-1) != 0
                 running &= steps.stamps[final] - opening < np.nanmedian(seen) - 1.5 * steps.spacing
-                targets = np.where(running, "" if targets.dtype.kind == "U" else np.nan, targets)
-        return Cuts(first, last, month_ends(12 * year[first] + windows.first_month + 10), targets)[
-            whole
-        ]
+                targets = np.where(running, blanks(1, targets), targets)
+        closing = month_ends(12 * year[first] + windows.first_month + 10)
+        return Cuts(first, last, closing, targets)[whole]

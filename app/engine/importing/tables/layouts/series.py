@@ -104,14 +104,9 @@ class SeriesLayout(SampleLayout):
         )
 
     def _with_all_inputs(self, panel: Panel) -> tuple[Panel, Array, Array | None]:
-        recipe, inputs, target = self.job.recipe, dict(panel.inputs), panel.target
+        recipe, inputs, target = self.job.recipe, dict(panel.inputs), panel.numeric_target
         earlier = self.looks_ahead and self.windows.horizon > 0 and not panel.target_is_static
-        if (
-            recipe.inputs.past_target
-            and earlier
-            and target is not None
-            and target.dtype.kind == "f"
-        ):
+        if recipe.inputs.past_target and earlier and target is not None:
             inputs[panel.target_name] = target
         if not inputs:
             raise InputError(NO_INPUTS)

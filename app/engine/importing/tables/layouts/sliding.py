@@ -33,13 +33,8 @@ class SlidingWindows(SeriesLayout):
         return f"The target is “{panel.target_name}”, {self.ahead}."
 
     def timeline(self, panel: Panel, cuts: Cuts, runs: Array) -> Timeline | None:
-        timeline, target = super().timeline(panel, cuts, runs), panel.target
-        if (
-            timeline
-            and timeline.kind == "forecast"
-            and target is not None
-            and target.dtype.kind == "f"
-        ):
+        timeline, target = super().timeline(panel, cuts, runs), panel.numeric_target
+        if timeline and timeline.kind == "forecast" and target is not None:
             return replace(timeline, last_known=latest_known(target, runs)[cuts.last])
         return timeline
 
@@ -56,18 +51,18 @@ class SlidingWindows(SeriesLayout):
         if panel.target is not None and not predicting:
             count = max(0, len(steps) - horizon)
             fits[count:] = False
-            fits[:count] &= is_known(panel.target[horizon:]) & (
-                steps.series[horizon:] == steps.series[:count]
-            )
+            same_series = steps.series[horizon:] == steps.series[:count]
+            fits[:count] &= same_series & is_known(panel.target[horizon:])
         last = np.flatnonzero(fits)
         bounds = np.searchsorted(last, bounds)
         if len(last) and len(unused := panel.names[np.diff(bounds) == 0]):
             notes.append(f"Too short for a window, or without a target: {listing(unused)}.")
         size = windows.length * (len(panel.inputs) + 1)
         most = max(1, min(MOST_AUTOMATIC_WINDOWS, _MOST_AUTOMATIC_VALUES // size))
-        stride = windows.stride or max(1, -(-len(last) // most))
-        if predicting and windows.stride:
-            stride = min(stride, max(1, -(-len(last) // most)))
+        automatic = max(1, -(-len(last) // most))
+        stride = windows.stride or automatic
+        if predicting:
+            stride = min(stride, automatic)
         if stride > 1:
             # Counting back from the newest window of each series keeps that one.
             last = np.concatenate([last[a:b][::-stride][::-1] for a, b in pairwise(bounds)])
@@ -75,9 +70,8 @@ class SlidingWindows(SeriesLayout):
         ahead = np.minimum(last + horizon, ends[steps.series[last]])
         beyond = last + horizon - ahead
         targets = None if panel.target is None or beyond.any() else panel.target[ahead]
-        return Cuts(
-            last - windows.length + 1, last, steps.stamps[ahead] + beyond * steps.spacing, targets
-        )
+        due = steps.stamps[ahead] + beyond * steps.spacing
+        return Cuts(last - windows.length + 1, last, due, targets)
 
 
 def _too_short(runs: Array, length: int) -> InputError:
