@@ -9,7 +9,7 @@ from pathlib import Path
 from ..common.errors import InputError, explain
 from ..common.formats import APP_VERSION
 from . import head, modelling, studies
-from .options import check_output
+from .options import Commands, check_output
 from .output import note
 
 
@@ -48,8 +48,8 @@ def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
         description="With no command, opens the window, and PATH (data, a model or a study) in it.",
     )
     parser.add_argument("--version", action="version", version=APP_VERSION)
-    commands = parser.add_subparsers(metavar="COMMAND", required=True, prog="neucube-gui")
+    commands = Commands(parser)
 
     for module in (modelling, studies, head):
         module.add_commands(commands)
-    return parser, list(commands.choices)
+    return parser, list(commands.parsers.choices)

@@ -2,41 +2,30 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from ..common.errors import InputError
-from .options import add_command
+from .options import Commands
 from .output import aligned, show
 
 _LARGEST_HEAD_ERROR = 2
 
 
-def add_commands(commands: Any) -> None:
-    locate = add_command(
-        commands, "locate", _locate, "the direction of the sound in a stereo file", "wav"
-    )
+def add_commands(commands: Commands) -> None:
+    locate = commands.add("locate", _locate, "the direction of the sound in a stereo file", "wav")
     locate.add_argument("--lookup", type=Path, metavar="FILE", help="SOFA, .npz or a head profile")
     locate.add_argument("--window", type=float, metavar="SECONDS")
-    add_command(commands, "check", _check, "run an example in the window, and the simulated head")
+    commands.add("check", _check, "run an example in the window, and the simulated head")
 
 
 def _locate(options: argparse.Namespace) -> None:
     from ..hardware.localisation.wav_file import locate_file
 
     windows = locate_file(options.wav, options.lookup, options.window)
-    rows = [
-        [
-            f"{w['start']:.2f}",
-            "none" if w["azimuth"] is None else f"{w['azimuth']:.1f}",
-            f"{w['confidence']:.2f}",
-        ]
-        for w in windows
-    ]
-    show(
-        options,
-        {"windows": windows},
-        aligned([["Start (s)", "Azimuth (degrees, right +)", "Confidence"], *rows]),
-    )
+    table = [["Start (s)", "Azimuth (degrees, right +)", "Confidence"]]
+    for window in windows:
+        azimuth = "none" if window["azimuth"] is None else f"{window['azimuth']:.1f}"
+        table.append([f"{window['start']:.2f}", azimuth, f"{window['confidence']:.2f}"])
+    show(options, {"windows": windows}, aligned(table))
 
 
 def _check(options: argparse.Namespace) -> None:

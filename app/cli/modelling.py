@@ -28,53 +28,36 @@ from ..engine.storage.settings_file import save_settings
 from ..engine.storage.study_file import is_study_file, load_study
 from ..engine.studies.permutation import permutation_test
 from ..engine.workflow.workflow import Workflow
-from .options import (
-    add_cluster_option,
-    add_command,
-    add_import_options,
-    add_training_command,
-    prepare,
-    read_data,
-)
+from .options import Commands, add_cluster_option, add_import_options, prepare, read_data
 from .output import note, progress_line, show, show_evaluation
 
 _COMPARISONS = {comparison.name.lower(): comparison for comparison in Comparison}
 
 
-def add_commands(commands: Any) -> None:
-    inspect = add_command(
-        commands, "inspect", _inspect, "show what data, a model or a study hold", "data"
-    )
+def add_commands(commands: Commands) -> None:
+    inspect = commands.add("inspect", _inspect, "show what data, a model or a study hold", "data")
     add_import_options(inspect)
     inspect.add_argument(
         "--save-recipe", dest="output", type=Path, metavar="FILE", help="to edit, or for --recipe"
     )
-    validate = add_training_command(
-        commands, "evaluate", _evaluate, "cross-validated scores beside baselines"
-    )
+    validate = commands.training("evaluate", _evaluate, "cross-validated scores beside baselines")
     validate.add_argument("--baselines", choices=_COMPARISONS, default="basic")
     validate.add_argument(
         "--permutations", type=int, default=0, metavar="N", help="also run a permutation test"
     )
     add_cluster_option(validate)
-    train = add_training_command(
-        commands, "train", _train, "train on all samples and save the model", False
+    train = commands.training("train", _train, "train on all samples and save the model", False)
+    predict = commands.add(
+        "predict", _predict, "predict samples with a saved model", "model", "data"
     )
-    predict = add_command(
-        commands, "predict", _predict, "predict samples with a saved model", "model", "data"
-    )
-    extend = add_command(
-        commands, "teach", _teach, "add samples and classes to a model", "model", "data"
-    )
+    extend = commands.add("teach", _teach, "add samples and classes to a model", "model", "data")
     predict.add_argument(
         "--overall", action="store_true", help="one row for each recording or subject"
     )
     extend.add_argument(
         "--label", metavar="CLASS", help="the class of all these files: the model's, or a new one"
     )
-    report = add_training_command(
-        commands, "report", _report, "write methods, scores and figures as HTML"
-    )
+    report = commands.training("report", _report, "write methods, scores and figures as HTML")
     for parser, name, help in (
         (validate, "FILE", "save the predictions"),
         (predict, "FILE", "default: print CSV"),
@@ -115,19 +98,17 @@ def _inspect(options: argparse.Namespace) -> None:
 
 def _evaluate(options: argparse.Namespace) -> None:
     dataset, settings = prepare(options)
+    baselines = _COMPARISONS[options.baselines]
     with workers_at(options.cluster) as workers:
-        result = evaluate(
-            dataset, settings, _COMPARISONS[options.baselines], progress_line(), workers
-        )
+        result = evaluate(dataset, settings, baselines, progress_line(), workers)
     if options.output:
-        save_csv(
-            rows_of(prediction_columns(dataset, result.prediction, result.tested)), options.output
-        )
+        columns = prediction_columns(dataset, result.prediction, result.tested)
+        save_csv(rows_of(columns), options.output)
     if options.permutations > 0:
         test = permutation_test(dataset, settings, options.permutations, progress_line())
-        show_evaluation(options, result, {"p_value": test.p_value}, [test.description])
+        show_evaluation(options, result, test.description, p_value=test.p_value)
     else:
-        show_evaluation(options, result, {}, [])
+        show_evaluation(options, result)
 
 
 def _train(options: argparse.Namespace) -> None:

@@ -1,7 +1,7 @@
 """Options that several commands share, and the data and settings that they name."""
 
-import argparse
 import json
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -38,69 +38,59 @@ _RECIPE_OPTIONS: dict[str, tuple[str, type, str]] = {
 }
 
 
-Run = Callable[[argparse.Namespace], None]
+Run = Callable[[Namespace], None]
 
 
-def add_command(
-    commands: Any, name: str, run: Run, summary: str, *paths: str
-) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
-    for path in paths:
-        parser.add_argument(
-            path, type=Path, metavar=path.upper(), nargs="+" if path == "data" else None
-        )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.set_defaults(run=run)
-    return parser
+class Commands:
+    def __init__(self, parser: ArgumentParser) -> None:
+        self.parsers = parser.add_subparsers(metavar="COMMAND", required=True, prog=parser.prog)
+
+    def add(self, name: str, run: Run, summary: str, *paths: str) -> ArgumentParser:
+        parser: ArgumentParser = self.parsers.add_parser(name, help=summary, description=summary)
+        for path in paths:
+            count = "+" if path == "data" else None
+            parser.add_argument(path, type=Path, metavar=path.upper(), nargs=count)
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.set_defaults(run=run)
+        return parser
+
+    def training(self, name: str, run: Run, summary: str, folds: bool = True) -> ArgumentParser:
+        """Adds a command that trains on data."""
+        parser = self.add(name, run, summary, "data")
+        add_import_options(parser)
+        parser.add_argument("--preset", choices=get_args(Preset))
+        help = "JSON, as the window saves"
+        parser.add_argument("--settings", type=Path, metavar="FILE", help=help)
+        parser.add_argument("--seed", type=int, metavar="N")
+        help = "change one setting, such as cube.radius=3 (see docs/settings.md)"
+        add_repeated(parser, "--set", "NAME=VALUE", help)
+        if folds:
+            help = "default 5; 1 leaves one out"
+            parser.add_argument("--folds", type=int, metavar="K", help=help)
+        return parser
 
 
-def add_training_command(
-    commands: Any, name: str, run: Run, summary: str, folds: bool = True
-) -> argparse.ArgumentParser:
-    parser = add_command(commands, name, run, summary, "data")
-    add_import_options(parser)
-    add_model_options(parser)
-    if folds:
-        parser.add_argument("--folds", type=int, metavar="K", help="default 5; 1 leaves one out")
-    return parser
+def add_repeated(parser: Any, option: str, metavar: str, help: str = "may repeat") -> None:
+    parser.add_argument(option, action="append", default=[], metavar=metavar, help=help)
 
 
-def add_cluster_option(parser: argparse.ArgumentParser) -> None:
+def add_cluster_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--cluster", default="", metavar="ADDRESS", help="a Dask scheduler that you trust"
     )
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--preset", choices=get_args(Preset))
-    parser.add_argument("--settings", type=Path, metavar="FILE", help="JSON, as the window saves")
-    parser.add_argument("--seed", type=int, metavar="N")
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="change one setting, such as cube.radius=3 (see docs/settings.md)",
-    )
-
-
-def add_import_options(parser: argparse.ArgumentParser) -> None:
+def add_import_options(parser: ArgumentParser) -> None:
     parser.add_argument("--task", choices=get_args(Task), help="default: decided by the targets")
     parser.add_argument("--positive", metavar="CLASS", help="of two classes, the one to detect")
     group = parser.add_argument_group("tables and recordings (see docs/importing.md)")
     for option, (_, help) in _COLUMN_OPTIONS.items():
-        group.add_argument(f"--{option}", action="append", default=[], metavar="COLUMN", help=help)
+        add_repeated(group, f"--{option}", "COLUMN", help)
     for option, (path, kind, name) in _RECIPE_OPTIONS.items():
         group.add_argument(f"--{option}", type=kind, metavar=name, help=_RECIPE[path].help)
     group.add_argument("--recipe", type=Path, metavar="FILE", help="as the import dialog saves it")
-    group.add_argument(
-        "--import",
-        dest="choices",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="change one choice of the recipe, such as windows.layout=crossover",
-    )
+    help = "change one choice of the recipe, such as windows.layout=crossover"
+    add_repeated(group, "--import", "NAME=VALUE", help)
 
 
 def assignments(words: Sequence[str]) -> dict[str, Any]:
@@ -114,7 +104,7 @@ def assignments(words: Sequence[str]) -> dict[str, Any]:
     return changes
 
 
-def _overrides(options: argparse.Namespace) -> RecipeOverrides:
+def _overrides(options: Namespace) -> RecipeOverrides:
     given = vars(options)
     roles = {name: role for option, (role, _) in _COLUMN_OPTIONS.items() for name in given[option]}
     changes = {
@@ -126,10 +116,10 @@ def _overrides(options: argparse.Namespace) -> RecipeOverrides:
         changes["windows.outcome"] = "above"
     if options.epoch is not None and options.recipe is None:
         changes["signals.epochs"] = "fixed"
-    return RecipeOverrides(roles, changes | assignments(options.choices))
+    return RecipeOverrides(roles, changes | assignments(given["import"]))
 
 
-def chosen_settings(options: argparse.Namespace, dataset: Dataset) -> Settings:
+def chosen_settings(options: Namespace, dataset: Dataset) -> Settings:
     changes = read_any_settings(options.settings, dataset.variables) if options.settings else {}
     changes |= assignments(options.set)
     if options.seed is not None:
@@ -141,37 +131,29 @@ def chosen_settings(options: argparse.Namespace, dataset: Dataset) -> Settings:
     return Settings.of(options.preset, changes)
 
 
-def read_data(options: argparse.Namespace) -> Dataset:
-    dataset = _read(options)
-    return dataset if options.positive is None else with_positive_class(dataset, options.positive)
-
-
-def _read(options: argparse.Namespace) -> Dataset:
+def read_data(options: Namespace) -> Dataset:
     overrides = _overrides(options)
     if (options.recipe or overrides != RecipeOverrides()) and not are_raw(options.data):
         raise InputError(
             f"“{options.data[0]}” is cut into samples already. Leave out the import options."
         )
-    if options.recipe is None:
-        return read_files(options.data, overrides, options.task, progress_line())
-    if overrides.roles:
+    if options.recipe and overrides.roles:
         raise InputError(
             "A recipe names its own columns. Leave out --recipe, or the column options."
         )
-    recipe = read_recipe(options.recipe)
-    return read_files(
-        options.data, recipe.changed(overrides.changes), options.task, progress_line()
-    )
+    how = read_recipe(options.recipe).changed(overrides.changes) if options.recipe else overrides
+    dataset = read_files(options.data, how, options.task, progress_line())
+    return dataset if options.positive is None else with_positive_class(dataset, options.positive)
 
 
-def prepare(options: argparse.Namespace) -> tuple[Dataset, Settings]:
+def prepare(options: Namespace) -> tuple[Dataset, Settings]:
     dataset = read_data(options)
     settings = chosen_settings(options, dataset)
     note("\n".join([summaries.describe_task(dataset), *dataset.notes]))
     return dataset, settings
 
 
-def check_output(options: argparse.Namespace) -> None:
+def check_output(options: Namespace) -> None:
     """Fails before the work, not after it."""
     output = vars(options).get("output")
     if output is None:

@@ -37,14 +37,9 @@ def progress_line() -> Progress:
 
 
 def show_evaluation(
-    options: argparse.Namespace, result: Evaluation, facts: dict[str, Any], lines: list[str]
+    options: argparse.Namespace, result: Evaluation, *lines: str, **facts: Any
 ) -> None:
-    """`facts` and `lines` are whatever the command adds."""
-    words = [
-        result.verdict,
-        "",
-        *aligned(summaries.score_table(result)),
-        "",
-        *summaries.describe_method(result),
-    ]
-    show(options, summaries.evaluation_facts(result) | facts, words + lines)
+    """`lines` and `facts` are whatever the command adds."""
+    scores, method = aligned(summaries.score_table(result)), summaries.describe_method(result)
+    report = [result.verdict, "", *scores, "", *method, *lines]
+    show(options, summaries.evaluation_facts(result) | facts, report)

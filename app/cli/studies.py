@@ -4,7 +4,6 @@ import argparse
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -25,45 +24,31 @@ from ..engine.studies.similarity import Condition, Personalising
 from ..engine.tuning.optimiser import Optimiser, best_of
 from ..engine.tuning.search_space import Range, Search, proposed_ranges
 from ..engine.tuning.strategies import SEARCHERS
-from .options import add_cluster_option, add_training_command, assignments, prepare
+from .options import Commands, add_cluster_option, add_repeated, assignments, prepare
 from .output import aligned, note, progress_line, show, show_evaluation
 
 
-def add_commands(commands: Any) -> None:
-    search = add_training_command(
-        commands, "optimise", _optimise, "search for better settings, and score the search"
+def add_commands(commands: Commands) -> None:
+    search = commands.training(
+        "optimise", _optimise, "search for better settings, and score the search"
     )
     search.add_argument("--trials", type=int, metavar="N", help=f"default {Search().trials}")
     search.add_argument("--method", choices=SEARCHERS, default=Search().method)
-    search.add_argument(
-        "--vary", action="append", default=[], metavar="NAME=LOW:HIGH[:POINTS]", help="may repeat"
-    )
-    search.add_argument(
-        "--search",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="such as folds=2 or population=10",
-    )
+    add_repeated(search, "--vary", "NAME=LOW:HIGH[:POINTS]")
+    add_repeated(search, "--search", "NAME=VALUE", "such as folds=2 or population=10")
     search.add_argument("-o", "--output", type=Path, metavar="FILE", help="save the best settings")
-    early = add_training_command(commands, "early", _early, "score against lead time")
+    early = commands.training("early", _early, "score against lead time")
     early.add_argument("--level", type=float, help="the balanced accuracy (0.8) or RMSE to reach")
-    personal = add_training_command(
-        commands, "personalise", _personalise, "models made from similar people"
-    )
+    personal = commands.training("personalise", _personalise, "models made from similar people")
     personal.add_argument("--person", metavar="NAME", help="default: compare with the global model")
     personal.add_argument(
         "--new", type=Path, nargs="+", metavar="DATA", help="where --person is found"
     )
     personal.add_argument("--neighbours", default="0", metavar="N|all", help="default: a third")
-    personal.add_argument(
-        "--cohort", action="append", default=[], metavar="NAME=A,B|LOW:HIGH", help="may repeat"
-    )
+    add_repeated(personal, "--cohort", "NAME=A,B|LOW:HIGH")
     for parser in (search, early, personal):
         add_cluster_option(parser)
-    compare = add_training_command(
-        commands, "cohorts", _cohorts, "compare cohorts with Welch's test"
-    )
+    compare = commands.training("cohorts", _cohorts, "compare cohorts with Welch's test")
     compare.add_argument("--by", required=True, metavar="NAME", help="a static variable, or season")
     compare.add_argument(
         "--measure", default=cohorts.OUTCOME, help="outcome, performance or a variable"
@@ -72,10 +57,9 @@ def add_commands(commands: Any) -> None:
 
 def _range(text: str) -> Range:
     path, _, numbers = text.partition("=")
+    limits = dict(zip(("low", "high", "points"), numbers.split(":"), strict=False))
     try:
-        return Range.model_validate(
-            {"path": path, **dict(zip(("low", "high", "points"), numbers.split(":"), strict=False))}
-        )
+        return Range.model_validate({"path": path, **limits})
     except ValueError:
         raise InputError(
             f"--vary {text} is not a range. Write it as readout.mod=0.4:0.95."
@@ -88,19 +72,16 @@ def _optimise(options: argparse.Namespace) -> None:
     if options.trials is not None:
         search = search.changed({"trials": options.trials})
         search = search.changed({"generations": -(-search.trials // search.population)})
-    search = search.changed(
-        {"ranges": tuple(map(_range, options.vary)) or proposed_ranges(settings)}
-    )
+    ranges = tuple(map(_range, options.vary)) or proposed_ranges(settings)
+    search = search.changed({"ranges": ranges})
     note(f"{search.checked(settings).budget:,} trials, repeated inside each fold.")
     with workers_at(options.cluster) as workers:
         result = Optimiser(dataset, settings, search).run(workers, progress_line())
     if options.output:
         save_settings(result.best, options.output)
-    facts = {
-        "settings": SETTINGS_FORMAT.stamped(result.best.model_dump(mode="json")),
-        "search_score": best_of(result.trials).score,
-    }
-    show_evaluation(options, result.evaluation, facts, [summaries.describe_best(result)])
+    best = SETTINGS_FORMAT.stamped(result.best.model_dump(mode="json"))
+    description, score = summaries.describe_best(result), best_of(result.trials).score
+    show_evaluation(options, result.evaluation, description, settings=best, search_score=score)
 
 
 def _early(options: argparse.Namespace) -> None:
@@ -117,16 +98,11 @@ def _early(options: argparse.Namespace) -> None:
         "intervals": [row.tolist() if np.isfinite(row).all() else None for row in early.intervals],
         "earliest": None if cut is None else float(early.leads[cut]),
     }
-    rows = [
-        [
-            f"{lead:.4g}",
-            format_score(name, score),
-            " to ".join(format_score(name, end) for end in span),
-        ]
-        for lead, score, span in zip(early.leads, early.scores, early.intervals, strict=True)
-    ]
-    table = aligned([[early.axis.title("Lead time"), TITLES[name], "95% interval"], *rows])
-    show(options, facts, [early.words(level), "", *table])
+    table = [[early.axis.title("Lead time"), TITLES[name], "95% interval"]]
+    for lead, score, span in zip(early.leads, early.scores, early.intervals, strict=True):
+        interval = " to ".join(format_score(name, end) for end in span)
+        table.append([f"{lead:.4g}", format_score(name, score), interval])
+    show(options, facts, [early.words(level), "", *aligned(table)])
 
 
 def _condition(text: str) -> Condition:
@@ -140,23 +116,18 @@ def _personalise(options: argparse.Namespace) -> None:
     if options.new and options.person is None:
         raise InputError("--new needs --person, to say whose model to make.")
     dataset, settings = prepare(options)
-    cohort = {
-        name: _condition(text) for name, _, text in (each.partition("=") for each in options.cohort)
-    }
-    who = (
-        {"method": "cohort"} if options.neighbours == "all" else {"neighbours": options.neighbours}
-    )
+    conditions = (each.partition("=") for each in options.cohort)
+    cohort = {name: _condition(text) for name, _, text in conditions}
+    everyone = options.neighbours == "all"
+    who = {"method": "cohort"} if everyone else {"neighbours": options.neighbours}
     chosen = Personalising().changed(who | {"cohort": cohort})
     if options.person is None:
         with workers_at(options.cluster) as workers:
             result = compare_with_global(dataset, settings, chosen, progress_line(), workers)
-        show_evaluation(options, result, {}, [])
+        show_evaluation(options, result)
         return
-    new = (
-        read_files(options.new, dataset.recipe or RecipeOverrides(), predicting=True)
-        if options.new
-        else None
-    )
+    how = dataset.recipe or RecipeOverrides()
+    new = read_files(options.new, how, predicting=True) if options.new else None
     personal = personalise(dataset, options.person, settings, chosen, new, progress_line())
     facts = {
         "neighbours": personal.neighbourhood.people.tolist(),
@@ -164,9 +135,8 @@ def _personalise(options: argparse.Namespace) -> None:
         "classes": personal.prediction.classes,
         "outputs": personal.risk.tolist(),
     }
-    show(
-        options, facts, [summaries.describe_person(personal), summaries.describe_likeness(personal)]
-    )
+    lines = [summaries.describe_person(personal), summaries.describe_likeness(personal)]
+    show(options, facts, lines)
 
 
 def _cohorts(options: argparse.Namespace) -> None:
@@ -175,8 +145,5 @@ def _cohorts(options: argparse.Namespace) -> None:
     result = evaluate(dataset, settings, Comparison.NONE, progress_line()) if scored else None
     title, measure = cohorts.measure_of(dataset, options.measure, result)
     found = cohorts.compare_cohorts(dataset, options.by, measure)
-    show(
-        options,
-        {"measure": title, "differences": list(map(asdict, found))},
-        [title, *aligned(summaries.cohort_table(found))],
-    )
+    facts = {"measure": title, "differences": list(map(asdict, found))}
+    show(options, facts, [title, *aligned(summaries.cohort_table(found))])

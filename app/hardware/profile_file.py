@@ -31,9 +31,7 @@ def profile_bytes(profile: Profile) -> bytes:
 
 def read_profile(path: Path) -> Profile:
     with reading(path, PROFILE_FORMAT.title, _ADVICE):
-        stored = dict(json.loads(path.read_bytes()))
-    stored = PROFILE_FORMAT.upgraded(stored, path.name)
-    with reading(path, PROFILE_FORMAT.title, _ADVICE):
+        stored = PROFILE_FORMAT.upgraded(json.loads(path.read_bytes()), path.name)
         if unknown := stored.keys() - {"settings", "lookup"}:
             raise ValueError(f"it holds {listing(sorted(unknown))}")
         settings = HeadSettings().changed(stored["settings"])

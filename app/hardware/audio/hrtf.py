@@ -83,9 +83,8 @@ def sphere_responses(width: float, azimuths: Array = AZIMUTHS, rate: int = 16000
     omega = 2 * np.pi * np.fft.rfftfreq(size, 1 / rate)[1:]
     girth = omega * width / 2 / SOUND_SPEED
     orders = np.arange(int(girth[-1]) + 12)[:, None]
-    slope = scipy.special.spherical_jn(orders, girth, True) - 1j * scipy.special.spherical_yn(
-        orders, girth, True
-    )
+    bessel, neumann = scipy.special.spherical_jn, scipy.special.spherical_yn
+    slope = bessel(orders, girth, derivative=True) - 1j * neumann(orders, girth, derivative=True)
     terms = (2 * orders + 1) * 1j ** (orders - 1) / (girth**2 * slope)
     facing = np.sin(np.radians(azimuths))[:, None, None] * np.array([[-1], [1]])
     spectra = scipy.special.eval_legendre(orders.T, facing) @ terms * np.exp(-1j * omega * 0.002)

@@ -41,9 +41,8 @@ class Parisi:
         most = int(abs(self._delays).max() * FREQUENCIES[-1]) + 1
         wraps = 2 * np.pi * np.arange(-most, most + 1)[:, None]
         slope, offset = self._delay_fit[:, frequency]
-        delays = ((np.angle(cues.cross[loud]) + wraps) / OMEGA[frequency] - offset) / slope.clip(
-            0.1
-        )
+        phases = np.angle(cues.cross[loud]) + wraps
+        delays = (phases / OMEGA[frequency] - offset) / slope.clip(0.1)
         by_time = np.interp(delays, self._delays, AZIMUTHS, left=np.inf, right=np.inf)
         joint = by_time[abs(by_time - by_level).argmin(axis=0), np.arange(len(weight))]
         return {

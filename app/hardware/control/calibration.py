@@ -45,14 +45,9 @@ def check_microphones(head: Head) -> Task:
     if abs(delay) < _ASIDE_SECONDS:
         raise InputError("The sound came from the middle. Stand further to the head's right.")
     swapped = head.profile.settings.swapped != (delay < 0)
-    ears = (
-        "The ears were swapped, which is now corrected."
-        if delay < 0
-        else "The ears are the right way round."
-    )
-    return CalibrationResult(
-        f"The level is good ({peaks.max():.0f} dB). {ears}", _with(head, swapped=bool(swapped))
-    )
+    ears = "were swapped, which is now corrected" if delay < 0 else "are the right way round"
+    description = f"The level is good ({peaks.max():.0f} dB). The ears {ears}."
+    return CalibrationResult(description, _with(head, swapped=bool(swapped)))
 
 
 def show_directions(head: Head) -> Task:
@@ -68,17 +63,11 @@ def show_directions(head: Head) -> Task:
 def show_limits(head: Head) -> Task:
     _require(head, "motors")
     limits = head.profile.settings
-    ends = [
-        Pose(-limits.left),
-        Pose(limits.right),
-        AHEAD,
-        Pose(0, -limits.down),
-        Pose(0, limits.up),
-    ]
-    yield from _visit(head, [*ends, AHEAD])
-    return CalibrationResult(
-        "Those were the limits. Lower any at which the head strained.", head.profile
-    )
+    turns = [Pose(-limits.left), Pose(limits.right), AHEAD]
+    tilts = [Pose(0, -limits.down), Pose(0, limits.up), AHEAD]
+    yield from _visit(head, turns + tilts)
+    description = "Those were the limits. Lower any at which the head strained."
+    return CalibrationResult(description, head.profile)
 
 
 def measure_camera(head: Head) -> Task:
@@ -187,11 +176,8 @@ def _cues_of(head: Head, sound: Array) -> tuple[Array, Array]:
     cross = phases / (weights.real + 0.5)
     if correlation(cross).max() / count < _LEAST_CLARITY:
         raise InputError("No clear sound was heard. Make it louder, or bring it nearer.")
-    spread = np.hanning(9)
-    smooth = np.convolve(levels.real, spread, "same") / (
-        np.convolve(weights.real, spread, "same") + 0.1
-    )
-    return smooth, cross
+    levels, weights = (np.convolve(each.real, np.hanning(9), "same") for each in (levels, weights))
+    return levels / (weights + 0.1), cross
 
 
 def _nudge(

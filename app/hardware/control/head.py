@@ -1,6 +1,6 @@
 """One head: its devices, and one pass from ears and eye to motors."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -51,6 +51,9 @@ class Sound:
     levels: Array
 
 
+_STOPPED = CalibrationResult("Stopped before it was finished. Nothing was changed.")
+
+News = CalibrationResult | Lost | Sound
 Task = Generator[float, None, CalibrationResult]  # yields the share done, once a step
 
 
@@ -78,7 +81,7 @@ class Head:
 
     def __init__(self, profile: Profile) -> None:
         self.status = Status()
-        self.news: list[CalibrationResult | Lost | Sound] = []
+        self.news: list[News] = []
         self.tracker = FaceTracker(ViolaJones())
         self.mapping = self.catching = False
         self.microphones: Microphones | None = None
@@ -102,10 +105,10 @@ class Head:
     def use(self, profile: Profile) -> None:
         self.profile, self._controller.settings = profile, profile.settings
         self._localiser = Localiser(profile.lookup, profile.settings.method)
-        self._start_hearing()
-        if self.motors is not None:
-            with self._watching("motors"):
-                self.motors.configure(profile.settings)
+        if self.microphones is not None:
+            self._hearing = Hearing(self._localiser, self.microphones.rate)
+            self._catcher = SoundCatcher(self.microphones.rate)
+        self._drive(lambda motors: motors.configure(profile.settings))
 
     def attach(self, part: Part, device: Any) -> None:
         """Replaces a device, or removes it with None. Either way the motors stop."""
@@ -134,9 +137,7 @@ class Head:
         self._steering, self.status.mode = False, Mode.STOPPED
         if self._task is not None:
             self._task, self.status.progress = None, None
-            self.news.append(
-                CalibrationResult("Stopped before it was finished. Nothing was changed.")
-            )
+            self.news.append(_STOPPED)
         self._halt()
 
     def jog(self, by: Pose) -> None:
@@ -154,11 +155,7 @@ class Head:
     def step(self, now: float) -> None:
         status = self.status
         status.time = now
-        if self.motors is not None:
-            with self._watching("motors"):
-                pose = self.motors.pose()
-                if pose != status.pose:
-                    status.pose, self._moved = pose, now
+        self._drive(self._feel)
         self._trail.add(now, status.pose)
         self.status.deaf = now - self._moved < _RINGING_SECONDS
         if self.microphones is not None:
@@ -171,10 +168,9 @@ class Head:
         self._advance_task()
         self.status.mode = self._controller.mode
 
-    def _start_hearing(self) -> None:
-        if self.microphones is not None:
-            self._hearing = Hearing(self._localiser, self.microphones.rate)
-            self._catcher = SoundCatcher(self.microphones.rate)
+    def _feel(self, motors: Motors) -> None:
+        if (pose := motors.pose()) != self.status.pose:
+            self.status.pose, self._moved = pose, self.status.time
 
     def _hear(self, sound: Array, now: float) -> None:
         status = self.status
@@ -205,10 +201,8 @@ class Head:
         self.picture = picture
         if picture is None:
             return
-        pixels = picture.pixels[
-            :: -1 if settings.inverted else 1, :: -1 if settings.mirrored else 1
-        ]
-        status.pixels = pixels = np.ascontiguousarray(pixels)
+        down, across = -1 if settings.inverted else 1, -1 if settings.mirrored else 1
+        status.pixels = pixels = np.ascontiguousarray(picture.pixels[::down, ::across])
         self.picture = CameraFrame(pixels, picture.arrived)
         status.face = status.face_bearing = None
         taken = picture.arrived - settings.camera_delay / 1000
@@ -222,9 +216,8 @@ class Head:
         self._looked = now
         # The pose when the picture was taken: using the present one would make the head overshoot.
         view = View(self._trail.at(taken), pixels.shape, settings)
-        left, right = (
-            view.point(Pose(controller.goal.pan + side * _FACE_NEAR_VOICE))[0] for side in (-1, 1)
-        )
+        sides = (controller.goal.pan - _FACE_NEAR_VOICE, controller.goal.pan + _FACE_NEAR_VOICE)
+        left, right = (view.point(Pose(pan))[0] for pan in sides)
         expected = None if self._held_bearing is None else view.point(self._held_bearing)
         before = self.tracker.held
         face = self.tracker.follow(pixels, now, expected, (left, right) if searching else None)
@@ -261,14 +254,15 @@ class Head:
         self._halt()
 
     def _move(self, goal: Pose, speed: Pose) -> None:
-        if self.motors is not None:
-            with self._watching("motors"):
-                self.motors.move(goal, speed)
+        self._drive(lambda motors: motors.move(goal, speed))
 
     def _halt(self) -> None:
+        self._drive(lambda motors: motors.halt())
+
+    def _drive(self, order: Callable[[Motors], None]) -> None:
         if self.motors is not None:
             with self._watching("motors"):
-                self.motors.halt()
+                order(self.motors)
 
     @contextmanager
     def _watching(self, part: Part) -> Iterator[None]:

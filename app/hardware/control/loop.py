@@ -9,7 +9,7 @@ from contextlib import suppress
 from copy import copy
 
 from ..profile import Profile
-from .head import STEP_SECONDS, CalibrationResult, Head, Lost, Sound, Status
+from .head import STEP_SECONDS, Head, News, Status
 
 Order = Callable[[Head], object]
 
@@ -19,9 +19,7 @@ class HeadLoop:
 
     def __init__(self) -> None:
         self.status = Status()
-        self.news: queue.SimpleQueue[CalibrationResult | Lost | Sound | Exception] = (
-            queue.SimpleQueue()
-        )
+        self.news: queue.SimpleQueue[News | Exception] = queue.SimpleQueue()
         self._orders: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._guarded, name="head", daemon=True)
 

@@ -61,9 +61,8 @@ class Board:
 
     def move(self, goal: Pose, speed: Pose) -> None:
         each = zip(self._axes, goal, speed, strict=True)
-        self._command(
-            "M", *(n for axis, to, pace in each for n in (axis.target(to), axis.speed(pace)))
-        )
+        numbers = (n for axis, to, pace in each for n in (axis.target(to), axis.speed(pace)))
+        self._command("M", *numbers)
 
     def halt(self) -> None:
         self._command("S")

@@ -1,4 +1,4 @@
-"""What the head needs of its devices, real or simulated. A lost device raises HardwareError."""
+"""What the head needs of its devices, real or simulated. A lost device raises InputError."""
 
 from dataclasses import dataclass
 from typing import Protocol

@@ -64,14 +64,9 @@ def axes_of(settings: HeadSettings) -> tuple[Axis, Axis]:
     servos = settings.motors == "servo"
     centre, reach = (1500, 1000) if servos else (0, 30_000)
     scale = settings.pulse_per_degree if servos else settings.steps_per_turn / 360
+    pan = -scale if settings.reverse_pan else scale
+    tilt = -scale if settings.reverse_tilt else scale
     return (
-        Axis(
-            centre,
-            -scale if settings.reverse_pan else scale,
-            reach,
-            (-settings.left, settings.right),
-        ),
-        Axis(
-            centre, -scale if settings.reverse_tilt else scale, reach, (-settings.down, settings.up)
-        ),
+        Axis(centre, pan, reach, (-settings.left, settings.right)),
+        Axis(centre, tilt, reach, (-settings.down, settings.up)),
     )

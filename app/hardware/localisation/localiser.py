@@ -41,10 +41,9 @@ class Localiser:
                 azimuth, confidence, support = self._templates.vote(cues)
             case "gcc-phat":
                 azimuth, confidence, support = gcc_phat(cues, self._lookup)
-            case "ild" | "itd" | "joint":
-                azimuth, confidence, support = peak_of(self._parisi.maps(cues)[self._method])
-            case "cepstral":
-                azimuth, confidence, support = peak_of(self._parisi.maps(cues)["joint"])
+            case method:
+                votes = self._parisi.maps(cues)["joint" if method == "cepstral" else method]
+                azimuth, confidence, support = peak_of(votes)
         return Estimate(azimuth, confidence, support, cues.steady) if confidence else Estimate()
 
     def maps(self, sound: Array, rate: float) -> dict[Map, Array]:

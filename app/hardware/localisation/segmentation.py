@@ -48,10 +48,8 @@ class SoundCatcher:
 
     def hear(self, sound: Array) -> Array | None:
         """The band levels of a sound that has just ended."""
-        size, lead, clip = (
-            round(seconds * self._rate)
-            for seconds in (_SLICE_SECONDS, _LEAD_SECONDS, _CLIP_SECONDS)
-        )
+        spans = (_SLICE_SECONDS, _LEAD_SECONDS, _CLIP_SECONDS)
+        size, lead, clip = (round(seconds * self._rate) for seconds in spans)
         self._sound = np.concatenate([self._sound, sound])
         while not self._caught and self._judged + size <= len(self._sound):
             level = float(decibels(self._sound[self._judged :][:size].var()))

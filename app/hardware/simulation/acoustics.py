@@ -24,17 +24,15 @@ def in_a_room(head: Responses, echo_seconds: float, direct_db: float, seed: int 
     """
     random = np.random.default_rng(seed)
     taps = head.impulses.shape[2]
-    times = np.concatenate(
-        [random.uniform(0.003, 0.02, 6), random.uniform(0.02, echo_seconds, _ECHOES)]
-    )
+    early = random.uniform(0.003, 0.02, 6)
+    times = np.append(early, random.uniform(0.02, echo_seconds, _ECHOES))
     gains = 10 ** (-3 * times / echo_seconds) * random.choice([-1, 1], len(times))
     gains[:6] *= 4  # the floor, the ceiling and the walls
     gains *= 10 ** (-direct_db / 20) / np.linalg.norm(gains)
     tail = np.zeros((2, int(echo_seconds * head.rate) + taps))
     directions = nearest(head, random.uniform(-180, 180, len(times)))
-    for start, gain, direction in zip(
-        (times * head.rate).astype(int), gains, directions, strict=True
-    ):
+    starts = (times * head.rate).astype(int)
+    for start, gain, direction in zip(starts, gains, directions, strict=True):
         tail[:, start : start + taps] += gain * head.impulses[direction]
     direct = np.pad(head.impulses, ((0, 0), (0, 0), (0, tail.shape[1] - taps)))
     return Responses(head.azimuths, direct + tail, head.rate)

@@ -73,9 +73,8 @@ class SimulatedRoom:
 
     def configure(self, settings: HeadSettings) -> None:
         """Wrong settings make it turn wrongly, as they would a real head."""
-        axes = zip(
-            axes_of(settings), axes_of(TRUTH.changed({"motors": settings.motors})), strict=True
-        )
+        truth = TRUTH.changed({"motors": settings.motors})
+        axes = zip(axes_of(settings), axes_of(truth), strict=True)
         self._gearing = np.array([told.per_degree / true.per_degree for told, true in axes])
 
     def move(self, goal: Pose, speed: Pose) -> None:

@@ -21,9 +21,8 @@ def photograph(pose: Pose, people: Iterable[Pose], optics: HeadSettings) -> Arra
     view, wall, portrait = View(pose, SHAPE, optics), _wall(), _portrait()
     pans = np.array([view.bearing((x, 0)).pan for x in range(0, SHAPE[1], 2)])
     tilts = np.array([view.bearing((0, y)).tilt for y in range(0, SHAPE[0], 2)])
-    rows, columns = (
-        (angles * _WALL_PIXELS_PER_DEGREE).round().astype(int) for angles in (-tilts, pans)
-    )
+    rows = np.rint(-tilts * _WALL_PIXELS_PER_DEGREE).astype(int)
+    columns = np.rint(pans * _WALL_PIXELS_PER_DEGREE).astype(int)
     pixels = cv2.resize(wall.take(rows, 0, mode="wrap").take(columns, 1, mode="wrap"), SHAPE[::-1])
     for person in people:
         place = np.column_stack([np.eye(2), np.subtract(view.point(person), _FACE_IN_PORTRAIT)])

@@ -7,13 +7,16 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from ...hardware.audio.hrtf import AZIMUTHS
-from ...hardware.geometry.pose import Pose
 from ..widgets.basic import tip
 from ..widgets.theme import BLUE, GREEN, ORANGE, Colours, current_colours
 from .state import HeadLink
 
 _KEYS: dict[int, int] = {Qt.Key.Key_Left: -5, Qt.Key.Key_Right: 5}
 _MARGIN, _BELOW = 54, 36
+_HELP = (
+    "The blue wedge is what the camera sees. The orange line points at the sound, and grows with "
+    "confidence. Drag the simulated speaker, or use the arrow keys."
+)
 
 
 class Compass(QWidget):
@@ -22,12 +25,7 @@ class Compass(QWidget):
         self._link = link
         self.setMinimumSize(260, 170)
         self.setAccessibleName("The room from above")
-        self.setToolTip(
-            tip(
-                "The blue wedge is what the camera sees. The orange line points at the sound, and "
-                "grows with confidence. Drag the simulated speaker, or use the arrow keys."
-            )
-        )
+        self.setToolTip(tip(_HELP))
         link.sensed.connect(self._refresh)
         link.changed.connect(self._adapt)
         self._adapt()
@@ -72,8 +70,7 @@ class Compass(QWidget):
 
     def _move_speaker(self, direction: float) -> None:
         if self._link.simulated:
-            pan = min(max(round(direction), -90), 90)
-            self._link.builder(speaker=Pose(pan, self._link.scene.speaker.tilt))
+            self._link.place_speaker(min(max(round(direction), -90), 90))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, link = current_colours(), self._link

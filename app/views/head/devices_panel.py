@@ -51,11 +51,14 @@ class DeviceRow(QWidget):
     def connected(self) -> bool:
         return not self._link.simulated and self._part in self._link.status.parts
 
+    def search(self, finder: Callable[[], dict[str, str]]) -> None:
+        if not (self.connected or self.worker.busy):
+            self.worker.start(lambda _: finder(), self.offer)
+
     def offer(self, found: dict[Any, str]) -> None:
         chosen, self._found = self.picker.value(), found
-        self._caption.setText(
-            self._part.capitalize() + ("" if found or self._given else " (none found)")
-        )
+        remark = "" if found or self._given else " (none found)"
+        self._caption.setText(self._part.capitalize() + remark)
         self.picker.offer(found | self._given | {_ASK: self._other})
         self.picker.setMinimumContentsLength(8)
         if chosen is _ASK:
@@ -82,12 +85,10 @@ class DeviceRow(QWidget):
         def connect(progress: Progress) -> None:
             # Handed over here, so that the head closes it even if the tab is shut meanwhile.
             device = self._opener(source, progress)
-            link.order(
-                lambda head: head.attach(part, device) if not link.simulated else device.close()
-            )
+            link.order(lambda head: device.close() if link.simulated else head.attach(part, device))
 
         link.failed.emit("")
-        self.worker.start(connect, lambda _: None)
+        self.worker.start(connect)
 
 
 class DevicesPanel(QWidget):
@@ -128,9 +129,8 @@ class DevicesPanel(QWidget):
 
     def _search(self) -> None:
         self._searched = True
-        for each, finder in ((self.microphones, stereo_inputs), (self.motors, serial_ports)):
-            if not (each.connected or each.worker.busy):
-                each.worker.start(_job(finder), each.offer)
+        self.microphones.search(stereo_inputs)
+        self.motors.search(serial_ports)
 
     def _ask_for_port(self) -> str:
         name, given = QInputDialog.getText(self, "Another port", "Its name, such as COM3:")
@@ -142,7 +142,3 @@ class DevicesPanel(QWidget):
     def _remember_pose(self, status: Status) -> None:
         if self.motors.connected:
             self._pose = status.pose
-
-
-def _job(finder: Callable[[], object]) -> Callable[[Progress], object]:
-    return lambda _: finder()

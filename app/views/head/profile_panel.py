@@ -39,9 +39,8 @@ class ProfilePanel(QWidget):
 
     def _show(self) -> None:
         name, stored = self._stored.get(self._link.simulated, ("Default settings", Profile()))
-        self.state.setText(
-            name if stored == self._link.profile else f"{name}, with unsaved changes"
-        )
+        saved = stored == self._link.profile
+        self.state.setText(name if saved else f"{name}, with unsaved changes")
 
     def _calibrate(self) -> None:
         wizard = CalibrationWizard(self._link, self)
@@ -62,14 +61,13 @@ class ProfilePanel(QWidget):
         self._worker.start(lambda _: read_profile(path), opened)
 
     def _save(self) -> None:
-        def write(_: object) -> None:
-            write_whole(path, profile_bytes(profile))
-
         profile = self._link.profile
         name = "simulated head.json" if self._link.simulated else "my head.json"
-        if chosen := ask_to_save(self, "Save the head profile", name, _KINDS):
-            path = chosen
-            self._worker.start(write, lambda _: self._remember(path, profile))
+        if path := ask_to_save(self, "Save the head profile", name, _KINDS):
+            self._worker.start(
+                lambda _: write_whole(path, profile_bytes(profile)),
+                lambda _: self._remember(path, profile),
+            )
 
     def _remember(self, path: Path, profile: Profile) -> None:
         self._stored[self._link.simulated] = path.name, profile

@@ -43,9 +43,9 @@ class RoomPanel(QWidget):
 
         for box in (self.direction, self.height_box):
             box.valueChanged.connect(self._place)
-        self.sound.on_change(lambda: link.builder(sound=self.sound.value()))
-        self.noise.on_change(lambda: link.builder(noise=self.noise.value()))
-        self.face.clicked.connect(lambda ticked: link.builder(visible=ticked))
+        self.sound.on_change(lambda: link.change_scene(sound=self.sound.value()))
+        self.noise.on_change(lambda: link.change_scene(noise=self.noise.value()))
+        self.face.clicked.connect(lambda ticked: link.change_scene(visible=ticked))
         link.changed.connect(self._show)
         self._show()
         self._use_built_in()
@@ -59,7 +59,7 @@ class RoomPanel(QWidget):
         self.face.setChecked(scene.visible)
 
     def _place(self) -> None:
-        self._link.builder(speaker=Pose(self.direction.value(), self.height_box.value()))
+        self._link.change_scene(speaker=Pose(self.direction.value(), self.height_box.value()))
 
     def _use_built_in(self) -> None:
         self._worker.start(lambda _: built_in_room(), self._furnish)
@@ -67,7 +67,7 @@ class RoomPanel(QWidget):
     def _open_room(self) -> None:
         if path := ask_to_open(self, "Open a room", "Room responses (*.sofa *.npz)"):
             self._worker.start(
-                lambda _: read_responses(path), lambda r: self._furnish(r, path.name)
+                lambda _: read_responses(path), lambda room: self._furnish(room, path.name)
             )
 
     def _furnish(self, responses: Responses, name: str = "") -> None:

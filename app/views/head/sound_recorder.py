@@ -61,21 +61,14 @@ class TeachingPanel(QWidget):
             row(self._undo, self._clear, STRETCH, self._save),
             STRETCH,
         )
-        layout = row(
-            boxed(recording),
-            boxed(column(row(self.recognise, STRETCH), self.answer, self._hint, STRETCH)),
-            margin=8,
-        )
+        recognising = column(row(self.recognise, STRETCH), self.answer, self._hint, STRETCH)
+        layout = row(boxed(recording), boxed(recognising), margin=8)
         layout.setSpacing(24)
         layout.setStretch(0, 3)
         layout.setStretch(1, 2)
         self.setLayout(layout)
-        for signal in (
-            self.name.textChanged,
-            self.recognise.clicked,
-            link.changed,
-            session.changed,
-        ):
+        edits = self.name.textChanged, self.recognise.clicked
+        for signal in (*edits, link.changed, session.changed):
             signal.connect(self._show)
         link.caught.connect(self._catch)
         self._catching = False

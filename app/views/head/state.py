@@ -28,7 +28,7 @@ from ..widgets.worker import Worker
 class HeadLink(QObject):
     changed = Signal()  # the profile, the scene, the source or what is connected
     sensed = Signal(object)  # a new Status
-    found = Signal(object)  # a calibration task's Finding
+    found = Signal(object)  # a calibration task's CalibrationResult
     caught = Signal(object)  # a sound's band levels
     failed = Signal(str)  # empty when earlier trouble no longer applies
 
@@ -63,7 +63,10 @@ class HeadLink(QObject):
     def edit(self, name: str, value: Any) -> None:
         self.use(replace(self.profile, settings=self.profile.settings.changed({name: value})))
 
-    def builder(self, **changes: Any) -> None:
+    def place_speaker(self, direction: float) -> None:
+        self.change_scene(speaker=Pose(direction, self.scene.speaker.tilt))
+
+    def change_scene(self, **changes: Any) -> None:
         self.scene = replace(self.scene, **changes)
         if self._room is not None:
             self._room.scene = self.scene
@@ -129,7 +132,7 @@ class HeadLink(QObject):
                     self.failed.emit(f"The head has stopped. {description}")
                 case Sound(levels=levels):
                     self.caught.emit(levels)
-                case CalibrationResult() as finding:
-                    self.found.emit(finding)
+                case CalibrationResult() as result:
+                    self.found.emit(result)
                 case Exception() as error:
                     self.failed.emit(explain(error))

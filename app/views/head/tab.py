@@ -50,12 +50,8 @@ class HeadTab(QWidget):
         self.room, self.devices = RoomPanel(link), DevicesPanel(link)
         self.profile, self.settings = ProfilePanel(link), SettingsPanel(link)
         self._jogs = self._jog_buttons()
-        self._start = button(
-            "Start",
-            self._follow,
-            "Turn to the voice, then follow the face.",
-            True,
-        )
+        help = "Turn to the voice, then follow the face."
+        self._start = button("Start", self._follow, help, main=True)
         self._stop = stop_button(link)
         self.doing, self.pose, self.heard = label(size=1.15, bold=True), label(), label()
         self.compass, self.camera, self.meters = Compass(link), CameraView(link), Meters(link)
@@ -89,9 +85,8 @@ class HeadTab(QWidget):
     def _lay_out(self) -> None:
         source = row(caption("Use", self.source), self.source)
         source.setStretch(1, 1)
-        set_up = column(
-            source, self.room, self.devices, self._jogs, self.profile, STRETCH, margin=8
-        )
+        panels = self.room, self.devices, self._jogs, self.profile
+        set_up = column(source, *panels, STRETCH, margin=8)
         set_up.setSpacing(14)
         self.side.addTab(scrolling(boxed(set_up)), "Set-up")
         self.side.addTab(scrolling(self.settings), "Settings")
@@ -114,16 +109,11 @@ class HeadTab(QWidget):
         self.setLayout(column(self.banner, both, margin=6, grow=both))
 
     def _jog_buttons(self) -> QWidget:
-        buttons = [
-            button(
-                name,
-                partial(self.link.order, partial(Head.jog, by=by)),
-                f"Move the head 5° {name.lower()}. Hold to go on.",
-            )
-            for name, by in _JOGS.items()
-        ]
-        for each in buttons:
-            each.setAutoRepeat(True)
+        buttons = []
+        for name, by in _JOGS.items():
+            jog = partial(self.link.order, partial(Head.jog, by=by))
+            buttons.append(button(name, jog, f"Move the head 5° {name.lower()}. Hold to go on."))
+            buttons[-1].setAutoRepeat(True)
         centre = button("Ahead", lambda: self.link.order(_look_ahead), "Point straight ahead.")
         for each in (*buttons, centre):
             each.setMinimumWidth(40)
@@ -156,12 +146,14 @@ class HeadTab(QWidget):
                 "To follow someone, connect the motors, and microphones or a camera."
             )
         self.heard.setText(_heard(status))
-        pan, tilt = _sided(status.pose.pan, "left", "right"), _sided(status.pose.tilt, "down", "up")
-        self.pose.setText(
-            f"Head: turned {pan}, tilted {tilt}"
-            if "motors" in status.parts
-            else "No motors are connected"
-        )
+        self.pose.setText(_pose(status))
+
+
+def _pose(status: Status) -> str:
+    if "motors" not in status.parts:
+        return "No motors are connected"
+    pan, tilt = _sided(status.pose.pan, "left", "right"), _sided(status.pose.tilt, "down", "up")
+    return f"Head: turned {pan}, tilted {tilt}"
 
 
 def _heard(status: Status) -> str:

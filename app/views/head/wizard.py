@@ -87,10 +87,8 @@ class StepPage(QWizardPage):
                 parts.append(label("The simulated speaker goes there for you.", muted=True))
             parts.append(Meters(link))
         controls = row(self.run, self._progress, stop_button(link))
-        form = SettingsForm(link, step.settings)
-        self.setLayout(
-            column(*parts, form, controls, self.outcome, self.trouble, STRETCH, margin=8)
-        )
+        parts.append(SettingsForm(link, step.settings))
+        self.setLayout(column(*parts, controls, self.outcome, self.trouble, STRETCH, margin=8))
         link.sensed.connect(self._show_progress)
         link.found.connect(self._end)
 
@@ -103,7 +101,7 @@ class StepPage(QWizardPage):
     def _begin(self) -> None:
         link, step = self._link, self._step
         if link.simulated and step.speaker is not None:
-            link.builder(speaker=Pose(step.speaker(link.facing), link.scene.speaker.tilt))
+            link.place_speaker(step.speaker(link.facing))
         self._show(True, CalibrationResult(""))
         link.order(lambda head: head.begin(step.task(head)))
 
@@ -111,18 +109,18 @@ class StepPage(QWizardPage):
         if self._running:
             self._progress.setValue(round(100 * (status.progress or 0)))
 
-    def _end(self, finding: CalibrationResult) -> None:
+    def _end(self, result: CalibrationResult) -> None:
         if self._running:
-            self._show(False, finding)
-            if finding.profile is not None:
-                self._link.use(finding.profile)
+            self._show(False, result)
+            if result.profile is not None:
+                self._link.use(result.profile)
 
-    def _show(self, running: bool, finding: CalibrationResult) -> None:
-        self._running, succeeded = running, finding.profile is not None
+    def _show(self, running: bool, result: CalibrationResult) -> None:
+        self._running, succeeded = running, result.profile is not None
         self.run.setEnabled(not running)
         self._progress.setValue(100 * succeeded)
-        self.outcome.setText(finding.description if succeeded else "")
-        self.trouble.say("" if succeeded else finding.description)
+        self.outcome.setText(result.description if succeeded else "")
+        self.trouble.say("" if succeeded else result.description)
         self.completeChanged.emit()
 
 
@@ -134,9 +132,7 @@ class CalibrationWizard(QWizard):
     def __init__(self, link: HeadLink, parent: QWidget) -> None:
         super().__init__(parent)
         self._link, self._profile, self._scene = link, link.profile, link.scene
-        self.setWindowTitle(
-            "Calibrate the simulated head" if link.simulated else "Calibrate the head"
-        )
+        self.setWindowTitle(f"Calibrate the {'simulated head' if link.simulated else 'head'}")
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)  # the others ignore a dark theme
         self.setButtonText(QWizard.WizardButton.FinishButton, "Finish and save…")
         for step in _STEPS:
@@ -146,7 +142,7 @@ class CalibrationWizard(QWizard):
 
     def done(self, result: int) -> None:
         self._link.stop()
-        self._link.builder(speaker=self._scene.speaker)
+        self._link.change_scene(speaker=self._scene.speaker)
         if not result:
             self._link.use(self._profile)
         super().done(result)
