@@ -147,7 +147,7 @@ def test_changing_the_import_and_exporting_it(user, tmp_path):
     at.type("windows.length", 7)
     at.click("Import")
     user.next_file(tmp_path)
-    commands.exporters[0].trigger()
+    commands.m1_folder.trigger()
     user.wait()
     np.testing.assert_array_equal(
         read_dataset(tmp_path / "t for M1").values, user.workflow.dataset.values

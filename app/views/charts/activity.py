@@ -1,6 +1,7 @@
 """Charts of spikes and of single neurons."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,7 +12,7 @@ from ...engine.analysis.inspector import CubeInspector
 from ...engine.snn.spikes import signed
 from ..state.selection import Selection
 from ..widgets.theme import BLUE, ORANGE, RED
-from .drawing import Canvas, Chart, align_left, name_ticks, short
+from .drawing import Canvas, Chart, add_bars, add_dots, align_left, name_ticks, short
 from .spike_image import SpikeImage, pooled
 
 _MOST_SIGNALS = 12
@@ -81,10 +82,9 @@ def emitted_chart(
         inputs, places = canvas.plot("Input", "Spikes", col=1), np.arange(len(inspector.variables))
         for counts, colour in ((up, BLUE), (-down, RED)):
             brushes = [ORANGE if place == variable else colour for place in places]
-            bars = pg.BarGraphItem(
-                x=places, height=counts[cube.input_neurons], width=0.7, pen=None, brushes=brushes
+            add_bars(
+                inputs, x=places, height=counts[cube.input_neurons], width=0.7, brushes=brushes
             )
-            inputs.addItem(bars)
         name_ticks(inputs, "bottom", [short(name, 7) for name in inspector.variables], most=10)
 
     reading = "Spikes over all samples. Inputs also send negative spikes, drawn downward."
@@ -94,22 +94,17 @@ def emitted_chart(
 def weights_chart(inspector: CubeInspector, neuron: int) -> Chart:
     cube = inspector.cube
     sends = bool(cube.is_line[neuron])  # an input hears nothing, so its outgoing weights are shown
-    synapses = np.flatnonzero((cube.homes[cube.pre] if sends else cube.post) == neuron)[
-        :_MOST_STEMS
-    ]
+    ends = cube.homes[cube.pre] if sends else cube.post
+    synapses = np.flatnonzero(ends == neuron)[:_MOST_STEMS]
     places = np.arange(1, len(synapses) + 1)
 
     def draw(canvas: Canvas) -> None:
         plot = canvas.plot("Outgoing synapse" if sends else "Incoming synapse", "Weight")
-        before, after = (
-            pg.BarGraphItem(
-                x=places + shift, height=weights[synapses], width=0.4, pen=None, brush=colour
-            )
-            for weights, shift, colour in (
-                (cube.initial_weight, -0.2, canvas.colours.faint),
-                (cube.weight, 0.2, BLUE),
-            )
+        bar = partial(pg.BarGraphItem, width=0.4, pen=None)
+        before = bar(
+            x=places - 0.2, height=cube.initial_weight[synapses], brush=canvas.colours.faint
         )
+        after = bar(x=places + 0.2, height=cube.weight[synapses], brush=BLUE)
         for bars in (before, after) if len(synapses) else ():
             plot.addItem(bars)
         canvas.legend([(before, "before"), (after, "after")])
@@ -129,14 +124,8 @@ def potential_chart(inspector: CubeInspector, sample: int, neuron: int) -> Chart
         if not inspector.cube.is_line[neuron]:
             level = [inspector.cube.threshold[neuron]] * 2
             entries.append((plot.plot(time[[0, -1]], level, pen=canvas.colours.faint), "threshold"))
-        spikes = pg.ScatterPlotItem(
-            time[fired][:_MOST_STEMS],
-            potential[fired][:_MOST_STEMS],
-            size=6,
-            pen=None,
-            brush=ORANGE,
-        )
-        plot.addItem(spikes)
+        marked = np.flatnonzero(fired)[:_MOST_STEMS]
+        spikes = add_dots(plot, time[marked], potential[marked], 6, ORANGE)
         canvas.legend([*entries, (spikes, "spike")])
 
     reading = "The neuron fires when its potential reaches the threshold."

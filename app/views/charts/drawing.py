@@ -35,9 +35,8 @@ class Canvas:
     def legend(self, entries: Sequence[tuple[Any, str]], col: int = 1) -> None:
         """Beside the plot, where it hides no data."""
         legend = pg.LegendItem(labelTextColor=self.colours.ink, verticalSpacing=-6)
-        legend.setFlag(
-            legend.GraphicsItemFlag.ItemIgnoresTransformations, False
-        )  # scales in exports
+        # So that it scales in exports.
+        legend.setFlag(legend.GraphicsItemFlag.ItemIgnoresTransformations, False)
         for item, name in entries:
             legend.addItem(item, escape(short(name, 28)))
         holder = self.layout.addLayout(row=0, col=col)
@@ -61,6 +60,18 @@ class Chart:
     title: str
     reading: str  # how to read it, in a line
     draw: Callable[[Canvas], object]
+
+
+def add_dots(plot: Any, x: Any, y: Any, size: int, brush: Any, **style: Any) -> Any:
+    dots = pg.ScatterPlotItem(x, y, size=size, brush=brush, **({"pen": None} | style))
+    plot.addItem(dots)
+    return dots
+
+
+def add_bars(plot: Any, **style: Any) -> Any:
+    bars = pg.BarGraphItem(pen=None, **style)
+    plot.addItem(bars)
+    return bars
 
 
 def short(name: str, most: int = _LONGEST_TICK) -> str:

@@ -16,7 +16,7 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
     counts = encoded.spikes.counts[sample, : encoded.spikes.lengths[sample], :, variable]
     density = counts / max(1, abs(counts.astype(float)).max())
     axis = dataset.time_axis
-    tick = axis.step
+    duration = len(counts) * encoder.points_per_step * axis.step
     time = axis.at(np.arange(len(signal)))
 
     def draw(canvas: Canvas) -> None:
@@ -29,10 +29,7 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
         canvas.legend(curves)
         above.hideAxis("bottom")
         below = canvas.plot(axis.title(), "Spikes", row=1)
-        area = QRectF(
-            axis.at(-0.5), -0.5, len(counts) * encoder.points_per_step * tick, counts.shape[1]
-        )
-        below.addItem(SpikeImage(density, area))
+        below.addItem(SpikeImage(density, QRectF(axis.at(-0.5), -0.5, duration, counts.shape[1])))
         below.invertY()
         name_ticks(below, "left", [line.name for line in encoder.lines], most=4)
         below.setXLink(above)

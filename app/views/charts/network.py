@@ -1,6 +1,6 @@
 """Charts of how variables relate, and of amounts by variable or region."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,7 +10,7 @@ from ...engine.analysis.clusters import Clusters
 from ...engine.analysis.stability import StabilityResult
 from ...engine.utils.arrays import Array
 from ..widgets.theme import BLUE, ORANGE, category, rgba
-from .drawing import Canvas, Chart, name_ticks, short
+from .drawing import Canvas, Chart, add_bars, add_dots, name_ticks, short
 
 _MOST_LINKS = 150
 _MOST_NAMES = 64
@@ -37,19 +37,14 @@ def ring_chart(
                 group = (own == lit) & (widths == width)
                 ends = places[np.column_stack([one[group], other[group]]).ravel()]
                 shade = 255 * rgba(colour, 0.15 + 0.8 * width / _WIDTHS)
-                plot.plot(
-                    *ends.T,
-                    connect="pairs",
-                    pen=pg.mkPen(tuple(shade.astype(int)), width=width),
-                    antialias=True,
-                )
+                pen = pg.mkPen(tuple(shade.astype(int)), width=width)
+                plot.plot(*ends.T, connect="pairs", pen=pen, antialias=True)
         brushes = [ORANGE if place == chosen else canvas.colours.ink for place in range(len(names))]
-        plot.addItem(pg.ScatterPlotItem(*places.T, size=8, pen=None, brush=brushes))
+        add_dots(plot, places[:, 0], places[:, 1], 8, brushes)
         for place in {*range(0, len(names), -(-len(names) // _MOST_NAMES)), chosen or 0}:
             x, y = places[place]
-            canvas.text(
-                plot, short(names[place], 12), 1.04 * x, 1.04 * y, anchor=(0.5 - x / 2, 0.5 + y / 2)
-            )
+            anchor = (0.5 - x / 2, 0.5 + y / 2)
+            canvas.text(plot, short(names[place], 12), 1.04 * x, 1.04 * y, anchor=anchor)
         for side in ("left", "bottom"):
             plot.hideAxis(side)
         plot.setAspectLocked()
@@ -69,10 +64,11 @@ def matrix_chart(title: str, names: Sequence[str], links: Array, chosen: int | N
         plot.addItem(image)
         scale = pg.ColorBarItem((0, most), colorMap="viridis", interactive=False, width=12)
         scale.setImageItem(image)
-        scale.getAxis("right").setTextPen(canvas.colours.ink)
-        scale.getAxis("right").setLabel(title, color=canvas.colours.ink)
-        scale.getAxis("right").enableAutoSIPrefix(False)
-        scale.getAxis("right").setWidth(72)
+        axis = scale.getAxis("right")
+        axis.setTextPen(canvas.colours.ink)
+        axis.setLabel(title, color=canvas.colours.ink)
+        axis.enableAutoSIPrefix(False)
+        axis.setWidth(72)
         canvas.layout.addItem(scale, 0, 1)
         canvas.layout.layout.setColumnFixedWidth(1, 96)
         plot.invertY()
@@ -87,30 +83,28 @@ def matrix_chart(title: str, names: Sequence[str], links: Array, chosen: int | N
 def interaction_charts(
     names: Sequence[str], clusters: Clusters, mean: bool, chosen: int | None
 ) -> tuple[Chart, Chart]:
-    title, links = (
-        ("Mean interaction", clusters.mean) if mean else ("Total interaction", clusters.total)
-    )
+    title = "Mean interaction" if mean else "Total interaction"
+    links = clusters.mean if mean else clusters.total
     reading = "Thicker lines join variables whose clusters are more strongly connected."
-    return ring_chart(title, reading, names, links, chosen), matrix_chart(
-        title, names, links, chosen
-    )
+    ring = ring_chart(title, reading, names, links, chosen)
+    return ring, matrix_chart(title, names, links, chosen)
 
 
 def proportions_chart(names: Sequence[str], clusters: Clusters, chosen: int | None) -> Chart:
     shares = 100 * np.append(clusters.shares, 1 - clusters.shares.sum())
-    colours = [category(place) for place in range(len(names))]
+    colours = [*map(category, range(len(names))), "#8d96a1"]
     reading = "The share of all neurons that each input influences most."
-    bars = _Bars([*names, "unassigned"], shares[None], "Neurons (%)", chosen, [*colours, "#8d96a1"])
-    return Chart("Neuron proportions", reading + bars.note, bars.draw)
+    draw, note = _bars([*names, "unassigned"], shares[None], "Neurons (%)", chosen, colours)
+    return Chart("Neuron proportions", reading + note, draw)
 
 
 def finding_chart(
     finding: StabilityResult, chosen: str | None = None, in_order: bool = False
 ) -> Chart:
     place = finding.names.index(chosen) if chosen in finding.names else None
-    bars = _Bars(finding.names, finding.values, finding.unit, place, in_order=in_order)
-    reading = f"Bars are means and dots are single seeds.{bars.note} {finding.verdict}."
-    return Chart(finding.title, reading, bars.draw)
+    draw, note = _bars(finding.names, finding.values, finding.unit, place, in_order=in_order)
+    reading = f"Bars are means and dots are single seeds.{note} {finding.verdict}."
+    return Chart(finding.title, reading, draw)
 
 
 def regions_chart(regions: RegionSums, what: str) -> Chart:
@@ -118,64 +112,41 @@ def regions_chart(regions: RegionSums, what: str) -> Chart:
         plot, entries = canvas.plot(what, "Lobe"), []
         for place, side in enumerate(regions.hemispheres):
             heights = np.arange(len(regions.lobes)) + 0.27 * (place - 1)
-            bars = pg.BarGraphItem(
-                x0=0,
-                y=heights,
-                width=regions.sums[:, place],
-                height=0.25,
-                pen=None,
-                brush=category(place),
-            )
-            plot.addItem(bars)
+            sums = regions.sums[:, place]
+            bars = add_bars(plot, x0=0, y=heights, width=sums, height=0.25, brush=category(place))
             entries.append((bars, side))
         plot.invertY()
         name_ticks(plot, "left", regions.lobes)
         canvas.legend(entries)
 
-    return Chart(
-        f"{what} by lobe and hemisphere",
-        f"Larger regions have more neurons to sum. {CAUTION}",
-        draw,
-    )
+    reading = f"Larger regions have more neurons to sum. {CAUTION}"
+    return Chart(f"{what} by lobe and hemisphere", reading, draw)
 
 
-class _Bars:
-    """The largest means of `values` (runs x names) as bars, with a dot for each run."""
+def _bars(
+    names: Sequence[str],
+    values: Array,
+    unit: str,
+    chosen: int | None,
+    colours: Sequence[str] = (),
+    in_order: bool = False,
+) -> tuple[Callable[[Canvas], None], str]:
+    """Draws the largest means of `values` (runs x names) as bars, with a dot for each run.
+    The note says how many are left out."""
+    means = values.mean(axis=0)
+    order = np.arange(len(names)) if in_order else np.argsort(-means, kind="stable")
+    shown = order[:_MOST_BARS].tolist()
+    shown += [chosen] if chosen is not None and chosen not in shown else []
+    hidden = len(names) - len(shown)
 
-    def __init__(
-        self,
-        names: Sequence[str],
-        values: Array,
-        unit: str,
-        chosen: int | None,
-        colours: Sequence[str] = (),
-        in_order: bool = False,
-    ) -> None:
-        order = (
-            np.arange(len(names)) if in_order else np.argsort(-values.mean(axis=0), kind="stable")
-        )
-        shown = order[:_MOST_BARS].tolist()
-        shown += [chosen] if chosen is not None and chosen not in shown else []
-        hidden = len(names) - len(shown)
-        self.note = f" {hidden:,} smaller ones are hidden." if hidden else ""
-        self._names, self._values, self._unit = [names[i] for i in shown], values[:, shown], unit
-        self._colours = [colours[i] if colours else BLUE for i in shown]
-        self._chosen = shown.index(chosen) if chosen is not None else None
-
-    def draw(self, canvas: Canvas) -> None:
-        plot, places = canvas.plot(self._unit, ""), np.arange(len(self._names))
-        pens = [
-            pg.mkPen(canvas.colours.ink, width=3) if p == self._chosen else pg.mkPen(None)
-            for p in places
-        ]
-        means = self._values.mean(axis=0)
-        plot.addItem(
-            pg.BarGraphItem(
-                x0=0, y=places, width=means, height=0.7, pens=pens, brushes=self._colours
-            )
-        )
-        if len(self._values) > 1:
-            runs = (self._values.ravel(), np.tile(places, len(self._values)))
-            plot.addItem(pg.ScatterPlotItem(*runs, size=5, pen=None, brush=canvas.colours.ink))
+    def draw(canvas: Canvas) -> None:
+        plot, places, ink = canvas.plot(unit, ""), np.arange(len(shown)), canvas.colours.ink
+        pens = [pg.mkPen(ink, width=3) if each == chosen else pg.mkPen(None) for each in shown]
+        brushes = [colours[each] if colours else BLUE for each in shown]
+        add_bars(plot, x0=0, y=places, width=means[shown], height=0.7, pens=pens, brushes=brushes)
+        if len(values) > 1:
+            add_dots(plot, values[:, shown].ravel(), np.tile(places, len(values)), 5, ink)
         plot.invertY()
-        name_ticks(plot, "left", self._names, most=_MOST_BARS + 1)
+        name_ticks(plot, "left", [names[each] for each in shown], most=_MOST_BARS + 1)
+
+    return draw, f" {hidden:,} smaller ones are hidden." if hidden else ""

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from ...engine.data.targets import class_numbers
 from ...engine.evaluation.cross_validation import Evaluation
 from ..widgets.theme import BLUE, RED, category, rgba
-from .drawing import Canvas, Chart, name_ticks, short
+from .drawing import Canvas, Chart, add_dots, name_ticks, short
 
 _MOST_NUMBERED_CLASSES = 12
 _MOST_MARKERS = 1500
@@ -36,9 +36,8 @@ def confusion_chart(evaluation: Evaluation) -> Chart:
         plot.hideButtons()
         name_ticks(plot, "left", evaluation.classes, 0.5)
         name_ticks(plot, "bottom", [_column_name(n, len(counts)) for n in evaluation.classes], 0.5)
-        plot.getAxis("bottom").setHeight(
-            58 if any(" " in name for name in evaluation.classes) else None
-        )
+        two_lines = any(" " in name for name in evaluation.classes)
+        plot.getAxis("bottom").setHeight(58 if two_lines else None)
 
     return Chart("Confusion matrix", "Samples on the diagonal were predicted correctly.", draw)
 
@@ -56,7 +55,7 @@ def scatter_chart(evaluation: Evaluation) -> Chart:
         plot = canvas.plot("True value", "Predicted")
         span = [min(truth.min(), said.min()), max(truth.max(), said.max())]
         plot.plot(span, span, pen=canvas.colours.faint)
-        plot.addItem(pg.ScatterPlotItem(truth, said, size=6, pen=None, brush=BLUE))
+        add_dots(plot, truth, said, 6, BLUE)
 
     reading = f"Perfect predictions would lie on the line.{_thinning(shown)}"
     return Chart("Predicted against true", reading, draw)
@@ -72,16 +71,14 @@ def samples_chart(evaluation: Evaluation) -> Chart:
     def draw(canvas: Canvas) -> None:
         plot = canvas.plot("Sample", "Class" if classes else "Value")
         wrong = (truth != said) & bool(classes)
-        rings = pg.ScatterPlotItem(number, truth, size=9, pen=canvas.colours.faint, brush=None)
-        dots = pg.ScatterPlotItem(number[~wrong], said[~wrong], size=5, pen=None, brush=BLUE)
+        rings = add_dots(plot, number, truth, 9, None, pen=canvas.colours.faint)
+        dots = add_dots(plot, number[~wrong], said[~wrong], 5, BLUE)
         entries = [(rings, "true"), (dots, "predicted")]
         if classes:
-            style = {"size": 9, "symbol": "x", "pen": None, "brush": RED}
-            entries.append((pg.ScatterPlotItem(number[wrong], said[wrong], **style), "mistake"))
+            crosses = add_dots(plot, number[wrong], said[wrong], 9, RED, symbol="x")
+            entries.append((crosses, "mistake"))
             name_ticks(plot, "left", classes)
             plot.setYRange(-0.3, len(classes) - 0.7)
-        for item, _ in entries:
-            plot.addItem(item)
         canvas.legend(entries)
 
     reading = f"Each sample was predicted by a model that had not seen it.{_thinning(shown)}"

@@ -39,9 +39,8 @@ class SpikeImage(pg.GraphicsObject):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_: object) -> None:
         pixels = painter.combinedTransform().mapRect(self._area)
-        columns, rows = np.clip((pixels.width(), pixels.height()), 1, self._density.shape).astype(
-            int
-        )
+        room = (pixels.width(), pixels.height())
+        columns, rows = np.clip(room, 1, self._density.shape).astype(int)
         if (columns, rows) != (self._image.width(), self._image.height()):
             density = pooled(self._density, columns, rows).T
             shades = np.where(density[:, :, None] < 0, rgba(RED), rgba(BLUE))

@@ -11,7 +11,7 @@ from ...engine.studies.early_prediction import EarlyPredictionResult
 from ...engine.studies.personalised import PersonalModel, mean_course
 from ...engine.tuning.optimiser import Trial
 from ..widgets.theme import BLUE, GREEN, ORANGE, RED, category
-from .drawing import Canvas, Chart, short
+from .drawing import Canvas, Chart, add_dots, short
 
 _DOTS = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": BLUE}
 
@@ -65,14 +65,11 @@ def risk_chart(
             plot.setYRange(0, 1)
         canvas.legend(entries)
 
-    when = (
-        f"The alarm first sounds at {time[alarms[0]]:.3g} {early.axis.unit}."
-        if len(alarms)
-        else "The alarm never sounds."
-    )
-    return Chart(
-        f"Risk over time for {name}", f"Each point uses only what came before it. {when}", draw
-    )
+    when = "The alarm never sounds."
+    if len(alarms):
+        when = f"The alarm first sounds at {time[alarms[0]]:.3g} {early.axis.unit}."
+    reading = f"Each point uses only what came before it. {when}"
+    return Chart(f"Risk over time for {name}", reading, draw)
 
 
 def profile_chart(personal: PersonalModel, variable: int) -> Chart:
@@ -88,17 +85,12 @@ def profile_chart(personal: PersonalModel, variable: int) -> Chart:
         ]
         for words, course, colour, width in [*lines, ("this person", own, canvas.colours.ink, 2)]:
             known = np.flatnonzero(np.isfinite(course))
-            entries.append(
-                (
-                    plot.plot(axis.at(known), course[known], pen=pg.mkPen(colour, width=width)),
-                    words,
-                )
-            )
+            pen = pg.mkPen(colour, width=width)
+            entries.append((plot.plot(axis.at(known), course[known], pen=pen), words))
         canvas.legend(entries)
 
-    return Chart(
-        f"Profile of {name}", "This person, beside the neighbours with each outcome.", draw
-    )
+    reading = "This person, beside the neighbours with each outcome."
+    return Chart(f"Profile of {name}", reading, draw)
 
 
 def search_chart(trials: Sequence[Trial], classes: bool) -> Chart:
@@ -108,15 +100,11 @@ def search_chart(trials: Sequence[Trial], classes: bool) -> Chart:
 
     def draw(canvas: Canvas) -> None:
         plot = canvas.plot("Trial", TITLES[main_score_name(classes)])
-        dots = pg.ScatterPlotItem(
-            number[some], scores[some], size=5, pen=None, brush=canvas.colours.faint
-        )
-        plot.addItem(dots)
+        dots = add_dots(plot, number[some], scores[some], 5, canvas.colours.faint)
         if classes:
             plot.setLimits(yMin=-0.02, yMax=1.02)
-        canvas.legend(
-            [(dots, "trial"), (plot.plot(number, best, pen=pg.mkPen(BLUE, width=2)), "best so far")]
-        )
+        line = plot.plot(number, best, pen=pg.mkPen(BLUE, width=2))
+        canvas.legend([(dots, "trial"), (line, "best so far")])
 
     reading = (
         "Trial 0 is the untuned settings. The best of many trials is partly luck: do not report it."

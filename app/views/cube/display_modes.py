@@ -1,6 +1,5 @@
 """The things that the cube can show."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -28,6 +27,7 @@ CONTENTS = {
 }
 LIVE_CONTENTS = {"firing": "Firing", "connections": "Synapses", "changes": "Weight change"}
 WITH_LINKS = ("connections", "changes", "neuron")
+_NO_NEURON = "Choose a neuron: click one in another view, or in the Neuron tab below."
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,15 @@ def scene_of(inspector: CubeInspector, look: Look, progress: Progress = SILENT) 
     builder = look.builder(inspector.cube, inspector.variables)
     if look.content in ("connections", "changes"):
         return _linked(builder, look.content, inspector.cube.weight, look)
-    return _SCENES[look.content](inspector, builder, look, progress)
+    scenes = _Scenes(inspector, builder, look, progress)
+    draw = {
+        "activation": scenes.activation,
+        "neuron": scenes.neuron,
+        "playback": scenes.playback,
+        "weights": scenes.weights,
+        "order": scenes.order,
+    }
+    return draw[look.content]()
 
 
 def live_scene(frame: Frame, names: tuple[str, ...], look: Look) -> Scene:
@@ -61,9 +69,8 @@ def live_scene(frame: Frame, names: tuple[str, ...], look: Look) -> Scene:
         scene = builder.firing(frame.firing)
     else:
         scene = _linked(builder, look.live_content, frame.weight, look)
-    return noted(
-        scene, f"Round {frame.round + 1}, sample {frame.sample + 1}, step {frame.step + 1}."
-    )
+    moment = f"Round {frame.round + 1}, sample {frame.sample + 1}, step {frame.step + 1}."
+    return noted(scene, moment)
 
 
 def noted(scene: Scene, text: str) -> Scene:
@@ -75,84 +82,65 @@ def _linked(builder: SceneBuilder, content: str, weight: Array, look: Look) -> S
     return draw(weight, look.threshold, look.sign)
 
 
-def _activation(
-    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
-) -> Scene:
-    spikes = inspector.activation(progress)
-    return builder.shaded(
-        np.where(spikes > 0, spikes, np.nan), "few to many spikes", "Over all samples."
-    )
+@dataclass(frozen=True)
+class _Scenes:
+    """The contents that need more than the cube's weights."""
 
+    inspector: CubeInspector
+    builder: SceneBuilder
+    look: Look
+    progress: Progress
 
-def _neuron(
-    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
-) -> Scene:
-    cube, neuron = inspector.cube, builder.neuron
-    if neuron is None:
-        raise InputError("Choose a neuron: click one in another view, or in the Neuron tab below.")
-    touching = (cube.post == neuron) | (cube.homes[cube.pre] == neuron)
-    builder = replace(builder, variable=None)
-    scene = builder.connections(np.where(touching, cube.weight, 0), look.threshold or 0, look.sign)
-    return noted(scene, f"{inspector.describe(neuron)}:")
+    def activation(self) -> Scene:
+        spikes = self.inspector.activation(self.progress)
+        active = np.where(spikes > 0, spikes, np.nan)
+        return self.builder.shaded(active, "few to many spikes", "Over all samples.")
 
+    def neuron(self) -> Scene:
+        cube, neuron = self.inspector.cube, self.builder.neuron
+        if neuron is None:
+            raise InputError(_NO_NEURON)
+        touching = (cube.post == neuron) | (cube.homes[cube.pre] == neuron)
+        weight, builder = np.where(touching, cube.weight, 0), replace(self.builder, variable=None)
+        scene = builder.connections(weight, self.look.threshold or 0, self.look.sign)
+        return noted(scene, f"{self.inspector.describe(neuron)}:")
 
-def _playback(
-    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
-) -> Scene:
-    sample = look.selection.sample
-    replay = inspector.replay(sample)
-    step, axis = min(look.selection.step, replay.lengths[0] - 1), inspector.dataset.time_axis
-    time = axis.at(step * inspector.samples.encoder.points_per_step)
-    words = f"{_subject(inspector, replace(look.selection, label=None))} at {time:.4g} {axis.unit}."
-    return noted(builder.firing(replay.raster[0, step]), words)
+    def playback(self) -> Scene:
+        inspector, chosen = self.inspector, replace(self.look.selection, label=None)
+        replay = inspector.replay(chosen.sample)
+        step, axis = min(chosen.step, replay.lengths[0] - 1), inspector.dataset.time_axis
+        time = axis.at(step * inspector.samples.encoder.points_per_step)
+        words = f"{_subject(inspector, chosen)} at {time:.4g} {axis.unit}."
+        return noted(self.builder.firing(replay.raster[0, step]), words)
 
+    def weights(self) -> Scene:
+        chosen = self.look.selection
+        if chosen.label is None:
+            weights = output_layer.sample_weights(self.inspector, chosen.sample)
+        else:
+            weights = output_layer.class_means(self.inspector, chosen.label, self.progress)[0]
+        times = self._times()
+        return self._shaded(np.where(np.isnan(times), np.nan, weights), "low to high weight", times)
 
-def _weights(
-    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
-) -> Scene:
-    chosen, placed = look.selection, inspector.cube.placed
-    if chosen.label is None:
-        weights = output_layer.sample_weights(inspector, chosen.sample)
-    else:
-        weights = output_layer.class_means(inspector, chosen.label, progress)[0]
-    times = _times(inspector, chosen, progress)
-    note = f"{_subject(inspector, chosen)}. {_order_words(inspector, times)}"
-    return builder.shaded(
-        np.where(np.isnan(times), np.nan, weights)[:placed], "low to high weight", note
-    )
+    def order(self) -> Scene:
+        times = self._times()
+        return self._shaded(-times, "late to early first spike", times)
 
+    def _times(self) -> Array:
+        chosen = self.look.selection
+        if chosen.label is None:
+            return output_layer.first_spike_times(self.inspector, chosen.sample)
+        return output_layer.class_means(self.inspector, chosen.label, self.progress)[1]
 
-def _order(
-    inspector: CubeInspector, builder: SceneBuilder, look: Look, progress: Progress
-) -> Scene:
-    times = _times(inspector, look.selection, progress)
-    note = f"{_subject(inspector, look.selection)}. {_order_words(inspector, times)}"
-    return builder.shaded(-times[: inspector.cube.placed], "late to early first spike", note)
-
-
-def _times(inspector: CubeInspector, chosen: Selection, progress: Progress) -> Array:
-    if chosen.label is None:
-        return output_layer.first_spike_times(inspector, chosen.sample)
-    return output_layer.class_means(inspector, chosen.label, progress)[1]
-
-
-def _order_words(inspector: CubeInspector, times: Array) -> str:
-    order = [
-        f"{name} ({step + 1:.3g})" for name, step in output_layer.input_order(inspector, times)
-    ]
-    return f"Inputs first fired (step): {listing(order, 14)}." if order else "No input fired."
+    def _shaded(self, values: Array, scale: str, times: Array) -> Scene:
+        inputs = output_layer.input_order(self.inspector, times)
+        order = [f"{name} ({step + 1:.3g})" for name, step in inputs]
+        words = f"Inputs first fired (step): {listing(order, 14)}." if order else "No input fired."
+        note = f"{_subject(self.inspector, self.look.selection)}. {words}"
+        return self.builder.shaded(values[: self.inspector.cube.placed], scale, note)
 
 
 def _subject(inspector: CubeInspector, chosen: Selection) -> str:
     if chosen.label is not None:
         return f"Mean of class {chosen.label}"
     return f"Sample {inspector.dataset.sample_names[chosen.sample]}"
-
-
-_SCENES: dict[str, Callable[[CubeInspector, SceneBuilder, Look, Progress], Scene]] = {
-    "activation": _activation,
-    "neuron": _neuron,
-    "playback": _playback,
-    "weights": _weights,
-    "order": _order,
-}

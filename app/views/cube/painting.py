@@ -72,9 +72,8 @@ class Picture:
         scene, half = self.scene, _INPUT_SIDE / 2
         points = self.project(scene.positions[scene.inputs])
         nearest_first = np.argsort(points[:, 2])[: 10 * _MOST_NAMES].tolist()
-        taken = [
-            QRectF(x - half, y - half, 2 * half, 2 * half) for x, y, _ in points[nearest_first]
-        ]
+        top_lefts = points[nearest_first, :2] - half
+        taken = [QRectF(left, top, _INPUT_SIDE, _INPUT_SIDE) for left, top in top_lefts]
         painter.setPen(QColor(self.colours.ink))
         for variable, square in reversed(list(zip(nearest_first, taken, strict=True))):
             painter.setBrush(QColor.fromRgbF(*scene.input_colours[variable]))
@@ -93,15 +92,11 @@ class Picture:
             )
             # A name with no free side is left for the tooltip.
             for box in (QRectF(*corner, width, height) for corner in corners):
-                if (
-                    box.left() >= 0
-                    and box.right() <= self.width
-                    and not any(map(box.intersects, taken))
-                ):
+                inside = box.left() >= 0 and box.right() <= self.width
+                if inside and not any(map(box.intersects, taken)):
                     taken.append(box)
-                    self._paint_text(
-                        painter, box.adjusted(0, 0, 9, 0), Qt.AlignmentFlag.AlignTop, name
-                    )
+                    area = box.adjusted(0, 0, 9, 0)
+                    self._paint_text(painter, area, Qt.AlignmentFlag.AlignTop, name)
                     break
 
     def _paint_axes(self, painter: QPainter) -> None:
@@ -148,9 +143,8 @@ class Picture:
 def _batches(colours: Array, sizes: Array) -> list[tuple[QColor, float, Array]]:
     """Things that look alike, smallest first, so that each kind takes one call."""
     looks = np.column_stack([sizes.round(), (colours * 15).round()]).astype(np.int64)
-    _, first, kind = np.unique(
-        looks @ 16 ** np.arange(4, -1, -1), return_index=True, return_inverse=True
-    )
+    codes = looks @ 16 ** np.arange(4, -1, -1)
+    _, first, kind = np.unique(codes, return_index=True, return_inverse=True)
     return [
         (QColor.fromRgbF(*colours[one]), float(sizes[one]), np.flatnonzero(kind == number))
         for number, one in enumerate(first)

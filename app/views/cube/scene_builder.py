@@ -35,6 +35,7 @@ class SceneBuilder:
         neurons = thinned(wanted)
         ringed = [] if self.variable is None else [int(cube.input_neurons[self.variable])]
         ringed += [] if self.neuron is None else [self.neuron]
+        thinning = f"{len(neurons):,} of {len(wanted):,} neurons are drawn."
         return Scene(
             positions=positions,
             bounds=Bounds.around(positions),
@@ -45,8 +46,7 @@ class SceneBuilder:
             input_colours=np.tile(rgba(YELLOW), (len(self.names), 1)),
             names=self.names,
             legend=(_INPUT_KEY, Key("dot", self.colours.faint, "neuron")),
-            note=f"{len(neurons):,} of {len(wanted):,} neurons are drawn."
-            * (len(neurons) < len(wanted)),
+            note=thinning if len(neurons) < len(wanted) else "",
             ringed=tuple(ringed),
         )
 
@@ -87,9 +87,8 @@ class SceneBuilder:
         )
 
     def routed(self, routes: Routes, hide_others: bool) -> Scene:
-        scene, shades, kept = self.bare(), self._variable_shades(), slice(MOST_LINES)
-        if len(routes.edges) > MOST_LINES:
-            kept = slice(None, None, -(-len(routes.edges) // MOST_LINES))
+        scene, shades = self.bare(), self._variable_shades()
+        kept = slice(None, None, max(1, -(-len(routes.edges) // MOST_LINES)))
         shown = np.isin(scene.neurons, routes.edges) | (not hide_others)
         hidden = len(routes.edges) - len(routes.edges[kept])
         return replace(
@@ -125,12 +124,11 @@ class SceneBuilder:
         scene, lines = self.bare(), spikes[self.cube.line_neurons]
         fired = spikes[scene.neurons] > 0
         signal = signed(lines)
+        growth = 2 if 10 * fired.sum() < len(fired) else 1.4
         return replace(
             scene,
             colours=np.where(fired[:, None], rgba(ORANGE), scene.colours),
-            sizes=np.where(
-                fired, scene.sizes * (2 if 10 * fired.sum() < len(fired) else 1.4), scene.sizes
-            ),
+            sizes=np.where(fired, scene.sizes * growth, scene.sizes),
             input_colours=np.array([rgba(SKY), rgba(YELLOW), rgba(PINK)])[np.sign(signal) + 1],
             legend=(
                 Key("dot", ORANGE, "firing"),
@@ -176,11 +174,8 @@ class SceneBuilder:
 
 def strongest(strength: Array, most: int) -> Array:
     """Indices of the largest values, weakest first, so that the strongest are drawn on top."""
-    kept = (
-        np.argpartition(-strength, most)[:most]
-        if len(strength) > most
-        else np.arange(len(strength))
-    )
+    too_many = len(strength) > most
+    kept = np.argpartition(-strength, most)[:most] if too_many else np.arange(len(strength))
     return np.asarray(kept[np.argsort(strength[kept], kind="stable")])
 
 

@@ -39,7 +39,6 @@ _PICK_PIXELS = 7
 
 class CubeView(QWidget):
     moved = Signal(object)  # the new camera
-    changed = Signal()  # the scene
     picked = Signal(int)  # a neuron
 
     def __init__(self, placeholder: str = "") -> None:
@@ -87,7 +86,6 @@ class CubeView(QWidget):
     def _take(self, scene: Scene | None) -> None:
         self.scene = scene
         self._refresh()
-        self.changed.emit()
 
     def set_camera(self, camera: Viewpoint) -> None:
         if camera != self.camera:
@@ -113,12 +111,10 @@ class CubeView(QWidget):
 
     def _drag(self, by: QPointF, pans: bool) -> None:
         half = min(self.width(), self.height()) / 2
-        camera = self.camera
-        self.set_camera(
-            camera.panned(by.x() / half, -by.y() / half)
-            if pans
-            else camera.turned(by.x() / 2, by.y() / 2)
-        )
+        if pans:
+            self.set_camera(self.camera.panned(by.x() / half, -by.y() / half))
+        else:
+            self.set_camera(self.camera.turned(by.x() / 2, by.y() / 2))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

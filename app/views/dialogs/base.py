@@ -33,22 +33,15 @@ class StudyDialog(QDialog):
         self.starters: list[QWidget] = []  # controls that start work, or that work depends on
         self.progress = ProgressBar(session.worker)
         content = self.build()
-        self.setLayout(
-            column(
-                self.banner,
-                content,
-                row(self.progress, button("Close", self.close)),
-                margin=8,
-                grow=content,
-            )
-        )
+        footer = row(self.progress, button("Close", self.close))
+        self.setLayout(column(self.banner, content, footer, margin=8, grow=content))
         self.resize(QSize(1140, 660).boundedTo(self.screen().availableSize() - QSize(20, 60)))
         selection.changed.connect(self._refresh_if_shown)
         session.changed.connect(self._allow)
         session.failed.connect(self._show_error)
         session.worker.started.connect(self.banner.hide)
 
-    def build(self) -> QWidget | QLayout:
+    def build(self) -> QLayout:
         raise NotImplementedError
 
     def refresh(self) -> None:

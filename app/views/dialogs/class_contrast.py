@@ -1,19 +1,26 @@
 """Two classes' cubes side by side, and their difference."""
 
+from functools import partial
+from itertools import permutations
+
 from PySide6.QtWidgets import QLayout
 
-from ...common.progress import Progress
 from ...engine.analysis.class_contrast import Contrast, contrast_classes
 from ...engine.model.steps import Step
 from ...engine.reporting.summaries import describe_stdp
 from ..cube.display_modes import noted
+from ..cube.scene import Scene
 from ..cube.scene_builder import SceneBuilder
 from ..viewers.cube_frame import FramedCube, selecting_view
 from ..viewers.pickers import VariablePicker
-from ..widgets.basic import STRETCH, Choice, caption, column, label, row
+from ..widgets.basic import STRETCH, Choice, column, label, row
 from ..widgets.deferred import Deferred
 from ..widgets.theme import current_colours
 from .base import StudyDialog
+
+
+def _learned(builder: SceneBuilder, name: str) -> Scene:
+    return noted(builder.changes(builder.cube.weight, None), f"Learned from {name}.")
 
 
 class ClassContrastDialog(StudyDialog):
@@ -23,28 +30,15 @@ class ClassContrastDialog(StudyDialog):
         self._contrast: Contrast | None = None
         self._made_from: tuple[object, ...] = ()
         self._maker = Deferred(self, self._take, self._say)
-        self.first, self.second = (
-            Choice(help="A class to compare.").on_change(self.refresh) for _ in range(2)
-        )
+        self.first = Choice(help="A class to compare.").on_change(self.refresh)
+        self.second = Choice(help="A class to compare.").on_change(self.refresh)
         self.views = [selecting_view(self.selection) for _ in range(3)]
-        for view in self.views:
-            for other in self.views:
-                if other is not view:
-                    view.moved.connect(other.set_camera)
+        for view, other in permutations(self.views, 2):
+            view.moved.connect(other.set_camera)
         self.caution, variable = label(), VariablePicker(self.selection, "All")
-        classes = (
-            caption("Compare", self.first),
-            self.first,
-            caption("with", self.second),
-            self.second,
-        )
+        top = row(("Compare", self.first), ("with", self.second), ("Variable", variable), STRETCH)
         cubes = row(*map(FramedCube, self.views))
-        return column(
-            row(*classes, caption("Variable", variable), variable, STRETCH),
-            cubes,
-            self.caution,
-            grow=cubes,
-        )
+        return column(top, cubes, self.caution, grow=cubes)
 
     def refresh(self) -> None:
         workflow = self.selection.workflow
@@ -66,11 +60,7 @@ class ClassContrastDialog(StudyDialog):
             return
         self._made_from = made_from
         self._say("Training a cube on each class…")
-
-        def make(progress: Progress) -> Contrast:
-            return contrast_classes(wired, settings, labels, progress)
-
-        self._maker.request(make)
+        self._maker.request(partial(contrast_classes, wired, settings, labels))
 
     def _take(self, contrast: Contrast) -> None:
         self._contrast = contrast
@@ -91,12 +81,8 @@ class ClassContrastDialog(StudyDialog):
             for cube in contrast.cubes
         )
         first, second = contrast.labels
-        self.views[0].compute(
-            lambda _: noted(one.changes(one.cube.weight, None), f"Learned from {first}.")
-        )
-        self.views[1].compute(
-            lambda _: noted(other.changes(other.cube.weight, None), f"Learned from {second}.")
-        )
+        self.views[0].compute(lambda _: _learned(one, first))
+        self.views[1].compute(lambda _: _learned(other, second))
         self.views[2].compute(lambda _: one.difference(contrast.difference, first, second))
         self.caution.setText(
             f"Both cubes started alike and were each given {contrast.samples} samples. "

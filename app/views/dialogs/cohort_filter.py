@@ -40,17 +40,13 @@ class CohortFilter(QScrollArea):
     def _editor(self, name: str, values: Array) -> QWidget:
         if not is_numeric(values):
             found = np.unique(values[values != ""])[:_MOST_CATEGORIES].tolist()
-            self.categories[name] = Choice(
-                {None: "any"} | dict(zip(found, found, strict=True)), f"Keep one {name}."
-            )
+            options = {None: "any"} | dict(zip(found, found, strict=True))
+            self.categories[name] = Choice(options, f"Keep one {name}.")
             return self.categories[name]
         known = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
         ends = (float(np.floor(known.min())), float(np.ceil(known.max())))
-        low, high = (
-            Number(*ends, False, help=f"The {end} {name} to keep.") for end in ("lowest", "highest")
-        )
-        low.setValue(ends[0])
-        high.setValue(ends[1])
+        low = Number(*ends, False, help=f"The lowest {name} to keep.", value=ends[0])
+        high = Number(*ends, False, help=f"The highest {name} to keep.", value=ends[1])
         self.ranges[name] = (low, high)
         return boxed(row(low, high))
 

@@ -9,17 +9,7 @@ from ...engine.studies.early_prediction import EarlyPredictionResult, study_earl
 from ..charts.studies import earliness_chart, risk_chart
 from ..viewers.chart_view import ChartView
 from ..viewers.pickers import SamplePicker
-from ..widgets.basic import (
-    STRETCH,
-    Choice,
-    boxed,
-    button,
-    caption,
-    column,
-    label,
-    row,
-    side_by_side,
-)
+from ..widgets.basic import STRETCH, Choice, button, column, label, row, side_by_side
 from ..widgets.forms import Number
 from .base import StudyDialog
 
@@ -37,32 +27,18 @@ class EarlyDialog(StudyDialog):
         self.level = Number(0, 1, False, help="The score that would be good enough for you.")
         self.threshold = Number(0, 1, False, help="The alarm sounds when the risk reaches this.")
         self.sample = SamplePicker(self.selection)
-        self.outcome = Choice(help="The class that the risk is of.")
-        self.outcome.on_change(self._draw)
+        self.outcome = Choice(help="The class that the risk is of.").on_change(self._draw)
         for box in (self.level, self.threshold, self.sample):
             box.setFixedWidth(80)
-        for box in (self.level, self.threshold):
-            box.valueChanged.connect(self._draw)
+        self.level.on_change(self._draw)
+        self.threshold.on_change(self._draw)
         self.summary, self.truth = label(bold=True), label(muted=True)
         self.scores, self.risk = ChartView(), ChartView()
-        left = column(
-            row(caption("Level to reach", self.level), self.level, STRETCH),
-            self.scores,
-            grow=self.scores,
-        )
-        controls = (
-            ("Sample", self.sample),
-            ("Risk of", self.outcome),
-            ("Alarm at", self.threshold),
-        )
-        above = row(
-            *(part for name, box in controls for part in (caption(name, box), box)), STRETCH
-        )
-        charts = side_by_side(
-            boxed(left), boxed(column(above, self.risk, self.truth, grow=self.risk)), 0.5
-        )
-        top = row(self.start, self.summary)
-        top.setStretch(1, 1)
+        left = column(row(("Level to reach", self.level), STRETCH), self.scores, grow=self.scores)
+        alarm = (("Risk of", self.outcome), ("Alarm at", self.threshold))
+        above = row(("Sample", self.sample), *alarm, STRETCH)
+        charts = side_by_side(left, column(above, self.risk, self.truth, grow=self.risk))
+        top = row(self.start, self.summary, grow=self.summary)
         return column(top, charts, grow=charts)
 
     def _start(self) -> None:
@@ -98,12 +74,10 @@ class EarlyDialog(StudyDialog):
             return
         self.scores.show_chart(earliness_chart(early, self.level.value()))
         if dataset is None or sample not in early.tested:
-            self.risk.say(
-                f"This sample was never held out. The first that was is {early.tested[0] + 1}."
-            )
+            first = early.tested[0] + 1
+            self.risk.say(f"This sample was never held out. The first that was is {first}.")
             return
         place, name = int(np.searchsorted(early.tested, sample)), dataset.sample_names[sample]
-        self.risk.show_chart(
-            risk_chart(early, place, self.outcome.value(), self.threshold.value(), name)
-        )
+        chart = risk_chart(early, place, self.outcome.value(), self.threshold.value(), name)
+        self.risk.show_chart(chart)
         self.truth.setText(f"Sample {name} turned out to be {dataset.known_targets[sample]}.")

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLayout, QTabWidget
+from PySide6.QtWidgets import QLayout
 
 from ...engine.analysis.stability import SEEDS, TIMES, VARIABLES, StabilityResult, repeat_findings
 from ...engine.reporting.summaries import stability_table
 from ..charts.network import finding_chart
 from ..viewers.chart_view import ChartView
-from ..widgets.basic import STRETCH, boxed, button, caption, column, label, row, side_by_side
+from ..widgets.basic import STRETCH, button, column, label, row, side_by_side, tabbed
 from ..widgets.forms import Number
 from ..widgets.table import Table
 from .base import StudyDialog
@@ -19,8 +19,8 @@ class ImportanceDialog(StudyDialog):
 
     def build(self) -> QLayout:
         self._findings: tuple[StabilityResult, ...] | None = None
-        self.seeds = Number(2, 50, True, help="How many differently wired cubes to compare.")
-        self.seeds.setValue(SEEDS)
+        help = "How many differently wired cubes to compare."
+        self.seeds = Number(2, 50, True, help=help, value=SEEDS)
         self.seeds.setFixedWidth(60)
         self.start = button(
             "Find what matters", self._start, "Takes several times as long as Validate.", main=True
@@ -35,20 +35,11 @@ class ImportanceDialog(StudyDialog):
             "stand in for each other, and then each looks unimportant.",
             muted=True,
         )
-        charts = side_by_side(self.variables, self.times, 0.5)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(
-            boxed(column(charts, explanation, margin=6, grow=charts)), "Variables and times"
-        )
-        self.tabs.addTab(
-            boxed(row(side_by_side(self.table, self.detail, 0.62), margin=6)),
-            "Stability over seeds",
-        )
-        return column(
-            row(self.start, caption("Seeds", self.seeds), self.seeds, STRETCH),
-            self.tabs,
-            grow=self.tabs,
-        )
+        charts = side_by_side(self.variables, self.times)
+        importance = column(charts, explanation, margin=6, grow=charts)
+        stability = row(side_by_side(self.table, self.detail, 0.62), margin=6)
+        self.tabs = tabbed({"Variables and times": importance, "Stability over seeds": stability})
+        return column(row(self.start, ("Seeds", self.seeds), STRETCH), self.tabs, grow=self.tabs)
 
     def _start(self) -> None:
         seeds = round(self.seeds.value())
@@ -65,10 +56,9 @@ class ImportanceDialog(StudyDialog):
             self.table.show_rows(stability_table(findings) if findings else [])
             self.table.selectRow(0)
         if not findings:
+            advice = self.missing(self.session.workflow.stability, "Press “Find what matters”.")
             for view in (self.variables, self.times, self.detail):
-                view.say(
-                    self.missing(self.session.workflow.stability, "Press “Find what matters”.")
-                )
+                view.say(advice)
             return
         by_key = {finding.key: finding for finding in findings}
         self.variables.show_chart(finding_chart(by_key[VARIABLES], self._chosen()))

@@ -1,12 +1,13 @@
 """The input mapping: which neuron each variable takes over."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
+from ...common.progress import Progress
 from ...common.settings import declared_settings
 from ...engine.analysis.input_mapping import Mapping
 from ...engine.data.dataset import Dataset
@@ -15,6 +16,7 @@ from ...engine.reporting.prediction_tables import save_csv
 from ...engine.snn.settings import Settings
 from ...engine.snn.simulator.network import Cube
 from ..charts.network import ring_chart
+from ..cube.scene import Scene
 from ..cube.scene_builder import SceneBuilder
 from ..cube.view import CubeView
 from ..viewers.chart_view import ChartView
@@ -25,19 +27,23 @@ from ..widgets.basic import (
     Choice,
     boxed,
     button,
-    caption,
     column,
     dialog_buttons,
     label,
     row,
     side_by_side,
 )
-from ..widgets.file_dialogs import ask_to_open, ask_to_save
+from ..widgets.file_dialogs import CSV_FILES, MAPPINGS, ask_to_open, ask_to_save
 from ..widgets.progress_bar import ProgressBar
 from ..widgets.theme import current_colours
 from ..widgets.worker import Worker
 
 _HEADERS = ("Neuron", "x", "y", "z", "Threshold")
+_ALIKE = ("Similarity of variables", "Variables: thicker lines join those that behave more alike.")
+_NEAR = (
+    "Nearness of input neurons",
+    "Input neurons: thicker lines join nearer ones. Ideally both graphs look alike.",
+)
 _DECLARED = dict(declared_settings(Settings))
 
 
@@ -48,7 +54,7 @@ class MappingDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Input mapping")
         self.mapping: Mapping | None = None
-        self._names, self._random = dataset.variables, settings.random("mapping")
+        self._names = dataset.variables
         self.worker, self.banner = Worker(self), Banner()
         self.worker.failed.connect(self._fail)
         self.sites, self.variables, self.cube = ChartView(), ChartView(), CubeView()
@@ -58,24 +64,16 @@ class MappingDialog(QDialog):
         self.similarity = Choice(declared.choices, declared.help).on_change(self._choose_similarity)
         self.similarity.show_value(settings.cube.similarity)
         self.save_button = button("Save…", self._save, "Keep these positions in a CSV file.")
+        random = settings.random("mapping")
+
+        def changer(text: str, change: Callable[[Mapping], Mapping], help: str) -> QWidget:
+            return button(text, partial(self._change, change), help)
+
         tools = row(
-            caption("Similarity", self.similarity),
-            self.similarity,
-            button(
-                "Match",
-                lambda: self._change(Mapping.matched),
-                "Give similar variables nearby sites.",
-            ),
-            button(
-                "Shuffle",
-                lambda: self._change(lambda m: m.shuffled(self._random)),
-                "Deal the same sites out again.",
-            ),
-            button(
-                "Redraw",
-                lambda: self._change(lambda m: m.redrawn(self._random)),
-                "Draw new sites at random.",
-            ),
+            ("Similarity", self.similarity),
+            changer("Match", Mapping.matched, "Give similar variables nearby sites."),
+            changer("Shuffle", lambda old: old.shuffled(random), "Deal the same sites out again."),
+            changer("Redraw", lambda old: old.redrawn(random), "Draw new sites at random."),
             STRETCH,
             button("Load…", self._load, "A CSV file with one row of x, y and z per variable."),
             self.save_button,
@@ -83,13 +81,13 @@ class MappingDialog(QDialog):
         hint = label(
             "Choose a row, then type a position or click a neuron in the cube.", muted=True
         )
-        editors = side_by_side(boxed(column(self.table, hint)), FramedCube(self.cube), 0.5)
-        self._content = boxed(column(tools, side_by_side(self.variables, self.sites, 0.5), editors))
+        editors = side_by_side(column(self.table, hint), FramedCube(self.cube))
+        content = boxed(column(tools, side_by_side(self.variables, self.sites), editors))
         buttons = dialog_buttons(self)
         self.worker.started.connect(lambda: buttons.buttons()[0].setEnabled(False))
         self.worker.stopped.connect(lambda: buttons.buttons()[0].setEnabled(True))
         footer = row(ProgressBar(self.worker), buttons)
-        self.setLayout(column(self.banner, self._content, footer, margin=8, grow=self._content))
+        self.setLayout(column(self.banner, content, footer, margin=8, grow=content))
         self.resize(1040, 690)
         self.finished.connect(self.worker.cancel)
         self.worker.start(lambda _: Mapping.of(dataset, settings), self._take)
@@ -134,33 +132,27 @@ class MappingDialog(QDialog):
             if place == 0:
                 return mapping.moved(variable, round(number) - 1)
             if place <= 3:
-                return mapping.moved_near(
-                    variable, np.where(np.arange(3) == place - 1, number, mapping.points[variable])
-                )
+                point = np.where(np.arange(3) == place - 1, number, mapping.points[variable])
+                return mapping.moved_near(variable, point)
             own = mapping.settings.encoding.variable_thresholds | {self._names[variable]: number}
             return mapping.with_settings({"encoding.variable_thresholds": own})
 
         self._change(change)
 
     def _load(self) -> None:
-        if (
-            path := ask_to_open(self, "Load a mapping", "Mappings (*.csv *.txt *.mat)")
-        ) is not None:
+        if path := ask_to_open(self, "Load a mapping", MAPPINGS):
             self._change(lambda mapping: mapping.at(read_mapping(path, len(self._names)).inputs))
 
     def _save(self) -> None:
-        def save(mapping: Mapping, path: Path) -> Mapping:
-            rows = (
-                [name, *point]
-                for name, point in zip(self._names, mapping.points.tolist(), strict=True)
-            )
-            save_csv([["variable", "x", "y", "z"], *rows], path)
+        if not (path := ask_to_save(self, "Save the mapping", "mapping.csv", CSV_FILES)):
+            return
+
+        def save(mapping: Mapping) -> Mapping:
+            named = zip(self._names, mapping.points.tolist(), strict=True)
+            save_csv([["variable", "x", "y", "z"], *([name, *xyz] for name, xyz in named)], path)
             return mapping
 
-        if (
-            path := ask_to_save(self, "Save the mapping", "mapping.csv", "Table (*.csv)")
-        ) is not None:
-            self._change(lambda mapping: save(mapping, path))
+        self._change(save)
 
     def _fail(self, message: str) -> None:
         self.banner.say(message)
@@ -185,20 +177,11 @@ class MappingDialog(QDialog):
         if (mapping := self.mapping) is None:
             return
         names, chosen, colours = self._names, self._row(), current_colours()
-        alike = "Variables: thicker lines join those that behave more alike."
-        near = "Input neurons: thicker lines join nearer ones. Ideally both graphs look alike."
-        self.variables.compute(
-            lambda _: ring_chart(
-                "Similarity of variables", alike, names, mapping.variable_graph, chosen
-            )
-        )
-        self.sites.compute(
-            lambda _: ring_chart(
-                "Nearness of input neurons", near, names, mapping.site_graph, chosen
-            )
-        )
-        self.cube.compute(
-            lambda _: SceneBuilder(
-                Cube.unwired(mapping.positions, mapping.inputs[None]), names, colours, chosen
-            ).bare()
-        )
+        self.variables.compute(lambda _: ring_chart(*_ALIKE, names, mapping.variable_graph, chosen))
+        self.sites.compute(lambda _: ring_chart(*_NEAR, names, mapping.site_graph, chosen))
+
+        def scene(_: Progress) -> Scene:
+            cube = Cube.unwired(mapping.positions, mapping.inputs[None])
+            return SceneBuilder(cube, names, colours, chosen).bare()
+
+        self.cube.compute(scene)

@@ -1,7 +1,9 @@
 """Network analysis: clusters, interactions, routes and regions."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtWidgets import QLayout, QTabWidget
+from PySide6.QtWidgets import QLayout
 
 from ...common.errors import InputError
 from ...common.progress import Progress
@@ -13,25 +15,30 @@ from ...engine.workflow.workflow import State
 from ..charts.drawing import Chart
 from ..charts.network import interaction_charts, proportions_chart, regions_chart
 from ..cube.scene_builder import SceneBuilder
+from ..cube.view import CubeView
 from ..viewers.chart_view import ChartView
 from ..viewers.cube_frame import FramedCube, selecting_view
 from ..viewers.pickers import VariablePicker
 from ..widgets.basic import (
     STRETCH,
     Choice,
-    boxed,
-    caption,
     column,
     label,
     row,
     side_by_side,
     sidebar,
+    tabbed,
     tick_box,
 )
 from ..widgets.forms import Number
 from ..widgets.theme import current_colours
 from .base import StudyDialog
 
+_BASES = {"weight": "Connection weight", "spike": "Spikes sent"}
+_MEASURES = {False: "Total", True: "Mean"}
+_MEASURE_HELP = "Mean divides by the two clusters' sizes."
+_LEVEL_HELP = "The input is level 1, its targets level 2, and so on."
+_AMOUNT_HELP = "The least share of a neuron's spikes that stem from the input."
 _ROUTES = {"gradient": "Busiest sender", "level": "Spreading level", "amount": "Information amount"}
 _ROUTE_HELP = (
     "Busiest sender (M1's max spike gradient) links each neuron to the one that sent it most. "
@@ -45,69 +52,41 @@ class NetworkDialog(StudyDialog):
 
     def build(self) -> QLayout:
         selection, refresh = self.selection, self.refresh
-        self.basis = Choice(
-            {"weight": "Connection weight", "spike": "Spikes sent"}, "What counts as a strong link."
-        )
+        self.basis = Choice(_BASES, "What counts as a strong link.").on_change(refresh)
         self.variable = VariablePicker(selection, "All")
         self.clusters, self.routes = selecting_view(selection), selecting_view(selection)
-        self.proportions, self.ring, self.matrix, self.regions = (ChartView() for _ in range(4))
-        self.measure = Choice(
-            {False: "Total", True: "Mean"}, "Mean divides by the two clusters' sizes."
-        )
-        self.route = Choice(_ROUTES, _ROUTE_HELP)
-        self.level = Number(
-            2, 100, True, help="The input is level 1, its targets level 2, and so on."
-        )
-        self.amount = Number(
-            0, 1, False, help="The least share of a neuron's spikes that stem from the input."
-        )
-        for box, value in ((self.level, 3), (self.amount, 0.1)):
-            box.setValue(value)
-            box.valueChanged.connect(refresh)
+        self._charts = [ChartView() for _ in range(4)]
+        self.proportions, self.ring, self.matrix, self.regions = self._charts
+        self.measure = Choice(_MEASURES, _MEASURE_HELP).on_change(refresh)
+        self.route = Choice(_ROUTES, _ROUTE_HELP).on_change(refresh)
+        self.level = Number(2, 100, True, help=_LEVEL_HELP, value=3).on_change(refresh)
+        self.amount = Number(0, 1, False, help=_AMOUNT_HELP, value=0.1).on_change(refresh)
         self.hide_others = tick_box(
             "Hide others", refresh, "Hide the neurons that are on no route."
         )
-        for choice in (self.basis, self.measure, self.route):
-            choice.on_change(refresh)
         route_controls = sidebar(
             ("Route", self.route), ("Level", self.level), ("Amount", self.amount), self.hide_others
         )
-        self.tabs = QTabWidget()
-        for name, layout in {
-            "Clusters": row(side_by_side(FramedCube(self.clusters), self.proportions, 0.62)),
-            "Interactions": row(
-                sidebar(("Interaction", self.measure)), side_by_side(self.ring, self.matrix, 0.5)
-            ),
-            "Routes": row(route_controls, FramedCube(self.routes)),
-            "Brain regions": row(self.regions),
-        }.items():
-            layout.setContentsMargins(6, 6, 6, 6)
-            self.tabs.addTab(boxed(layout), name)
-        self.tabs.currentChanged.connect(
-            lambda: self.basis.setEnabled(self.tabs.currentIndex() != 2)
-        )
+        measure = sidebar(("Interaction", self.measure))
+        clusters = side_by_side(FramedCube(self.clusters), self.proportions, 0.62)
+        pages = {
+            "Clusters": row(clusters, margin=6),
+            "Interactions": row(measure, side_by_side(self.ring, self.matrix), margin=6),
+            "Routes": row(route_controls, FramedCube(self.routes), margin=6),
+            "Brain regions": row(self.regions, margin=6),
+        }
+        self.tabs = tabbed(pages)
+        self.tabs.currentChanged.connect(lambda place: self.basis.setEnabled(place != 2))
         self.caution = label()
-        top = row(
-            caption("Judge by", self.basis),
-            self.basis,
-            caption("Variable", self.variable),
-            self.variable,
-            STRETCH,
-        )
+        top = row(("Judge by", self.basis), ("Variable", self.variable), STRETCH)
         return column(top, self.tabs, self.caution, grow=self.tabs)
 
     def refresh(self) -> None:
         inspector, workflow = self.selection.inspector, self.selection.workflow
         if inspector is None or workflow.cube_step is None:
             self.caution.clear()
-            for view in (
-                self.clusters,
-                self.routes,
-                self.proportions,
-                self.ring,
-                self.matrix,
-                self.regions,
-            ):
+            views: list[CubeView | ChartView] = [self.clusters, self.routes, *self._charts]
+            for view in views:
                 view.say("There is no cube yet. Press Run all in the main window.")
             return
         current = workflow.state(workflow.cube_step) == State.DONE
@@ -125,28 +104,19 @@ class NetworkDialog(StudyDialog):
         hide = self.hide_others.isChecked()
         self.level.setEnabled(route[0] == "level")
         self.amount.setEnabled(route[0] == "amount")
-        self.clusters.compute(lambda p: builder.clustered(inspector.clusters(basis, p).labels))
-        self.proportions.compute(
-            lambda p: proportions_chart(names, inspector.clusters(basis, p), chosen)
-        )
-        self.ring.compute(
-            lambda p: interaction_charts(names, inspector.clusters(basis, p), mean, chosen)[0]
-        )
-        self.matrix.compute(
-            lambda p: interaction_charts(names, inspector.clusters(basis, p), mean, chosen)[1]
-        )
-        self.routes.compute(lambda p: builder.routed(routes_of(inspector, chosen, *route, p), hide))
+        clusters = partial(inspector.clusters, basis)
+        self.clusters.compute(lambda p: builder.clustered(clusters(p).labels))
+        self.proportions.compute(lambda p: proportions_chart(names, clusters(p), chosen))
+        self.ring.compute(lambda p: interaction_charts(names, clusters(p), mean, chosen)[0])
+        self.matrix.compute(lambda p: interaction_charts(names, clusters(p), mean, chosen)[1])
+        self.routes.compute(lambda p: builder.routed(routes_of(inspector, chosen, route, p), hide))
         self.regions.compute(lambda p: region_chart(inspector, basis, p))
 
 
 def routes_of(
-    inspector: CubeInspector,
-    chosen: int | None,
-    kind: str,
-    level: int,
-    amount: float,
-    progress: Progress,
+    inspector: CubeInspector, chosen: int | None, route: tuple[str, int, float], progress: Progress
 ) -> Routes:
+    kind, level, amount = route
     traffic, inputs = inspector.graph("spike", progress), inspector.cube.input_neurons
     variables = np.arange(len(inputs)) if chosen is None else np.array([chosen])
     if kind == "gradient":
@@ -161,6 +131,5 @@ def region_chart(inspector: CubeInspector, basis: Basis, progress: Progress) -> 
     if inspector.anatomy is None:
         raise InputError("This cube is not shaped like a brain, so it has no regions.")
     what = "Summed incoming weight" if basis == "weight" else "Spikes received"
-    return regions_chart(
-        sum_by_region(inspector.anatomy, inspector.graph(basis, progress).sum(axis=0)), what
-    )
+    incoming = inspector.graph(basis, progress).sum(axis=0)
+    return regions_chart(sum_by_region(inspector.anatomy, incoming), what)

@@ -18,11 +18,13 @@ from ...engine.tuning.optimiser import Optimisation, Optimiser, Trial
 from ...engine.tuning.search_space import Range, Search, proposed_ranges, tunable
 from ..charts.studies import search_chart
 from ..viewers.chart_view import ChartView
-from ..widgets.basic import boxed, button, caption, column, label, row, side_by_side, tick_box, tip
+from ..widgets.basic import boxed, button, column, label, row, side_by_side, tick_box, tip
 from ..widgets.deferred import Deferred
 from ..widgets.forms import Form, Number
 from ..widgets.table import Table
 from .base import StudyDialog
+
+_POINTS_HELP = "How many values a grid search tries."
 
 
 class RangeEditor(QScrollArea):
@@ -49,19 +51,14 @@ class RangeEditor(QScrollArea):
             declared = tunable(settings)[each.path]
             whole = isinstance(settings.value(each.path), int)
             tick = tick_box(declared.title, self.edited.emit, declared.help)
-            low, high = (
-                Number(declared.low or 0, declared.high or 0, whole, help=declared.help)
-                for _ in range(2)
-            )
-            points = Number(1, 1000, True, help="How many values a grid search tries.")
+            limits = (declared.low or 0, declared.high or 0)
+            low = Number(*limits, whole, help=declared.help, value=each.low)
+            high = Number(*limits, whole, help=declared.help, value=each.high)
+            points = Number(1, 1000, True, help=_POINTS_HELP, value=each.points)
             tick.setChecked(each.path in ticked)
             grid.addWidget(tick, line, 0)
-            for place, (box, value) in enumerate(
-                ((low, each.low), (high, each.high), (points, each.points)), 1
-            ):
-                box.setValue(value)
-                box.valueChanged.connect(self.edited)
-                grid.addWidget(box, line, place)
+            for place, box in enumerate((low, high, points), 1):
+                grid.addWidget(box.on_change(self.edited.emit), line, place)
             self.rows[each.path] = (tick, low, high, points)
         grid.setRowStretch(len(self.rows) + 1, 1)
         self.setWidget(boxed(grid))
@@ -90,10 +87,8 @@ class OptimiserDialog(StudyDialog):
         )
         self.start = button("Start", self._start, main=True)
         self.size_note = label(size=0.92, muted=True)
-        place = row(caption("Run on", self.cluster), self.cluster)
-        side = boxed(
-            column(self.form, self.ranges, place, self.size_note, self.start, grow=self.ranges)
-        )
+        starting = (row(("Run on", self.cluster)), self.size_note, self.start)
+        side = boxed(column(self.form, self.ranges, *starting, grow=self.ranges))
         side.setFixedWidth(380)
         self.starters.append(side)
 
@@ -106,8 +101,8 @@ class OptimiserDialog(StudyDialog):
         self.best = label()
         self._lister = Deferred(self.table, self.table.show_columns, self.banner.say)
         self._tried.connect(self._show_trials)
-        footer, search = row(self.best, self.use), side_by_side(self.chart, self.table, 0.55)
-        footer.setStretch(0, 1)
+        search = side_by_side(self.chart, self.table, 0.55)
+        footer = row(self.best, self.use, grow=self.best)
         return row(side, column(search, self.verdict, self.scores, footer, grow=search))
 
     def _edit(self, path: str, value: Any) -> None:
@@ -121,10 +116,10 @@ class OptimiserDialog(StudyDialog):
 
     def _resumable(self) -> Optimiser | None:
         paused, workflow = self._paused, self.session.workflow
-        same = (
-            paused and paused.dataset is workflow.dataset and paused.settings == workflow.settings
-        )
-        return paused if same and paused and paused.search == self._chosen() else None
+        if paused is None or paused.dataset is not workflow.dataset:
+            return None
+        same = paused.settings == workflow.settings and paused.search == self._chosen()
+        return paused if same else None
 
     def _describe_work(self) -> None:
         self.start.setText("Resume" if self._resumable() else "Start")
@@ -181,20 +176,20 @@ class OptimiserDialog(StudyDialog):
         self.use.setEnabled(result is not None and result.best != self.session.workflow.settings)
 
     def _show_trials(self, trials: tuple[Trial, ...]) -> None:
-        dataset, titles = self.session.workflow.dataset, dict(declared_settings(Settings))
+        workflow, titles = self.session.workflow, dict(declared_settings(Settings))
         if not trials:
-            self.chart.say(
-                self.missing(self.session.workflow.search, "Tick what to vary, then press Start.")
-            )
+            self.chart.say(self.missing(workflow.search, "Tick what to vary, then press Start."))
             self._lister.request(lambda _: {})
             return
 
         def columns(_: Progress) -> dict[str, Any]:
             order = np.argsort([-trial.objective for trial in trials], kind="stable")
-            found = {"Trial": order, "Score": [trials[n].score for n in order]}
-            return found | {
-                titles[p].title: [trials[n].values[p] for n in order] for p in trials[0].values
-            }
+            ranked = [trials[number] for number in order]
+            found = {"Trial": order, "Score": [trial.score for trial in ranked]}
+            for path in trials[0].values:
+                found[titles[path].title] = [trial.values[path] for trial in ranked]
+            return found
 
-        self.chart.compute(lambda _: search_chart(trials, bool(dataset and dataset.classes)))
+        has_classes = bool(workflow.dataset and workflow.dataset.classes)
+        self.chart.compute(lambda _: search_chart(trials, has_classes))
         self._lister.request(columns)

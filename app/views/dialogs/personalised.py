@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QLayout
 
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
@@ -20,17 +20,7 @@ from ..importing.static_fields import StaticFields
 from ..viewers.chart_view import ChartView
 from ..viewers.cube_frame import FramedCube
 from ..viewers.pickers import VariablePicker
-from ..widgets.basic import (
-    STRETCH,
-    Choice,
-    boxed,
-    button,
-    caption,
-    column,
-    label,
-    row,
-    side_by_side,
-)
+from ..widgets.basic import STRETCH, Choice, boxed, button, column, label, row, side_by_side, tabbed
 from ..widgets.deferred import Deferred
 from ..widgets.forms import Form
 from ..widgets.table import Table
@@ -40,6 +30,7 @@ from .cohort_filter import CohortFilter
 
 _MOST_LISTED = 5000
 _LEAST_ROWS = 6
+_NO_COHORTS = "Cohorts need static variables or dates. Choose them when you import the data."
 _ADVICE = "Choose a person, then press “Make this person's model”."
 
 
@@ -54,14 +45,16 @@ class PersonalDialog(StudyDialog):
         side = boxed(column(self.form, self.filter))
         side.setFixedWidth(290)
         self.starters.append(side)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self._person_page(), "One person")
-        self.tabs.addTab(self._comparison_page(), "Against the global model")
-        self.tabs.addTab(self._cohorts_page(), "Compare cohorts")
+        pages = {
+            "One person": self._person_page(),
+            "Against the global model": self._comparison_page(),
+            "Compare cohorts": self._cohorts_page(),
+        }
+        self.tabs = tabbed(pages)
         self.tabs.currentChanged.connect(lambda place: side.setVisible(place != 2))
         return row(side, self.tabs)
 
-    def _person_page(self) -> QWidget:
+    def _person_page(self) -> QLayout:
         self.person = Choice(
             help="Someone from the data, who is then held out, or from the New samples tab."
         )
@@ -74,73 +67,48 @@ class PersonalDialog(StudyDialog):
         self.profile = ChartView()
         self.cube = CubeView(_ADVICE)
         variable = VariablePicker(self.selection)
-        top = row(
-            caption("Person", self.person),
-            self.person,
-            self.make,
-            STRETCH,
-            caption("Profile of", variable),
-            variable,
-        )
+        top = row(("Person", self.person), self.make, STRETCH, ("Profile of", variable))
         left = column(self.profile, self.neighbours)
         left.setStretch(0, 1)
         left.setStretch(1, 1)
-        self.neighbours.setMinimumHeight(
-            (_LEAST_ROWS + 2) * self.neighbours.verticalHeader().defaultSectionSize()
-        )
-        body = side_by_side(boxed(left), FramedCube(self.cube), 0.55)
-        return boxed(column(top, self.traits, self.risk, body, self.weights, margin=6, grow=body))
+        row_height = self.neighbours.verticalHeader().defaultSectionSize()
+        self.neighbours.setMinimumHeight((_LEAST_ROWS + 2) * row_height)
+        body = side_by_side(left, FramedCube(self.cube), 0.55)
+        return column(top, self.traits, self.risk, body, self.weights, margin=6, grow=body)
 
-    def _comparison_page(self) -> QWidget:
+    def _comparison_page(self) -> QLayout:
         help = "Train a model for every held-out person. This can take a long time."
         self.compare = button("Compare on the same folds", self._compare, help, main=True)
         self.starters.append(self.compare)
         self.verdict, self.method = label(bold=True), label(muted=True)
         self.scores = Table("Personalised and global scores", bold_first_row=True)
-        return boxed(
-            column(
-                row(self.compare, STRETCH),
-                self.verdict,
-                self.scores,
-                self.method,
-                margin=6,
-                grow=self.scores,
-            )
-        )
+        top = row(self.compare, STRETCH)
+        return column(top, self.verdict, self.scores, self.method, margin=6, grow=self.scores)
 
-    def _cohorts_page(self) -> QWidget:
+    def _cohorts_page(self) -> QLayout:
         self.trait = Choice(help="What divides the cohorts. A number is cut at its median.")
-        self.measure = Choice(help="What is compared between them.")
-        for choice in (self.trait, self.measure):
-            choice.on_change(self._test)
+        self.trait.on_change(self._test)
+        self.measure = Choice(help="What is compared between them.").on_change(self._test)
         self.differences, self.finding = Table("Welch's test"), label()
         self._tester = Deferred(self.differences, self._show_test, self._show_no_test)
-        top = row(
-            caption("Compare", self.measure),
-            self.measure,
-            caption("between", self.trait),
-            self.trait,
-            STRETCH,
-        )
-        return boxed(column(top, self.finding, self.differences, margin=6, grow=self.differences))
+        top = row(("Compare", self.measure), ("between", self.trait), STRETCH)
+        return column(top, self.finding, self.differences, margin=6, grow=self.differences)
 
     def _edit(self, path: str, value: Any) -> None:
         self._options = self._options.changed({path: value})
         self.form.show_settings(self._options)
 
     def _chosen_options(self) -> Personalising:
-        return self._options.changed(
-            {"ignored": self.filter.ignored(), "cohort": self.filter.cohort()}
-        )
+        narrowed = {"ignored": self.filter.ignored(), "cohort": self.filter.cohort()}
+        return self._options.changed(narrowed)
 
     def _ask_for_traits(self) -> None:
         is_new, person = self.person.value() or (False, "")
         dataset, new_samples = self.selection.workflow.dataset, self.selection.workflow.new_samples
-        self.traits.ask_for(
-            lacking(new_samples.dataset, person, dataset)
-            if is_new and new_samples and dataset
-            else {}
-        )
+        if is_new and new_samples and dataset:
+            self.traits.ask_for(lacking(new_samples.dataset, person, dataset))
+        else:
+            self.traits.ask_for({})
 
     def _make(self) -> None:
         (is_new, person), options = self.person.value(), self._chosen_options()
@@ -199,9 +167,8 @@ class PersonalDialog(StudyDialog):
             self.profile.say("")
             self.cube.say(_ADVICE)
             return
-        builder = SceneBuilder(
-            personal.model.cube, personal.model.variables, current_colours(), variable
-        )
+        model = personal.model
+        builder = SceneBuilder(model.cube, model.variables, current_colours(), variable)
         self.profile.compute(lambda _: profile_chart(personal, variable or 0))
         self.cube.compute(lambda _: builder.connections(builder.cube.weight, None))
 
@@ -209,9 +176,7 @@ class PersonalDialog(StudyDialog):
         workflow, trait, what = self.selection.workflow, self.trait.value(), self.measure.value()
         evaluation = workflow.current_evaluation
         if (dataset := workflow.dataset) is None or trait is None:
-            self._show_no_test(
-                "Cohorts need static variables or dates. Choose them when you import the data."
-            )
+            self._show_no_test(_NO_COHORTS)
             return
 
         def test(_: Progress) -> tuple[str, list[list[str]]]:

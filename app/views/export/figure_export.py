@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QMessageBox, QToolButton, QW
 
 from ...common.atomic import write_whole
 from ..charts.drawing import Chart
-from ..widgets.basic import Choice, ask, column, dialog_buttons, label, tip
+from ..widgets.basic import Choice, ask, column, dialog_buttons, label, tool_button
 from ..widgets.file_dialogs import ask_to_save
 from ..widgets.forms import Number
 from ..widgets.worker import Worker
@@ -21,9 +21,8 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Save the figure")
         self.kind = Choice(_KINDS, "Drawings stay sharp at any size.")
-        self.across, self.down = (Number(200, 8000, True, "pixels") for _ in range(2))
-        self.across.setValue(_PRINT_WIDTH)
-        self.down.setValue(_PRINT_WIDTH * 2 // 3)
+        self.across = Number(200, 8000, True, "pixels", value=_PRINT_WIDTH)
+        self.down = Number(200, 8000, True, "pixels", value=_PRINT_WIDTH * 2 // 3)
         form = QFormLayout()
         for name, control in (("Format", self.kind), ("Width", self.across), ("Height", self.down)):
             form.addRow(name, control)
@@ -32,9 +31,7 @@ class FigureDialog(QDialog):
 
 
 def figure_button(owner: QWidget, figure: Callable[[], Figure | None]) -> QToolButton:
-    made = QToolButton(autoRaise=True)
-    made.setText("Save…")
-    made.setToolTip(tip("Save this figure as PNG, SVG or PDF."))
+    made = tool_button("Save…", "Save this figure as PNG, SVG or PDF.")
     writer = Worker(made)
     writer.failed.connect(lambda text: ask(owner, text, QMessageBox.StandardButton.Ok))
     made.clicked.connect(lambda: _save(owner, figure(), writer))
@@ -49,9 +46,8 @@ def _save(owner: QWidget, figure: Figure | None, writer: Worker) -> None:
     kind, size = dialog.kind.value(), (round(dialog.across.value()), round(dialog.down.value()))
     dialog.deleteLater()
     name = f"{figure.title if isinstance(figure, Chart) else 'Cube'}.{kind}"
-    if not accepted or not (
-        path := ask_to_save(owner, "Save the figure", name, f"{_KINDS[kind]} (*.{kind})")
-    ):
+    kinds = f"{_KINDS[kind]} (*.{kind})"
+    if not accepted or not (path := ask_to_save(owner, "Save the figure", name, kinds)):
         return
     if kind == "png":
         image = figure_image(figure, *size)

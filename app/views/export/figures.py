@@ -56,14 +56,8 @@ def vector_bytes(figure: Figure, kind: str, width: int, height: int) -> bytes:
         device.setViewBox(QRect(0, 0, size.width(), size.height()))
     else:
         device = QPdfWriter(buffer)
-        device.setPageSize(
-            QPageSize(
-                QSizeF(size) / resolution,
-                QPageSize.Unit.Inch,
-                "",
-                QPageSize.SizeMatchPolicy.ExactMatch,
-            )
-        )
+        exactly = QPageSize.SizeMatchPolicy.ExactMatch
+        device.setPageSize(QPageSize(QSizeF(size) / resolution, QPageSize.Unit.Inch, "", exactly))
         device.setPageMargins(QMarginsF())
     device.setResolution(resolution)
     with QPainter(device) as painter:

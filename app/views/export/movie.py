@@ -82,15 +82,13 @@ def _save(
     size = (round(_WIDTH * _SCALE), round(_HEIGHT * _SCALE))
     with TemporaryDirectory() as folder:
         draft = Path(folder, "movie.mp4")
-        writer = cv2.VideoWriter(
-            str(draft), cv2.VideoWriter.fourcc(*"mp4v"), _FRAMES_PER_SECOND, size
-        )
+        codec = cv2.VideoWriter.fourcc(*"mp4v")
+        writer = cv2.VideoWriter(str(draft), codec, _FRAMES_PER_SECOND, size)
         try:
             for scene in scenes:
                 image = Picture(scene, camera, LIGHT, _WIDTH, _HEIGHT).image(_SCALE)
-                writer.write(
-                    np.array(image.constBits()).reshape(size[1], size[0], 4)[:, :, :3].copy()
-                )
+                pixels = np.array(image.constBits()).reshape(size[1], size[0], 4)
+                writer.write(pixels[:, :, :3].copy())
                 progress.part(1, "Drawing the movie").advance(1 / count)
         finally:
             writer.release()

@@ -28,6 +28,7 @@ from ..widgets.theme import LIGHT
 from .figures import Figure, figure_image, png_bytes
 
 _SIZE = (1330, 770)
+_CUBE_PLATES = {"connections": "The cube's connections", "changes": "What STDP changed"}
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 
 
@@ -61,13 +62,9 @@ def prepare_report(
     charts.append(encoding_chart(inspector.samples, 0, 0))
     plates = [Plate(chart.title, chart.reading, chart) for chart in charts]
 
-    caution = (
-        f"{summaries.describe_stdp(workflow, advice=False)} {CAUTION if inspector.anatomy else ''}"
-    )
-    for content, title in (
-        ("connections", "The cube's connections"),
-        ("changes", "What STDP changed"),
-    ):
+    stdp = summaries.describe_stdp(workflow, advice=False)
+    caution = f"{stdp} {CAUTION if inspector.anatomy else ''}"
+    for content, title in _CUBE_PLATES.items():
         picture = Picture(scene_of(inspector, Look(content)), Viewpoint(), LIGHT, *_SIZE)
         plates.append(Plate(title, caution, picture))
     clusters = inspector.clusters("weight", progress.part(0.1, "Drawing figures"))
@@ -88,28 +85,25 @@ def write_report(
     tables |= {"Personalised models": summaries.score_table(personalised)} if personalised else {}
     tables |= {"Stability over seeds": summaries.stability_table(stability)} if stability else {}
     source = files("neucube_gui.resources").joinpath("report.html").read_text(encoding="utf-8")
-    page = (
-        Environment(autoescape=True, undefined=StrictUndefined)
-        .from_string(source)
-        .render(
-            # File names, which notes and titles quote, often hold people's names.
-            data=summaries.describe_data(dataset, notes=False),
-            simulated=[note for note in dataset.notes if "simulated" in note],
-            verdict=evaluation.verdict,
-            tables=tables,
-            how=[*summaries.describe_method(evaluation), *([test.description] if test else [])],
-            methods=methods_paragraph(model, evaluation),
-            choices=model.choices,
-            figures=[
-                (p.title, p.reading, b64encode(png_bytes(i, 150)).decode())
-                for p, i in zip(plates, images, strict=True)
-            ],
-            settings=workflow.settings.model_dump_json(indent=2),
-            recipe=dataset.recipe.model_dump_json(indent=2) if dataset.recipe else "",
-            seed=workflow.settings.seed,
-            version=APP_VERSION,
-            libraries=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
-        )
+    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
+    page = template.render(
+        # File names, which notes and titles quote, often hold people's names.
+        data=summaries.describe_data(dataset, notes=False),
+        simulated=[note for note in dataset.notes if "simulated" in note],
+        verdict=evaluation.verdict,
+        tables=tables,
+        how=[*summaries.describe_method(evaluation), *([test.description] if test else [])],
+        methods=methods_paragraph(model, evaluation),
+        choices=model.choices,
+        figures=[
+            (p.title, p.reading, b64encode(png_bytes(i, 150)).decode())
+            for p, i in zip(plates, images, strict=True)
+        ],
+        settings=workflow.settings.model_dump_json(indent=2),
+        recipe=dataset.recipe.model_dump_json(indent=2) if dataset.recipe else "",
+        seed=workflow.settings.seed,
+        version=APP_VERSION,
+        libraries=", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
     )
     write_whole(path, page.encode())
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from ..widgets.basic import tip
+from ..widgets.basic import described
 
 
 class CheckList(QListWidget):
@@ -13,9 +13,8 @@ class CheckList(QListWidget):
 
     def __init__(self, name: str, help: str) -> None:
         super().__init__()
+        described(self, name, help)
         self._options: dict[str, str] = {}
-        self.setAccessibleName(name)
-        self.setToolTip(tip(help))
         self.itemChanged.connect(self._announce)
 
     def offer(self, options: Mapping[str, str], chosen: Collection[str]) -> None:
@@ -31,11 +30,5 @@ class CheckList(QListWidget):
                 self.item(place).setCheckState(state)
 
     def _announce(self) -> None:
-        states = (self.item(place).checkState() for place in range(self.count()))
-        self.ticked.emit(
-            [
-                v
-                for v, state in zip(self._options, states, strict=True)
-                if state == Qt.CheckState.Checked
-            ]
-        )
+        states = {value: self.item(place).checkState() for place, value in enumerate(self._options)}
+        self.ticked.emit([value for value in states if states[value] == Qt.CheckState.Checked])

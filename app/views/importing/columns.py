@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...engine.data.recipe import ROLES, Role
 from ...engine.importing.detect.roles import ColumnRoles
-from ..widgets.basic import Choice, caption, column, label, row
+from ..widgets.basic import Choice, column, label, row
 from ..widgets.table import Table
 
 _HELP: dict[Role, str] = {
@@ -42,15 +42,9 @@ class ColumnsEditor(QWidget):
         self.role.activated.connect(lambda: self.assigned.emit(self._selected(), self.role.value()))
         self._meaning = label(muted=True)
         self._meaning.setMinimumHeight(3 * self.fontMetrics().height())
-        choices = [
-            row(caption(text, box), box)
-            for text, box in (("Table", self.table), ("Use as", self.role))
-        ]
-        for choice in choices:
-            choice.setStretch(1, 1)
-        self.setLayout(
-            column(choices[0], self.list, choices[1], self._meaning, margin=8, grow=self.list)
-        )
+        table = row(("Table", self.table), grow=self.table)
+        role = row(("Use as", self.role), grow=self.role)
+        self.setLayout(column(table, self.list, role, self._meaning, margin=8, grow=self.list))
 
     @property
     def table_roles(self) -> ColumnRoles | None:
@@ -58,9 +52,7 @@ class ColumnsEditor(QWidget):
 
     def show_roles(self, all_roles: list[ColumnRoles]) -> None:
         self._all_roles = all_roles
-        self.table.offer(
-            {place: table_roles.table.title for place, table_roles in enumerate(all_roles)}
-        )
+        self.table.offer(dict(enumerate(table_roles.table.title for table_roles in all_roles)))
         self._list(self._selected())
 
     def _change_table(self) -> None:
@@ -71,16 +63,14 @@ class ColumnsEditor(QWidget):
         table_roles, scrolled = self.table_roles, self.list.verticalScrollBar().value()
         roles = table_roles.columns.roles if table_roles else {}
         self._names = list(roles)
-        self.list.show_columns(
-            {"Column": self._names, "Used as": [ROLES[r] for r in roles.values()]}
-        )
+        uses = [ROLES[role] for role in roles.values()]
+        self.list.show_columns({"Column": self._names, "Used as": uses})
         self.list.setColumnWidth(0, min(self.list.columnWidth(0), self.list.width() * 3 // 5))
         flags = QItemSelectionModel.SelectionFlag
         for place, name in enumerate(self._names):
             if name in selected:
-                self.list.selectionModel().setCurrentIndex(
-                    self.list.model().index(place, 0), flags.Select | flags.Rows
-                )
+                index = self.list.model().index(place, 0)
+                self.list.selectionModel().setCurrentIndex(index, flags.Select | flags.Rows)
         self.list.verticalScrollBar().setValue(scrolled)
         self._show_selection()
 

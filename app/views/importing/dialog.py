@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QDialog, QListWidget, QSplitter, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
 from ...common.errors import InputError, explain
 from ...engine.data.dataset import Dataset
@@ -14,7 +14,7 @@ from ...engine.data.recipe import RecipeOverrides, Role
 from ...engine.importing.recordings.build import LABELS_NEEDED
 from ...engine.importing.source import Source
 from ...engine.storage.settings_file import read_recipe, save_settings
-from ..widgets.basic import STRETCH, Banner, boxed, button, column, row, tip
+from ..widgets.basic import STRETCH, Banner, button, column, described, row, splitter
 from ..widgets.file_dialogs import (
     RAW_FILES,
     ask_for_files,
@@ -52,17 +52,14 @@ class ImportDialog(QDialog):
         self.banner = Banner(closable=False)
         self.choices = RecipeForm()
         self.preview = PreviewPane()
-        self.files = QListWidget()
-        self.files.setToolTip(tip("Tables are joined on site and time."))
-        self.files.setAccessibleName("Files and folders")
+        self.files = described(
+            QListWidget(), "Files and folders", "Tables are joined on site and time."
+        )
         self.files.setFixedHeight(3 * self.fontMetrics().height() + 12)
         self._remove = button("Remove", self._remove_path, "Leave out the selected file or folder.")
         self._import = button("Import", self._finish, "Use these samples.", main=True)
-        self._save = button(
-            "Save recipe…",
-            self._save_recipe,
-            "Keep these choices for other files, or for the command line.",
-        )
+        help = "Keep these choices for other files, or for the command line."
+        self._save = button("Save recipe…", self._save_recipe, help)
         self._progress = ProgressBar(self.worker)
         self._lay_out(can_predict)
 
@@ -80,38 +77,20 @@ class ImportDialog(QDialog):
         super().done(result)
 
     def _lay_out(self, can_predict: bool) -> None:
+        files_help = "More recordings, or a table to join: weather, outcomes, participants."
         adders = row(
-            button(
-                "Add files…",
-                self._add_files,
-                "More recordings, or a table to join: weather, outcomes, participants.",
-            ),
+            button("Add files…", self._add_files, files_help),
             button("Add a folder…", self._add_folder, "Every table and recording in a folder."),
             self._remove,
         )
-        sides = QSplitter(childrenCollapsible=False)
-        sides.addWidget(
-            boxed(
-                column(self.files, adders, self.choices, self.choices.file_names, grow=self.choices)
-            )
-        )
-        sides.addWidget(boxed(column(self.banner, self.preview, grow=self.preview)))
-        sides.setSizes([420, 800])
-        predict = button(
-            "Predict instead",
-            self.accept,
-            "Read the files as the open model's own data were read, and predict them.",
-        )
+        left = column(self.files, adders, self.choices, self.choices.file_names, grow=self.choices)
+        sides = splitter(left, column(self.banner, self.preview, grow=self.preview), [420, 800])
+        predict_help = "Read the files as the open model's own data were read, and predict them."
+        predict = button("Predict instead", self.accept, predict_help)
         load = button("Load recipe…", self._load_recipe, "Use choices that were saved earlier.")
         close = button("Close", self.reject, "Import nothing.")
-        self.setLayout(
-            column(
-                sides,
-                row(load, self._save, STRETCH, self._progress, predict, close, self._import),
-                margin=10,
-                grow=sides,
-            )
-        )
+        footer = row(load, self._save, STRETCH, self._progress, predict, close, self._import)
+        self.setLayout(column(sides, footer, margin=10, grow=sides))
         predict.setVisible(can_predict)
 
     def _use_paths(self, paths: Sequence[Path]) -> None:
@@ -125,13 +104,12 @@ class ImportDialog(QDialog):
             self._use_paths([*self.paths, *paths])
 
     def _add_folder(self) -> None:
-        if (path := ask_for_folder(self, "Add a folder")) is not None:
+        if path := ask_for_folder(self, "Add a folder"):
             self._use_paths([*self.paths, path])
 
     def _remove_path(self) -> None:
-        self._use_paths(
-            [p for place, p in enumerate(self.paths) if place != self.files.currentRow()]
-        )
+        chosen = self.files.currentRow()
+        self._use_paths([path for place, path in enumerate(self.paths) if place != chosen])
 
     def _edit(self, path: str, value: object) -> None:
         self.overrides = replace(self.overrides, changes={**self.overrides.changes, path: value})
@@ -150,9 +128,8 @@ class ImportDialog(QDialog):
         self.banner.say("")
         self.preview.setEnabled(False)
         self._enable()
-        self.worker.start(
-            partial(make_plan, self._source, self.paths, self.overrides), self._show_plan
-        )
+        job = partial(make_plan, self._source, self.paths, self.overrides)
+        self.worker.start(job, self._show_plan)
 
     def _show_plan(self, plan: ImportPlan) -> None:
         self._plan, self._source = plan, plan.source

@@ -1,11 +1,12 @@
 """The import dialog's right side: what was read, and the samples that will result."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter
 
 from ...engine.importing.detect.roles import ColumnRoles
 from ...engine.importing.recordings.participants import file_codes, sheet_codes
 from ..viewers.chart_view import ChartView
+from ..widgets.basic import splitter, tabbed, text_pane
 from ..widgets.table import Table
 from .plan import ImportPlan, ImportPreview
 from .previews import first_rows, sample_chart, sample_columns
@@ -13,44 +14,31 @@ from .previews import first_rows, sample_chart, sample_columns
 
 class PreviewPane(QSplitter):
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Vertical)
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._preview: ImportPreview | None = None
-        self.summary = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.summary.setAccessibleName("What will be imported")
+        self.summary = text_pane("What will be imported")
         self.samples, self.rows = Table("Samples"), Table("First rows")
         self.gaps, self.files = Table("Gaps"), Table("Files")
         self.chart = ChartView()
         self.samples.selectionModel().currentRowChanged.connect(self._draw)
-        self._result = QSplitter(childrenCollapsible=False)
-        self._result.addWidget(self.samples)
-        self._result.addWidget(self.chart)
-        self._result.setSizes([330, 450])
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self._result, "Resulting samples")
-        self.tabs.addTab(self.rows, "First rows")
-        self.tabs.addTab(self.gaps, "Gaps")
-        self.tabs.addTab(self.files, "Files")
+        result = splitter(self.samples, self.chart, [330, 450])
+        tables = {"First rows": self.rows, "Gaps": self.gaps, "Files": self.files}
+        self.tabs = tabbed({"Resulting samples": result, **tables})
         self.addWidget(self.summary)
         self.addWidget(self.tabs)
-        self.setChildrenCollapsible(False)
         self.setSizes([210, 340])
 
     def show_plan(self, plan: ImportPlan) -> None:
-        source = plan.source
+        source, recipe = plan.source, plan.proposal.recipe
         self.tabs.setTabVisible(self.tabs.indexOf(self.rows), bool(source.tables))
         lines: list[list[object]] = [["File", "Holds", "Code"]]
         paths = [recording.path for recording in source.recordings]
-        for recording, code in zip(
-            source.recordings, file_codes(paths, plan.proposal.recipe), strict=True
-        ):
+        for recording, code in zip(source.recordings, file_codes(paths, recipe), strict=True):
             holds = f"{recording.seconds:.0f} s at {recording.rate:g} Hz"
             lines.append([f"{recording.path.parent.name}/{recording.path.name}", holds, code])
-        for table, columns in zip(source.tables, plan.proposal.recipe.tables, strict=True):
-            codes = sheet_codes(table, columns, plan.proposal.recipe)
-            lines += [
-                [s.title, f"{len(s.frame):,} rows", c]
-                for s, c in zip(table.sheets, codes, strict=True)
-            ]
+        for table, columns in zip(source.tables, recipe.tables, strict=True):
+            for sheet, code in zip(table.sheets, sheet_codes(table, columns, recipe), strict=True):
+                lines.append([sheet.title, f"{len(sheet.frame):,} rows", code])
         self.files.show_rows([line[: 2 + any(each[2] for each in lines[1:])] for line in lines])
 
     def show_table(self, table_roles: ColumnRoles | None) -> None:
@@ -65,6 +53,5 @@ class PreviewPane(QSplitter):
 
     def _draw(self) -> None:
         sample = max(0, self.samples.currentIndex().row())
-        self.chart.show_chart(
-            sample_chart(self._preview.dataset, sample) if self._preview else None
-        )
+        chart = sample_chart(self._preview.dataset, sample) if self._preview else None
+        self.chart.show_chart(chart)

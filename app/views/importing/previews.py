@@ -24,11 +24,7 @@ def first_rows(table: RawTable) -> dict[str, Sequence[object]]:
 
 
 def sample_columns(dataset: Dataset) -> dict[str, Array]:
-    columns = {
-        "Sample": dataset.sample_names,
-        "Target": dataset.targets,
-        "Subject": dataset.groups,
-    }
+    columns = {"Sample": dataset.sample_names, "Target": dataset.targets, "Subject": dataset.groups}
     static = {
         f"{name} ": np.where(column == column, column.astype(object), "")
         for name, column in dataset.static.items()
@@ -63,20 +59,12 @@ def sample_chart(dataset: Dataset, sample: int) -> Chart:
             if not known.all() and len(time) <= 500:
                 dots = {"pen": None, "symbolPen": None, "symbolSize": 4}
                 plot.plot(time[known], height[known], symbolBrush=BLUE, **dots)
-                plot.plot(
-                    time[~known],
-                    np.full((~known).sum(), place),
-                    symbolBrush=ORANGE,
-                    symbol="s",
-                    **dots,
-                )
+                gap_heights = np.full((~known).sum(), place)
+                plot.plot(time[~known], gap_heights, symbolBrush=ORANGE, symbol="s", **dots)
         plot.invertY()
         plot.setYRange(-0.5, values.shape[1] - 0.5, padding=0)
         plot.setMouseEnabled(y=False)
         name_ticks(plot, "left", dataset.variables[:_TRACES])
 
-    return Chart(
-        f"Sample {dataset.sample_names[sample]}",
-        f"{shown}, on scales of their own. Orange marks a gap.",
-        draw,
-    )
+    reading = f"{shown}, on scales of their own. Orange marks a gap."
+    return Chart(f"Sample {dataset.sample_names[sample]}", reading, draw)

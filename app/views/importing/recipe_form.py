@@ -1,6 +1,7 @@
 """The import dialog's controls: every choice of a recipe, on a few tabs."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QLineEdit, QScrollArea, QTabWidget, QWidget
@@ -9,18 +10,7 @@ from ...common.settings import declared_settings
 from ...engine.data.recipe import Recipe
 from ...engine.importing.detect.recording_recipe import annotation_counts
 from ...engine.importing.recordings.filters import AVERAGE
-from ..widgets.basic import (
-    STRETCH,
-    Choice,
-    Part,
-    boxed,
-    caption,
-    column,
-    label,
-    row,
-    scrolling,
-    tip,
-)
+from ..widgets.basic import STRETCH, Choice, Part, boxed, column, label, row, scrolling, tip
 from ..widgets.forms import Form
 from .check_list import CheckList
 from .columns import ColumnsEditor
@@ -45,22 +35,18 @@ class RecipeForm(QTabWidget):
         self.columns = ColumnsEditor()
         self.columns.assigned.connect(self.assigned)
         self.target = Choice(help="The column that the model should predict.")
-        self.target.on_change(lambda: self.assigned.emit([self.target.value()], "target"))
+        self.target.on_value(lambda name: self.assigned.emit([name], "target"))
         self.missing = QLineEdit()
         self.missing.setToolTip(tip(_DECLARED["reading.missing"].help))
         self.missing.editingFinished.connect(self._edit_missing)
         self.reference = Choice(help=_DECLARED["signals.reference"].help)
-        self.reference.on_change(
-            lambda: self.edited.emit("signals.reference", self.reference.value())
-        )
+        self.reference.on_value(partial(self.edited.emit, "signals.reference"))
         self.channels = CheckList("Channels", "Those that are not EEG start unticked.")
-        self.channels.ticked.connect(lambda names: self.edited.emit("signals.channels", names))
+        self.channels.ticked.connect(partial(self.edited.emit, "signals.channels"))
         self.annotations = CheckList(
             "Annotations", "Each ticked annotation is a class, or marks an epoch."
         )
-        self.annotations.ticked.connect(
-            lambda names: self.edited.emit("signals.annotations", names)
-        )
+        self.annotations.ticked.connect(partial(self.edited.emit, "signals.annotations"))
         self._annotations = boxed(column(label("Annotations to use"), self.annotations))
         self._threshold = self._form("windows", ["threshold"])
         self._static = [self._form("inputs", ["static"]) for _ in ("tables", "recordings")]
@@ -101,9 +87,8 @@ class RecipeForm(QTabWidget):
         self.columns.show_roles(all_roles)
         targets = [name for table in recipe.tables for name in table.having("target")]
         names = [name for table_roles in all_roles for name in table_roles.table.columns]
-        self.target.offer(
-            ({} if targets else {"": "Choose a column…"}) | dict(zip(names, names, strict=True))
-        )
+        prompt = {} if targets else {"": "Choose a column…"}
+        self.target.offer(prompt | {name: name for name in names})
         self.target.show_value(next(iter(targets), ""))
         if not self.missing.isModified():
             self.missing.setText(recipe.reading.missing)
@@ -114,10 +99,8 @@ class RecipeForm(QTabWidget):
         self.channels.offer(channels, signals.channels)
         self.reference.offer({"": "As recorded", AVERAGE: "Average", **channels})
         self.reference.show_value(signals.reference)
-        counts = annotation_counts(recordings)
-        self.annotations.offer(
-            {n: f"{n} ({count:,})" for n, count in counts.items()}, signals.annotations
-        )
+        counted = {name: f"{name} ({n:,})" for name, n in annotation_counts(recordings).items()}
+        self.annotations.offer(counted, signals.annotations)
         self._annotations.setVisible(signals.labels == "annotations" or signals.epochs == "around")
         self._time.setVisible(not recordings)
         for form in self._static:
@@ -152,12 +135,8 @@ class RecipeForm(QTabWidget):
 
 
 def _captioned(text: str, control: QWidget) -> Part:
-    layout = row(caption(text, control), control)
-    layout.setStretch(1, 1)
-    return layout
+    return row((text, control), grow=control)
 
 
 def _page(*parts: Part) -> QScrollArea:
-    layout = column(*parts, STRETCH, margin=8)
-    layout.setSpacing(5)
-    return scrolling(boxed(layout))
+    return scrolling(column(*parts, STRETCH, margin=8, spacing=5))

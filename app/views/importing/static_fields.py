@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...engine.studies.similarity import is_numeric
 from ...engine.utils.arrays import Array
-from ..widgets.basic import STRETCH, Choice, boxed, caption, column, row
+from ..widgets.basic import STRETCH, Choice, boxed, column, row
 
 _PER_ROW = 4
 
@@ -14,14 +14,14 @@ class StaticFields(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.fields: dict[str, QLineEdit | Choice] = {}
-        self._layout, self._content = column(), QWidget()
-        self._layout.addWidget(self._content)
+        self._content = QWidget()
+        self._layout = column(self._content)
         self.setLayout(self._layout)
 
     def ask_for(self, traits: dict[str, Array]) -> None:
         """`traits` hold the values of the people already known."""
         self.fields = {name: _field(values) for name, values in traits.items()}
-        pairs = [boxed(row(caption(name, field), field)) for name, field in self.fields.items()]
+        pairs = [boxed(row((name, field))) for name, field in self.fields.items()]
         rows = [row(*pairs[n : n + _PER_ROW], STRETCH) for n in range(0, len(pairs), _PER_ROW)]
         self._content.hide()
         self._content.deleteLater()

@@ -1,8 +1,7 @@
 """The tabs that look inside: encoding, playback, spikes emitted and one neuron."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSlider, QWidget
 
 from ...engine.model.steps import Step
 from ...engine.workflow.workflow import Workflow
@@ -11,7 +10,17 @@ from ..charts.encoding import encoding_chart
 from ..state.selection import SelectionModel
 from ..viewers.chart_view import ChartView
 from ..viewers.pickers import SamplePicker, VariablePicker
-from ..widgets.basic import boxed, button, column, label, row, side_by_side, sidebar, tick_box, tip
+from ..widgets.basic import (
+    Content,
+    button,
+    column,
+    label,
+    row,
+    side_by_side,
+    sidebar,
+    slider,
+    tick_box,
+)
 from ..widgets.forms import Number
 from .page import Page
 
@@ -23,7 +32,7 @@ class _SelectionPage(Page):
 
     step = Step.INITIALISE
 
-    def __init__(self, selection: SelectionModel, content: QWidget) -> None:
+    def __init__(self, selection: SelectionModel, content: Content) -> None:
         super().__init__(content)
         self.selection = selection
         selection.changed.connect(self.fill)
@@ -39,7 +48,7 @@ class EncodingPage(_SelectionPage):
         self.chart, self._name = ChartView(), label(muted=True)
         self.variable, self.sample = VariablePicker(selection), SamplePicker(selection)
         controls = sidebar(("Variable", self.variable), ("Sample", self.sample), self._name)
-        super().__init__(selection, boxed(row(controls, self.chart)))
+        super().__init__(selection, row(controls, self.chart))
 
     def subject(self, workflow: Workflow) -> object:
         return workflow.encoded
@@ -48,9 +57,8 @@ class EncodingPage(_SelectionPage):
         encoded, chosen = self.selection.workflow.encoded, self.selection.current
         if encoded is not None:
             self._name.setText(encoded.dataset.sample_names[chosen.sample])
-            self.chart.compute(
-                lambda _: encoding_chart(encoded, chosen.sample, chosen.variable or 0)
-            )
+            variable = chosen.variable or 0
+            self.chart.compute(lambda _: encoding_chart(encoded, chosen.sample, variable))
 
 
 class PlaybackPage(_SelectionPage):
@@ -62,17 +70,13 @@ class PlaybackPage(_SelectionPage):
             "Inputs only", self.fill, "Show only the input neurons' spikes."
         )
         self.play = button("Play", self._toggle, "Replay this sample in the cube.")
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setToolTip(tip("The moment that the cube shows."))
-        self.slider.setAccessibleName("Time step")
+        self.slider = slider("Time step", "The moment that the cube shows.")
         self.slider.valueChanged.connect(lambda step: selection.select(step=step))
         variable = VariablePicker(selection, "None")
         controls = sidebar(
             ("Sample", self.sample), ("Highlight", variable), self.inputs_only, self.play
         )
-        super().__init__(
-            selection, boxed(row(controls, column(self.slider, self.chart, grow=self.chart)))
-        )
+        super().__init__(selection, row(controls, column(self.slider, self.chart, grow=self.chart)))
         self._timer = QTimer(self, interval=_PLAY_MILLISECONDS)
         self._timer.timeout.connect(self._advance)
         selection.stepped.connect(self._move_cursor)
@@ -138,9 +142,7 @@ class NeuronPage(_SelectionPage):
             lambda n: selection.select(neuron=round(n) - 1 if n else None)
         )
         controls = sidebar(("Neuron", self.number), ("Sample", SamplePicker(selection)), self.name)
-        super().__init__(
-            selection, boxed(row(controls, side_by_side(self.weights, self.potential, 0.5)))
-        )
+        super().__init__(selection, row(controls, side_by_side(self.weights, self.potential)))
 
     def subject(self, workflow: Workflow) -> object:
         return workflow.cube

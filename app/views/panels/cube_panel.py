@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QDialog, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from ...engine.reporting.summaries import describe_stdp
 from ...engine.snn.simulator.observer import Frame
@@ -25,10 +25,21 @@ from ..cube.view import CubeView
 from ..export.figure_export import figure_button
 from ..state.selection import SelectionModel
 from ..viewers.cube_frame import FramedCube, selecting_view, viewpoint_choice
-from ..widgets.basic import STRETCH, Choice, button, caption, column, is_theme_change, row, tip
+from ..widgets.basic import (
+    STRETCH,
+    Choice,
+    button,
+    column,
+    is_theme_change,
+    row,
+    slider,
+    tool_button,
+)
 from ..widgets.forms import Number
 from ..widgets.theme import current_colours
 
+_SIGNS = {0: "Both signs", 1: "Positive", -1: "Negative"}
+_SLICES = {None: "Whole", 0: "Slice x", 1: "Slice y", 2: "Slice z"}
 _NO_CUBE = "The cube will appear here.\nPress Run all, or run Initialise."
 
 
@@ -39,9 +50,8 @@ class CubePanel(QWidget):
         self.view = selecting_view(selection)
         self.live = LiveFeed(self, self._live_scene)
         self.live.arrived.connect(self._show_frame)
-        self.setLayout(
-            column(self._view_controls(), self.view, self._live_controls(), grow=self.view)
-        )
+        above, below = self._view_controls(), self._live_controls()
+        self.setLayout(column(above, self.view, below, grow=self.view))
         selection.changed.connect(self._redraw)
         selection.stepped.connect(lambda: self.show_content("playback"))
         self._redraw()
@@ -52,42 +62,30 @@ class CubePanel(QWidget):
         self.threshold.setSpecialValueText("auto")
         self.threshold.setFixedWidth(64)
         self.threshold.valueChanged.connect(self._redraw)
-        self.sign = Choice(
-            {0: "Both signs", 1: "Positive", -1: "Negative"}, "Which connections to draw."
-        )
-        self.sign.on_change(self._redraw).setAccessibleName("Sign")
-        self.axis = Choice(
-            {None: "Whole", 0: "Slice x", 1: "Slice y", 2: "Slice z"}, "Show one layer only."
-        )
-        self.axis.on_change(self._redraw).setAccessibleName("Slice")
-        self.position = QSlider(Qt.Orientation.Horizontal)
+        self.sign = Choice(_SIGNS, "Which connections to draw.", "Sign").on_change(self._redraw)
+        self.axis = Choice(_SLICES, "Show one layer only.", "Slice").on_change(self._redraw)
+        self.position = slider("Slice position", "Where the slice lies.")
         self.position.setMaximum(20)
         self.position.setValue(10)
-        self.position.setToolTip(tip("Where the slice lies."))
-        self.position.setAccessibleName("Slice position")
         self.position.setMinimumWidth(40)
         self.position.setMaximumWidth(120)
         self.position.valueChanged.connect(self._redraw)
         self.viewpoint = viewpoint_choice(self.view)
-        self.viewpoint.setAccessibleName("Viewpoint")
-        shown = (caption("Show", self.content), self.content)
-        links = (caption("above", self.threshold), self.threshold, self.sign)
-        return row(*shown, *links, STRETCH, self.axis, self.position, self.viewpoint)
+        shown = (("Show", self.content), ("above", self.threshold), self.sign)
+        return row(*shown, STRETCH, self.axis, self.position, self.viewpoint)
 
     def _live_controls(self) -> Any:
         self.pace = Choice({pace: pace.value for pace in Pace}, "How learning is shown.")
-        self.pace.on_change(self._change_pace)
+        self.pace.on_value(self._change_pace)
         self.live_content = Choice(LIVE_CONTENTS, "What is shown while the cube is trained.")
         self.live_content.on_change(self._redraw).setAccessibleName("Live content")
         self.next_step = button("Next step", self.live.next_step, "Go on by one time step.")
         self.next_step.setAutoRepeat(True)
         self.next_step.setEnabled(False)
-        self.detach = QToolButton(autoRaise=True)
-        self.detach.setText("Own window")
-        self.detach.setToolTip(tip("Keep a copy of this view in a window of its own."))
+        self.detach = tool_button("Own window", "Keep a copy of this view in a window of its own.")
         self.detach.clicked.connect(self._open_copy)
         self.save_button = figure_button(self, lambda: self.view.picture)
-        live = (caption("While training", self.pace), self.pace, self.live_content, self.next_step)
+        live = (("While training", self.pace), self.live_content, self.next_step)
         return row(*live, STRETCH, self.detach, self.save_button)
 
     def come_to_rest(self) -> None:
@@ -110,15 +108,12 @@ class CubePanel(QWidget):
         self._redraw()
 
     def _controls(self) -> dict[str, Choice | Number]:
-        return {
-            "content": self.content,
-            "threshold": self.threshold,
-            "sign": self.sign,
-            "axis": self.axis,
-        }
+        """By their keys in a study file."""
+        choices = {"content": self.content, "sign": self.sign, "axis": self.axis}
+        return {**choices, "threshold": self.threshold}
 
-    def _change_pace(self) -> None:
-        self.live.set_pace(self.pace.value())
+    def _change_pace(self, pace: Pace) -> None:
+        self.live.set_pace(pace)
         self.next_step.setEnabled(False)
 
     def _redraw(self) -> None:

@@ -76,9 +76,8 @@ class NeuronGrid(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             sample = self._sample_at(event.pos())
-            QToolTip.showText(
-                event.globalPos(), "" if sample is None else tip(self.describe(sample))
-            )
+            text = "" if sample is None else self.describe(sample)
+            QToolTip.showText(event.globalPos(), tip(text))
             return True
         return super().event(event)
 

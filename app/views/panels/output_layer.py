@@ -11,7 +11,7 @@ from ...engine.model.steps import Step
 from ...engine.utils.arrays import Array
 from ...engine.workflow.workflow import State, Workflow
 from ..state.selection import SelectionModel
-from ..widgets.basic import Choice, column, label, tip
+from ..widgets.basic import Choice, column, described, label
 from ..widgets.deferred import Deferred
 from ..widgets.theme import category, current_colours, graded, rgba
 from .neuron_grid import NeuronGrid
@@ -23,26 +23,23 @@ class OutputLayer(QWidget):
     def __init__(self, selection: SelectionModel) -> None:
         super().__init__()
         self._selection = selection
-        self._potentials = Deferred(
-            self, self._show_potentials, lambda text: self._note.setText(text)
-        )
         self._workflow = Workflow()
         self._note = label(size=0.92, muted=True)
+        self._potentials = Deferred(self, self._show_potentials, self._note.setText)
         self.grid = NeuronGrid()
         self.grid.describe = self._describe
         self.grid.chosen.connect(self._choose_sample)
-        self.colouring = Choice(help="What the colour of each sample's neuron shows.")
-        self.colouring.on_change(self._redraw).setAccessibleName("Colour by")
-        self.classes = QListWidget()
+        self.colouring = Choice(
+            help="What the colour of each sample's neuron shows.", name="Colour by"
+        )
+        self.colouring.on_change(self._redraw)
+        help = "Click a class to see its weights on the cube."
+        self.classes = described(QListWidget(), "Classes", help)
         self.classes.setIconSize(QSize(12, 12))
-        self.classes.setToolTip(tip("Click a class to see its weights on the cube."))
         self.classes.itemClicked.connect(self._choose_class)
         self.classes.itemActivated.connect(self._choose_class)
-        self.classes.setAccessibleName("Classes")
-        title = label("Output layer", bold=True)
-        self.setLayout(
-            column(title, self.colouring, self.grid, self.classes, self._note, grow=self.grid)
-        )
+        header = (label("Output layer", bold=True), self.colouring)
+        self.setLayout(column(*header, self.grid, self.classes, self._note, grow=self.grid))
         self.setMinimumWidth(170)
 
     def show_workflow(self, workflow: Workflow) -> None:
@@ -77,15 +74,10 @@ class OutputLayer(QWidget):
 
     def _redraw(self) -> None:
         self._potentials.cancel()
-        inspector = self._selection.inspector
-        if (
-            self.colouring.value() == "potential"
-            and inspector is not None
-            and self._workflow.dataset
-        ):
-            self._potentials.request(lambda progress: potentials(inspector, progress))
-        workflow = self._workflow
+        workflow, inspector = self._workflow, self._selection.inspector
         dataset, evaluation = workflow.dataset, workflow.evaluation
+        if self.colouring.value() == "potential" and inspector is not None and dataset:
+            self._potentials.request(lambda progress: potentials(inspector, progress))
         self.classes.clear()
         ready = dataset is not None and workflow.model is not None
         self.colouring.setEnabled(ready)

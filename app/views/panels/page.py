@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...engine.model.steps import Step
 from ...engine.workflow.workflow import State, Workflow
-from ..widgets.basic import Banner, column
+from ..widgets.basic import Banner, Content, boxed, column
 
 _STALE = "Out of date: settings have changed since this was made. Press Run all."
 
@@ -15,11 +15,12 @@ class Page(QWidget):
     key = title = ""  # the first is what a study file knows it by
     step = Step.VALIDATE
 
-    def __init__(self, content: QWidget) -> None:
+    def __init__(self, content: Content) -> None:
         super().__init__()
         self.stale = Banner(closable=False)
         self.workflow = Workflow()
         self._shown: object = None
+        content = boxed(content)
         self.setLayout(column(self.stale, content, margin=6, grow=content))
 
     def subject(self, workflow: Workflow) -> object:

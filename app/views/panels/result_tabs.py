@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from ...engine.model.steps import Step
 from ...engine.reporting import summaries
@@ -15,18 +15,28 @@ from ...engine.workflow.workflow import Workflow
 from ..charts.results import agreement_chart, roc_chart, samples_chart
 from ..state.selection import SelectionModel
 from ..viewers.chart_view import ChartView
-from ..widgets.basic import STRETCH, Choice, action_button, boxed, column, label, row, side_by_side
+from ..widgets.basic import (
+    STRETCH,
+    Choice,
+    action_button,
+    column,
+    label,
+    row,
+    side_by_side,
+    text_pane,
+)
 from ..widgets.table import Table
 from .activity_tabs import EmittedPage, EncodingPage, NeuronPage, PlaybackPage
 from .page import Page
+
+_READY = "The model is ready to predict samples that it has not seen (recall)."
 
 
 class InformationPage(Page):
     key, title, step = "information", "Information", Step.LOAD
 
     def __init__(self) -> None:
-        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName(self.title)
+        self.text = text_pane(self.title)
         super().__init__(self.text)
 
     def subject(self, workflow: Workflow) -> object:
@@ -45,9 +55,8 @@ class ScoresPage(Page):
         self.table = Table("Scores", bold_first_row=True)
         self.method = label(size=0.92, muted=True)
         self.chart = ChartView()
-        footer = row(self.method, *map(action_button, actions))
-        footer.setStretch(0, 1)
-        words = boxed(column(self.verdict, self.table, footer, grow=self.table))
+        footer = row(self.method, *map(action_button, actions), grow=self.method)
+        words = column(self.verdict, self.table, footer, grow=self.table)
         super().__init__(side_by_side(words, self.chart, 0.73))
 
     def show_workflow(self, workflow: Workflow) -> None:
@@ -69,7 +78,7 @@ class SamplesPage(Page):
 
     def __init__(self, export: QAction) -> None:
         self.chart, self.table = ChartView(), Table("Predictions in validation")
-        listed = boxed(column(self.table, row(STRETCH, action_button(export))))
+        listed = column(self.table, row(STRETCH, action_button(export)))
         super().__init__(side_by_side(self.chart, listed, 0.58))
 
     def subject(self, workflow: Workflow) -> object:
@@ -79,9 +88,8 @@ class SamplesPage(Page):
         dataset, evaluation = self.workflow.dataset, self.workflow.evaluation
         if dataset is not None and evaluation is not None:
             self.chart.show_chart(samples_chart(evaluation))
-            self.table.show_columns(
-                prediction_columns(dataset, evaluation.prediction, evaluation.tested)
-            )
+            columns = prediction_columns(dataset, evaluation.prediction, evaluation.tested)
+            self.table.show_columns(columns)
 
 
 class RocPage(Page):
@@ -92,7 +100,7 @@ class RocPage(Page):
         self.chart.setMaximumWidth(620)
         layout = row(self.chart, STRETCH)
         layout.setStretch(0, 100)
-        super().__init__(boxed(layout))
+        super().__init__(layout)
 
     def subject(self, workflow: Workflow) -> object:
         evaluation = workflow.evaluation
@@ -112,20 +120,17 @@ class NewSamplesPage(Page):
         self.rows = Choice(
             {True: "Overall answers", False: "Every sample"},
             "An overall answer is the mean over all the samples of one recording or subject.",
+            name="Rows to show",
         ).on_change(self.fill)
-        self.rows.setAccessibleName("Rows to show")
-        header = row(self.summary, self.rows, *map(action_button, actions))
-        header.setStretch(0, 1)
-        super().__init__(boxed(column(header, self.table, grow=self.table)))
+        header = row(self.summary, self.rows, *map(action_button, actions), grow=self.summary)
+        super().__init__(column(header, self.table, grow=self.table))
 
     def subject(self, workflow: Workflow) -> object:
         return workflow.new_samples or workflow.model
 
     def fill(self) -> None:
         if (new_samples := self.workflow.new_samples) is None:
-            self.summary.setText(
-                "The model is ready to predict samples that it has not seen (recall)."
-            )
+            self.summary.setText(_READY)
             self.table.show_columns({})
             self.rows.hide()
             return
@@ -155,15 +160,9 @@ class ResultsPanel(QTabWidget):
         self.neuron = NeuronPage(selection)
         self.scores, self.samples = ScoresPage(compare), SamplesPage(export)
         self.roc, self.new_samples = RocPage(), NewSamplesPage(new_samples)
+        validation = (self.scores, self.samples, self.roc)
         inside = (self.encoding, self.playback, self.emitted, self.neuron)
-        self.pages = (
-            self.information,
-            self.scores,
-            self.samples,
-            self.roc,
-            *inside,
-            self.new_samples,
-        )
+        self.pages = (self.information, *validation, *inside, self.new_samples)
         for page in self.pages:
             self.addTab(page, page.title)
 

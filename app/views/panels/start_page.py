@@ -1,14 +1,14 @@
 """The first thing a user sees: open data, recent files and examples."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from ...engine.importing.examples import EXAMPLES
-from ..widgets.basic import STRETCH, boxed, button, column, label, row
+from ..widgets.basic import STRETCH, Part, boxed, button, column, label, row
 from ..widgets.file_dialogs import recent_files
 
 
@@ -19,20 +19,19 @@ class StartPage(QWidget):
     def __init__(self, openers: list[QAction]) -> None:
         super().__init__()
         self._recent = column()
-        own = _section("Your own data")
-        for action in filter(QAction.isEnabled, openers):  # the others need open data
-            own.addLayout(_offer(action.iconText(), action.statusTip(), action.trigger))
-        own.addWidget(label("You can also drop a folder or file on this window.", muted=True))
-        examples = _section("Try an example")
-        for example in EXAMPLES:
-            examples.addLayout(_offer(example.title, example.description, self._choosing(example)))
-        recent = _section("Recent")
-        recent.addLayout(self._recent)
-        sections = row()
-        sections.setSpacing(36)
-        for section in (own, examples, recent):
-            section.addStretch()
-            sections.addLayout(section, 1)
+        own = [
+            _offer(action.iconText(), action.statusTip(), action.trigger)
+            for action in filter(QAction.isEnabled, openers)  # the others need open data
+        ]
+        hint = label("You can also drop a folder or file on this window.", muted=True)
+        examples = [
+            _offer(example.title, example.description, partial(self.example_chosen.emit, example))
+            for example in EXAMPLES
+        ]
+        sections = row(spacing=36)
+        sections.addLayout(_section("Your own data", *own, hint), 1)
+        sections.addLayout(_section("Try an example", *examples), 1)
+        sections.addLayout(_section("Recent", self._recent), 1)
         page = column(
             label("NeuCube GUI", size=2.4, bold=True),
             label(
@@ -49,35 +48,24 @@ class StartPage(QWidget):
         across.setStretch(1, 100)
         self.setLayout(column(STRETCH, across, STRETCH, STRETCH, margin=24))
 
-    def _choosing(self, example: object) -> Callable[[], None]:
-        return lambda: self.example_chosen.emit(example)
-
     def showEvent(self, event: QShowEvent) -> None:
-        self.list_recent()
-
-    def list_recent(self) -> None:
         while (item := self._recent.takeAt(0)) is not None:
             if (widget := item.widget()) is not None:
                 widget.deleteLater()
         for path in recent_files():
-            self._recent.addWidget(self._recent_button(path))
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 260)
+            self._recent.addWidget(button(name, partial(self.path_chosen.emit, path), str(path)))
         if not self._recent.count():
             self._recent.addWidget(label("Files that you open will be listed here.", muted=True))
 
-    def _recent_button(self, path: Path) -> QPushButton:
-        name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 260)
-        return button(name, lambda: self.path_chosen.emit(path), str(path))
 
-
-def _section(title: str) -> QBoxLayout:
-    layout = column(label(title, size=1.25, bold=True))
-    layout.setSpacing(12)
+def _section(title: str, *parts: Part) -> QBoxLayout:
+    layout = column(label(title, size=1.25, bold=True), *parts, spacing=12)
+    layout.addStretch()
     return layout
 
 
 def _offer(title: str, description: str, action: Callable[[], object]) -> QBoxLayout:
     opener = button(title, action)
     opener.setMinimumHeight(36)
-    layout = column(opener, label(description, muted=True))
-    layout.setSpacing(3)
-    return layout
+    return column(opener, label(description, muted=True), spacing=3)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QSizePolicy, QWidget
 
 from ...engine.data.make_dataset import with_positive_class, with_task
 from ...engine.model.steps import GROUPS, Step
@@ -22,7 +22,7 @@ from ..widgets.basic import (
     label,
     row,
     scrolling,
-    tip,
+    tool_button,
 )
 from ..widgets.forms import Form, Special
 
@@ -43,11 +43,10 @@ class StepCard(QFrame):
         title, purpose = TITLES[step]
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.body = body
-        self.header = QToolButton(autoRaise=True)
-        self.header.setText(f"{step + 1}  {title}")
+        help = f"{purpose} Click to show or hide the settings."
+        self.header = tool_button(f"{step + 1}  {title}", help)
         self.header.setCheckable(True)
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.header.setToolTip(tip(f"{purpose} Click to show or hide the settings."))
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.header.setFont(label(bold=True).font())
         self.header.toggled.connect(self._unfold)
@@ -56,8 +55,8 @@ class StepCard(QFrame):
         self.run_button.setFixedWidth(64)
         self.state = label(size=0.92)
         self.state.setIndent(6)
-        self.setLayout(column(row(self.header, self.run_button), self.state, body, margin=5))
-        self.layout().setSpacing(3)  # type: ignore[union-attr]
+        top = row(self.header, self.run_button)
+        self.setLayout(column(top, self.state, body, margin=5, spacing=3))
         self._unfold(False)
 
     def _unfold(self, open: bool) -> None:
@@ -79,24 +78,20 @@ class StepsPanel(QWidget):
         self.task = Choice(
             {"classification": "Classes", "regression": "Values (regression)"},
             "Whether the targets are names of classes, or amounts to estimate.",
-        ).on_change(lambda: self.reinterpreted.emit(partial(with_task, task=self.task.value())))
+        ).on_value(lambda task: self.reinterpreted.emit(partial(with_task, task=task)))
         self.positive = Choice(help="Of two classes, the one that sensitivity and risk are for.")
-        self.positive.on_change(
-            lambda: self.reinterpreted.emit(
-                partial(with_positive_class, wanted=self.positive.value())
-            )
+        self.positive.on_value(
+            lambda name: self.reinterpreted.emit(partial(with_positive_class, wanted=name))
         )
         self.cards = {Step.LOAD: self._load_card(openers)} | {
             step: StepCard(step, form, self._running(step)) for step, form in self._forms.items()
         }
         for card in self.cards.values():
-            card.header.clicked.connect(self._folding_others(card))
+            card.header.clicked.connect(lambda _, kept=card: self._fold_others(kept))
         self.run_all = button(
             "Run all", self._running(Step.VALIDATE), "Run every step that is due (F5).", main=True
         )
-        cards = column(*self.cards.values(), STRETCH)
-        cards.setSpacing(4)
-        scroll = scrolling(boxed(cards))
+        scroll = scrolling(column(*self.cards.values(), STRETCH, spacing=4))
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self._general, scroll, self.run_all, margin=6, grow=scroll))
@@ -139,10 +134,7 @@ class StepsPanel(QWidget):
     def _running(self, step: Step) -> Callable[[], None]:
         return lambda: self.run_requested.emit(step)
 
-    def _folding_others(self, kept: StepCard) -> Callable[[], None]:
-        def fold() -> None:
-            for card in self.cards.values():
-                if card is not kept:
-                    card.header.setChecked(False)
-
-        return fold
+    def _fold_others(self, kept: StepCard) -> None:
+        for card in self.cards.values():
+            if card is not kept:
+                card.header.setChecked(False)

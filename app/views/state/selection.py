@@ -56,7 +56,6 @@ class SelectionModel(QObject):
             self.select(neuron=None if neuron == self.current.neuron else neuron)
 
     def describe(self, neuron: int) -> str:
-        known = self.inspector is not None and neuron < self.inspector.cube.placed
-        return (
-            self.inspector.describe(neuron) if known and self.inspector else f"Neuron {neuron + 1}"
-        )
+        if self.inspector is not None and neuron < self.inspector.cube.placed:
+            return self.inspector.describe(neuron)
+        return f"Neuron {neuron + 1}"

@@ -45,7 +45,7 @@ class Session(QObject):
     failed = Signal(str)
     noted = Signal(str)
     restored = Signal(object, object)  # what is open came from a file: a study's path, and views
-    import_wanted = Signal(object, object)  # raw files as a Source, and the Wishes to start from
+    import_wanted = Signal(object, object)  # raw files as a Source, and the overrides to start from
     classes_wanted = Signal(object, object)  # samples to teach, and their folders that are no class
 
     def __init__(self, parent: QObject) -> None:
@@ -200,10 +200,8 @@ class Session(QObject):
     def _fresh(self, dataset: Dataset) -> Workflow:
         """New data keep the settings, bar the positions typed for other variables."""
         settings = self.workflow.settings
-        if (
-            settings.cube.inputs in ("given", "sites")
-            and dataset.variables != self.workflow.variables
-        ):
+        typed = settings.cube.inputs in ("given", "sites")
+        if typed and dataset.variables != self.workflow.variables:
             settings = settings.changed({"cube.inputs": "auto", "cube.input_positions": {}})
         return Workflow(dataset, settings)
 
@@ -216,9 +214,8 @@ class Session(QObject):
 
     def _adopt(self, workflow: Workflow, step: Step | None) -> None:
         self.workflow = workflow
-        if self.imported is not None and (
-            workflow.dataset is None or workflow.dataset.recipe is not self.imported.dataset.recipe
-        ):
+        dataset, imported = workflow.dataset, self.imported
+        if imported and (dataset is None or dataset.recipe is not imported.dataset.recipe):
             self.imported = None
         self.changed.emit()
         if step is None:

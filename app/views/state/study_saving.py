@@ -35,10 +35,8 @@ class StudySaver(QObject):
         session.changed.connect(self._timer.start)
         session.restored.connect(lambda path, _: self.mark_saved(path))
         session.may_discard = self.may_discard
-        place = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.AppLocalDataLocation
-        )
-        self._folder = Path(place, "recovery")
+        place = QStandardPaths.StandardLocation.AppLocalDataLocation
+        self._folder = Path(QStandardPaths.writableLocation(place), "recovery")
         self.recovery_file = self._folder / f"{token_hex(6)}{STUDY_SUFFIX}"
         self._lock = _lock_of(self.recovery_file)
 
@@ -56,10 +54,9 @@ class StudySaver(QObject):
         """Starts saving, unless the user backs out."""
         workflow, path = self._session.workflow, self._path
         if ask_for_name or path is None or workflow.dataset is not self._saved.dataset:
-            name = (
-                "NeuCube" if workflow.dataset is None else workflow.dataset.title
-            ) + STUDY_SUFFIX
-            if (path := ask_to_save(self._window, "Save the study", name, STUDIES)) is None:
+            title = "NeuCube" if workflow.dataset is None else workflow.dataset.title
+            path = ask_to_save(self._window, "Save the study", title + STUDY_SUFFIX, STUDIES)
+            if path is None:
                 return False
         study, target = Study(workflow, self._views()), path
 

@@ -33,10 +33,8 @@ class ChartView(QWidget):
         self.reading = label(size=0.92, muted=True)
         self._deferred = Deferred(self, self.show_chart, self.say)
         self.save_button = figure_button(self, lambda: self.chart)
-        footer = row(self.reading, self.save_button)
-        footer.setStretch(0, 1)
-        self.setLayout(column(self.graphics, footer, grow=self.graphics))
-        self.layout().setSpacing(2)  # type: ignore[union-attr]
+        footer = row(self.reading, self.save_button, grow=self.reading)
+        self.setLayout(column(self.graphics, footer, spacing=2, grow=self.graphics))
 
     def compute(self, job: Callable[[Progress], Chart]) -> None:
         """Makes the chart on a worker, once it can be seen."""

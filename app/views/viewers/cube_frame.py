@@ -6,7 +6,7 @@ from ..cube.camera import VIEWPOINTS
 from ..cube.view import HOW_TO_MOVE, CubeView
 from ..export.figure_export import figure_button
 from ..state.selection import SelectionModel
-from ..widgets.basic import STRETCH, Choice, caption, column, row
+from ..widgets.basic import STRETCH, Choice, column, row
 
 
 def selecting_view(selection: SelectionModel) -> CubeView:
@@ -17,7 +17,7 @@ def selecting_view(selection: SelectionModel) -> CubeView:
 
 
 def viewpoint_choice(view: CubeView) -> Choice:
-    choice = Choice({camera: name for name, camera in VIEWPOINTS.items()}, HOW_TO_MOVE)
+    choice = Choice({camera: name for name, camera in VIEWPOINTS.items()}, HOW_TO_MOVE, "Viewpoint")
     choice.activated.connect(lambda: view.set_camera(choice.value()))
     return choice
 
@@ -25,8 +25,7 @@ def viewpoint_choice(view: CubeView) -> Choice:
 class FramedCube(QWidget):
     def __init__(self, view: CubeView) -> None:
         super().__init__()
-        self.view, viewpoint = view, viewpoint_choice(view)
+        self.view = view
         save = figure_button(self, lambda: view.picture)
-        self.setLayout(
-            column(view, row(caption("From", viewpoint), viewpoint, STRETCH, save), grow=view)
-        )
+        footer = row(("From", viewpoint_choice(view)), STRETCH, save)
+        self.setLayout(column(view, footer, grow=view))

@@ -1,5 +1,7 @@
 """Controls that show and change the selection."""
 
+from PySide6.QtCore import QSignalBlocker
+
 from ..state.selection import SelectionModel
 from ..widgets.basic import Choice
 from ..widgets.forms import Number
@@ -11,7 +13,7 @@ class VariablePicker(Choice):
         super().__init__(help="The selected variable is highlighted in every view.")
         self._selection, self._nothing = selection, nothing
         self._names: tuple[str, ...] | None = None
-        self.on_change(lambda: selection.select(variable=self.value()))
+        self.on_value(lambda variable: selection.select(variable=variable))
         selection.changed.connect(self._follow)
         self._follow()
 
@@ -27,13 +29,12 @@ class SamplePicker(Number):
     def __init__(self, selection: SelectionModel) -> None:
         super().__init__(1, 1, whole=True, help="The number of the sample to show.")
         self._selection = selection
-        self.valueChanged.connect(lambda: selection.select(sample=self.number() - 1, label=None))
+        self.on_change(lambda: selection.select(sample=self.number() - 1, label=None))
         selection.changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
         dataset = self._selection.workflow.dataset
-        self.blockSignals(True)
-        self.setMaximum(1 if dataset is None else len(dataset))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setMaximum(1 if dataset is None else len(dataset))
         self.show_value(self._selection.current.sample + 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from html import escape
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
@@ -19,9 +19,12 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMessageBox,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
+    QSlider,
     QSplitter,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -29,8 +32,20 @@ from PySide6.QtWidgets import (
 
 from .theme import ORANGE
 
+_MAIN_BUTTON = (
+    "QPushButton { background: #1f6fb8; color: white; font-weight: bold; padding: 6px 14px;"
+    " border: 2px solid transparent; border-radius: 4px }"
+    "QPushButton:hover { background: #185c9b }"
+    f"QPushButton:focus {{ border-color: {ORANGE} }}"
+    "QPushButton:disabled { background: #8d96a1 }"
+)
+_ACROSS = Qt.Orientation.Horizontal
+
+_Widget = TypeVar("_Widget", bound=QWidget)
+
 STRETCH = None
-Part = QWidget | QLayout | None
+Content = QWidget | QLayout
+Part = Content | tuple[str, QWidget] | None  # a pair is a control with its caption
 
 
 def tip(text: str) -> str:
@@ -39,9 +54,7 @@ def tip(text: str) -> str:
 
 
 def label(text: str = "", *, size: float = 1, bold: bool = False, muted: bool = False) -> QLabel:
-    made = QLabel(text)
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setWordWrap(True)
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
     font = made.font()
     font.setPointSizeF(font.pointSizeF() * size)
     font.setBold(bold)
@@ -60,13 +73,20 @@ def caption(text: str, buddy: QWidget) -> QLabel:
     return made
 
 
+def described(widget: _Widget, name: str, help: str = "") -> _Widget:
+    """Gives a control without a caption its name for screen readers, and its tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(help))
+    return widget
+
+
 def button(
     text: str, action: Callable[[], object], help: str = "", main: bool = False
 ) -> QPushButton:
-    made = _MainButton() if main else QPushButton()
-    made.setText(text.replace("&", "&&"))
+    made = QPushButton(text.replace("&", "&&"), autoDefault=False)
+    if main:
+        made.setStyleSheet(_MAIN_BUTTON)
     made.setToolTip(tip(help))
-    made.setAutoDefault(False)
     made.clicked.connect(lambda: after_typing(action))
     return made
 
@@ -78,25 +98,15 @@ def after_typing(action: Callable[[], object]) -> None:
     action()
 
 
-class _MainButton(QPushButton):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setStyleSheet(
-            "QPushButton { background: #1f6fb8; color: white; font-weight: bold; padding: 6px 14px;"
-            " border: 2px solid transparent; border-radius: 4px }"
-            "QPushButton:hover { background: #185c9b }"
-            f"QPushButton:focus {{ border-color: {ORANGE} }}"
-            "QPushButton:disabled { background: #8d96a1 }"
-        )
-
-
 class Choice(QComboBox):
     """A drop-down list of values, each with a label."""
 
-    def __init__(self, options: Mapping[Any, str] | None = None, help: str = "") -> None:
+    def __init__(
+        self, options: Mapping[Any, str] | None = None, help: str = "", name: str = ""
+    ) -> None:
         super().__init__()
         self._values: list[Any] = []
-        self.setToolTip(tip(help))
+        described(self, name, help)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.offer(options or {})
@@ -124,6 +134,9 @@ class Choice(QComboBox):
         self.currentIndexChanged.connect(lambda: action())
         return self
 
+    def on_value(self, use: Callable[[Any], object]) -> "Choice":
+        return self.on_change(lambda: use(self.value()))
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a panel must not change what passes under the pointer
 
@@ -135,8 +148,7 @@ class Banner(QFrame):
         super().__init__()
         self.message = label()
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(self.message, margin=6)
-        layout.setStretch(0, 1)
+        layout = row(self.message, margin=6, grow=self.message)
         if closable:
             layout.addWidget(button("Dismiss", self.hide))
         self.setLayout(layout)
@@ -153,48 +165,77 @@ class Banner(QFrame):
             painter.fillRect(self.rect(), tint)
 
 
-def row(*parts: Part, margin: int = 0) -> QBoxLayout:
-    return _filled(QHBoxLayout(), parts, margin)
+def row(*parts: Part, margin: int = 0, spacing: int = -1, grow: Part = None) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing, grow)
 
 
-def column(*parts: Part, margin: int = 0, grow: Part = None) -> QBoxLayout:
-    layout = _filled(QVBoxLayout(), parts, margin)
-    if grow is not None:
-        layout.setStretch(parts.index(grow), 1)
+def column(*parts: Part, margin: int = 0, spacing: int = -1, grow: Part = None) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing, grow)
+
+
+def _filled(
+    layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int, grow: Part
+) -> QBoxLayout:
+    """`grow` is the part that takes the spare room. A `spacing` of -1 is Qt's own."""
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, tuple):
+            layout.addWidget(caption(*part))
+            layout.addWidget(part[1], int(part[1] is grow))
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, int(part is grow))
+        else:
+            layout.addLayout(part, int(part is grow))
     return layout
 
 
-def boxed(layout: QLayout) -> QWidget:
+def boxed(content: Content) -> QWidget:
+    """`content` as a widget."""
+    if isinstance(content, QWidget):
+        return content
     widget = QWidget()
-    widget.setLayout(layout)
+    widget.setLayout(content)
     return widget
 
 
-def scrolling(content: QWidget) -> QScrollArea:
+def scrolling(content: Content) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidget(content)
+    area.setWidget(boxed(content))
     return area
 
 
-def side_by_side(left: QWidget, right: QWidget, share: float) -> QSplitter:
-    splitter = QSplitter(childrenCollapsible=False)
-    for place, (widget, size) in enumerate(((left, share), (right, 1 - share))):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(place, round(10 * size))
-    splitter.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
-    return splitter
+def tabbed(pages: Mapping[str, Content]) -> QTabWidget:
+    tabs = QTabWidget()
+    for title, page in pages.items():
+        tabs.addTab(boxed(page), title)
+    return tabs
 
 
-def sidebar(*controls: tuple[str, QWidget] | QWidget) -> QWidget:
+def splitter(
+    first: Content, second: Content, sizes: list[int], way: Qt.Orientation = _ACROSS
+) -> QSplitter:
+    made = QSplitter(way, childrenCollapsible=False)
+    made.addWidget(boxed(first))
+    made.addWidget(boxed(second))
+    made.setSizes(sizes)
+    return made
+
+
+def side_by_side(left: Content, right: Content, share: float = 0.5) -> QSplitter:
+    """`left` keeps its `share` of the width as that changes."""
+    made = splitter(left, right, [round(10_000 * share), round(10_000 * (1 - share))])
+    made.setStretchFactor(0, round(10 * share))
+    made.setStretchFactor(1, round(10 * (1 - share)))
+    return made
+
+
+def sidebar(*controls: Part) -> QWidget:
     """A narrow column of controls, each under its name if it has one."""
-    layout = column()
-    layout.setSpacing(3)
-    for control in controls:
-        for part in (caption(*control), control[1]) if isinstance(control, tuple) else (control,):
-            layout.addWidget(part)
-    layout.addStretch()
-    widget = boxed(layout)
+    widget = boxed(column(*controls, STRETCH, spacing=3))
     widget.setFixedWidth(9 * widget.fontMetrics().height())
     return widget
 
@@ -206,6 +247,21 @@ def tick_box(text: str, action: Callable[[], object], help: str) -> QCheckBox:
     return made
 
 
+def slider(name: str, help: str) -> QSlider:
+    return described(QSlider(_ACROSS), name, help)
+
+
+def text_pane(name: str) -> QPlainTextEdit:
+    return described(QPlainTextEdit(readOnly=True, tabChangesFocus=True), name)
+
+
+def tool_button(text: str, help: str) -> QToolButton:
+    made = QToolButton(autoRaise=True)
+    made.setText(text)
+    made.setToolTip(tip(help))
+    return made
+
+
 def action_button(action: QAction) -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(action)
@@ -214,9 +270,8 @@ def action_button(action: QAction) -> QToolButton:
 
 
 def dialog_buttons(dialog: QDialog) -> QDialogButtonBox:
-    buttons = QDialogButtonBox(
-        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-    )
+    standard = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return buttons
@@ -234,15 +289,3 @@ def ask(
 
 def is_theme_change(event: QEvent) -> bool:
     return event.type() == QEvent.Type.PaletteChange
-
-
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int) -> QBoxLayout:
-    layout.setContentsMargins(margin, margin, margin, margin)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        elif isinstance(part, QWidget):
-            layout.addWidget(part)
-        else:
-            layout.addLayout(part)
-    return layout

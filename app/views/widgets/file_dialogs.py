@@ -15,6 +15,8 @@ def _kinds(title: str, endings: Sequence[str]) -> str:
     return f"{title} ({' '.join(f'*{ending}' for ending in endings)});;All files (*)"
 
 
+CSV_FILES = "Table (*.csv)"
+MAPPINGS = "Mappings (*.csv *.txt *.mat)"
 RAW_FILES = _kinds("Tables and recordings", TABLES + RECORDINGS)
 DATA_FILES = _kinds("Data", TABLES + RECORDINGS + SAMPLE_SETS)
 

@@ -18,13 +18,12 @@ class Number(QDoubleSpinBox):
     """A number box without trailing zeros."""
 
     def __init__(
-        self, low: float, high: float, whole: bool, unit: str = "", help: str = ""
+        self, low: float, high: float, whole: bool, unit: str = "", help: str = "", value: float = 0
     ) -> None:
-        super().__init__()
+        super().__init__(decimals=0 if whole else 8, suffix=f" {unit}" if unit else "")
         self._whole = whole
-        self.setDecimals(0 if whole else 8)
         self.setRange(low, high)
-        self.setSuffix(f" {unit}" if unit else "")
+        self.setValue(value)
         self.setToolTip(tip(help))
         self.setKeyboardTracking(False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -42,6 +41,10 @@ class Number(QDoubleSpinBox):
 
     def number(self) -> float:
         return round(self.value()) if self._whole else self.value()
+
+    def on_change(self, action: Callable[[], object]) -> "Number":
+        self.valueChanged.connect(lambda: action())
+        return self
 
     def show_value(self, value: float) -> None:
         if value != self.value():
@@ -69,6 +72,9 @@ class Special:
     edit: Callable[[], object]
 
 
+_Editor = tuple[QWidget, Callable[[Any], object]]  # a control, and how to show a value in it
+
+
 class Form(QWidget):
     """Shows the settings that apply, and announces each edit as (path, value)."""
 
@@ -82,9 +88,8 @@ class Form(QWidget):
     ) -> None:
         """`names` are the groups or single settings to show."""
         super().__init__()
-        self._layout = QFormLayout(self)
+        self._layout = QFormLayout(self, verticalSpacing=4)
         self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setVerticalSpacing(4)
         self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._rows: list[tuple[str, Setting, QWidget, Callable[[Any], object]]] = []
         wanted = set(names)
@@ -104,16 +109,14 @@ class Form(QWidget):
 
     def _editor(
         self, path: str, declared: Setting, default: Any, special: Mapping[str, Special]
-    ) -> tuple[QWidget, Callable[[Any], object]]:
+    ) -> _Editor:
         if path in special:
             opener = button("", special[path].edit)
             return opener, lambda value: opener.setText(special[path].describe(value))
         if declared.choices:
-            choice = Choice(declared.choices)
+            choice = Choice(declared.choices).on_value(lambda value: self.edited.emit(path, value))
             choice.setMinimumContentsLength(6)
-            return choice.on_change(
-                lambda: self.edited.emit(path, choice.value())
-            ), choice.show_value
+            return choice, choice.show_value
         if isinstance(default, bool):
             tick = QCheckBox()
             tick.clicked.connect(lambda ticked: self.edited.emit(path, ticked))
@@ -122,12 +125,9 @@ class Form(QWidget):
             return self._sides_editor(path, declared)
         box = Number(declared.low or 0, declared.high or 0, isinstance(default, int), declared.unit)
         box.setSpecialValueText(declared.zero)
-        box.valueChanged.connect(lambda: self.edited.emit(path, box.number()))
-        return box, box.show_value
+        return box.on_change(lambda: self.edited.emit(path, box.number())), box.show_value
 
-    def _sides_editor(
-        self, path: str, declared: Setting
-    ) -> tuple[QWidget, Callable[[Any], object]]:
+    def _sides_editor(self, path: str, declared: Setting) -> _Editor:
         boxes = [Number(1, _LONGEST_SIDE, whole=True, help=declared.help) for _ in "xyz"]
         for axis, box in zip("xyz", boxes, strict=True):
             box.setAccessibleName(f"{declared.title} {axis}")
@@ -137,6 +137,4 @@ class Form(QWidget):
             for box, side in zip(boxes, sides, strict=True):
                 box.show_value(side)
 
-        layout = row(*boxes)
-        layout.setSpacing(2)
-        return boxed(layout), show
+        return boxed(row(*boxes, spacing=2)), show

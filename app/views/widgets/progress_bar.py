@@ -47,9 +47,9 @@ class ProgressBar(QWidget):
             return
         self._bar.setValue(round(done * _STEPS))
         elapsed = time.monotonic() - self._began
-        left = (
-            f", about {duration(elapsed * (1 - done) / done)} left" if elapsed > 1 and done else "…"
-        )
+        left = "…"
+        if elapsed > 1 and done:
+            left = f", about {duration(elapsed * (1 - done) / done)} left"
         self.text.setText(f"{task or 'Working'}{left}")
 
 

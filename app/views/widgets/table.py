@@ -14,10 +14,10 @@ _ROOT = QModelIndex()
 
 
 class _Columns(QAbstractTableModel):
-    def __init__(self) -> None:
+    def __init__(self, bold_first_row: bool) -> None:
         super().__init__()
         self.columns: list[tuple[str, Any]] = []
-        self.bold_first_row = False
+        self.bold_first_row = bold_first_row
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.columns[0][1]) if self.columns else 0
@@ -46,14 +46,11 @@ _DISPLAY, _FONT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.FontRole
 
 class Table(QTableView):
     def __init__(self, name: str, bold_first_row: bool = False) -> None:
-        super().__init__()
-        self._model = _Columns()
-        self._model.bold_first_row = bold_first_row
+        super().__init__(showGrid=False, wordWrap=False)
+        self._model = _Columns(bold_first_row)
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setAlternatingRowColors(True)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
@@ -77,9 +74,6 @@ class Table(QTableView):
             super().keyPressEvent(event)
             return
         chosen = sorted(index.row() for index in self.selectionModel().selectedRows())
-        columns = self._model.columns
-        rows = [
-            [name for name, _ in columns],
-            *([cells[r] for _, cells in columns] for r in chosen),
-        ]
-        QGuiApplication.clipboard().setText(csv_text(rows, "\t"))
+        header = [name for name, _ in self._model.columns]
+        rows = [[cells[row] for _, cells in self._model.columns] for row in chosen]
+        QGuiApplication.clipboard().setText(csv_text([header, *rows], "\t"))

@@ -1,12 +1,10 @@
-"""What the menus and buttons do. Each command is declared once, with when it is available."""
+"""The commands that open, run, predict and save."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...engine.data.dataset import Dataset
@@ -19,14 +17,16 @@ from ...engine.storage.m1.export import export_dataset, export_folder, export_pa
 from ...engine.storage.m1.parameters import mapping_changes, read_any_settings
 from ...engine.storage.model_file import MODEL_SUFFIX, save_model
 from ...engine.storage.settings_file import save_settings
-from ...engine.workflow.workflow import State, Workflow
+from ...engine.workflow.workflow import State
 from ..importing.folder_classes import FolderClassesDialog
 from ..importing.relocate_files import ask_for_files_again
 from ..state.session import Imported, Session
 from ..state.study_saving import STUDIES
-from ..widgets.basic import after_typing, ask, tip
+from ..widgets.basic import ask
 from ..widgets.file_dialogs import (
+    CSV_FILES,
     DATA_FILES,
+    MAPPINGS,
     ask_for_files,
     ask_for_folder,
     ask_to_open,
@@ -35,205 +35,171 @@ from ..widgets.file_dialogs import (
     remember,
 )
 from ..widgets.forms import Special
+from .command_set import CommandSet, command, has_data, has_model, is_validated
 
 if TYPE_CHECKING:
     from ...engine.importing.source import Source
 
-Condition = Callable[[Workflow], object]
 
 _MODELS = f"Models (*{MODEL_SUFFIX})"
 _SETTINGS = "Settings (*.json)"
 _M1_JSON = "M1 export (*.json)"
-_CSV = "Table (*.csv)"
+_STALE_MODEL = "This model was trained before the settings were last changed. Save it anyway?"
 
 
-def _always(_: Workflow) -> bool:
-    return True
-
-
-def has_data(workflow: Workflow) -> bool:
-    return workflow.dataset is not None
-
-
-def is_validated(workflow: Workflow) -> bool:
-    return workflow.current_evaluation is not None
-
-
-def has_model(workflow: Workflow) -> bool:
-    return workflow.model is not None
-
-
-class Commands(QObject):
+class Commands(CommandSet):
     def __init__(self, window: QWidget, session: Session) -> None:
-        super().__init__(window)
-        self._window, self._session = window, session
-        self._conditions: dict[QAction, Condition] = {}
-        add = self.add
-        self.open_folder = add(
-            "Open a &folder…",
-            "A folder of recordings or tables, or NeuCube M1's one CSV file per sample.",
-            lambda: self._with(ask_for_folder(window, "Open a folder"), session.open),
-            keys="Ctrl+Shift+O",
-        )
-        self.open_file = add(
-            "&Open a file…",
-            "Spreadsheets and CSV tables, EEG recordings such as EDF, or M1, .ts and .npz files.",
-            lambda: self._with_files("Open data", session.open),
-            keys="Ctrl+O",
-        )
-        self.change_import = add(
-            "&Change the import…",
-            "Go back to the choices that made these samples: target, windows, filters. "
-            "Only tables and recordings have such choices.",
-            self._change_import,
-            lambda workflow: workflow.dataset is not None and workflow.dataset.recipe,
-        )
-        self.open_model = add(
-            "Open a &model…",
-            "A saved model, to predict new samples with.",
-            lambda: self._with(
-                ask_to_open(window, "Open a model", f"{_MODELS};;M1 cubes (*.mat *.json)"),
-                session.open,
-            ),
-            keys="Ctrl+M",
-        )
-        self.open_study = add(
-            "Open a st&udy…",
-            "Carry on with saved data, settings and results.",
-            lambda: self._with(ask_to_open(window, "Open a study", STUDIES), session.open),
-        )
-        self.teachers = [
-            add(
-                "Teach it a fol&der…",
-                "Add labelled samples, and new classes, to the model without starting again.",
-                lambda: self._with(ask_for_folder(window, "Teach a folder"), session.teach),
-                has_model,
-            ),
-            add(
-                "Teach it a fi&le…",
-                "Add labelled samples, and new classes, to the model without starting again.",
-                lambda: self._with_files("Teach files", session.teach),
-                has_model,
-            ),
-        ]
-        self.save_model = add(
-            "Save the mo&del…",
-            "Keep the trained model. The file holds no recordings.",
-            self._save_model,
-            has_model,
-            "Ctrl+Shift+S",
-        )
-        self.load_settings = add(
-            "&Load settings…",
-            "Use settings that were saved earlier, here or by NeuCube M1.",
-            self._load_settings,
-            has_data,
-        )
-        self.save_settings = add(
-            "Save se&ttings…", "Keep every setting in a file.", self._save_settings
-        )
-        self.run_all = add(
-            "Run &all",
-            "Run every step that is due.",
-            partial(session.run, Step.VALIDATE),
-            has_data,
-            "F5",
-        )
-        self.all_baselines = add(
-            "More &baselines",
-            "Also score the cube without STDP, SVM, MLP, regression, kNN, ECF and ECMC.",
-            partial(session.run, Step.VALIDATE, Comparison.ALL),
-            has_data,
-        )
-        self.predict_folder = add(
-            "&Predict a folder…",
-            "Predict a folder of new samples with the model.",
-            lambda: self._with(ask_for_folder(window, "Predict a folder"), session.predict),
-            has_model,
-            "Ctrl+R",
-        )
-        self.predict_file = add(
-            "Predict a f&ile…",
-            "Predict a file of new samples with the model.",
-            lambda: self._with_files("Predict files", session.predict),
-            has_model,
-        )
-        self.export_validation = add(
-            "Export &validation…",
-            "Save each sample's true and predicted answer as a CSV file.",
-            self._export_validation,
-            is_validated,
-        )
-        self.export_predictions = add(
-            "&Export predictions…",
-            "Save the predictions for the new samples as a CSV file.",
-            self._export_predictions,
-            lambda workflow: workflow.new_samples,
-        )
-        self.load_mapping = add(
-            "Load an input mappin&g…",
-            "Place the inputs as one of M1's mapping files says.",
-            self._load_mapping,
-            has_data,
-        )
+        super().__init__(window, session)
         self.openers = [self.open_folder, self.open_file, self.change_import, self.load_mapping]
-        self.exporters = [
-            add(
-                "Samples as M1's CSV folder…",
-                "One CSV file per sample, with gaps filled.",
-                self._export_folder,
-                has_data,
-            ),
-            add(
-                "Samples as M1's JSON…",
-                "A data set that NeuCube M1 can import.",
-                self._export_dataset,
-                has_data,
-            ),
-            add(
-                "Parameters as M1's JSON…",
-                "The settings of the M1 preset, as NeuCube M1 imports them.",
-                self._export_parameters,
-                lambda workflow: workflow.settings.preset == "m1",
-            ),
-        ]
-        self.special = {
-            "cube.coordinates": Special(
-                lambda points: f"{len(points):,} neurons…" if points else "Choose a file…",
-                self._load_coordinates,
-            ),
-        }
-        session.changed.connect(self._update)
+        self.coordinates = Special(
+            lambda points: f"{len(points):,} neurons…" if points else "Choose a file…",
+            self._load_coordinates,
+        )
         session.import_wanted.connect(self._import)
         session.classes_wanted.connect(self._ask_for_classes)
 
-    def add(
-        self,
-        text: str,
-        help: str,
-        run: Callable[[], object],
-        when: Condition = _always,
-        keys: str = "",
-    ) -> QAction:
-        action = QAction(text, self._window, statusTip=help, toolTip=tip(help))
-        action.setIconText(text.replace("&", ""))
-        action.setShortcut(QKeySequence(keys))
-        action.triggered.connect(lambda: after_typing(run))
-        action.setEnabled(bool(when(self._session.workflow)))
-        self._conditions[action] = when
-        return action
+    @command("Open a &folder…", keys="Ctrl+Shift+O")
+    def open_folder(self) -> None:
+        """A folder of recordings or tables, or NeuCube M1's one CSV file per sample."""
+        self._with_folder("Open a folder", self._session.open)
 
-    def _update(self) -> None:
-        for action, when in self._conditions.items():
-            action.setEnabled(not self._session.busy and bool(when(self._session.workflow)))
+    @command("&Open a file…", keys="Ctrl+O")
+    def open_file(self) -> None:
+        """Spreadsheets and CSV tables, EEG recordings such as EDF, or M1, .ts and .npz files."""
+        self._with_files("Open data", self._session.open)
 
-    def _with(self, path: Path | None, use: Callable[[Path], object]) -> None:
-        if path is not None:
-            use(path)
+    @command("&Change the import…", lambda workflow: workflow.dataset and workflow.dataset.recipe)
+    def change_import(self) -> None:
+        """Go back to the choices that made these samples: target, windows, filters.
+        Only tables and recordings have such choices."""
+        session, dataset = self._session, self._workflow.dataset
+        if session.imported is not None:
+            session.import_again(session.imported.paths, session.imported.overrides)
+        elif dataset and dataset.recipe and (paths := ask_for_files_again(self._window)):
+            session.import_again(paths, RecipeOverrides.of(dataset.recipe))
+
+    @command("Open a &model…", keys="Ctrl+M")
+    def open_model(self) -> None:
+        """A saved model, to predict new samples with."""
+        if path := ask_to_open(self._window, "Open a model", f"{_MODELS};;M1 cubes (*.mat *.json)"):
+            self._session.open(path)
+
+    @command("Open a st&udy…")
+    def open_study(self) -> None:
+        """Carry on with saved data, settings and results."""
+        if path := ask_to_open(self._window, "Open a study", STUDIES):
+            self._session.open(path)
+
+    @command("&Load settings…", has_data)
+    def load_settings(self) -> None:
+        """Use settings that were saved earlier, here or by NeuCube M1."""
+        self._load_changes("Load settings", "Settings (*.json *.mat)", read_any_settings)
+
+    @command("Load an input mappin&g…", has_data)
+    def load_mapping(self) -> None:
+        """Place the inputs as one of M1's mapping files says."""
+        self._load_changes("Load an input mapping", MAPPINGS, mapping_changes)
+
+    @command("Run &all", has_data, "F5")
+    def run_all(self) -> None:
+        """Run every step that is due."""
+        self._session.run(Step.VALIDATE)
+
+    @command("More &baselines", has_data)
+    def all_baselines(self) -> None:
+        """Also score the cube without STDP, SVM, MLP, regression, kNN, ECF and ECMC."""
+        self._session.run(Step.VALIDATE, Comparison.ALL)
+
+    @command("&Predict a folder…", has_model, "Ctrl+R")
+    def predict_folder(self) -> None:
+        """Predict a folder of new samples with the model."""
+        self._with_folder("Predict a folder", self._session.predict)
+
+    @command("Predict a f&ile…", has_model)
+    def predict_file(self) -> None:
+        """Predict a file of new samples with the model."""
+        self._with_files("Predict files", self._session.predict)
+
+    @command("Teach it a fol&der…", has_model)
+    def teach_folder(self) -> None:
+        """Add labelled samples, and new classes, to the model without starting again."""
+        self._with_folder("Teach a folder", self._session.teach)
+
+    @command("Teach it a fi&le…", has_model)
+    def teach_file(self) -> None:
+        """Add labelled samples, and new classes, to the model without starting again."""
+        self._with_files("Teach files", self._session.teach)
+
+    @command("Save the mo&del…", has_model, "Ctrl+Shift+S")
+    def save_model(self) -> None:
+        """Keep the trained model. The file holds no recordings."""
+        if (model := self._workflow.scored_model) is None:
+            return
+        if self._workflow.state(Step.TRAIN_CLASSIFIER) == State.STALE:
+            choices = QMessageBox.StandardButton
+            if ask(self._window, _STALE_MODEL, choices.Save | choices.Cancel) != choices.Save:
+                return
+
+        def write(path: Path) -> None:
+            save_model(model, path)
+            remember(path)
+
+        self._save("Save the model", MODEL_SUFFIX, _MODELS, write)
+
+    @command("Save se&ttings…")
+    def save_settings(self) -> None:
+        """Keep every setting in a file."""
+        write = partial(save_settings, self._workflow.settings)
+        self._save("Save settings", " settings.json", _SETTINGS, write)
+
+    @command("Export &validation…", is_validated)
+    def export_validation(self) -> None:
+        """Save each sample's true and predicted answer as a CSV file."""
+        dataset, result = self._workflow.dataset, self._workflow.evaluation
+        if dataset is not None and result is not None:
+            rows = rows_of(prediction_columns(dataset, result.prediction, result.tested))
+            self._save("Export validation", " validation.csv", CSV_FILES, partial(save_csv, rows))
+
+    @command("&Export predictions…", lambda workflow: workflow.new_samples)
+    def export_predictions(self) -> None:
+        """Save the predictions for the new samples as a CSV file."""
+        if (new_samples := self._workflow.new_samples) is not None:
+            rows = rows_of(prediction_columns(new_samples.dataset, new_samples.prediction))
+            self._save("Export predictions", " predictions.csv", CSV_FILES, partial(save_csv, rows))
+
+    @command("Samples as M1's CSV folder…", has_data)
+    def m1_folder(self) -> None:
+        """One CSV file per sample, with gaps filled."""
+        dataset = self._workflow.dataset
+        if dataset and (folder := ask_for_folder(self._window, "Export into a new folder here")):
+            folder /= file_name(f"{dataset.title} for M1")
+            self._session.save(folder, partial(export_folder, dataset, folder))
+
+    @command("Samples as M1's JSON…", has_data)
+    def m1_dataset(self) -> None:
+        """A data set that NeuCube M1 can import."""
+        if (dataset := self._workflow.dataset) is not None:
+            write = partial(export_dataset, dataset)
+            self._save("Export samples", " dataset.json", _M1_JSON, write)
+
+    @command("Parameters as M1's JSON…", lambda workflow: workflow.settings.preset == "m1")
+    def m1_parameters(self) -> None:
+        """The settings of the M1 preset, as NeuCube M1 imports them."""
+        write = partial(export_parameters, self._workflow.settings, self._workflow.variables)
+        self._save("Export parameters", " parameters.json", _M1_JSON, write)
+
+    def _with_folder(self, title: str, use: Callable[[Path], object]) -> None:
+        if folder := ask_for_folder(self._window, title):
+            use(folder)
 
     def _with_files(self, title: str, use: Callable[..., object]) -> None:
         if paths := ask_for_files(self._window, title, DATA_FILES):
             use(*paths)
+
+    def _load_changes(self, title: str, kinds: str, read: Callable[..., object]) -> None:
+        session, variables = self._session, self._workflow.variables
+        if path := ask_to_open(self._window, title, kinds):
+            session.worker.start(lambda _: read(path, variables), session.change_settings)
 
     def _import(self, source: "Source", overrides: RecipeOverrides) -> None:
         from ..importing.dialog import ImportDialog
@@ -251,15 +217,8 @@ class Commands(QObject):
         dialog.finished.connect(finish)
         dialog.open()
 
-    def _change_import(self) -> None:
-        session, dataset = self._session, self._session.workflow.dataset
-        if session.imported is not None:
-            session.import_again(session.imported.paths, session.imported.overrides)
-        elif dataset and dataset.recipe and (paths := ask_for_files_again(self._window)):
-            session.import_again(paths, RecipeOverrides.of(dataset.recipe))
-
     def _ask_for_classes(self, dataset: Dataset, folders: list[str]) -> None:
-        if (model := self._session.workflow.model) is None:
+        if (model := self._workflow.model) is None:
             return
         dialog = FolderClassesDialog(self._window, folders, model.classes)
         dialog.accepted.connect(
@@ -268,83 +227,14 @@ class Commands(QObject):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _export_folder(self) -> None:
-        dataset = self._session.workflow.dataset
-        if dataset is not None and (
-            folder := ask_for_folder(self._window, "Export into a new folder here")
-        ):
-            folder /= file_name(f"{dataset.title} for M1")
-            self._session.save(folder, partial(export_folder, dataset, folder))
-
-    def _export_dataset(self) -> None:
-        if (dataset := self._session.workflow.dataset) is not None:
-            self._save(
-                "Export samples", " dataset.json", _M1_JSON, partial(export_dataset, dataset)
-            )
-
-    def _export_parameters(self) -> None:
-        workflow = self._session.workflow
-        write = partial(export_parameters, workflow.settings, workflow.variables)
-        self._save("Export parameters", " parameters.json", _M1_JSON, write)
-
-    def _load_mapping(self) -> None:
-        variables = self._session.workflow.variables
-        if path := ask_to_open(
-            self._window, "Load an input mapping", "Mappings (*.csv *.txt *.mat)"
-        ):
-            self._session.worker.start(
-                lambda _: mapping_changes(path, variables), self._session.change_settings
-            )
-
     def _save(self, title: str, ending: str, kinds: str, write: Callable[[Path], object]) -> None:
-        dataset = self._session.workflow.dataset
+        dataset = self._workflow.dataset
         name = (dataset.title if dataset is not None else "NeuCube") + ending
         if (path := ask_to_save(self._window, title, name, kinds)) is not None:
             self._session.save(path, lambda _: write(path))
 
-    def _save_model(self) -> None:
-        if (model := self._session.workflow.scored_model) is None:
-            return
-
-        if self._session.workflow.state(Step.TRAIN_CLASSIFIER) == State.STALE:
-            question = (
-                "This model was trained before the settings were last changed. Save it anyway?"
-            )
-            choices = QMessageBox.StandardButton
-            if ask(self._window, question, choices.Save | choices.Cancel) != choices.Save:
-                return
-
-        def write(path: Path) -> None:
-            save_model(model, path)
-            remember(path)
-
-        self._save("Save the model", MODEL_SUFFIX, _MODELS, write)
-
-    def _save_settings(self) -> None:
-        write = partial(save_settings, self._session.workflow.settings)
-        self._save("Save settings", " settings.json", _SETTINGS, write)
-
-    def _load_settings(self) -> None:
-        variables = self._session.workflow.variables
-        if path := ask_to_open(self._window, "Load settings", "Settings (*.json *.mat)"):
-            self._session.worker.start(
-                lambda _: read_any_settings(path, variables), self._session.change_settings
-            )
-
-    def _export_validation(self) -> None:
-        dataset, result = self._session.workflow.dataset, self._session.workflow.evaluation
-        if dataset is not None and result is not None:
-            rows = rows_of(prediction_columns(dataset, result.prediction, result.tested))
-            self._save("Export validation", " validation.csv", _CSV, partial(save_csv, rows))
-
-    def _export_predictions(self) -> None:
-        if (new_samples := self._session.workflow.new_samples) is not None:
-            rows = rows_of(prediction_columns(new_samples.dataset, new_samples.prediction))
-            self._save("Export predictions", " predictions.csv", _CSV, partial(save_csv, rows))
-
     def _load_coordinates(self) -> None:
-        path = ask_to_open(self._window, "Neuron coordinates", "Tables (*.csv *.txt)")
-        if path is not None:
+        if path := ask_to_open(self._window, "Neuron coordinates", "Tables (*.csv *.txt)"):
             edit = partial(self._session.edit, "cube.coordinates")
             self._session.worker.start(lambda _: _read_points(path), edit)
 

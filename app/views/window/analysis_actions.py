@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
@@ -30,8 +30,11 @@ from ..export.movie import save_learning, save_playback
 from ..export.report import Plate, prepare_report, write_report
 from ..state.selection import SelectionModel
 from ..state.session import Session
-from ..widgets.file_dialogs import ask_to_save
-from .actions import Commands, has_data, is_validated
+from ..widgets.file_dialogs import CSV_FILES, ask_to_save
+from ..widgets.worker import Job
+from .command_set import CommandSet, command, has_data, is_validated
+
+_MOVIES = "Movie (*.mp4)"
 
 _DIALOGS: dict[type[StudyDialog], str] = {
     NetworkDialog: "Clusters, interactions and routes in the cube.",
@@ -43,79 +46,40 @@ _DIALOGS: dict[type[StudyDialog], str] = {
 }
 
 
-def _has_samples_and_cube(workflow: Workflow) -> bool:
-    return workflow.dataset is not None and workflow.cube is not None
+def _has_cube(workflow: Workflow) -> bool:
+    return workflow.cube is not None
 
 
-class AnalysisCommands(QObject):
-    def __init__(
-        self, window: QWidget, session: Session, commands: Commands, selection: SelectionModel
-    ) -> None:
-        super().__init__(window)
-        self._window, self._session, self._selection = window, session, selection
+def _has_samples_and_wiring(workflow: Workflow) -> bool:
+    return has_data(workflow) and workflow.state(Step.INITIALISE) == State.DONE
+
+
+def _can_permute(workflow: Workflow) -> bool:
+    return has_data(workflow) and is_validated(workflow) and not workflow.current(workflow.tuning)
+
+
+class AnalysisCommands(CommandSet):
+    def __init__(self, window: QWidget, session: Session, selection: SelectionModel) -> None:
+        super().__init__(window, session)
+        self._selection = selection
         self.viewing: Callable[[], tuple[Look, Viewpoint]] = lambda: (Look(), Viewpoint())
         self.dialogs: dict[type[StudyDialog], StudyDialog] = {}
-        add = commands.add
-        self.mapping = add(
-            "Input mapping…",
-            "Choose where each variable enters the cube.",
-            self.edit_mapping,
-            has_data,
-        )
+        add = self.add
         self.windows = [
             add(f"{kind.title}…", help, partial(self.open_dialog, kind), lambda w: w.variables)
             for kind, help in _DIALOGS.items()
         ]
-        self.permutation = add(
-            "Permutation &test",
-            "See how often shuffled labels score as well as the real ones.",
-            self._permute,
-            lambda workflow: (
-                has_data(workflow)
-                and is_validated(workflow)
-                and not workflow.current(workflow.tuning)
-            ),
-        )
-        self.report = add(
-            "Write a re&port…",
-            "One HTML file with the methods, scores and figures.",
-            self._report,
-            has_data,
-            "Ctrl+P",
-        )
-        self.scores = add(
-            "Scores…", "The table of scores as a CSV file.", self._export_scores, is_validated
-        )
         self.statistics = [
-            add(
-                f"{name}…",
-                f"{name} as a CSV file.",
-                partial(self._export_table, name),
-                lambda w: w.cube is not None,
-            )
+            add(f"{name}…", f"{name} as a CSV file.", partial(self._export_table, name), _has_cube)
             for name in STATISTICS
         ]
-        self.movies = [
-            add(
-                "Movie of learning…",
-                "Film the cube as it learns, as chosen beside “While training”.",
-                self._film_learning,
-                lambda workflow: (
-                    has_data(workflow) and workflow.state(Step.INITIALISE) == State.DONE
-                ),
-            ),
-            add(
-                "Movie of playback…",
-                "Film the chosen sample's spikes.",
-                self._film_playback,
-                _has_samples_and_cube,
-            ),
-        ]
 
-    def edit_mapping(self) -> None:
-        if (dataset := self._session.workflow.dataset) is None:
+    @command("Input mapping…", has_data)
+    def mapping(self) -> None:
+        """Choose where each variable enters the cube."""
+        if (dataset := self._workflow.dataset) is None:
             return
-        dialog = MappingDialog(self._window, dataset, self._session.workflow.settings)
+        dialog = MappingDialog(self._window, dataset, self._workflow.settings)
         if dialog.exec() and dialog.mapping is not None:
             self._session.change_settings(dialog.mapping.changes)
         dialog.deleteLater()
@@ -127,8 +91,10 @@ class AnalysisCommands(QObject):
         self.dialogs[kind].raise_()
         self.dialogs[kind].activateWindow()
 
-    def _permute(self) -> None:
-        workflow = self._session.workflow
+    @command("Permutation &test", _can_permute)
+    def permutation(self) -> None:
+        """See how often shuffled labels score as well as the real ones."""
+        workflow = self._workflow
         if (dataset := workflow.dataset) is not None:
 
             def test(progress: Progress) -> Workflow:
@@ -137,47 +103,31 @@ class AnalysisCommands(QObject):
 
             self._session.work(test, Step.VALIDATE)
 
-    def _export(self, name: str, kinds: str, write: Callable[[Path, Progress], object]) -> None:
-        if (path := ask_to_save(self._window, "Export", name, kinds)) is not None:
-            self._write(path, write)
+    @command("Scores…", is_validated)
+    def scores(self) -> None:
+        """The table of scores as a CSV file."""
+        if (evaluation := self._workflow.evaluation) is not None:
+            self._export_rows("Scores", lambda _: summaries.score_rows(evaluation))
 
-    def _write(self, path: Path, write: Callable[[Path, Progress], object]) -> None:
-        self._session.save(path, partial(write, path))
+    @command("Movie of learning…", _has_samples_and_wiring)
+    def learning_movie(self) -> None:
+        """Film the cube as it learns, as chosen beside “While training”."""
+        if wiring := self._workflow.wiring:
+            film = partial(save_learning, wiring.value, self._workflow.settings, *self.viewing())
+            self._export("Learning.mp4", _MOVIES, film)
 
-    def _export_scores(self) -> None:
-        if (evaluation := self._session.workflow.evaluation) is not None:
-            self._export(
-                "Scores.csv",
-                "Table (*.csv)",
-                lambda path, _: save_csv(summaries.score_rows(evaluation), path),
-            )
-
-    def _export_table(self, name: str) -> None:
+    @command("Movie of playback…", lambda workflow: has_data(workflow) and _has_cube(workflow))
+    def playback_movie(self) -> None:
+        """Film the chosen sample's spikes."""
         if (inspector := self._selection.inspector) is not None:
-            rows = partial(STATISTICS[name], inspector)
-            self._export(
-                f"{name}.csv",
-                "Table (*.csv)",
-                lambda path, progress: save_csv(rows(progress), path),
-            )
+            film = partial(save_playback, inspector, *self.viewing())
+            self._export("Playback.mp4", _MOVIES, film)
 
-    def _film_learning(self) -> None:
-        if wiring := self._session.workflow.wiring:
-            film = partial(
-                save_learning, wiring.value, self._session.workflow.settings, *self.viewing()
-            )
-            self._export("Learning.mp4", "Movie (*.mp4)", film)
-
-    def _film_playback(self) -> None:
-        if (inspector := self._selection.inspector) is not None:
-            self._export(
-                "Playback.mp4", "Movie (*.mp4)", partial(save_playback, inspector, *self.viewing())
-            )
-
-    def _report(self) -> None:
-        if (
-            path := ask_to_save(self._window, "Write a report", "Report.html", "Web page (*.html)")
-        ) is None:
+    @command("Write a re&port…", has_data, "Ctrl+P")
+    def report(self) -> None:
+        """One HTML file with the methods, scores and figures."""
+        path = ask_to_save(self._window, "Write a report", "Report.html", "Web page (*.html)")
+        if path is None:
             return
 
         def draw(workflow: Workflow, plates: list[Plate], images: list[QImage]) -> None:
@@ -188,10 +138,23 @@ class AnalysisCommands(QObject):
             elif self._session.busy:
                 QTimer.singleShot(100, self, lambda: draw(workflow, plates, images))
             else:
-                self._write(path, lambda target, _: write_report(workflow, plates, images, target))
+                self._session.save(path, lambda _: write_report(workflow, plates, images, path))
 
         def prepared(result: tuple[Workflow, list[Plate]]) -> None:
             self._session.keep(result[0])
             draw(*result, [])
 
-        self._session.study(partial(prepare_report, self._session.workflow), prepared)
+        self._session.study(partial(prepare_report, self._workflow), prepared)
+
+    def _export(self, name: str, kinds: str, write: Callable[[Path, Progress], object]) -> None:
+        if path := ask_to_save(self._window, "Export", name, kinds):
+            self._session.save(path, partial(write, path))
+
+    def _export_rows(self, name: str, rows: Job) -> None:
+        self._export(
+            f"{name}.csv", CSV_FILES, lambda path, progress: save_csv(rows(progress), path)
+        )
+
+    def _export_table(self, name: str) -> None:
+        if (inspector := self._selection.inspector) is not None:
+            self._export_rows(name, partial(STATISTICS[name], inspector))

@@ -32,28 +32,22 @@ class _Pages(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value or not content:
             return content
         image = QImage.fromData(content)
-        return image.scaledToWidth(
-            min(image.width(), _IMAGE_WIDTH), Qt.TransformationMode.SmoothTransformation
-        )
+        width = min(image.width(), _IMAGE_WIDTH)
+        return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
 
 
 class HelpWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Manual")
-        self.pages = _Pages()
-        self.pages.setOpenLinks(False)
+        self.pages = _Pages(openLinks=False)
         self.pages.anchorClicked.connect(self._follow)
         self.pages.document().setDocumentMargin(16)
         back = button("Back", self.pages.backward)
         back.setEnabled(False)
         self.pages.backwardAvailable.connect(back.setEnabled)
-        buttons = row(
-            back,
-            button("Contents", lambda: self.show_page("index")),
-            STRETCH,
-            button("Close", self.close),
-        )
+        contents = button("Contents", lambda: self.show_page("index"))
+        buttons = row(back, contents, STRETCH, button("Close", self.close))
         self.setLayout(column(self.pages, buttons, margin=8))
         self.resize(_IMAGE_WIDTH + 80, 660)
 

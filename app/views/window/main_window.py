@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget
 
 from ...engine.model.steps import Step
 from ...engine.workflow.workflow import State
@@ -13,7 +13,7 @@ from ..panels.start_page import StartPage
 from ..state.selection import SelectionModel
 from ..state.session import Session
 from ..state.study_saving import StudySaver
-from ..widgets.basic import Banner, boxed, column
+from ..widgets.basic import Banner, boxed, column, tabbed
 from ..widgets.progress_bar import ProgressBar
 from ..widgets.worker import Worker, stop_all_work
 from .actions import Commands
@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
             [commands.open_folder, commands.open_file, commands.open_model, commands.open_study]
         )
         self.selection = SelectionModel(self)
-        self.analysis = AnalysisCommands(self, session, commands, self.selection)
+        self.analysis = AnalysisCommands(self, session, self.selection)
         self.workbench = Workbench(session, commands, self.analysis, self.selection)
         self.saver = StudySaver(self, session, self.workbench.state)
         self.manual = HelpWindow(self)
@@ -46,9 +46,8 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(self.workbench)
         self.head: HeadTab | None = None
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(self._pages, "Model")
-        self.tabs.addTab(boxed(column()), "Head")
+        self.tabs = tabbed({"Model": self._pages, "Head": column()})
+        self.tabs.setDocumentMode(True)
         self.tabs.currentChanged.connect(self._build_head)
         self.setCentralWidget(boxed(column(self.banner, self.tabs, grow=self.tabs)))
         self.progress = ProgressBar(session.worker)
@@ -90,11 +89,9 @@ class MainWindow(QMainWindow):
             page = "head"
         if not page and self._pages.currentWidget() is self.workbench:
             workflow = self.session.workflow
-            reached = max(
-                (step for step in Step if workflow.state(step) == State.DONE), default=Step.LOAD
-            )
+            done = [step for step in Step if workflow.state(step) == State.DONE]
             step = self.workbench.steps.open_step
-            page = STEP_PAGES[reached if step is None else step]
+            page = STEP_PAGES[max(done, default=Step.LOAD) if step is None else step]
         self.manual.show_page(page or "tutorial")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

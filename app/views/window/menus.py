@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from ...common.formats import APP_VERSION
@@ -16,8 +16,9 @@ from ..state.session import Session
 from ..state.study_saving import StudySaver
 from ..widgets.file_dialogs import forget_recent_files, recent_files
 from ..widgets.theme import THEMES, apply_theme
-from .actions import Commands, has_data
+from .actions import Commands
 from .analysis_actions import AnalysisCommands
+from .command_set import has_data
 
 _ABOUT = (
     "NeuCube GUI {}\n\nAn independent implementation of the NeuCube architecture, for research "
@@ -43,13 +44,8 @@ def build_menus(
     for example in EXAMPLES:
         opener = partial(session.open_example, example)
         examples.addAction(commands.add(example.title, example.description, opener))
-    save_study = commands.add(
-        "&Save the study",
-        "Keep the data, settings, results and views.",
-        saver.save,
-        _has_work,
-        "Ctrl+S",
-    )
+    help = "Keep the data, settings, results and views."
+    save_study = commands.add("&Save the study", help, saver.save, _has_work, "Ctrl+S")
     save_as = commands.add(
         "Save the study &as…", "Keep them under a new name.", partial(saver.save, True), _has_work
     )
@@ -59,9 +55,10 @@ def build_menus(
     export = file.addMenu("&Export")
     export.addActions([analysis.scores, commands.export_validation, commands.export_predictions])
     _add_section(export, *analysis.statistics)
-    _add_section(export, *analysis.movies)
-    _add_section(export, *commands.exporters)
-    _add_section(file, _action(file, "&Quit", window.close, "Ctrl+Q"))
+    _add_section(export, analysis.learning_movie, analysis.playback_movie)
+    _add_section(export, commands.m1_folder, commands.m1_dataset, commands.m1_parameters)
+    file.addSeparator()
+    file.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 
     run = bar.addMenu("&Run")
     run.addAction(commands.run_all)
@@ -70,17 +67,16 @@ def build_menus(
         run.addAction(commands.add(*TITLES[step], runner, has_data, keys))
     _add_section(run, commands.all_baselines, analysis.permutation)
     _add_section(run, commands.predict_folder, commands.predict_file)
-    _add_section(run, *commands.teachers)
+    _add_section(run, commands.teach_folder, commands.teach_file)
 
     bar.addMenu("&Analyse").addActions([analysis.mapping, *analysis.windows])
     _add_themes(bar.addMenu("&View").addMenu("&Theme"))
 
     help_menu = bar.addMenu("&Help")
-    manual = _action(help_menu, "&Manual", show_help, "F1")
+    manual = help_menu.addAction("&Manual", QKeySequence("F1"), show_help)
     manual.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
-    help_menu.addAction(manual)
     about = partial(QMessageBox.about, window, "About", _ABOUT.format(APP_VERSION))
-    help_menu.addAction(_action(help_menu, "&About", about))
+    help_menu.addAction("&About", about)
 
 
 def _has_work(workflow: Workflow) -> bool:
@@ -96,20 +92,13 @@ def _add_section(menu: QMenu, *actions: QAction) -> None:
     menu.addActions(actions)
 
 
-def _action(menu: QMenu, text: str, run: Callable[[], object], keys: str = "") -> QAction:
-    action = QAction(text, menu)
-    action.setShortcut(keys)
-    action.triggered.connect(lambda: run())
-    return action
-
-
 def _list_recent(menu: QMenu, session: Session) -> None:
     menu.clear()
     for path in recent_files():
-        action = _action(menu, path.name.replace("&", "&&"), partial(session.open, path))
+        action = menu.addAction(path.name.replace("&", "&&"), partial(session.open, path))
         action.setEnabled(not session.busy)
-        menu.addAction(action)
-    _add_section(menu, _action(menu, "Clear this list", forget_recent_files))
+    menu.addSeparator()
+    menu.addAction("Clear this list", forget_recent_files)
 
 
 def _add_themes(menu: QMenu) -> None:
@@ -119,7 +108,6 @@ def _add_themes(menu: QMenu) -> None:
 
     group = QActionGroup(menu)
     for name in THEMES:
-        action = group.addAction(_action(menu, name, partial(choose, name)))
+        action = group.addAction(menu.addAction(name, partial(choose, name)))
         action.setCheckable(True)
         action.setChecked(name == chosen_theme())
-        menu.addAction(action)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ..panels.cube_panel import CubePanel
 from ..panels.output_layer import OutputLayer
@@ -12,7 +12,7 @@ from ..panels.result_tabs import ResultsPanel
 from ..panels.steps import StepsPanel
 from ..state.selection import SelectionModel
 from ..state.session import Session
-from ..widgets.basic import row, side_by_side
+from ..widgets.basic import row, side_by_side, splitter
 from ..widgets.forms import Special
 from .actions import Commands
 from .analysis_actions import AnalysisCommands
@@ -29,12 +29,10 @@ class Workbench(QWidget):
         super().__init__()
         self._session, self._selection = session, selection
         mapped = Special(
-            lambda given: f"{len(given):,} given…" if given else "Edit…", analysis.edit_mapping
+            lambda given: f"{len(given):,} given…" if given else "Edit…", analysis.mapping.trigger
         )
-        special = commands.special | {
-            "cube.input_positions": mapped,
-            "encoding.variable_thresholds": mapped,
-        }
+        special = dict.fromkeys(("cube.input_positions", "encoding.variable_thresholds"), mapped)
+        special["cube.coordinates"] = commands.coordinates
         self.steps = StepsPanel(commands.openers, special)
         self.cube, self.output = CubePanel(selection), OutputLayer(selection)
         self.results = ResultsPanel(
@@ -43,10 +41,8 @@ class Workbench(QWidget):
             commands.export_validation,
             [commands.predict_folder, commands.predict_file, commands.export_predictions],
         )
-        stack = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        stack.addWidget(side_by_side(self.cube, self.output, 0.8))
-        stack.addWidget(self.results)
-        stack.setSizes([6100, 3900])
+        above = side_by_side(self.cube, self.output, 0.8)
+        stack = splitter(above, self.results, [6100, 3900], Qt.Orientation.Vertical)
         stack.setContentsMargins(0, 6, 6, 0)
         self.setLayout(row(self.steps, stack))
 
