@@ -1,5 +1,6 @@
 """NeuCube as scikit-learn estimators. X is samples x time x variables, with NaN for gaps."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -12,8 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 from .engine.data.dataset import Dataset
 from .engine.data.make_dataset import make_dataset
 from .engine.data.targets import Task
-from .engine.model.model import Prediction
+from .engine.evaluation.tuned import untuned
 from .engine.model.pipeline import fit_model
+from .engine.model.prediction import Prediction
 from .engine.model.stages import partial_fit
 from .engine.snn.settings import Settings
 from .engine.storage.model_file import save_model
@@ -102,7 +104,22 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
 
     def _predict(self, X: ArrayLike) -> Prediction:
         check_is_fitted(self)
-        return self.model_.predict(make_dataset(X))
+        dataset = make_dataset(X)
+        if len(problems := [each for each in self.model_.problems(dataset).tolist() if each]):
+            warnings.warn(
+                f"{len(problems):,} of {len(dataset):,} samples are unlike all that the model "
+                f"learned from, so their answers mean little. {problems[0]} See problems(X).",
+                stacklevel=3,
+            )
+        if untuned(settings := self.model_.settings, dataset) != settings:
+            message = "The settings were tuned on these samples, so a score on them is too good."
+            warnings.warn(message, stacklevel=3)
+        return self.model_.predict_all(dataset)
+
+    def problems(self, X: ArrayLike) -> Array:
+        """For each sample, why the window would decline it; empty text if it would not."""
+        check_is_fitted(self)
+        return self.model_.problems(make_dataset(X))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -121,12 +138,12 @@ class NeuCubeClassifier(ClassifierMixin, _NeuCube):  # type: ignore[misc]
         self.classes_, self._columns = np.unique(labels, return_index=True)
 
     def predict(self, X: ArrayLike) -> Array:
-        """The class of each sample."""
-        chosen = self._predict(X).outputs.argmax(axis=1)
+        """The class of each sample. A rare one is chosen from a risk well below one half."""
+        chosen = self._predict(X).chosen
         return np.asarray(self.classes_[(self._columns == chosen[:, None]).argmax(axis=1)])
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """A column for each of `classes_`."""
+        """The risk of each of `classes_`, calibrated to how common it was in training."""
         return np.asarray(self._predict(X).outputs[:, self._columns])
 
 

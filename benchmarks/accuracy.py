@@ -16,6 +16,7 @@ from neucube_gui.engine.evaluation.cross_validation import evaluate, plan_valida
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
 from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.model.pipeline import Pipeline, fit_model
+from neucube_gui.engine.model.prediction import Prediction
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.snn.wiring.base import wiring_of
 from neucube_gui.engine.workflow.warm_up import warm_up
@@ -34,12 +35,12 @@ def minirocket(dataset, tests, seeds):
 def ablation(train, test, seed):
     settings = Settings.of(changes={"seed": seed})
     start = time.perf_counter()
-    said = fit_model(train, settings).predict(test).answers
+    said = fit_model(train, settings).predict_all(test).answers
     took = time.perf_counter() - start
     pipeline = Pipeline(train, settings)
     controls = [settings.changed(each) for each in wiring_of(settings).controls.values()]
     models = [*(pipeline.under(each).model() for each in controls), pipeline.model(cube=False)]
-    answers = [said, *(model.predict(test).answers for model in models)]
+    answers = [said, *(model.predict_all(test).answers for model in models)]
     return [*((each == test.targets).mean() for each in answers), took]
 
 
@@ -74,13 +75,12 @@ def alzheimer():
         plan = plan_validation(data, settings)
         tests = [test for _, test in plan.split.folds]
         theirs = minirocket(data, tests, [seed] * len(tests))
-        said = plan.pooled(
-            [np.array(each)[:, None] == data.classes for each in theirs["predictions"]]
-        )
-        rival = plan.scorer().scores(said.astype(float), np.ones((1, data.group_count)))
+        votes = (np.array(each)[:, None] == data.classes for each in theirs["predictions"])
+        said = plan.pooled([Prediction(each.astype(float), data.classes) for each in votes])
+        rival = plan.scorer().scores(said, np.ones((1, data.group_count)))
         names = ("accuracy", "subject_accuracy")
         rows.append(
-            [[results[0].model.scores[n], rival[n][0]] for n in names]
+            [[results[0].model.scores[n], rival[n].value] for n in names]
             + [[took, sum(theirs["seconds"])]]
         )
     by_epoch, by_subject, times = np.mean(rows, axis=0)

@@ -10,8 +10,8 @@ from neucube_gui.engine.data.recipe import RecipeOverrides
 from neucube_gui.engine.evaluation.cross_validation import evaluate
 from neucube_gui.engine.evaluation.executors import LOCAL
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
+from neucube_gui.engine.evaluation.score_table import score_table
 from neucube_gui.engine.importing.load import read_dataset, read_files
-from neucube_gui.engine.reporting.summaries import score_table
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.studies.personalised import compare_with_global
 from neucube_gui.engine.studies.similarity import Personalising

@@ -41,10 +41,11 @@ models["m1"] = fit_model(classes, nc.Settings.of("m1", {"cube.grid": (3, 3, 3)})
 models |= {
     name: fit_model(classes, settings.changed({"readout.method": name})) for name in READOUTS
 }
+models["span"] = models["span"].with_threshold(0.3)
 expected = {}
 for name, model in models.items():
     save_model(model, FOLDER / f"{name}_{VERSION}.neucube")
-    expected[f"{name}_{VERSION}.neucube"] = model.predict(new).outputs.round(6).tolist()
+    expected[f"{name}_{VERSION}.neucube"] = model.predict_all(new).outputs.round(6).tolist()
 (FOLDER / f"expected_{VERSION}.json").write_text(json.dumps(expected))
 keys = {tag: sorted(each.keys.values()) for tag, each in sorted(STORED.items())}
 lines = ",\n".join(f"  {json.dumps(tag)}: {json.dumps(names)}" for tag, names in keys.items())

@@ -15,10 +15,13 @@ from PIL import Image
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
+from neucube_gui import make_dataset  # noqa: E402
 from neucube_gui.engine.importing.examples import simulated_eeg, simulated_outbreak  # noqa: E402
 from neucube_gui.engine.workflow.workflow import Workflow  # noqa: E402
 from neucube_gui.views.window.application import create_application, open_window  # noqa: E402
+from support.no_signal import people, write_visits  # noqa: E402
 from support.user import User  # noqa: E402
+from support.walkthroughs import Importer  # noqa: E402
 
 
 def save(user, name, widget=None):
@@ -90,10 +93,30 @@ def studies(user):
         dialog.close()
 
 
+def clinical(user, home):
+    random = np.random.default_rng(0)
+    values, _, person = people(random, 120, 4)
+    ill = (random.random(120) < 0.25)[person]
+    values[ill, :, 0] += 1.6
+    labels, groups = np.where(ill, "ill", "well"), np.char.mod("P%03d", person + 1)
+    start(user, make_dataset(values, labels, groups=groups, title="Simulated patients"))
+    for name, tab in (("by-subject", "By subject"), ("risk", "Risk")):
+        user.tab(user.window.workbench.results, tab)
+        save(user, name)
+    user.window.session.open(
+        write_visits(random, home / "simulated", "{label}/{surname}_visit{visit}")
+    )
+    at = Importer(user)
+    user.tab(at.preview.tabs, "People")
+    save(user, "who-is-who", at.dialog)
+    at.dialog.reject()
+
+
 with tempfile.TemporaryDirectory() as home:
     os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
     application, person = create_application(), User(open_window())
     person.wait()
     inside(person)
     studies(person)
+    clinical(person, Path(home))
     person.window.shut_down()

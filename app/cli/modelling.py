@@ -11,16 +11,19 @@ from ..engine.evaluation.executors import workers_at
 from ..engine.evaluation.fit_and_score import Comparison
 from ..engine.importing.load import read_for_prediction
 from ..engine.importing.load_labelled import read_as_class, read_labelled
+from ..engine.model.model import Model
 from ..engine.model.pipeline import fit_model
 from ..engine.model.stages import partial_fit
 from ..engine.readers.m1_mat import read_structs
 from ..engine.reporting import summaries
 from ..engine.reporting.prediction_tables import (
     csv_text,
+    describe_declined,
     overall_columns,
     prediction_columns,
     rows_of,
     save_csv,
+    subject_columns,
 )
 from ..engine.storage.m1.cube import M1_SUFFIXES, m1_model
 from ..engine.storage.model_file import is_model_file, load_model, save_model
@@ -29,7 +32,7 @@ from ..engine.storage.study_file import is_study_file, load_study
 from ..engine.studies.permutation import permutation_test
 from ..engine.workflow.workflow import Workflow
 from .options import Commands, add_cluster_option, add_import_options, prepare, read_data
-from .output import note, progress_line, show, show_evaluation
+from .output import aligned, note, progress_line, show, show_evaluation
 
 _COMPARISONS = {comparison.name.lower(): comparison for comparison in Comparison}
 
@@ -54,6 +57,10 @@ def add_commands(commands: Commands) -> None:
     predict.add_argument(
         "--overall", action="store_true", help="one row for each recording or subject"
     )
+    for parser in (train, predict):
+        help = "answer with the class to detect from this risk, such as 0.2"
+        parser.add_argument("--risk-threshold", type=float, metavar="RISK", help=help)
+    validate.add_argument("--overall", action="store_true", help="with -o, a row for each subject")
     extend.add_argument(
         "--label", metavar="CLASS", help="the class of all these files: the model's, or a new one"
     )
@@ -78,6 +85,8 @@ def _inspect_saved(options: argparse.Namespace, path: Path) -> None:
     if (model := flow.model) is not None:
         facts |= {"classes": model.classes, "time_points": model.time_points}
         facts |= {"sampling_rate": model.sampling_rate, "choices": model.choices}
+        facts |= {"positive_class": model.positive_class, "threshold": model.threshold}
+        lines += ["", *aligned(list(map(list, model.score.table)))] if model.score else []
     if flow.dataset is not None:
         facts |= summaries.data_facts(flow.dataset)
         lines += ["", *filter(None, (verdict, basis))]
@@ -103,6 +112,8 @@ def _evaluate(options: argparse.Namespace) -> None:
         result = evaluate(dataset, settings, baselines, progress_line(), workers)
     if options.output:
         columns = prediction_columns(dataset, result.prediction, result.tested)
+        if options.overall and not (columns := subject_columns(dataset, result)):
+            raise InputError("No subject has several samples. Leave out --overall.")
         save_csv(rows_of(columns), options.output)
     if options.permutations > 0:
         test = permutation_test(dataset, settings, options.permutations, progress_line())
@@ -113,10 +124,16 @@ def _evaluate(options: argparse.Namespace) -> None:
 
 def _train(options: argparse.Namespace) -> None:
     dataset, settings = prepare(options)
-    model = fit_model(dataset, settings, progress_line())
+    model = _with_threshold(fit_model(dataset, settings, progress_line()), options)
     save_model(model, options.output)
     facts = {"model": str(options.output), "task": dataset.task, "choices": model.choices}
-    show(options, facts, [*model.choices, f"Saved {options.output}"])
+    lines = [*model.choices, summaries.describe_threshold(model), f"Saved {options.output}"]
+    show(options, facts | {"threshold": model.threshold}, list(filter(None, lines)))
+
+
+def _with_threshold(model: Model, options: argparse.Namespace) -> Model:
+    risk = options.risk_threshold
+    return model if risk is None else model.with_threshold(risk)
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -124,6 +141,7 @@ def _predict(options: argparse.Namespace) -> None:
         model, _ = m1_model(read_structs(options.model), options.model, options.data)
     else:
         model = load_model(options.model)
+    model = _with_threshold(model, options)
     dataset = read_for_prediction(options.data, model, progress_line())
     prediction = model.predict(dataset, progress=progress_line())
     columns = (overall_columns if options.overall else prediction_columns)(dataset, prediction)
@@ -133,11 +151,15 @@ def _predict(options: argparse.Namespace) -> None:
             "Leave out --overall."
         )
     header, *rows = rows_of(columns)
+    if declined := describe_declined(dataset, prediction):
+        note(declined)
     if options.output:
         save_csv([header, *rows], options.output)
         note(f"Saved {options.output}")
     if options.json:
-        print(json.dumps({"predictions": [dict(zip(header, row, strict=True)) for row in rows]}))
+        named = (dict(zip(header, row, strict=True)) for row in rows)
+        answers = [row | {"problem": row.get("problem") or None} for row in named]
+        print(json.dumps({"predictions": answers, "threshold": model.threshold}))
     elif not options.output:
         print(csv_text([header, *rows]), end="")
 

@@ -10,7 +10,7 @@ from ..common.errors import InputError
 from ..common.settings import declared_settings
 from ..engine.data.dataset import Dataset
 from ..engine.data.make_dataset import with_positive_class
-from ..engine.data.recipe import Recipe, RecipeOverrides, Role
+from ..engine.data.recipe import PEOPLE_CHOICES, Recipe, RecipeOverrides, Role
 from ..engine.data.targets import Task
 from ..engine.importing.load import are_raw, read_files
 from ..engine.reporting import summaries
@@ -24,6 +24,7 @@ _COLUMN_OPTIONS: dict[str, tuple[Role, str]] = {
     "target": ("target", "what to predict"),
     "time": ("time", "when each row was measured; repeat it for year and week"),
     "group": ("subject", "the subject or site"),
+    "whose": ("person", "whose each visit or recording is"),
     "input": ("input", "use a column that would be left out; may repeat"),
     "static": ("static", "one value for each subject; may repeat"),
     "ignore": ("ignore", "leave a column out; may repeat"),
@@ -88,6 +89,8 @@ def add_import_options(parser: ArgumentParser) -> None:
         add_repeated(group, f"--{option}", "COLUMN", help)
     for option, (path, kind, name) in _RECIPE_OPTIONS.items():
         group.add_argument(f"--{option}", type=kind, metavar=name, help=_RECIPE[path].help)
+    help = "what names a person: file, folder, or parts of the files' names such as 2 or 1,3"
+    group.add_argument("--people", metavar="WHAT", help=help)
     group.add_argument("--recipe", type=Path, metavar="FILE", help="as the import dialog saves it")
     help = "change one choice of the recipe, such as windows.layout=crossover"
     add_repeated(group, "--import", "NAME=VALUE", help)
@@ -112,6 +115,10 @@ def _overrides(options: Namespace) -> RecipeOverrides:
         for option, (path, *_) in _RECIPE_OPTIONS.items()
         if (value := given[option.replace("-", "_")]) is not None
     }
+    if options.people is not None and options.people[:1].isdecimal():
+        changes |= {"signals.subjects": "parts", "signals.name_parts": options.people.split(",")}
+    elif options.people is not None:
+        changes["signals.subjects"] = options.people
     if options.threshold is not None:
         changes["windows.outcome"] = "above"
     if options.epoch is not None and options.recipe is None:
@@ -133,7 +140,8 @@ def chosen_settings(options: Namespace, dataset: Dataset) -> Settings:
 
 def read_data(options: Namespace) -> Dataset:
     overrides = _overrides(options)
-    if (options.recipe or overrides != RecipeOverrides()) and not are_raw(options.data):
+    cutting = overrides.roles or overrides.changes.keys() - PEOPLE_CHOICES
+    if (options.recipe or cutting) and not are_raw(options.data):
         raise InputError(
             f"“{options.data[0]}” is cut into samples already. Leave out the import options."
         )
@@ -149,7 +157,8 @@ def read_data(options: Namespace) -> Dataset:
 def prepare(options: Namespace) -> tuple[Dataset, Settings]:
     dataset = read_data(options)
     settings = chosen_settings(options, dataset)
-    note("\n".join([summaries.describe_task(dataset), *dataset.notes]))
+    lines = (summaries.describe_task(dataset), summaries.describe_people(dataset), *dataset.notes)
+    note("\n".join(filter(None, lines)))
     return dataset, settings
 
 

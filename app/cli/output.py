@@ -7,6 +7,7 @@ from typing import Any
 
 from ..common.progress import SILENT, Progress, Total
 from ..engine.evaluation.cross_validation import Evaluation
+from ..engine.evaluation.score_table import score_table
 from ..engine.reporting import summaries
 
 
@@ -40,6 +41,6 @@ def show_evaluation(
     options: argparse.Namespace, result: Evaluation, *lines: str, **facts: Any
 ) -> None:
     """`lines` and `facts` are whatever the command adds."""
-    scores, method = aligned(summaries.score_table(result)), summaries.describe_method(result)
+    scores, method = aligned(score_table(result)), summaries.describe_method(result)
     report = [result.verdict, "", *scores, "", *method, *lines]
     show(options, summaries.evaluation_facts(result) | facts, report)

@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from neucube_gui.cli import main
@@ -126,3 +127,11 @@ def test_teaching_without_the_participants_table(facts, tmp_path, capsys):
     assert main(list(map(str, teach))) == 2
     assert "participants table, with Diagnosis, Patient. Select" in capsys.readouterr().err
     assert facts(*teach, "--label", "other")["classes"] == ["fast", "slow", "other"]
+
+
+def test_sites_whose_answers_change_get_a_score_each(facts, tmp_path):
+    table, out = saved(weather(), tmp_path / "t.csv"), tmp_path / "each.csv"
+    whole = facts("evaluate", table, *QUICK, "--overall", "-o", out)
+    each = pd.read_csv(out)
+    assert list(each.subject) == ["Lund", "Malmö"]
+    assert (each.RMSE**2 @ each.samples / whole["tested"]) ** 0.5 == pytest.approx(whole["rmse"])

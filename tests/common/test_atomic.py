@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from neucube_gui.common.atomic import atomic_write
+from neucube_gui.common.atomic import atomic_write, write_whole
 from neucube_gui.common.errors import explain
 
 WRITER = """
@@ -74,3 +74,26 @@ def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(OSError) as caught, atomic_write(tmp_path / "nowhere" / "model"):
         pass
     assert f"nowhere{os.sep}model" in explain(caught.value)
+
+
+def test_a_write_protected_file_stays(tmp_path):
+    (path := tmp_path / "study").write_bytes(b"old")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match="write-protected"):
+        write_whole(path, b"new")
+    assert path.read_bytes() == b"old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_the_draft_of_a_killed_save_is_cleared_and_a_live_one_is_not(tmp_path):
+    script = f"""
+import os, pathlib
+from neucube_gui.common.atomic import atomic_write
+with atomic_write(pathlib.Path({str(path := tmp_path / "a[1]")!r})):
+    os._exit(1)
+"""
+    subprocess.run([sys.executable, "-c", script], check=False)
+    [left] = tmp_path.iterdir()
+    with atomic_write(path) as file:
+        write_whole(path, b"meanwhile")
+        file.write(b"new")
+    assert not left.exists() and path.read_bytes() == b"new"

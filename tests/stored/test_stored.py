@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from neucube_gui.cli import main
+from neucube_gui.engine.evaluation.tuned import untuned
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.model_file import MODEL_FORMAT, load_model
 from neucube_gui.engine.storage.study_file import STUDY_FORMAT, load_study
@@ -22,7 +23,7 @@ def test_models_of_every_version_predict_what_they_did(version):
     assert len(expected) >= 5
     for name, outputs in expected.items():
         assert_allclose(
-            load_model(HERE / name).predict(samples).outputs, outputs, atol=1e-4, err_msg=name
+            load_model(HERE / name).predict_all(samples).outputs, outputs, atol=1e-4, err_msg=name
         )
 
 
@@ -40,6 +41,13 @@ def test_studies_of_every_version_open_whole(user, version):
         flow.new_samples.prediction.outputs,
         atol=1e-4,
     )
+
+
+def test_a_search_of_version_1_remembers_its_samples():
+    flow = load_study(HERE / "study_1.neustudy").workflow
+    search = flow.search.value
+    assert untuned(search.best, flow.dataset).departures() == search.untuned.departures()
+    assert flow.dataset.recipe.signals.subjects == "auto"
 
 
 def test_no_tag_or_key_changes_without_a_new_version():

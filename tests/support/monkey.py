@@ -23,9 +23,12 @@ from PySide6.QtWidgets import (
 from neucube_gui.engine.evaluation.cross_validation import evaluate
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
 from neucube_gui.engine.model.pipeline import fit_model
+from neucube_gui.engine.reporting.summaries import describe_person
 from neucube_gui.engine.storage.model_file import save_model
+from neucube_gui.engine.studies.personalised import personalise
 from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.cube.view import CubeView
+from neucube_gui.views.dialogs.personalised import PersonalDialog
 from neucube_gui.views.panels.neuron_grid import NeuronGrid
 
 from .samples import opposite_cohorts, small, wave_dataset, waves, write_folder
@@ -50,7 +53,7 @@ class Monkey:
         self.user, self.window, self.folder = user, user.window, folder
         self.random = random.Random(seed)
         self.done = self.checked = self._waited = 0
-        self._goal, self._verified = 0, None
+        self._goal, self._verified, self._verified_person = 0, None, None
         write_folder(folder / "classes", *waves(count=12, steps=20))
         write_folder(
             folder / "values", *waves(count=10, steps=12, variables=2, labels=(0.5, 2.5, 4))
@@ -93,6 +96,7 @@ class Monkey:
             self._command()
         else:
             shown = [d for d in self.window.findChildren(QDialog) if d.isVisible()]
+            self._check_person()
             self._use(modal or self.random.choice([self.window, self.window, *shown[-3:]]))
 
     def _answer(self, dialog):
@@ -148,9 +152,24 @@ class Monkey:
                 control, self.random.choice([Qt.Key.Key_Left, Qt.Key.Key_Down, Qt.Key.Key_Plus])
             )
 
+    def _check_person(self):
+        """So must a person's risk, under the name and the choices that stand beside it."""
+        dialog, workflow = self.window.analysis.dialogs.get(PersonalDialog), self.user.workflow
+        if dialog is None or not dialog.isVisible() or self.window.session.busy:
+            return
+        is_new, person = dialog.person.value() or (False, "")
+        shown = dialog.risk.text()
+        assert not shown or person in shown
+        if shown and not is_new and self._verified_person is not dialog.personal:
+            self._verified_person, self.checked = dialog.personal, self.checked + 1
+            options = dialog.chosen_options()
+            fresh = personalise(workflow.dataset, person, workflow.settings, options)
+            assert shown == describe_person(fresh)
+
     def _check(self):
         """A result shown as current must be what the present data and settings give."""
         assert "fault of its own" not in self.user.error_message
+        self._check_person()
         workflow, page = self.user.workflow, self.window.workbench.results.scores
         shown = workflow.evaluation
         if (
@@ -161,6 +180,8 @@ class Monkey:
         ):
             return
         assert page.verdict.text() == shown.verdict
+        departures = self.window.workbench.steps.departures
+        assert departures.isVisibleTo(self.window.workbench) == bool(workflow.settings.departures())
         if not workflow.current(workflow.tuning) and self._verified != (
             id(shown),
             workflow.settings,

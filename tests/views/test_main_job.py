@@ -172,7 +172,15 @@ def test_cancelling_an_error_or_closing_leaves_the_result_whole(trained, tmp_pat
     assert "too few" in trained.error_message and trained.workflow.shares_results(before)
     trained.window.session.edit("cube.grid", [6, 6, 6])
     pause_in_training(trained)
-    trained.next_answer("Discard")
+    trained.next_answer("No")
+    assert not trained.window.close() and trained.window.session.busy
+
+    def quit_anyway(box):
+        assert "still under way" in box.text()
+        trained.next_answer("Discard")
+        trained.click("Yes", box)
+
+    trained.next_dialog(quit_anyway)
     assert trained.window.close()
     pause(50)
     assert trained.workflow.shares_results(before)

@@ -9,10 +9,9 @@ import numpy as np
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import plan_validation
-from ..evaluation.fit_and_score import in_classes
 from ..evaluation.splits import Fold
 from ..model.model import points_in
-from ..model.pipeline import fit_model
+from ..model.pipeline import Pipeline
 from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
@@ -38,7 +37,7 @@ def find_importance(
     # A fold of one sample has nobody to swap with.
     scheme = "ratio" if settings.validation.scheme == "ratio" else "folds"
     plan = plan_validation(dataset, settings.changed({"validation.scheme": scheme}))
-    dataset, answers, width = plan.dataset, y_of(plan.dataset), len(dataset.variables)
+    settings, answers, width = plan.settings, y_of(dataset), len(dataset.variables)
     length = settings.encoding.training_length
     points = points_in(length, dataset.values.shape[1])
     edges = np.unique(np.linspace(0, points, _WINDOWS + 1).round().astype(int))
@@ -47,7 +46,7 @@ def find_importance(
     share = progress.part(1 / len(plan.split.folds), "Swapping variables and times")
 
     def rises(fold: Fold) -> Array:
-        model = fit_model(dataset[fold[0]], settings, share.part(0.3))
+        model = Pipeline(dataset[fold[0]], settings).model(share.part(0.3))
         chosen = settings.random("importance").permutation(fold[1])[:_MOST_TESTED]
         test = dataset[chosen]
         donors = dataset.values[np.roll(chosen, 1) if len(chosen) > 1 else fold[0][:1]]
@@ -57,10 +56,10 @@ def find_importance(
             values = test.values.copy()
             if part is not None:
                 values[part] = np.where(within, donors, np.nan)[part]
-            said = model.predict(
+            said = model.predict_all(
                 replace(test, values=values), length, share.part(0.7 / (len(parts) + 1))
             )
-            return float(((in_classes(said, dataset.classes) - answers[chosen]) ** 2).sum())
+            return float(((said.in_classes(dataset.classes).outputs - answers[chosen]) ** 2).sum())
 
         errors = np.array([error(part) for part in (None, *parts)])
         return np.append(errors[1:] - errors[0], len(chosen))

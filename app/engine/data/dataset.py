@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import Literal
 
 import numpy as np
@@ -17,7 +18,13 @@ _PER_SAMPLE = ("values", "sample_names", "targets", "groups", "clusters", "files
 
 _HORIZONS_A_BLOCK = 5
 
-Design = Literal["forecast", "matched", "subjects", "recording", "samples"]
+LABELS_NEEDED = (
+    "To learn from these recordings, add a participants table, or put them in a folder per class "
+    "with several people in each. If each folder is a class and not a person, choose “Labels "
+    "from: Folder names” (--import signals.labels=folder on the command line)."
+)
+
+Design = Literal["forecast", "matched", "sites", "subjects", "recording", "samples"]
 
 
 @stored("timeline")
@@ -28,7 +35,8 @@ class Timeline(ReadOnly):
     start: Array
     end: Array  # the last point inside the sample
     target_time: Array  # when the target became known
-    kind: Literal["forecast", "recording", "matched"]  # the last: cases with their controls
+    # "matched" is cases with their controls, and "sites" is several that share dates.
+    kind: Literal["forecast", "recording", "matched", "sites"]
     dates: Array | None = None  # calendar date of `end`
     last_known: Array | None = None  # the target's latest value at `end`
     due: Array | None = None  # of new samples: the time that each forecast is for, in words
@@ -57,6 +65,17 @@ class Forecast:
         return np.asarray(self.scale * signal[np.arange(len(signal)), latest] + self.offset)
 
 
+@stored("people")
+@dataclass(frozen=True)
+class People:
+    """How the recordings were found to belong to people."""
+
+    recordings: int
+    basis: str  # ends the sentence "They are told apart by ..."
+    known: bool  # or else only presumed
+    name_parts: tuple[int, ...] = ()  # those of the files' names that name the person
+
+
 @stored("dataset")
 @dataclass(frozen=True)
 class Dataset(ReadOnly):
@@ -82,6 +101,8 @@ class Dataset(ReadOnly):
     positive_class: str | None = None  # of two, the one to detect
     time_axis: TimeAxis = field(default_factory=TimeAxis)
     forecast: Forecast | None = None
+    people: People | None = None  # where the groups came from files
+    prevalence: float | None = None  # of the positive class, if the samples were chosen by outcome
 
     def __len__(self) -> int:
         return len(self.values)
@@ -99,12 +120,14 @@ class Dataset(ReadOnly):
 
     @property
     def known_targets(self) -> Array:
+        if self.targets is None and LABELS_NEEDED in self.notes:
+            raise InputError(f"It is not clear what these recordings' labels are. {LABELS_NEEDED}")
         if self.targets is None:
             raise InputError(
                 "These samples have no labels or target values, so nothing can be learned from "
                 "them. Choose a target when importing (--target on the command line), add a "
                 "tar*.csv file to the folder or y to the .npz file, or open a saved model to "
-                "predict them."
+                'predict them. If each folder of tables is a class, the target is "(folder name)".'
             )
         return self.targets
 
@@ -121,6 +144,14 @@ class Dataset(ReadOnly):
         """Gaps, not counting the padding of short samples."""
         padding = (self.values.shape[1] - self.lengths).sum() * len(self.variables)
         return int(np.isnan(self.values).sum() - padding)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same only for the same values, targets and subjects, in the same order."""
+        others = [each.tolist() for each in (self.targets, self.clusters) if each is not None]
+        return sha256(
+            sha256(self.values.data).digest() + repr((self.variables, others)).encode()
+        ).hexdigest()
 
     @cached_property
     def group_count(self) -> int:
@@ -141,28 +172,62 @@ class Dataset(ReadOnly):
         kind = None if self.timeline is None else self.timeline.kind
         if kind == "forecast" or kind == "matched":
             return kind
+        if kind == "sites" and self.cluster_count > 1:
+            return kind
         if self.cluster_count > 1:
             return "subjects"
         return "recording" if kind or self.cluster_count else "samples"
 
+    @property
+    def times(self) -> Array:
+        """When each sample ends, or else its place in the file."""
+        return np.arange(len(self)) if self.timeline is None else self.timeline.end
+
+    @cached_property
+    def runs(self) -> Array:
+        """Numbers, in time order, the stretches over which the class stays. A value is its own."""
+        order = self.times.argsort(kind="stable")
+        labels = self.known_targets[order] if self.classes else order
+        return np.asarray(np.append(0, np.cumsum(labels[1:] != labels[:-1]))[order.argsort()])
+
     def independent_units(self, at_least: int = 2) -> tuple[Array, str]:
         """A number that dependent samples share, and what those units are called.
 
-        With fewer subjects than `at_least`, the next finer units stand in for them.
+        With fewer subjects or runs than `at_least`, the next finer units stand in for them.
         """
-        design, samples = self.design, np.arange(len(self))
-        if self.clusters is not None and design != "forecast" and self.cluster_count >= at_least:
+        design = self.design
+        in_time = design == "forecast" or (design == "sites" and not self._varies_by_site)
+        if self.clusters is not None and not in_time and self.cluster_count >= at_least:
             name = "cases with their controls" if design == "matched" else "subjects"
             return np.unique(self.clusters, return_inverse=True)[1], name
         if self.timeline is None and design != "recording":
-            return samples, "samples"
-        times = samples if self.timeline is None else self.timeline.end
-        distinct, place = np.unique(times, return_inverse=True)
+            return np.arange(len(self)), "samples"
+        distinct, place = np.unique(self.times, return_inverse=True)
         # Each block outlasts short-lived dependence, and the errors that forecasts share.
         count = round(2 * np.sqrt(len(distinct)))
         if self.forecast is not None:
-            count = min(count, max(4, np.ptp(times) // (_HORIZONS_A_BLOCK * self.forecast.horizon)))
-        return place * count // len(distinct), "time blocks"
+            horizons = np.ptp(distinct) // (_HORIZONS_A_BLOCK * self.forecast.horizon)
+            count = min(count, max(4, horizons))
+        elif self.task == "regression" or design == "sites":
+            y = self.known_targets == self.classes[0] if self.classes else self.known_targets
+            course = np.bincount(place, y) / np.bincount(place)
+            count = min(count, max(at_least, 4, _crossings(course) // 2))
+        blocks = place * count // len(distinct)
+        if self.classes and self.cluster_count < 2:
+            first = np.full(self.runs.max() + 1, count)
+            np.minimum.at(first, self.runs, blocks)
+            if len(np.unique(first)) >= at_least:
+                return first[self.runs], "runs" if len(first) < count else "time blocks"
+        return blocks, "time blocks"
+
+    @property
+    def _varies_by_site(self) -> bool:
+        """Whether the target differs more between the sites than over time."""
+        targets = self.known_targets
+        y = (targets[:, None] == self.classes) if self.classes else targets[:, None]
+        site = np.unique(np.asarray(self.clusters), return_inverse=True)[1]
+        means = np.array([np.bincount(site, column) / np.bincount(site) for column in y.T])
+        return bool(2 * means[:, site].var(axis=1).sum() > y.var(axis=0).sum())
 
     def first_points(self, points: int) -> "Dataset":
         if points >= self.values.shape[1]:
@@ -203,3 +268,8 @@ def lengths_of(values: Array) -> Array:
     present = np.asarray(~np.isnan(values).all(axis=2))
     last = values.shape[1] - present[:, ::-1].argmax(axis=1)
     return np.where(present.any(axis=1), last, 1)
+
+
+def _crossings(course: Array) -> int:
+    """How often a series passes its mean: a slow one holds few independent values."""
+    return int(np.count_nonzero(np.diff(course > course.mean())))

@@ -7,9 +7,10 @@ import numpy as np
 from ..utils.arrays import Array
 from .dataset import Dataset, Forecast, Timeline
 from .infer_forecast import continued_variable, followed_variable
-from .overlap import Overlap, find_overlap, find_sequence
+from .overlap import Overlap, are_end_to_end, find_overlap, find_sequence, unbroken_series
 
 _LEAST_SERIES_TO_SPLIT = 4
+_LEAST_SHARED = 0.1  # of the samples
 
 
 def with_structure(dataset: Dataset) -> Dataset:
@@ -17,6 +18,8 @@ def with_structure(dataset: Dataset) -> Dataset:
     known, groups = dataset.timeline, dataset.groups
     if groups is not None:
         dataset = replace(dataset, clusters=np.unique(groups, return_inverse=True)[1])
+    if known is not None and dataset.targets is not None and _share_dates(dataset, known):
+        return replace(dataset, timeline=replace(known, kind="sites"))
     if dataset.targets is None or (known is not None and dataset.design != "subjects"):
         return dataset
     overlap, forecast = find_overlap(dataset.values, dataset.lengths), None
@@ -26,16 +29,47 @@ def with_structure(dataset: Dataset) -> Dataset:
         forecast = (overlap and continued_variable(dataset, overlap)) or followed
         dataset = replace(dataset, forecast=forecast)
     if overlap is None:
-        return dataset
+        alone = known is None and dataset.cluster_count < 2
+        return (
+            _in_pieces(dataset)
+            if alone and are_end_to_end(dataset.values, dataset.lengths)
+            else dataset
+        )
     if forecast is None and dataset.clusters is not None and dataset.cluster_count > 1:
-        joined = _joined(dataset.clusters, overlap.series)
-        copies = len(np.unique(joined)) < dataset.cluster_count
+        merged = joined(dataset.clusters, overlap.series)
+        copies = len(np.unique(merged)) < dataset.cluster_count
         reason = "Some subjects share data, so they are treated as one." if copies else ""
-        return replace(dataset, clusters=joined, inferred=reason)
+        return replace(dataset, clusters=merged, inferred=reason)
     if forecast is None and groups is None and _has_many_series(dataset, overlap):
         reason = "Some samples overlap or repeat, so each such run is treated as one subject."
         return replace(dataset, clusters=overlap.series, inferred=reason)
     return _in_time(dataset, overlap)
+
+
+def _share_dates(dataset: Dataset, timeline: Timeline) -> bool:
+    """Whether several sites, whose targets change over time, were watched in the same period."""
+    if timeline.kind != "recording" or timeline.dates is None or dataset.design != "subjects":
+        return False
+    _, one, site = np.unique(np.asarray(dataset.clusters), return_index=True, return_inverse=True)
+    if (dataset.known_targets == dataset.known_targets[one][site]).all():
+        return False
+    first, last = timeline.start[one], timeline.end[one]
+    np.minimum.at(first, site, timeline.start)
+    np.maximum.at(last, site, timeline.end)
+    begun = np.searchsorted(np.sort(first), timeline.end, "right")
+    watched = begun - np.searchsorted(np.sort(last), timeline.end)
+    return bool((watched > 1).mean() > _LEAST_SHARED)
+
+
+def _in_pieces(dataset: Dataset) -> Dataset:
+    """Pieces of one series, or of several that follow one another in the file."""
+    series, end = unbroken_series(dataset.values, dataset.lengths), dataset.lengths.cumsum() - 1
+    start = end - dataset.lengths + 1
+    if dataset.groups is None and _has_many_series(dataset, Overlap(series, start)):
+        reason = "Some samples join end to end, so each such series is treated as one subject."
+        return replace(dataset, clusters=series, inferred=reason)
+    reason = "The samples join end to end, as pieces of one series."
+    return replace(dataset, timeline=Timeline(start, end, end, "recording"), inferred=reason)
 
 
 def _in_time(dataset: Dataset, overlap: Overlap) -> Dataset:
@@ -73,7 +107,7 @@ def _side_by_side(dataset: Dataset, overlap: Overlap) -> Array:
     return np.asarray(overlap.start + (spans.cumsum() - spans)[overlap.series])
 
 
-def _joined(subject: Array, series: Array) -> Array:
+def joined(subject: Array, series: Array) -> Array:
     """Subjects that share a stretch of data, as when a file was copied, count as one."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -82,3 +116,8 @@ def _joined(subject: Array, series: Array) -> Array:
     size = count + series.max() + 1
     shared = coo_array((np.ones(len(series)), (subject, count + series)), (size, size))
     return np.asarray(connected_components(shared, directed=False)[1][subject])
+
+
+def ungrouped(dataset: Dataset) -> Dataset:
+    """Without the people that were guessed. Copies and overlaps still stay together."""
+    return with_structure(replace(dataset, groups=None, clusters=None, people=None, inferred=""))

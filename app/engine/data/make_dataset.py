@@ -11,8 +11,10 @@ from ...common.errors import InputError, listing
 from ..utils.arrays import Array
 from .dataset import Dataset, plain_name
 from .infer_groups import with_structure
-from .targets import Task, as_task, guess_positive_class
+from .targets import Task, as_task, guess_positive_class, refuse_mistyped
 from .time_axis import TimeAxis
+
+MOST_VARIABLES = 10_000
 
 
 def make_dataset(
@@ -57,10 +59,13 @@ def make_dataset(
             f"{time + 1} of {dataset.variables[variable]}. Correct it, or leave the cell empty."
         )
     empty = (dataset.lengths == 1) & np.isnan(samples[:, 0]).all(axis=1)
-    if empty.any():
+    if empty.any() and (targets is not None or empty.all()):  # a model declines new ones itself
         raise InputError(
             f"Sample {listing(dataset.sample_names[empty])} has no values. Remove it and try again."
         )
+    if task is None and len(dataset.classes) > 2:
+        owners = dataset.groups if dataset.group_count > 1 else None
+        refuse_mistyped(dataset.known_targets, dataset.sample_names if owners is None else owners)
     dataset = replace(dataset, values=samples[:, : dataset.lengths.max()])
     return with_positive_class(with_structure(dataset), positive_class)
 
@@ -78,13 +83,23 @@ def with_task(dataset: Dataset, task: Task | None) -> Dataset:
 
 def with_positive_class(dataset: Dataset, wanted: object = None) -> Dataset:
     if wanted is None:
-        return replace(dataset, positive_class=guess_positive_class(dataset.classes))
+        two = len(dataset.classes) == 2
+        guess = guess_positive_class(dataset.classes, dataset.known_targets) if two else None
+        return replace(dataset, positive_class=guess)
     if len(dataset.classes) != 2 or str(wanted) not in dataset.classes:
         raise InputError(
             f"The positive class must be one of exactly two classes, but “{wanted}” was asked for "
             f"and the data have {listing(dataset.classes) or 'none'}. Correct it, or leave it out."
         )
     return replace(dataset, positive_class=str(wanted))
+
+
+def require_few_variables(count: int) -> None:
+    if count > MOST_VARIABLES:
+        raise InputError(
+            f"These data have {count:,} variables, and the limit is {MOST_VARIABLES:,}. Choose or "
+            "average variables first. If time runs along the columns, turn the data round."
+        )
 
 
 def as_points(points: ArrayLike) -> Array:
@@ -109,6 +124,7 @@ def _samples(values: ArrayLike) -> Array:
             f"The samples have the shape {samples.shape}. "
             "Give an array of samples × time × variables, with at least one of each."
         )
+    require_few_variables(samples.shape[2])
     return samples
 
 

@@ -39,7 +39,9 @@ def electrode_positions(names: tuple[str, ...]) -> Array:
     known = ~np.isnan(positions[:, 0])
     sockets = [re.fullmatch(r"[a-z]\d+", _bare(name)) is not None for name in names]
     strange_sockets = (np.array(sockets) & ~known).sum()
-    if 2 * known.sum() < len(names) or 4 * strange_sockets > known.sum():
+    # Fp1 and Cz can be no sockets, so beside them X1 is just one more channel.
+    sure = (known & ~np.array(sockets)).sum() >= 2
+    if not sure and (2 * known.sum() < len(names) or 4 * strange_sockets > known.sum()):
         positions[:] = np.nan
     return positions
 

@@ -100,3 +100,25 @@ def find_sequence(values: Array, lengths: Array) -> Overlap | None:
     if (nearer.mean(axis=0) > 0.5 + _SURE / 2 / np.sqrt(count)).any():
         return Overlap(np.zeros(count, int), lengths.cumsum() - lengths)
     return None
+
+
+def are_end_to_end(values: Array, lengths: Array) -> bool:
+    """Whether each sample begins nearer to where the one before it ended than the other way round.
+
+    What two neighbours merely have in common, such as a class or a subject, favours neither way.
+    """
+    if values.shape[1] < 2:
+        return False
+    first, last = values[:, 0], values[np.arange(len(values)), lengths - 1]
+    nearer = np.nan_to_num(np.sign(abs(first[:-1] - last[1:]) - abs(first[1:] - last[:-1])))
+    votes = nearer.sum(axis=1)
+    return bool(votes.sum() > _SURE * np.sqrt((votes**2).sum()) and nearer.mean() > 0.2)
+
+
+def unbroken_series(values: Array, lengths: Array) -> Array:
+    """A new series begins at a jump far larger than the steps within samples."""
+    steps = np.nan_to_num(np.diff(values[:, :_MOST_SHORT_STRIDE], axis=1)) ** 2
+    usual = steps.mean(axis=(0, 1)) + 1e-300
+    jumps = (values[1:, 0] - values[np.arange(len(values)), lengths - 1][:-1]) ** 2
+    bar = 2 * np.quantile((steps / usual).sum(axis=2), 0.999)
+    return np.append(0, np.cumsum(np.nansum(jumps / usual, axis=1) > bar))

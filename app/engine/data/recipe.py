@@ -19,6 +19,7 @@ Role = Literal[
     "target",
     "time",
     "subject",
+    "person",
     "trial",
     "static",
     "names",
@@ -34,6 +35,7 @@ ROLES: dict[Role, str] = {
     "target": "Target",
     "time": "Time",
     "subject": "Subject or site",
+    "person": "Person, across visits",
     "trial": "Trial or visit",
     "static": "Static",
     "names": "Variable names",
@@ -49,6 +51,10 @@ _CUT = {"windows.layout": ("sliding", "season", "crossover")}
 _FORECAST = {"windows.layout": ("sliding", "season")}
 _CROSSOVER = {"windows.layout": ("crossover",)}
 _SERIES = {"windows.layout": ("sliding", "season", "crossover", "whole")}
+
+
+PEOPLE_CHOICES = ("signals.subjects", "signals.name_parts")
+"""These hold for tables and ready samples too."""
 
 
 class Columns(SettingsGroup):
@@ -128,7 +134,7 @@ class Windows(SettingsGroup):
         0, "Use one window in", 0, 1e6, zero="automatic", when={"windows.layout": ("sliding",)}
     )
     """Neighbouring windows are much alike, so fewer lose little and train faster. Automatic keeps
-    about 10,000 at most."""
+    about 10,000 at most, favouring no weekday or month."""
     first_month: int = setting(1, "First month", 1, 12, when={"windows.layout": ("season",)})
     """The month in which each season's window starts; 1 is January."""
     outcome: Literal["value", "above"] = setting(
@@ -209,17 +215,23 @@ class Signals(SettingsGroup):
         },
     )
     """What the model should tell apart."""
-    subjects: Literal["file", "prefix", "folder", "one"] = setting(
-        "file",
+    subjects: Literal["auto", "parts", "file", "prefix", "folder", "one"] = setting(
+        "auto",
         "One subject is",
         choices={
+            "auto": "Automatic",
+            "parts": "The chosen parts of the name",
             "file": "Each file",
             "prefix": "Each name, up to _ or a space",
             "folder": "Each folder",
             "one": "All the files",
         },
     )
-    """Which recordings come from the same person. Validation keeps them together."""
+    """Which recordings come from the same person. Validation keeps them together. Automatic
+    goes by the files' names, their labels and how alike the recordings are."""
+    name_parts: tuple[int, ...] = setting((), "Parts of the name")
+    """Which parts of a file's name and folders name the person, counted from 1 among those that
+    differ between the files."""
     epochs: Literal["fixed", "around"] = setting(
         "fixed", "Epochs", choices={"fixed": "End to end", "around": "Around annotations"}
     )

@@ -1,6 +1,7 @@
 """Whether targets are classes or values, and how classes are named and ordered."""
 
 import re
+from difflib import get_close_matches
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,11 @@ Task = Literal["classification", "regression"]
 
 MOST_GUESSED_CLASSES = 30
 
-_NEGATIVE_LABELS = {"control", "controls", "healthy", "normal", "negative", "no", "false", "0"}
+FEW_CLASSES = 5
+
+_NOTHING_WRONG = re.compile(
+    r"controls?|ctrl|hc|healthy|normal|well|alive|surviv\w+|negative|no|false|0|(no|not) .*|non.*"
+)
 
 
 def as_task(targets: Array, task: Task | None = None) -> Array:
@@ -62,12 +67,34 @@ def class_numbers(labels: Array, classes: tuple[str, ...]) -> Array:
     return numbers
 
 
-def guess_positive_class(classes: tuple[str, ...]) -> str | None:
-    """Of two classes, the one to detect: the second, unless its name says "nothing wrong"."""
-    if len(classes) != 2:
-        return None
-    second = classes[1].casefold()
-    return classes[not (second in _NEGATIVE_LABELS or second.startswith(("no ", "not ", "non")))]
+def guess_positive_class(classes: tuple[str, ...], labels: Array) -> str:
+    """Of two classes, the one to detect: not one that says "nothing wrong"; else the rarer."""
+    order = [
+        (bool(_NOTHING_WRONG.fullmatch(name.casefold())), (labels == name).sum(), -place, name)
+        for place, name in enumerate(classes)
+    ]
+    return min(order)[-1]
+
+
+def refuse_mistyped(labels: Array, owners: Array) -> None:
+    """A label that one subject has, and that is all but the same as a common one."""
+    pairs = np.unique(np.column_stack([labels, owners]), axis=0)
+    names, counts = np.unique(pairs[:, 0], return_counts=True)
+    common = {_letters(name): name for name in names[counts > 2].tolist()}
+    for name in names[counts == 1].tolist():
+        for meant in get_close_matches(_letters(name), common, 1, 0.82):
+            if re.findall(r"\d+|\b[ivx]+\b", name, re.I) == re.findall(
+                r"\d+|\b[ivx]+\b", common[meant], re.I
+            ):
+                raise InputError(
+                    f"Only {owners[labels == name][0]} has the label “{name}”, which is very like "
+                    f"“{common[meant]}”. Correct it. If it is a class of its own, choose "
+                    "classification (--task classification on the command line)."
+                )
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def natural_order(name: str) -> list[str | int]:
@@ -77,10 +104,21 @@ def natural_order(name: str) -> list[str | int]:
 
 
 def _guess(numbers: Array) -> Task:
+    """Classes are few, or numbered from 0 or 1, or scattered codes that are equally common."""
     distinct, counts = np.unique(numbers, return_counts=True)
-    whole = (distinct == distinct.round()).all()
-    few = len(distinct) <= MOST_GUESSED_CLASSES and counts.min() >= 2
-    return "classification" if whole and few else "regression"
+    if (distinct != distinct.round()).any() or len(distinct) > MOST_GUESSED_CLASSES:
+        return "regression"
+    numbered = distinct[0] in (0, 1) and np.ptp(distinct) == len(distinct) - 1
+    coded = (
+        len(distinct) <= FEW_CLASSES
+        or numbered
+        or (np.ptp(counts) == 0 and np.ptp(distinct) >= 1.5 * len(distinct))
+    )
+    return (
+        "classification"
+        if (coded and counts.min() >= 2) or len(distinct) == 2 < len(numbers)
+        else "regression"
+    )
 
 
 def _as_text(values: Array) -> Array:

@@ -10,7 +10,8 @@ import scipy
 
 from ...common.progress import Progress
 from ..data.dataset import Dataset
-from ..model.model import Prediction, shortened
+from ..model.model import shortened
+from ..model.prediction import Prediction
 from ..snn.encoders.imputation import fill_gaps, typical_values
 from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array

@@ -1,8 +1,13 @@
 """Forecasts that need no signal at all. A model is worth having only if it beats them."""
 
+from dataclasses import replace
+
 import numpy as np
+import scipy
 
 from ..data.dataset import Dataset, Timeline
+from ..model.calibration import Calibration
+from ..model.prediction import Prediction
 from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array
 
@@ -12,44 +17,71 @@ NO_CUBE = "no cube"
 _YEAR = 365.2425
 
 
-def simple_baselines(dataset: Dataset, train: Array, test: Array) -> dict[str, Array]:
-    """Outputs for the test samples, with a column for each of the whole data set's classes."""
-    y, timeline = y_of(dataset), dataset.timeline
+def simple_baselines(dataset: Dataset, train: Array, test: Array) -> dict[str, Prediction]:
+    """Each is fitted to the training samples, as the model is, so that it does its best."""
+    y, timeline, classes = y_of(dataset), dataset.timeline, dataset.classes
     usual = y[train].mean(axis=0)
-    if dataset.classes:
-        usual = np.eye(len(usual))[usual.argmax()]
-    outputs = {LARGEST_CLASS if dataset.classes else MEAN: np.tile(usual, (len(test), 1))}
-    if timeline is not None and timeline.kind == "forecast":
-        last = _last_known(dataset, timeline, y, test)
-        outputs[LAST_VALUE] = np.where(np.isnan(last), usual, last)
-    if timeline is not None and timeline.dates is not None:
-        outputs[CALENDAR] = _from_calendar(dataset, timeline.dates, y, train, test)
-    return outputs
+    constant = np.tile(usual, (len(test), 1))
+    said = {LARGEST_CLASS if classes else MEAN: Prediction(constant, classes, None, 0 * constant)}
+    if timeline is None:
+        return said
+    if timeline.kind == "forecast" and not classes:
+        last = _last_known(dataset, timeline, y)[test]
+        said[LAST_VALUE] = Prediction(np.where(np.isnan(last), usual, last), classes)
+    elif timeline.kind == "forecast":
+        said[LAST_VALUE] = _from_last_known(dataset, timeline, y, train, test)
+    if timeline.dates is not None:
+        said[CALENDAR] = _from_calendar(dataset, timeline.dates, y, train, test)
+    return said
 
 
-def _last_known(dataset: Dataset, timeline: Timeline, y: Array, test: Array) -> Array:
+def _as_risks(dataset: Dataset, votes: Array, y: Array, train: Array, test: Array) -> Prediction:
+    sizes = np.maximum(y[train].sum(axis=0), 0.5)
+    calibration = Calibration.fit(votes[train], y[train], len(train), sizes)
+    return calibration.applied(votes[test], dataset.classes)
+
+
+def _from_last_known(
+    dataset: Dataset, timeline: Timeline, y: Array, train: Array, test: Array
+) -> Prediction:
+    """The last count tells more of an outbreak than whether it was over the threshold does."""
+    recipe, counts = dataset.recipe, timeline.last_known
+    if counts is None or recipe is None or recipe.windows.outcome != "above":
+        last = _last_known(dataset, timeline, y)
+        return _as_risks(
+            dataset, np.where(np.isnan(last), y[train].mean(axis=0), last), y, train, test
+        )
+    from sklearn.metrics import roc_curve
+
+    cut = recipe.windows.threshold
+    above = np.array(dataset.classes) == recipe.windows.labels(np.array([np.inf]))[0]
+    known = counts[train][~np.isnan(counts[train])]
+    counts = np.nan_to_num(counts, nan=np.median(known) if len(known) else cut)
+    if 0 < (outbreaks := y[train] @ above).sum() < len(train):
+        alarms, hits, levels = roc_curve(outbreaks, counts[train], drop_intermediate=False)
+        best = 1 + (hits - alarms)[1:].argmax()
+        cut = levels[best : best + 2].mean()
+    signs = np.where(above, 1, -1)
+    votes = scipy.special.expit((np.arcsinh(counts) - np.arcsinh(cut))[:, None] * signs)
+    return replace(_as_risks(dataset, votes, y, train, test), ranking=counts[test, None] * signs)
+
+
+def _last_known(dataset: Dataset, timeline: Timeline, y: Array) -> Array:
     """The latest answer, at each sample's own site, that was known when the sample ended."""
     if timeline.last_known is not None and not dataset.classes:
-        return np.asarray(timeline.last_known[test, None])
-    if (
-        timeline.last_known is not None
-        and (recipe := dataset.recipe)
-        and recipe.windows.outcome == "above"
-    ):
-        values = timeline.last_known[test, None]
-        return np.where(np.isnan(values), np.nan, recipe.windows.labels(values) == dataset.classes)
+        return np.asarray(timeline.last_known[:, None])
     sites = np.zeros(len(dataset)) if dataset.groups is None else dataset.groups
-    last = np.full((len(test), y.shape[1]), np.nan)
-    for site in np.unique(sites[test]):
-        members = np.flatnonzero(sites == site)
-        members = members[np.argsort(timeline.target_time[members], kind="stable")]
-        here = np.flatnonzero(sites[test] == site)
-        known = np.searchsorted(timeline.target_time[members], timeline.end[test[here]], "right")
-        last[here[known > 0]] = y[members[known[known > 0] - 1]]
+    site, last = np.unique(sites, return_inverse=True)[1], np.full(y.shape, np.nan)
+    order = np.lexsort((timeline.target_time, site))
+    for members in np.split(order, np.flatnonzero(np.diff(site[order])) + 1):
+        known = np.searchsorted(timeline.target_time[members], timeline.end[members], "right")
+        last[members[known > 0]] = y[members[known[known > 0] - 1]]
     return last
 
 
-def _from_calendar(dataset: Dataset, dates: Array, y: Array, train: Array, test: Array) -> Array:
+def _from_calendar(
+    dataset: Dataset, dates: Array, y: Array, train: Array, test: Array
+) -> Prediction:
     """A linear model of the season (three harmonics) and the day of the week."""
     from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -57,14 +89,12 @@ def _from_calendar(dataset: Dataset, dates: Array, y: Array, train: Array, test:
     angles = 2 * np.pi * days[:, None] / _YEAR * np.arange(1, 4)
     features = np.column_stack([np.sin(angles), np.cos(angles), np.eye(7)[days % 7]])
     if not dataset.classes:
-        return np.asarray(Ridge().fit(features[train], y[train, 0]).predict(features[test]))[
-            :, None
-        ]
-    labels = y[train].argmax(axis=1)
-    outputs = np.zeros((len(test), y.shape[1]))
+        fitted = Ridge().fit(features[train], y[train, 0])
+        return Prediction(fitted.predict(features[test])[:, None], ())
+    labels, votes = y[train].argmax(axis=1), np.zeros(y.shape)
     if len(np.unique(labels)) == 1:
-        outputs[:, labels[0]] = 1
-        return outputs
-    model = LogisticRegression(class_weight="balanced", max_iter=1000).fit(features[train], labels)
-    outputs[:, model.classes_] = model.predict_proba(features[test])
-    return outputs
+        votes[:, labels[0]] = 1
+    else:
+        model = LogisticRegression(class_weight="balanced", max_iter=1000)
+        votes[:, np.unique(labels)] = model.fit(features[train], labels).predict_proba(features)
+    return _as_risks(dataset, votes, y, train, test)

@@ -1,8 +1,9 @@
 """Validates a model beside its baselines, on the same folds."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ...common.errors import listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.targets import class_numbers
-from ..model.model import Prediction
+from ..model.prediction import Prediction
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
@@ -18,9 +19,11 @@ from ..utils.parallel import plain_blas
 from ..utils.stored import stored
 from .executors import LOCAL, Workers, within_memory
 from .fit_and_score import MODEL, Comparison, run_fold
-from .metrics import Scorer, main_score_name
+from .intervals import CROSS_VALIDATED, Interval
+from .metrics import Scorer, confusion_of, main_score_name
 from .splits import Split, split_samples
-from .verdict import stdp_verdict, verdict
+from .tuned import SET_ASIDE, untuned
+from .verdict import Contest
 
 
 @stored("scores")
@@ -29,9 +32,15 @@ class MethodScores(ReadOnly):
     """How one method did."""
 
     name: str
-    outputs: Array  # for the tested samples
+    prediction: Prediction  # for the tested samples
     scores: dict[str, float]
-    intervals: dict[str, tuple[float, float] | None]
+    intervals: dict[str, Interval | None]
+    lead: Interval | None = None  # of a baseline: how much better the model's main score is
+
+    @property
+    def outputs(self) -> Array:
+        """Probabilities, or one column of values."""
+        return self.prediction.outputs
 
 
 @stored("evaluation")
@@ -51,14 +60,33 @@ class Evaluation(ReadOnly):
     verdict: str
     notes: tuple[str, ...]
     stdp_verdict: str  # empty unless the cube without STDP was scored
+    subjects: Array | None = None  # of the tested samples, numbered, if each has one answer
+    corrected: bool = False  # its intervals; those of version 0.1 were a plain bootstrap
 
     @property
     def prediction(self) -> Prediction:
-        return Prediction(self.model.outputs, self.classes)
+        return self.model.prediction
 
     @property
     def main_score(self) -> str:
         return main_score_name(bool(self.classes))
+
+    def by_subject(self) -> "Evaluation | None":
+        """The model's answers with a row for each subject, whose first sample is `tested`."""
+        if self.subjects is None:
+            return None
+        first = np.unique(self.subjects, return_index=True)[1]
+        said, truth, count = (
+            self.prediction.by_owner(self.subjects),
+            self.truth[first],
+            len(self.classes),
+        )
+        confusion = None
+        if self.classes:
+            confusion = confusion_of(class_numbers(truth, self.classes), said.chosen, count)
+        model = MethodScores(self.model.name, said, {}, {})
+        parts: Any = {"tested": self.tested[first], "truth": truth, "confusion": confusion}
+        return replace(self, model=model, baselines=(), subjects=None, **parts)
 
     def roc_curves(self) -> list[tuple[str, Array, Array, float]]:
         """Name, false-alarm rates, hit rates and area, for each class against the rest."""
@@ -68,7 +96,7 @@ class Evaluation(ReadOnly):
         for number in [self.positive] if len(self.classes) == 2 else range(len(self.classes)):
             members = self.truth == self.classes[number]
             if 0 < members.sum() < len(members):
-                alarms, hits, _ = roc_curve(members, self.model.outputs[:, number])
+                alarms, hits, _ = roc_curve(members, self.prediction.ranks[:, number])
                 curves.append((self.classes[number], alarms, hits, float(auc(alarms, hits))))
         return curves
 
@@ -79,12 +107,25 @@ class ValidationPlan:
 
     dataset: Dataset
     split: Split
-    notes: tuple[str, ...]
+    settings: Settings  # those that may be scored on these samples
+    notes: tuple[str, ...] = ()
 
-    def pooled(self, by_fold: list[Array]) -> Array:
-        """The folds' outputs in the order of the tested samples."""
+    @property
+    def subjects(self) -> Array | None:
+        """The tested samples' subjects, numbered, if some have several and each has one answer."""
+        dataset, tested = self.dataset, self.split.tested
+        if dataset.design != "subjects" or dataset.cluster_count == len(dataset):
+            return None
+        _, first, subject = np.unique(
+            self.split.units[tested], return_index=True, return_inverse=True
+        )
+        truth = dataset.known_targets[tested]
+        return subject if (truth == truth[first][subject]).all() else None
+
+    def pooled(self, by_fold: list[Prediction]) -> Prediction:
+        """The folds' predictions in the order of the tested samples."""
         order = np.argsort(np.concatenate([test for _, test in self.split.folds]))
-        return np.asarray(np.concatenate(by_fold)[order])
+        return Prediction.joined(by_fold)[order]
 
     def scorer(self, targets: Array | None = None) -> Scorer:
         tested, classes = self.split.tested, self.dataset.classes
@@ -94,8 +135,8 @@ class ValidationPlan:
             class_count=len(classes),
             positive=self.dataset.positive,
             units=np.unique(self.split.units[tested], return_inverse=True)[1],
-            by_subject=self.split.unit_name == "subjects"
-            and self.dataset.cluster_count < len(self.dataset),
+            by_subject=self.subjects is not None,
+            inflation=CROSS_VALIDATED if self.split.is_crossed else 1,
         )
 
 
@@ -103,6 +144,8 @@ def plan_validation(dataset: Dataset, settings: Settings) -> ValidationPlan:
     require_learnable(dataset)
     split = split_samples(dataset, settings.validation, settings.seed)
     notes = [dataset.inferred] if dataset.inferred else []
+    if (fair := untuned(settings, dataset)) != settings:
+        notes.append(SET_ASIDE)
     if dataset.classes:
         labels = dataset.known_targets
         unseen = Counter(
@@ -115,7 +158,7 @@ def plan_validation(dataset: Dataset, settings: Settings) -> ValidationPlan:
                 f"Some folds had no training sample of {listing(unseen)}, so could not predict it. "
                 "Add more subjects or samples of each class."
             )
-    return ValidationPlan(dataset, split, tuple(notes))
+    return ValidationPlan(dataset, split, fair, tuple(notes))
 
 
 def evaluate(
@@ -130,27 +173,31 @@ def evaluate(
     progress.advance(0)
     workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
-    work = partial(run_fold, settings=settings, comparison=comparison)
+    work = partial(run_fold, settings=plan.settings, comparison=comparison)
     by_fold = workers.map(work, plan.dataset, plan.split.folds, progress)
-    return scored(plan, by_fold, settings.seed)
+    return scored(plan, by_fold)
 
 
 @plain_blas()
-def scored(plan: ValidationPlan, by_fold: list[dict[str, Array]], seed: int) -> Evaluation:
-    """From each fold's outputs, by method."""
+def scored(plan: ValidationPlan, by_fold: list[dict[str, Prediction]]) -> Evaluation:
+    """From each fold's predictions, by method."""
     scorer, split, classes = plan.scorer(), plan.split, plan.dataset.classes
-    weights = scorer.weights(seed)
-    outputs = {name: plan.pooled([fold[name] for fold in by_fold]) for name in by_fold[0]}
-    resamples = {name: scorer.scores(found, weights) for name, found in outputs.items()}
+    weights = scorer.weights(plan.settings.seed)[: 1 if split.doubt else None]
+    said = {name: plan.pooled([fold[name] for fold in by_fold]) for name in by_fold[0]}
+    contest = Contest({name: scorer.scores(each, weights) for name, each in said.items()}, scorer)
     results = {
         name: MethodScores(
             name,
-            outputs[name],
-            {score: float(values[0]) for score, values in scores.items()},
-            {score: scorer.interval(score, values) for score, values in scores.items()},
+            said[name],
+            {score: estimate.value for score, estimate in estimates.items()},
+            {score: estimate.interval for score, estimate in estimates.items()},
+            None if name == MODEL else contest.lead(name),
         )
-        for name, scores in resamples.items()
+        for name, estimates in contest.estimates.items()
     }
+    verdict = contest.verdict(split.unit_name, split.doubt)
+    if SET_ASIDE in plan.notes:
+        verdict += " This is for the settings before tuning."
     return Evaluation(
         split=split.description,
         resampled=split.unit_name,
@@ -160,8 +207,10 @@ def scored(plan: ValidationPlan, by_fold: list[dict[str, Array]], seed: int) -> 
         positive=scorer.positive,
         model=results[MODEL],
         baselines=tuple(result for name, result in results.items() if name != MODEL),
-        confusion=scorer.confusion(outputs[MODEL]) if classes else None,
-        verdict=verdict(resamples, scorer, split.unit_name),
+        confusion=scorer.confusion(said[MODEL]) if classes else None,
+        verdict=verdict,
         notes=plan.notes,
-        stdp_verdict=stdp_verdict(resamples, scorer),
+        stdp_verdict=contest.stdp_verdict(),
+        subjects=plan.subjects,
+        corrected=True,
     )

@@ -2,16 +2,13 @@
 
 from enum import IntEnum
 
-import numpy as np
-
 from ...common.progress import Progress
 from ..data.dataset import Dataset
-from ..model.model import Prediction
 from ..model.pipeline import Pipeline
+from ..model.prediction import Prediction
 from ..snn.readouts.base import readout_of
 from ..snn.settings import Settings
 from ..snn.wiring.base import wiring_of
-from ..utils.arrays import Array
 from .baseline_models import classical_baselines
 from .baselines import NO_CUBE, simple_baselines
 from .splits import Fold
@@ -29,14 +26,14 @@ class Comparison(IntEnum):
 
 def run_fold(
     dataset: Dataset, fold: Fold, settings: Settings, comparison: Comparison, progress: Progress
-) -> dict[str, Array]:
-    """The outputs of the model and of each baseline for the fold's test samples."""
+) -> dict[str, Prediction]:
+    """The predictions of the model and of each baseline for the fold's test samples."""
     pipeline, test = Pipeline(dataset[fold[0]], settings), dataset[fold[1]]
     own, length = progress.part(0.4 if comparison == Comparison.ALL else 1), tested_length(settings)
 
-    def tested(chosen: Settings, share: Progress, cube: bool = True) -> Array:
+    def tested(chosen: Settings, share: Progress, cube: bool = True) -> Prediction:
         model = pipeline.under(chosen).model(share.part(0.9), readout_length(settings), cube)
-        return in_classes(model.predict(test, length, share.part(0.1)), dataset.classes)
+        return model.predict_all(test, length, share.part(0.1)).in_classes(dataset.classes)
 
     outputs = {MODEL: tested(settings, own.part(0.95))}
     if comparison >= Comparison.BASIC:
@@ -49,7 +46,7 @@ def run_fold(
         found = classical_baselines(
             pipeline.dataset, test, length, settings.seed, progress.part(0.4)
         )
-        outputs |= {name: in_classes(p, dataset.classes) for name, p in found.items()}
+        outputs |= {name: p.in_classes(dataset.classes) for name, p in found.items()}
     return outputs
 
 
@@ -62,12 +59,3 @@ def tested_length(settings: Settings) -> float:
 def readout_length(settings: Settings) -> float:
     """A readout learns from as much of each sample as it will be tested on; M1's does not."""
     return 1 if readout_of(settings).keeps_length else tested_length(settings)
-
-
-def in_classes(prediction: Prediction, classes: tuple[str, ...]) -> Array:
-    """Outputs with a column for every class, even one that the fold never saw."""
-    if prediction.classes == classes:
-        return prediction.outputs
-    outputs = np.zeros((len(prediction.outputs), len(classes)))
-    outputs[:, [classes.index(label) for label in prediction.classes]] = prediction.outputs
-    return outputs

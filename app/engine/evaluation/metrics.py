@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from ..model.prediction import Prediction
 from ..utils.arrays import Array, ReadOnly
+from .intervals import Interval, share_interval, widened_interval
 
-_Z = 1.96
 _RESAMPLES = 1000
 _LEAST_UNITS = 4  # with fewer, resampling gives a falsely narrow interval
 
@@ -17,11 +18,22 @@ TITLES = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
     "auc": "AUC",
+    "brier": "Brier score",
     "subject_accuracy": "Accuracy by subject",
     "rmse": "RMSE",
     "mae": "MAE",
     "r2": "R²",
 }
+
+
+@dataclass(frozen=True)
+class Estimate:
+    resampled: Array  # the score under each row of weights; NaN where it is undefined
+    interval: Interval | None
+
+    @property
+    def value(self) -> float:
+        return float(self.resampled[0])
 
 
 @dataclass(frozen=True)
@@ -33,79 +45,84 @@ class Scorer(ReadOnly):
     class_count: int  # 0 for values
     positive: int  # of two classes, the one whose detection is the sensitivity
     units: Array
-    by_subject: bool
+    by_subject: bool  # whether the units are subjects, each with several samples of one class
+    inflation: float = 1  # of the variance, by folds that share samples
+
+    @property
+    def unit_count(self) -> int:
+        return int(self.units.max()) + 1
 
     def weights(self, seed: int) -> Array:
         """How often each unit counts: once in the first row, then as resampled."""
-        count = self.units.max() + 1
+        count = self.unit_count
         rows = _RESAMPLES if count >= _LEAST_UNITS else 0
         rows = min(rows, max(100, 20_000_000 // count))
         drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), rows)
         return np.vstack([np.ones(count), drawn])
 
-    def scores(self, outputs: Array, weights: Array) -> dict[str, Array]:
-        """Each score under each row of weights; NaN where it is undefined."""
+    def scores(self, said: Prediction, weights: Array) -> dict[str, Estimate]:
         with np.errstate(invalid="ignore", divide="ignore"):
             if self.class_count:
-                return self._class_scores(outputs, weights)
-            return self._value_scores(outputs[:, 0], weights)
+                return self._class_scores(said, weights)
+            return self._value_scores(said.answers, weights)
 
-    def interval(self, name: str, resampled: Array) -> tuple[float, float] | None:
-        """Resampling cannot imagine an error where it saw none, so the interval of a share is
-        kept at least as wide as Wilson's would be for a perfect or a nil score."""
-        span = interval(resampled)
-        if span is None or not self.class_count:
-            return span
-        members = np.ones(len(self.truth), bool)
-        if self.class_count == 2 and name in ("sensitivity", "specificity"):
-            members = (self.truth == self.positive) == (name == "sensitivity")
-        doubt = _Z**2 / (len(np.unique(self.units[members])) + _Z**2)
-        return min(span[0], 1 - doubt), max(span[1], doubt)
-
-    def main_score(self, outputs: Array) -> float:
+    def main_score(self, said: Prediction) -> float:
         """Balanced accuracy or RMSE alone, for when there are many outputs to score."""
         if not self.class_count:
-            return float(np.sqrt(np.mean((outputs[:, 0] - self.truth) ** 2)))
-        counts = self.confusion(outputs)
+            return float(np.sqrt(np.mean((said.answers - self.truth) ** 2)))
+        counts = self.confusion(said)
         sizes = counts.sum(axis=1)
         return float(np.mean(counts.diagonal()[sizes > 0] / sizes[sizes > 0]))
 
-    def confusion(self, outputs: Array) -> Array:
-        """True classes down, predicted across."""
-        cells = self.truth * self.class_count + outputs.argmax(axis=1)
-        return np.bincount(cells, minlength=self.class_count**2).reshape(self.class_count, -1)
+    def confusion(self, said: Prediction) -> Array:
+        return confusion_of(self.truth, said.chosen, self.class_count)
 
     def _total(self, per_sample: Array, weights: Array) -> Array:
         return np.asarray(weights @ self._per_unit(per_sample))
 
     def _per_unit(self, per_sample: Array) -> Array:
-        totals = np.zeros((self.units.max() + 1, *per_sample.shape[1:]))
+        totals = np.zeros((self.unit_count, *per_sample.shape[1:]))
         np.add.at(totals, self.units, per_sample)
         return totals
 
-    def _class_scores(self, outputs: Array, weights: Array) -> dict[str, Array]:
+    def _class_scores(self, said: Prediction, weights: Array) -> dict[str, Estimate]:
         classes = np.arange(self.class_count)
-        actual, said = self.truth[:, None] == classes, outputs.argmax(axis=1)[:, None] == classes
-        sizes, hits = self._total(actual, weights), self._total(actual & said, weights)
-        rejections = self._total(~actual & ~said, weights)
-        recall, rejection = hits / sizes, rejections / (sizes.sum(axis=1, keepdims=True) - sizes)
-        reported = [self.positive] if self.class_count == 2 else list(classes)
-        areas = np.column_stack([self._auc(outputs[:, c], actual[:, c], weights) for c in reported])
-        present = np.where(sizes > 0, 0, np.nan)[:, reported]
+        actual, chosen = self.truth[:, None] == classes, said.chosen[:, None] == classes
+        reported = [self.positive] if self.class_count == 2 else classes[actual.any(axis=0)]
+        right, members = actual & chosen, actual[:, reported]
+        areas = np.column_stack(
+            [self._auc(said.ranks[:, c], actual[:, c], weights) for c in reported]
+        )
+        fewest = np.minimum(*(self._effective_units(side) for side in (members, ~members)))
+        errors = ((said.outputs - actual) ** 2).sum(axis=1) / (2 if self.class_count == 2 else 1)
+        brier = self._total(errors, weights) / self._total(np.ones(len(errors)), weights)
+        everyone = np.ones((len(actual), 1), bool)
         scores = {
-            "accuracy": hits.sum(axis=1) / sizes.sum(axis=1),
-            "balanced_accuracy": _mean_of_known(recall),
-            "sensitivity": _mean_of_known(recall[:, reported]),
-            "specificity": _mean_of_known(rejection[:, reported] + present),
-            "auc": _mean_of_known(areas),
+            "accuracy": self._share(right.any(axis=1, keepdims=True), everyone, weights),
+            "balanced_accuracy": self._share(right, actual, weights),
+            "sensitivity": self._share(right[:, reported], members, weights),
+            "specificity": self._share(~(actual | chosen)[:, reported], ~members, weights),
+            "auc": self._mean_share(areas, fewest, fewest + np.inf),
+            "brier": self._error(brier),
         }
-        members = self._per_unit(actual)
-        if self.by_subject and ((members > 0).sum(axis=1) == 1).all():
-            votes = self._per_unit(said)
-            leading = votes == votes.max(axis=1, keepdims=True)
-            credit = (leading & (members > 0)).sum(axis=1) / leading.sum(axis=1)  # ties share it
-            scores["subject_accuracy"] = weights @ credit / weights.sum(axis=1)
+        if self.by_subject:
+            correct = said.by_owner(self.units).chosen == self._per_unit(actual).argmax(axis=1)
+            shares, count = weights @ correct / weights.sum(axis=1), np.array([len(correct)])
+            scores["subject_accuracy"] = self._mean_share(shares[:, None], count, count)
         return scores
+
+    def _share(self, hits: Array, among: Array, weights: Array) -> Estimate:
+        """The mean, over columns, of the share of samples `among` some that are `hits`."""
+        shares = self._total(hits, weights) / self._total(among, weights)
+        return self._mean_share(shares, self._effective_units(among), among.sum(axis=0))
+
+    def _mean_share(self, shares: Array, units: Array, most: Array) -> Estimate:
+        return Estimate(_mean_of_known(shares), share_interval(shares, units, most, self.inflation))
+
+    def _effective_units(self, among: Array) -> Array:
+        """Kish's count, in which one large unit among small ones is little more than one."""
+        sizes = self._per_unit(among)
+        return np.asarray(sizes.sum(axis=0) ** 2 / (sizes**2).sum(axis=0))
 
     def _auc(self, belief: Array, actual: Array, weights: Array) -> Array:
         """The chance that a member outranks a non-member, ties counting half."""
@@ -122,29 +139,34 @@ class Scorer(ReadOnly):
             areas.append(beaten / (members.sum(axis=0) * others.sum(axis=0)))
         return np.concatenate(areas)
 
-    def _value_scores(self, predicted: Array, weights: Array) -> dict[str, Array]:
+    def _value_scores(self, predicted: Array, weights: Array) -> dict[str, Estimate]:
         error, centred = predicted - self.truth, self.truth - self.truth.mean()
         parts = np.column_stack([np.ones(len(error)), error**2, abs(error), centred, centred**2])
         count, squares, sizes, level, spread = self._total(parts, weights).T
         variation = spread - level**2 / count
-        explained = np.where(variation > 1e-12 * spread, 1 - squares / variation, np.nan)
-        return {"rmse": np.sqrt(squares / count), "mae": sizes / count, "r2": explained}
+        unexplained = np.where(variation > 1e-12 * spread, squares / variation, np.nan)
+        span = self._error(unexplained).interval
+        return {
+            "rmse": self._error(np.sqrt(squares / count)),
+            "mae": self._error(sizes / count),
+            "r2": Estimate(1 - unexplained, span and (1 - span[1], 1 - span[0])),
+        }
 
-
-def interval(resampled: Array) -> tuple[float, float] | None:
-    """The middle 95 % of a score's resamples."""
-    known = resampled[1:][np.isfinite(resampled[1:])]
-    if not len(known):
-        return None
-    low, high = np.percentile(known, [2.5, 97.5])
-    return float(low), float(high)
+    def _error(self, resampled: Array) -> Estimate:
+        """Widened as a ratio, since an error cannot fall below 0."""
+        span = widened_interval(np.log(resampled + 1e-300), self.unit_count, self.inflation)
+        return Estimate(
+            resampled, span and (float(np.exp(span[0])), float(np.exp(min(700, span[1]))))
+        )
 
 
 def format_score(name: str, value: float) -> str:
     if not np.isfinite(value):
         return "n/a"
     if name in ("rmse", "mae"):
-        return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    if name == "brier":
+        return f"{value:.3f}"
     return f"{value:.2f}" if name in ("auc", "r2") else f"{value:.1%}"
 
 
@@ -154,3 +176,9 @@ def _mean_of_known(columns: Array) -> Array:
 
 def main_score_name(has_classes: bool) -> str:
     return "balanced_accuracy" if has_classes else "rmse"
+
+
+def confusion_of(truth: Array, chosen: Array, class_count: int) -> Array:
+    """True classes down, predicted across."""
+    cells = truth * class_count + chosen
+    return np.bincount(cells, minlength=class_count**2).reshape(class_count, -1)

@@ -15,6 +15,11 @@ Fold = tuple[Array, Array]
 _Folds = tuple[list[Fold], str]  # and how they were made
 
 _LEAST_TRAINING_SAMPLES = 2
+_SITE_PARTS = 3
+_ONE_RUN = (
+    "a class was recorded in one unbroken run, so it cannot be told from slow drift. "
+    "Record each class several times, taking turns."
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,12 @@ class Split:
     description: str
     units: Array  # samples that are not independent share a number; intervals resample these
     unit_name: str
+    doubt: str = ""  # why no score from these folds can be trusted
+
+    @property
+    def is_crossed(self) -> bool:
+        """Whether the first fold learns from samples that others test."""
+        return bool(np.isin(self.folds[0][0], self.tested).any())
 
     @property
     def tested(self) -> Array:
@@ -32,7 +43,7 @@ class Split:
 def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
     if len(dataset) < 3:
         raise InputError(f"{len(dataset)} samples are too few to validate. Add more samples.")
-    units, unit_name = dataset.independent_units()
+    (units, unit_name), doubt = dataset.independent_units(), ""
     match dataset.design, dataset.timeline:
         case "forecast", Timeline() as timeline:
             folds, description = _forward(timeline, settings)
@@ -40,8 +51,10 @@ def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
             folds, description = _by_matched_set(units, timeline, settings)
         case "subjects", _:
             folds, description = _by_subject(dataset, units, settings, seed)
+        case "sites", Timeline() as timeline:
+            folds, description = _by_site_and_date(dataset, timeline, settings, seed)
         case "recording", _:
-            folds, description = _in_blocks(dataset, settings)
+            folds, description, doubt = _in_blocks(dataset, settings)
         case _:
             folds, description = _at_random(dataset, settings, seed)
     if not folds or min(len(train) for train, _ in folds) < _LEAST_TRAINING_SAMPLES:
@@ -49,7 +62,7 @@ def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
             f"Too few samples are left to learn from when {len(dataset)} are split this way "
             f"({description}). Add samples, or change the method under Validate."
         )
-    return Split(tuple(folds), description, units, unit_name)
+    return Split(tuple(folds), description, units, unit_name, doubt)
 
 
 def _scheme(settings: Validation, folds: int, unit: str) -> str:
@@ -105,9 +118,32 @@ def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int
         splitter = StratifiedGroupKFold if stratified else GroupKFold
         tests = _tests(splitter(count, shuffle=True, random_state=seed), dataset, groups)
     folds = _against_rest(tests, len(dataset))
+    how = f"by subject: none of the {len(names)} subjects or sites is on both sides"
+    if dataset.people is not None and not dataset.people.known:
+        how = (
+            f"by subject, as far as is known: the recordings are taken to be of {len(names)} people"
+        )
+    elif dataset.groups is None:
+        how = f"by series: none of the {len(names)} sets of joined or repeated samples is split"
+    return folds, f"{_scheme(settings, len(folds), 'subject')}, {how}"
+
+
+def _by_site_and_date(
+    dataset: Dataset, timeline: Timeline, settings: Validation, seed: int
+) -> _Folds:
+    """Sites share weather and outbreaks, so a test's dates go from training with its sites."""
+    site = np.unique(np.asarray(dataset.clusters), return_inverse=True)[1]
+    part = np.random.default_rng(seed).permutation(site.max() + 1)[site] % _SITE_PARTS
+    blocks, folds = _parts(np.unique(timeline.end), settings), []
+    for block in blocks:
+        for number in np.unique(part):
+            test = np.flatnonzero(np.isin(timeline.end, block) & (part == number))
+            train = _clear_of(np.flatnonzero(part != number), test, timeline)
+            if len(test) and len(train) >= _LEAST_TRAINING_SAMPLES:
+                folds.append((train, test))
     description = (
-        f"{_scheme(settings, len(folds), 'subject')}, by subject: none of the {len(names)} "
-        "subjects or sites is on both sides"
+        f"{_scheme(settings, len(blocks), 'date')} in time, each for {part.max() + 1} sets of "
+        "sites in turn: no date, and no subject or site, is on both sides"
     )
     return folds, description
 
@@ -128,38 +164,43 @@ def _by_matched_set(groups: Array, timeline: Timeline, settings: Validation) -> 
     return folds, description
 
 
-def _in_blocks(dataset: Dataset, settings: Validation) -> _Folds:
-    timeline = dataset.timeline
-    times = np.arange(len(dataset)) if timeline is None else timeline.start
-    order = np.argsort(times, kind="stable")
-    tests = _parts(order, settings)
-    labels = dataset.known_targets
-    if dataset.classes and settings.scheme != "leave_one_out" and _are_in_runs(labels, tests):
-        runs = [_parts(order[labels[order] == label], settings) for label in dataset.classes]
+def _in_blocks(dataset: Dataset, settings: Validation) -> tuple[list[Fold], str, str]:
+    """Neighbours in time are alike, so a run of one class is tested whole."""
+    labels, runs, doubt = dataset.known_targets, dataset.runs, ""
+    of_class = [np.unique(runs[labels == label]) for label in dataset.classes]
+    if dataset.classes and sum(len(own) > 1 for own in of_class) < 2:
+        runs, doubt = dataset.times.argsort(kind="stable").argsort(), _ONE_RUN
+        of_class = [np.unique(runs[labels == label]) for label in dataset.classes]
+    tests = [np.flatnonzero(np.isin(runs, part)) for part in _parts(np.unique(runs), settings)]
+    if dataset.classes and settings.scheme != "leave_one_out" and _are_lopsided(labels, tests):
+        count = min(settings.folds, sorted(map(len, of_class))[-2])
+        parts = [_parts(own, settings.changed({"folds": max(2, count)})) for own in of_class]
         tests = [
-            np.concatenate([run[fold] for run in runs if fold < len(run)])
-            for fold in range(max(map(len, runs)))
+            np.flatnonzero(np.isin(runs, np.concatenate([p[n] for p in parts if n < len(p)])))
+            for n in range(max(map(len, parts)))
         ]
     folds = _against_rest(tests, len(dataset))
-    if timeline is not None:
+    if (timeline := dataset.timeline) is not None:
         folds = [(_clear_of(train, test, timeline), test) for train, test in folds]
+    whole = bool(dataset.classes) and not doubt
     description = (
-        f"{_scheme(settings, len(folds), 'sample')}, in time blocks, within-subject: this says "
+        f"{_scheme(settings, len(folds), 'run' if whole else 'sample')}, in time blocks"
+        f"{' that keep each run of a class whole' if whole else ''}, within-subject: this says "
         "nothing about other people"
     )
-    return folds, description
+    return folds, description, doubt
 
 
-def _are_in_runs(labels: Array, blocks: list[Array]) -> bool:
-    """Whether the classes come in runs so long that plain blocks would be lopsided."""
+def _are_lopsided(labels: Array, blocks: list[Array]) -> bool:
+    """Whether a class is missing from a block, or from what is left without it."""
     sides = [side for block in blocks for side in (labels[block], np.delete(labels, block))]
     return any(len(np.unique(side)) < len(np.unique(labels)) for side in sides)
 
 
 def _clear_of(train: Array, test: Array, timeline: Timeline) -> Array:
     """The training samples that share no time point with a test sample."""
-    starts, ends = np.sort(timeline.start[test]), np.sort(timeline.end[test])
-    begun = np.searchsorted(starts, timeline.end[train], side="right")
+    starts, ends = np.sort(timeline.start[test]), np.sort(timeline.target_time[test])
+    begun = np.searchsorted(starts, timeline.target_time[train], side="right")
     finished = np.searchsorted(ends, timeline.start[train], side="left")
     return np.asarray(train[begun == finished])
 

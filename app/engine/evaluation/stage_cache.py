@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from ...common.progress import Progress
 from ..model import stages
-from ..model.model import Prediction, shortened
+from ..model.model import shortened
 from ..model.pipeline import Pipeline
+from ..model.prediction import Prediction
 from ..model.steps import Step, relevant
 from ..snn.readouts.base import Features, Targets, readout_of, transform
 from ..snn.settings import Settings
-from ..utils.arrays import Array
 from .cross_validation import ValidationPlan
 from .executors import Workers
-from .fit_and_score import in_classes, readout_length, tested_length
+from .fit_and_score import readout_length, tested_length
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class StageCache:
 
     def outputs(
         self, candidates: Sequence[Settings], workers: Workers, progress: Progress
-    ) -> list[Array]:
+    ) -> list[Prediction]:
         """Each candidate's pooled outputs. Those that share a cube go to one worker together."""
         families: dict[str, list[int]] = defaultdict(list)
         for number, settings in enumerate(candidates):
@@ -32,7 +32,7 @@ class StageCache:
         folds = range(len(self.plan.split.folds))
         jobs = [(fold, family) for family in families.values() for fold in folds]
         items = [(fold, [candidates[number] for number in family]) for fold, family in jobs]
-        by_candidate: list[list[Array]] = [[] for _ in candidates]
+        by_candidate: list[list[Prediction]] = [[] for _ in candidates]
         for (_, family), found in zip(
             jobs, workers.map(StageCache._run, self, items, progress), strict=True
         ):
@@ -59,13 +59,13 @@ class StageCache:
 
         return pipeline.once(Step.TRAIN_CLASSIFIER, work, progress.part(0), _features_key(settings))
 
-    def _run(self, item: tuple[int, list[Settings]], progress: Progress) -> list[Array]:
+    def _run(self, item: tuple[int, list[Settings]], progress: Progress) -> list[Prediction]:
         fold, family = item
         known, targets, unseen = self.features(fold, family[0], progress)
         outputs, classes = [], self._pipelines[fold].dataset.classes
         for settings in family:
             said = stages.fit_readout(known, targets, settings).predict(unseen)
-            outputs.append(in_classes(Prediction(said, classes), self.plan.dataset.classes))
+            outputs.append(Prediction(said, classes).in_classes(self.plan.dataset.classes))
             progress.advance(1 / len(family))
         return outputs
 

@@ -1,12 +1,15 @@
-"""One plain sentence on what a result shows."""
+"""One plain sentence on what a result shows. It says nothing that the table beside it does not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..snn.wiring.base import NO_RECURRENCE, NO_STDP
-from ..utils.arrays import Array
 from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE
 from .fit_and_score import MODEL
-from .metrics import Scorer, format_score, interval, main_score_name
+from .intervals import Interval, widened_interval
+from .metrics import Estimate, Scorer, format_score, main_score_name
 
 GLOBAL, UNTUNED = "global model", "untuned"
 
@@ -16,66 +19,109 @@ _RIVALS = {
     GLOBAL: "the global model",
     UNTUNED: "with the untuned settings",
 }
+_NEGLIGIBLE = 0.1  # of the way from chance to a perfect score
 
 
-def verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer, unit_name: str) -> str:
-    """A method is better only if the 95 % interval of the paired difference says so."""
-    score = main_score_name(bool(scorer.class_count))
-    sign = 1 if scorer.class_count else -1
-    rivals = {name: scores[score] for name, scores in resamples.items()}
-    own = rivals.pop(MODEL)
-    opening = (
-        f"With {format_score(score, own[0])} balanced accuracy"
-        if scorer.class_count
-        else f"With a typical error (RMSE) of {format_score(score, own[0])}"
-    )
-    if len(own) == 1:
-        return f"{opening} from so few {unit_name}, the result cannot be told from luck."
+@dataclass(frozen=True)
+class Contest:
+    """The model against the other methods, by the main score."""
 
-    def beats(other: Array) -> bool:
-        span = interval(sign * (own - other))
+    estimates: Mapping[str, Mapping[str, Estimate]]  # by method and score
+    scorer: Scorer
+
+    @property
+    def chance(self) -> float | None:
+        if not self.scorer.class_count:
+            return self._main(MEAN).value if MEAN in self.estimates else None
+        guessing = 1 / len(np.unique(self.scorer.truth))
+        # Across folds the largest class can score below guessing, which would flatter the model.
+        return max(guessing, self._main(LARGEST_CLASS).value if self._has(LARGEST_CLASS) else 0)
+
+    def lead(self, rival: str) -> Interval | None:
+        """The 95 % interval of how much better the model is."""
+        own, chance = self._main(MODEL), self.chance
+        if rival == LARGEST_CLASS and chance is not None:
+            return own.interval and (own.interval[0] - chance, own.interval[1] - chance)
+        gains = self._sign * (own.resampled - self._main(rival).resampled)
+        # Two learners share the luck of the folds, so it leaves their difference alone.
+        inflation = self.scorer.inflation if rival == MEAN else 1
+        return widened_interval(gains, self.scorer.unit_count, inflation)
+
+    def verdict(self, unit_name: str, doubt: str = "") -> str:
+        """`doubt` is a reason why no claim can be made."""
+        classes, own = self.scorer.class_count, self._shown(MODEL)
+        opening = (
+            f"With {own} balanced accuracy" if classes else f"With a typical error (RMSE) of {own}"
+        )
+        if doubt:
+            return f"No claim can be made: {doubt}"
+        if self._main(MODEL).interval is None:
+            return f"{opening} from so few {unit_name}, the result cannot be told from luck."
+        if (chance := self.chance) is None:
+            return f"{opening}, the model was not compared with any baseline."
+        level = format_score(main_score_name(bool(classes)), chance)
+        low, high = self.lead(LARGEST_CLASS if classes else MEAN) or (0, np.inf)
+        if low > 0:
+            return f"{opening}, the model beats chance ({level}){self._against_rivals()}."
+        ranking = self.estimates[MODEL].get("auc")
+        if ranking and ranking.interval and ranking.interval[0] > 0.5:
+            return (
+                f"{opening}, the model's answers cannot yet be told from chance ({level}), though "
+                f"its risks put the samples in a useful order (AUC {ranking.value:.2f})."
+            )
+        if high <= _NEGLIGIBLE * (1 - chance if classes else chance):
+            return f"{opening}, the model is no better than chance ({level})."
+        return (
+            f"{opening}, the model cannot yet be told from chance ({level}): "
+            f"{self.scorer.unit_count:,} {unit_name} are too few to show or rule out a gain."
+        )
+
+    def stdp_verdict(self) -> str:
+        if not self._has(NO_STDP):
+            return ""
+        # STDP must beat the better of random links and none.
+        controls = filter(self._has, (NO_STDP, NO_RECURRENCE))
+        best = max(controls, key=lambda name: self._sign * self._main(name).value)
+        figures = f"{self._shown(MODEL)} with it, {self._shown(best)} without"
+        if self._beats(best):
+            return f"STDP helped this model's score ({figures})."
+        return (
+            f"STDP did not measurably help this model's score ({figures}): read connections warily."
+        )
+
+    def _against_rivals(self) -> str:
+        for name in filter(self._has, _RIVALS):
+            if not self._beats(name):
+                how = "not clearly" if self._is_ahead_of(name) else "no"
+                return f", but is {how} better than {_RIVALS[name]} ({self._shown(name)})"
+        for name in filter(self._has, (GLOBAL, UNTUNED)):
+            return f", and does better than {_RIVALS[name]} ({self._shown(name)})"
+        if not self._has(NO_CUBE):
+            return ""
+        bare = f"({self._shown(NO_CUBE)} without it)"
+        if self._beats(NO_CUBE):
+            return f", and the cube helps {bare}"
+        if self._is_ahead_of(NO_CUBE):
+            return f", but the cube's gain could be luck {bare}"
+        return f", but the cube adds nothing here {bare}"
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.scorer.class_count else -1
+
+    def _has(self, method: str) -> bool:
+        return method in self.estimates
+
+    def _main(self, method: str) -> Estimate:
+        return self.estimates[method][main_score_name(bool(self.scorer.class_count))]
+
+    def _shown(self, method: str) -> str:
+        name = main_score_name(bool(self.scorer.class_count))
+        return format_score(name, self._main(method).value)
+
+    def _beats(self, rival: str) -> bool:
+        span = self.lead(rival)
         return span is not None and span[0] > 0
 
-    if scorer.class_count:
-        # Across folds the largest class can score below guessing, which would flatter the model.
-        guessing = np.full(len(own), 1 / len(np.unique(scorer.truth)))
-        chance = np.maximum(guessing, rivals.get(LARGEST_CLASS, guessing))
-    elif MEAN in rivals:
-        chance = rivals[MEAN]
-    else:
-        return f"{opening}, the model was not compared with any baseline."
-    if not beats(chance):
-        return f"{opening}, the model is no better than chance ({format_score(score, chance[0])})."
-    sentence = f"{opening}, the model beats chance ({format_score(score, chance[0])})"
-    for name, words in _RIVALS.items():
-        if name in rivals and not beats(rivals[name]):
-            theirs = format_score(score, rivals[name][0])
-            if sign * (own[0] - rivals[name][0]) > 0:
-                return f"{sentence}, but is not clearly better than {words} ({theirs})."
-            return f"{sentence}, but is no better than {words} ({theirs})."
-    for name in (GLOBAL, UNTUNED):
-        if name in rivals:
-            theirs = format_score(score, rivals[name][0])
-            return f"{sentence}, and does better than {_RIVALS[name]} ({theirs})."
-    if NO_CUBE not in rivals:
-        return f"{sentence}."
-    bare = f"{format_score(score, rivals[NO_CUBE][0])} without it"
-    if beats(rivals[NO_CUBE]):
-        return f"{sentence}, and the cube helps ({bare})."
-    if sign * (own[0] - rivals[NO_CUBE][0]) > 0:
-        return f"{sentence}, but the cube's gain could be luck ({bare})."
-    return f"{sentence}, but the cube adds nothing here ({bare})."
-
-
-def stdp_verdict(resamples: dict[str, dict[str, Array]], scorer: Scorer) -> str:
-    if NO_STDP not in resamples:
-        return ""
-    score, sign = main_score_name(bool(scorer.class_count)), 1 if scorer.class_count else -1
-    # STDP must beat the better of random links and none.
-    controls = (resamples[name][score] for name in (NO_STDP, NO_RECURRENCE) if name in resamples)
-    own, without = resamples[MODEL][score], max(controls, key=lambda values: sign * values[0])
-    figures = f"{format_score(score, own[0])} with it, {format_score(score, without[0])} without"
-    span = interval(sign * (own - without))
-    if span is not None and span[0] > 0:
-        return f"STDP helped this model's score ({figures})."
-    return f"STDP did not measurably help this model's score ({figures}): read connections warily."
+    def _is_ahead_of(self, rival: str) -> bool:
+        return self._sign * (self._main(MODEL).value - self._main(rival).value) > 0

@@ -11,4 +11,5 @@ class ImportJob:
     recipe: Recipe
     task: Task | None = None
     predicting: bool = False  # the samples are for a trained model, so need no targets
+    previewing: bool = False  # the samples keep their files' names, to be shown
     notes: list[str] = field(default_factory=list)  # what the user should know, as it is found

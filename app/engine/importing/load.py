@@ -30,7 +30,11 @@ def read_files(
     """Raw files follow the recipe, or the one proposed around the overrides."""
     progress = progress.part(1, "Reading the data")
     if not are_raw(paths):
-        return sample_reader(paths[0])(paths[0], task, progress)
+        from .examine import examined
+
+        signals = (how if isinstance(how, Recipe) else Recipe().changed(how.changes)).signals
+        dataset = sample_reader(paths[0])(paths[0], task, progress)
+        return dataset if predicting else examined(dataset, signals, {})
     from .source import open_source  # pandas and MNE are slow to import
 
     source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)

@@ -20,7 +20,9 @@ def read_labelled(
 ) -> tuple[Dataset, list[str]]:
     """Samples cut as the model's own were, and the folders whose class must be asked for."""
     task: Task | None = "classification" if model.classes else None
-    dataset = read_files(paths, model.recipe or RecipeOverrides(), task, progress)
+    each_file = {"signals.subjects": "file"}  # nothing is held out, so who is who needs no asking
+    how = model.recipe.changed(each_file) if model.recipe else RecipeOverrides(changes=each_file)
+    dataset = read_files(paths, how, task, progress)
     if not (model.classes and _is_labelled_by_folder(dataset.recipe)):
         return dataset, []
     dataset = relabelled(dataset, {}, model.classes)

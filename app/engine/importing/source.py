@@ -4,18 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..data.recipe import Recipe, RecipeOverrides
-from ..data.targets import Task
-from ..readers.formats import RECORDINGS, raw_files
+from ..data.make_dataset import with_task
+from ..data.recipe import PEOPLE_CHOICES, Recipe, RecipeOverrides
+from ..data.targets import FEW_CLASSES, MOST_GUESSED_CLASSES, Task
+from ..readers.formats import RECORDINGS, distinct_endings, raw_files
 from ..readers.mne_recording import Recording, open_recording
 from ..readers.table import FILE, ORIGINS, RawTable, find_name, no_such_column, stacked
 from ..readers.table_file import read_sheets
+from .detect.columns import is_called
 from .detect.recording_recipe import propose_for_recordings
 from .detect.roles import ColumnRoles
 from .detect.table_recipe import propose_for_tables
+from .examine import examined
 from .job import ImportJob
 from .recordings.build import recording_samples
 from .tables.build import table_samples
@@ -50,6 +55,24 @@ class Source:
     tables: tuple[RawTable, ...]
     recordings: tuple[Recording, ...]
 
+    @property
+    def files(self) -> dict[str, Path]:
+        """Those that may each be a subject's, by the name that their samples carry."""
+        paths = [recording.path for recording in self.recordings]
+        names = distinct_endings(paths)
+        for table in () if paths else self.tables:
+            if FILE in table.columns:
+                paths, names = paths + [s.path for s in table.sheets], names + table.origins(FILE)
+        return {name: path.resolve() for name, path in zip(names, paths, strict=True)}
+
+    def suits(self, recipe: Recipe) -> bool:
+        """Whether it has the channels and columns that the recipe uses."""
+        channels = {name for recording in self.recordings for name in recording.channels}
+        columns = [name for each in recipe.tables for name in each.having("time", "target")]
+        found = all(any(table.find(name) for table in self.tables) for name in columns)
+        same_kind = (recipe.kind == "recordings") == bool(self.recordings)
+        return same_kind and found and channels >= set(recipe.signals.channels)
+
     def propose(self, overrides: RecipeOverrides, strict: bool = True) -> Proposal:
         """Unless `strict`, overrides for columns that no table has are passed over."""
         if self.recordings:
@@ -61,16 +84,21 @@ class Source:
         if strict and absent:
             raise no_such_column(absent, [roles.table for roles in all_roles])
         other, group = ("tables", "windows.") if self.recordings else ("recordings", "signals.")
-        if strict and (idle := [path for path in overrides.changes if path.startswith(group)]):
+        chosen = [path for path in overrides.changes if path not in PEOPLE_CHOICES]
+        if strict and (idle := [path for path in chosen if path.startswith(group)]):
             raise InputError(
                 f"The choice {idle[0]} is for {other}, not {recipe.kind}. Leave it out."
             )
         return Proposal(recipe, all_roles)
 
     def proposed_samples(
-        self, proposal: Proposal, task: Task | None = None, progress: Progress = SILENT
+        self,
+        proposal: Proposal,
+        task: Task | None = None,
+        progress: Progress = SILENT,
+        previewing: bool = False,
     ) -> Dataset:
-        dataset = self.samples(ImportJob(proposal.recipe, task), progress)
+        dataset = self.samples(ImportJob(proposal.recipe, task, previewing=previewing), progress)
         return replace(dataset, notes=(*dataset.notes, *proposal.notes))
 
     def samples(self, job: ImportJob, progress: Progress = SILENT) -> Dataset:
@@ -84,6 +112,10 @@ class Source:
             dataset = recording_samples(self.recordings, self.tables, job, progress)
         else:
             dataset = table_samples(self.tables, job, progress)
+        dataset = with_task(dataset, job.task or _task_by_name(dataset))
+        dataset = examined(dataset, recipe.signals, self.files, job.predicting)
+        if not (job.predicting or job.previewing):
+            dataset = replace(dataset, files=None)  # a file's name may be a patient's
         totals = [s.total_row for table in self.tables for s in table.sheets if s.total_row]
         if totals:
             note = f"A last row of totals was left out (row {listing(dict.fromkeys(totals))})."
@@ -94,6 +126,21 @@ class Source:
         if (self.recordings or by_file) and not recipe.file_names:
             return replace(dataset, title=recipe.kind.capitalize())
         return replace(dataset, title=path.name if path.is_dir() else path.stem)
+
+
+def _task_by_name(dataset: Dataset) -> Task | None:
+    """Many different whole numbers are a score, such as MMSE, unless their column is a class."""
+    tables = dataset.recipe.tables if dataset.recipe else ()
+    columns = [name for table in tables for name in table.having("target") if name not in ORIGINS]
+    if not columns or dataset.targets is None or dataset.design == "forecast":
+        return None
+    distinct = np.unique(dataset.targets)
+    whole = all(
+        str(each).removesuffix(".0").isdecimal() for each in distinct[:MOST_GUESSED_CLASSES]
+    )
+    if not whole or not FEW_CLASSES < len(distinct) <= MOST_GUESSED_CLASSES:
+        return None
+    return "classification" if is_called(columns[0], "class") else "regression"
 
 
 def open_source(paths: Sequence[Path], progress: Progress = SILENT) -> Source:

@@ -1,6 +1,6 @@
 """A trained model: all that is needed to predict new samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,26 +12,13 @@ from ..snn.encoders.base import Encoder
 from ..snn.readouts.base import Readout, transform
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
-from ..utils.arrays import Array, ReadOnly
+from ..utils.arrays import Array
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
 from ..utils.stored import stored
-
-
-@stored("prediction")
-@dataclass(frozen=True)
-class Prediction(ReadOnly):
-    """What a model says of some samples."""
-
-    outputs: Array  # samples x classes of probabilities, or one column of values
-    classes: tuple[str, ...]
-
-    @property
-    def answers(self) -> Array:
-        """Labels or values."""
-        if self.classes:
-            return np.asarray(np.array(self.classes)[self.outputs.argmax(axis=1)])
-        return self.outputs[:, 0]
+from .calibration import Calibration
+from .familiarity import Familiarity
+from .prediction import Prediction
 
 
 @stored("score_card")
@@ -41,6 +28,7 @@ class ScoreCard:
 
     verdict: str
     method: str
+    table: tuple[tuple[str, ...], ...] = ()  # the scores beside the baselines', as text
 
 
 @stored("model")
@@ -61,15 +49,57 @@ class Model:
     recipe: Recipe | None = None
     added_samples: int = 0  # learned by the readout later, and so in no validation
     score: ScoreCard | None = None
+    calibration: Calibration | None = None
+    familiarity: Familiarity | None = None
+    positive_class: str | None = None
+    moved_threshold: float | None = None  # the user's, in place of the one chosen in training
 
     def __post_init__(self) -> None:
         if (len(self.encoder.lines), len(self.variables)) != self.cube.line_neurons.shape:
             raise DamageError("the model's parts do not agree")
 
+    @property
+    def threshold(self) -> float | None:
+        """The risk from which the answer is the positive class. None unless there are two."""
+        if self.calibration is None or self.positive_class is None:
+            return None
+        chosen = self.calibration.thresholds[self.classes.index(self.positive_class)]
+        return self.moved_threshold or float(chosen)
+
+    def with_threshold(self, risk: float | None) -> "Model":
+        """The same model, answering with the positive class from `risk`. None undoes this."""
+        if self.threshold is None:
+            raise InputError(
+                "Only a model of two classes has a threshold, and one saved by NeuCube GUI 0.1 has "
+                "none until it is trained again. Leave the threshold out."
+            )
+        if risk is not None and not 0 < risk < 1:
+            raise InputError(f"A risk of {risk:g} cannot be a threshold. Give one between 0 and 1.")
+        return replace(self, moved_threshold=risk)
+
     def predict(
         self, dataset: Dataset, length: float = 0, progress: Progress = SILENT
     ) -> Prediction:
-        """`length` is the share of the training samples' length to use; 0 is as in training."""
+        """Declines samples that are unlike all it learned from, and gives the `problems`.
+
+        `length` is the share of the training samples' length to use; 0 is as in training.
+        """
+        said = self.predict_all(dataset, length, progress)
+        return said.declining(self.problems(dataset, length))
+
+    def problems(self, dataset: Dataset, length: float = 0) -> Array:
+        """For each sample, why it cannot be judged; empty text if it can."""
+        if self.familiarity is None:
+            return np.full(len(dataset), "")
+        share = min(1, length / self.settings.encoding.training_length) or 1
+        visible = self.visible(dataset, length)
+        named = replace(visible, variables=self.variables) if self.named else visible
+        return self.familiarity.problems(named, share)
+
+    def predict_all(
+        self, dataset: Dataset, length: float = 0, progress: Progress = SILENT
+    ) -> Prediction:
+        """Answers whatever it is given, as validation needs."""
         values = self.visible(dataset, length).values
 
         def predict_batch(start: int) -> Array:
@@ -80,8 +110,17 @@ class Model:
                 transform(self.cube, spikes, batch, self.readout.bins, share)
             )
 
-        outputs = parallel_map(predict_batch, range(0, len(values), CHUNK))
-        return Prediction(np.concatenate(outputs), self.classes)
+        outputs = np.concatenate(parallel_map(predict_batch, range(0, len(values), CHUNK)))
+        if self.calibration is None:
+            return Prediction(outputs, self.classes)
+        return self.decided(self.calibration.applied(outputs, self.classes))
+
+    def decided(self, said: Prediction) -> Prediction:
+        """The same risks, under this model's threshold."""
+        if (risk := self.threshold) is None:
+            return said
+        bars = np.where(np.array(self.classes) == self.positive_class, risk, 1 - risk)
+        return replace(said, thresholds=np.tile(bars, (len(said.outputs), 1)))
 
     def visible(self, dataset: Dataset, length: float = 0) -> Dataset:
         """The variables and time points that the model gets to see."""

@@ -56,6 +56,9 @@ class Pipeline:
         state = self.trained(before) if cube else stages.without_cube(self.wired(before))
         return stages.train_readout(state.first(length), self.settings, progress.part(0.5))
 
+    def final_model(self, progress: Progress = SILENT) -> Model:
+        return stages.for_new_samples(self.model(progress), self.encoded())
+
     def keep(self, step: Step, result: object) -> None:
         """Takes up a result that was made earlier, under these settings."""
         self.once(step, lambda _: result, SILENT)
@@ -77,4 +80,4 @@ class Pipeline:
 
 def fit_model(dataset: Dataset, settings: Settings, progress: Progress = SILENT) -> Model:
     require_learnable(dataset)
-    return Pipeline(dataset, settings).model(progress)
+    return Pipeline(dataset, settings).final_model(progress)

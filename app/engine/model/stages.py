@@ -24,8 +24,11 @@ from ..snn.wiring.no_cube import input_neurons_only
 from ..snn.wiring.placement import lay_out
 from ..utils.arrays import Array
 from ..utils.memory import require_memory
-from ..utils.parallel import plain_blas
+from ..utils.parallel import parallel_map, plain_blas
+from ..utils.simd import CHUNK
 from ..utils.stored import stored
+from .calibration import Calibration, are_uneven
+from .familiarity import Familiarity
 from .memory_estimate import require_room
 from .model import Model, shortened
 
@@ -163,11 +166,29 @@ def fit_readout(
     return next(readout_of(settings).fit_each(features, [targets], settings.readout, progress))
 
 
+@plain_blas()
+def _fit_calibrated(
+    features: Features, targets: Targets, settings: Settings, progress: Progress
+) -> tuple[Readout, Calibration | None]:
+    if not targets.classes:
+        return fit_readout(features, targets, settings, progress), None
+    fit = readout_of(settings).fit_and_hold_out
+    readout, rows, held_out = fit(features, targets, settings.readout, progress)
+    y, units = targets.y, len(np.unique(targets.units[rows]))
+    calibration = Calibration.fit(held_out, y[rows], units, y.sum(axis=0))
+    if len(rows) < len(y) and are_uneven(calibration.sizes):
+        # Those outputs came from a readout of fewer samples, which is less sure than this one.
+        parts = np.array_split(np.arange(len(y)), -(-len(y) // CHUNK))
+        outputs = parallel_map(lambda part: readout.predict(features[part]), parts)
+        calibration = calibration.anchored(np.concatenate(outputs))
+    return readout, calibration
+
+
 def train_readout(trained: CubeState, settings: Settings, progress: Progress = SILENT) -> Model:
     progress = progress.part(1, "Training the classifier")
     encoded, dataset = trained.encoded, trained.encoded.dataset
     features, targets = training_features(trained, settings, progress.part(0.7))
-    readout = fit_readout(features, targets, settings, progress.part(0))
+    readout, calibration = _fit_calibrated(features, targets, settings, progress.part(0))
     progress.advance(0.3)
     cube, choices = observed_cube(trained, settings), trained.choices
     if cube.rewarded:
@@ -185,7 +206,20 @@ def train_readout(trained: CubeState, settings: Settings, progress: Progress = S
         readout=readout,
         choices=(*choices, *readout.choices(dataset.variables)),
         recipe=dataset.recipe,
+        calibration=calibration,
+        positive_class=dataset.positive_class,
     )
+
+
+def for_new_samples(model: Model, encoded: Encoded) -> Model:
+    """What a model needs outside validation: its limits, and the real rate of the outcome."""
+    dataset, calibration = encoded.dataset, model.calibration
+    prevalence = model.settings.readout.prevalence or dataset.prevalence
+    if calibration is not None and prevalence and dataset.positive_class is not None:
+        calibration = calibration.at_prevalence(dataset.positive, prevalence)
+        note = f"Risks are for a population in which {prevalence:.2%} are {dataset.positive_class}."
+        model = replace(model, calibration=calibration, choices=(*model.choices, note))
+    return replace(model, familiarity=Familiarity.of(dataset))
 
 
 def encoded_for(model: Model, dataset: Dataset) -> Encoded:
@@ -199,7 +233,8 @@ def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> 
     dataset = with_task(dataset, "classification" if model.classes else "regression")
     added = tuple(label for label in dataset.classes if label not in model.classes)
     targets = targets_of(dataset, model.classes + added)
-    features = features_of(model.cube, encoded_for(model, dataset), model.readout.bins, progress)
+    encoded = encoded_for(model, dataset)
+    features = features_of(model.cube, encoded, model.readout.bins, progress)
     note = f"{len(dataset):,} more samples were taught later"
     note += f", adding the classes {listing(added)}." if added else "."
     return replace(
@@ -209,4 +244,9 @@ def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> 
         choices=(*model.choices, note),
         added_samples=model.added_samples + len(dataset),
         score=None,
+        calibration=model.calibration and model.calibration.with_more(targets.y.sum(axis=0)),
+        familiarity=model.familiarity
+        and model.familiarity.including(Familiarity.of(encoded.dataset)),
+        positive_class=None if added else model.positive_class,
+        moved_threshold=None if added else model.moved_threshold,
     )

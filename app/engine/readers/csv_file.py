@@ -13,6 +13,7 @@ import pandas as pd
 
 from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
+from ..data.make_dataset import MOST_VARIABLES
 from .cells import MISSING_MARKS, is_number, read_text
 from .table_columns import tidied
 from .table_header import HEAD_ROWS, find_header
@@ -20,6 +21,7 @@ from .table_header import HEAD_ROWS, find_header
 SEPARATORS = ";\t|, "  # commas come late: they may mark decimals
 
 _HEAD_LETTERS = 1 << 20
+_LONGEST_ROW = 500_000
 _CHUNK_ROWS = 200_000
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would change if they were read as a number
 _MARKS = sorted({s(m) for m, s in product(MISSING_MARKS, (str.lower, str.upper))} | {"NaN"})
@@ -29,6 +31,11 @@ def read_csv(path: Path, progress: Progress = SILENT, counted_names: bool = True
     """Indexed by row number. With `counted_names`, a first row such as 1, 2, 3, 4 is a header."""
     text = read_text(path)
     lines = list(islice(io.StringIO(text[:_HEAD_LETTERS], newline=""), HEAD_ROWS))
+    if max(map(len, lines), default=0) > _LONGEST_ROW:
+        raise InputError(
+            f"A row of “{path.name}” has more than {_LONGEST_ROW:,} letters. Keep to "
+            f"{MOST_VARIABLES:,} variables, and let time run down the rows."
+        )
     try:
         separator = find_separator(lines)
         reader = split_rows(lines, separator)

@@ -1,7 +1,7 @@
 """Tells the kinds of data apart by their names, and finds raw files within folders."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -79,3 +79,17 @@ def _within(folder: Path, depth: int) -> list[Path]:
         elif entry.suffix.lower() in TABLES + RECORDINGS:
             files.append(entry)
     return files
+
+
+def distinct_endings(paths: Sequence[Path]) -> list[str]:
+    """The shortest ending of each path that still tells them all apart."""
+    parts, count = [path.parts for path in paths], len(set(paths))
+    depth = next(n for n in range(1, 256) if len({each[-n:] for each in parts}) == count)
+    return ["/".join(each[-depth:]) for each in parts]
+
+
+def top_folders(paths: Sequence[Path]) -> list[str]:
+    """The first folder in which the paths differ; below it may be a folder per person or visit."""
+    folders = [path.resolve().parent.parts for path in paths]
+    levels = (names for names in zip(*folders, strict=False) if len(set(names)) > 1)
+    return list(next(levels, [parts[-1] for parts in folders]))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import wraps
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -13,13 +14,15 @@ from ...common.errors import InputError, listing
 from ..data.dataset import plain_name
 from ..utils.arrays import Array
 from .cells import MISSING_MARKS, as_text
+from .formats import distinct_endings, top_folders
 from .table_columns import holds_numbers
 from .table_file import Sheet
 
 Question = TypeVar("Question", bound=Callable[..., Any])
 
 FILE, FOLDER, TAB = "(file name)", "(folder name)", "(sheet name)"
-ORIGINS = (FILE, FOLDER, TAB)
+TOP_FOLDER = "(top folder name)"
+ORIGINS = (FILE, FOLDER, TOP_FOLDER, TAB)
 TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
@@ -64,6 +67,8 @@ class RawTable:
     def columns(self) -> list[str]:
         """With the names of the files, folders or sheets, where those differ."""
         origins = [name for name in ORIGINS if len(set(self.origins(name))) > 1]
+        if TOP_FOLDER in origins and self.origins(TOP_FOLDER) == self.origins(FOLDER):
+            origins.remove(TOP_FOLDER)
         return [*self.frame.columns, *origins]
 
     def part_of(self, rows: Array | slice) -> "RawTable":
@@ -156,14 +161,18 @@ class RawTable:
         frame = pd.concat([kept, added.drop(columns=list(kept), errors="ignore")], axis=1)
         return RawTable(frame, self.sheets, self.origin[used[first]])
 
+    @remembered
     def origins(self, name: str) -> list[str]:
         if name == TAB:
             return [sheet.tab for sheet in self.sheets]
         paths = [sheet.path for sheet in self.sheets]
+        if name == TOP_FOLDER:
+            return top_folders(paths)
         if name == FOLDER:
             return [path.parent.name for path in paths]
-        clash = len({path.stem.casefold() for path in paths}) < len(set(paths))
-        return [f"{path.parent.name}/{path.stem}" if clash else path.stem for path in paths]
+        endings = distinct_endings([Path(str(path.with_suffix("")).casefold()) for path in paths])
+        depth = endings[0].count("/") + 1
+        return ["/".join(path.with_suffix("").parts[-depth:]) for path in paths]
 
 
 def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:

@@ -9,6 +9,11 @@ from ..model.model import Model
 from ..snn.settings import Settings
 from ..snn.wiring.base import describe_learning, wiring_of
 
+_CORRECTED = (
+    ", corrected for small samples and for any overlap between folds, with shares given Wilson "
+    "intervals at their effective sample size"
+)
+
 
 def methods_paragraph(model: Model, evaluation: Evaluation) -> str:
     split = evaluation.split[0].lower() + evaluation.split[1:]
@@ -21,7 +26,10 @@ def methods_paragraph(model: Model, evaluation: Evaluation) -> str:
         "Each fold's model was fitted to that fold's training samples alone.",
     ]
     if any(evaluation.model.intervals.values()):
-        sentences.append(f"The 95% intervals come from a bootstrap over {evaluation.resampled}.")
+        how = _CORRECTED if evaluation.corrected else ""
+        sentences.append(
+            f"The 95% intervals come from a bootstrap over {evaluation.resampled}{how}."
+        )
     baselines = ", ".join(result.name for result in evaluation.baselines) or "none"
     sentences.append(f"Baselines on the same folds were: {baselines}.")
     return " ".join([*sentences, f"The random seed was {model.settings.seed}."])
@@ -31,6 +39,8 @@ def describe_stages(model: Model) -> list[str]:
     """Only the stages that the readout depends on."""
     settings, cube, readout = model.settings, model.cube, model.readout
     sentences = [f"The targets were learned by {readout.describe()}{_listed(settings, 'readout')}."]
+    if model.calibration is not None:
+        sentences.append("Risks were calibrated on training samples that the readout had held out.")
     if readout.reads == "values":
         return [*sentences, "No cube took part."]
     learning = describe_learning(cube, settings)

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...common.atomic import write_whole
 from ..data.dataset import Dataset
-from ..model.model import Prediction
+from ..evaluation.cross_validation import Evaluation
+from ..model.prediction import Prediction
 from ..readers.cells import is_number
 from ..utils.arrays import Array
 
@@ -22,7 +23,7 @@ def prediction_columns(
 ) -> Columns:
     """`samples` are those that were predicted, if not all."""
     rows = slice(None) if samples is None else samples
-    columns = {"sample": dataset.sample_names[rows], "prediction": prediction.answers}
+    columns = {"sample": dataset.sample_names[rows], "prediction": _answers(prediction)}
     if dataset.files is not None:
         columns["file"] = dataset.files[rows]
     timeline = dataset.timeline
@@ -31,7 +32,7 @@ def prediction_columns(
         columns["kind"] = np.where(timeline.pending[rows], "forecast", "past")
     if dataset.targets is not None:
         columns["true"] = dataset.targets[rows]
-    return columns | _probabilities(prediction)
+    return columns | _probabilities(prediction) | _problems(prediction)
 
 
 def forecasts_first(dataset: Dataset, prediction: Prediction) -> tuple[Columns, int]:
@@ -55,20 +56,83 @@ def overall_columns(dataset: Dataset, prediction: Prediction) -> Columns:
     )
     if owners is None or of_moments:
         return {}
-    names, owner, counts = np.unique(owners, return_inverse=True, return_counts=True)
-    totals = np.column_stack([np.bincount(owner, column) for column in prediction.outputs.T])
-    mean = Prediction(totals / counts[:, None], prediction.classes)
-    columns = {"subject" if dataset.files is None else "file": names, "prediction": mean.answers}
+    names, owner = np.unique(owners, return_inverse=True)
+    mean, counts = prediction.by_owner(owner), np.bincount(owner, ~prediction.declined)
+    columns = {"subject" if dataset.files is None else "file": names, "prediction": _answers(mean)}
     of_all = np.char.mod("%d epochs" if recordings else "%d samples", counts)
+    if (declined := np.bincount(owner, prediction.declined)).any():
+        of_all = of_all + np.where(declined > 0, np.char.mod(" (%d declined)", declined), "")
     if not prediction.classes:
-        return columns | {"mean of": of_all}
+        return columns | {"mean of": of_all} | _problems(mean)
     agreeing = np.bincount(owner, prediction.answers == mean.answers[owner])
-    return columns | {"agreement": np.char.mod("%d of ", agreeing) + of_all} | _probabilities(mean)
+    agreement = np.where(mean.declined, "", np.char.mod("%d of ", agreeing) + of_all)
+    return columns | {"agreement": agreement} | _probabilities(mean) | _problems(mean)
+
+
+def subject_columns(dataset: Dataset | None, evaluation: Evaluation) -> Columns:
+    """A row for each subject who was held out. Without the data, subjects are numbered."""
+    if (subjects := evaluation.by_subject()) is None or (owner := evaluation.subjects) is None:
+        return _scores_by_subject(dataset, evaluation) if dataset and has_subjects(dataset) else {}
+    said, groups = subjects.prediction, None if dataset is None else dataset.groups
+    names = np.arange(1, len(subjects.tested) + 1) if groups is None else groups[subjects.tested]
+    columns = {"subject": names, "true": subjects.truth, "prediction": said.answers}
+    if not said.classes:
+        return columns | {"samples": np.bincount(owner)}
+    agreeing = np.bincount(owner, evaluation.prediction.chosen == said.chosen[owner])
+    columns["right"] = np.where(said.answers == subjects.truth, "yes", "no")
+    columns["agreement"] = np.char.mod("%d of ", agreeing) + np.bincount(owner).astype(str)
+    return columns | _probabilities(said)
+
+
+def has_subjects(dataset: Dataset | None) -> bool:
+    return (
+        dataset is not None
+        and dataset.design != "matched"
+        and 1 < dataset.group_count < len(dataset)
+    )
+
+
+def _scores_by_subject(dataset: Dataset, evaluation: Evaluation) -> Columns:
+    """Where a subject's answer changes from sample to sample."""
+    groups, said = np.asarray(dataset.groups)[evaluation.tested], evaluation.prediction.answers
+    names, owner, counts = np.unique(groups, return_inverse=True, return_counts=True)
+    columns = {"subject": names, "samples": counts}
+    if evaluation.classes:
+        return columns | {"accuracy": np.bincount(owner, said == evaluation.truth) / counts}
+    return columns | {"RMSE": np.sqrt(np.bincount(owner, (said - evaluation.truth) ** 2) / counts)}
+
+
+def describe_declined(dataset: Dataset, prediction: Prediction) -> str:
+    if prediction.problems is None or not (declined := prediction.declined).any():
+        return ""
+    first = declined.argmax()
+    return (
+        f"{declined.sum():,} of {len(declined):,} samples could not be judged, and have no answer. "
+        f"{dataset.sample_names[first]}: {prediction.problems[first]}"
+    )
+
+
+def _answers(prediction: Prediction) -> Array:
+    return _unless_declined(prediction.answers, prediction)
+
+
+def _problems(prediction: Prediction) -> Columns:
+    problems = prediction.problems
+    return {} if problems is None or not prediction.declined.any() else {"problem": problems}
+
+
+def _unless_declined(column: Array, prediction: Prediction) -> Array:
+    """None leaves a cell empty, and is null in JSON."""
+    if not prediction.declined.any():
+        return column
+    return np.where(prediction.declined, np.array(None), column.astype(object))
 
 
 def _probabilities(prediction: Prediction) -> Columns:
     pairs = zip(prediction.classes, prediction.outputs.T, strict=False)
-    return {f"probability of {label}": column for label, column in pairs}
+    return {
+        f"probability of {label}": _unless_declined(column, prediction) for label, column in pairs
+    }
 
 
 def rows_of(columns: Columns) -> Iterator[Iterable[object]]:

@@ -12,6 +12,7 @@ from ...common.settings import declared_settings
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation, MethodScores
 from ..evaluation.metrics import TITLES, format_score
+from ..model.model import Model
 from ..model.stages import CubeState, Encoded
 from ..model.steps import Step
 from ..snn.settings import Settings
@@ -34,6 +35,7 @@ def data_facts(dataset: Dataset) -> dict[str, Any]:
         "task": dataset.task,
         "classes": {label: sizes[label] for label in dataset.classes},
         "groups": dataset.group_count,
+        "people": dataset.people and asdict(dataset.people),
         "design": dataset.design,
         "positive_class": dataset.positive_class,
         "time_axis": asdict(dataset.time_axis),
@@ -54,7 +56,9 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
         f"{len(dataset.variables):,} variables: {listing(dataset.variables, 24)}.",
         describe_task(dataset),
     ]
-    if facts["groups"]:
+    if dataset.people is not None:
+        lines.append(describe_people(dataset))
+    elif facts["groups"]:
         matched = dataset.design == "matched"
         several = f"{facts['groups']:,} {'matched sets' if matched else 'subjects or sites'}."
         lines.append(several if facts["groups"] > 1 else "One subject or site.")
@@ -65,6 +69,26 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
     if facts["missing"]:
         lines.append(f"{facts['missing']:,} values are missing; each gap repeats the value before.")
     return [*lines, *dataset.notes] if notes else lines
+
+
+def describe_people(dataset: Dataset) -> str:
+    if (people := dataset.people) is None:
+        return ""
+    recordings, count = f"{people.recordings:,} recordings", dataset.group_count
+    if not people.basis:
+        return f"{recordings}, each taken to be of another person: nothing shows that any repeat."
+    whose = f"{count:,} people" if count > 1 else "one person"
+    return f"{recordings} of {whose}, going by {people.basis}."
+
+
+def describe_threshold(model: Model) -> str:
+    if model.threshold is None:
+        return ""
+    origin = "you set" if model.moved_threshold else "was chosen in training"
+    return (
+        f"The answer is “{model.positive_class}” from a risk of {model.threshold:.1%}, "
+        f"a threshold that {origin}."
+    )
 
 
 def describe_task(dataset: Dataset) -> str:
@@ -85,21 +109,6 @@ def describe_task(dataset: Dataset) -> str:
     return f"Classification into {len(dataset.classes)} classes (samples): {classes}.{aim}"
 
 
-def score_table(evaluation: Evaluation) -> list[list[str]]:
-    """A header, then the model, its intervals and each baseline."""
-    model = evaluation.model
-    spans = [
-        "" if span is None else " to ".join(format_score(name, end) for end in span)
-        for name, span in model.intervals.items()
-    ]
-    rows = [
-        [result.name, *(format_score(name, value) for name, value in result.scores.items())]
-        for result in (model, *evaluation.baselines)
-    ]
-    rows[1:1] = [["95% interval", *spans]] if any(spans) else []
-    return [["Method", *(TITLES[name] for name in model.scores)], *rows]
-
-
 def score_rows(evaluation: Evaluation) -> list[list[object]]:
     """The scores as numbers, for a spreadsheet."""
     rows: list[list[object]] = [["method", "score", "value", "95% low", "95% high"]]
@@ -112,7 +121,9 @@ def score_rows(evaluation: Evaluation) -> list[list[object]]:
 def describe_method(evaluation: Evaluation) -> list[str]:
     lines = [f"{evaluation.split}.", *evaluation.notes]
     if any(evaluation.model.intervals.values()):
-        lines.append(f"Intervals resample {evaluation.resampled}.")
+        lines.append(f"Intervals count {evaluation.resampled} as the independent units.")
+    if any(result.lead for result in evaluation.baselines):
+        lines.append("The model's lead over each method is a 95% interval too.")
     if len(evaluation.classes) == 2:
         lines.append(f"Sensitivity is for “{evaluation.classes[evaluation.positive]}”.")
     return lines
@@ -127,10 +138,13 @@ def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:
         **_finite_scores(evaluation.model),
         "intervals": evaluation.model.intervals,
         "baselines": {result.name: _finite_scores(result) for result in evaluation.baselines},
+        "leads": {result.name: result.lead for result in evaluation.baselines},
         "verdict": evaluation.verdict,
         "notes": list(evaluation.notes),
         "tested": len(evaluation.tested),
     }
+    if (subjects := evaluation.by_subject()) is not None and subjects.confusion is not None:
+        facts["subject_confusion"] = subjects.confusion.tolist()
     if evaluation.confusion is not None:
         facts |= {"classes": list(evaluation.classes), "confusion": evaluation.confusion.tolist()}
     return facts
@@ -185,6 +199,8 @@ def describe_workflow(workflow: Workflow) -> list[str]:
         return []
     if step is not None and (made := workflow.current(workflow.shown, step)):
         lines += ["", *made.choices]
+    if model is not None and model.threshold is not None:
+        lines.append(describe_threshold(model))
     return lines
 
 
@@ -247,9 +263,9 @@ def describe_person(personal: PersonalModel) -> str:
     outputs, classes = personal.risk, personal.prediction.classes
     basis = f"from {len(personal.neighbourhood.people):,} similar people"
     if not classes:
-        return f"Predicted value {outputs[0]:.4g}, {basis}."
+        return f"{personal.person}: predicted value {outputs[0]:.4g}, {basis}."
     ranked = (f"{classes[c]} {outputs[c]:.0%}" for c in np.argsort(-outputs, kind="stable"))
-    return f"Probability of each outcome, {basis}: {listing(ranked, 5)}."
+    return f"Probability of each outcome for {personal.person}, {basis}: {listing(ranked, 5)}."
 
 
 def describe_likeness(personal: PersonalModel) -> str:

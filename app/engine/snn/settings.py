@@ -1,6 +1,6 @@
 """Every choice that shapes a model, and the presets."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 from zlib import crc32
 
@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import NonNegativeFloat
 
 from ...common.formats import Format
-from ...common.settings import SettingsGroup, setting
+from ...common.settings import SettingsGroup, declared_settings, setting
 from ..utils.stored import stored
 from .registry import ENCODERS, READOUTS, WIRINGS
 
@@ -153,14 +153,18 @@ class CubeSettings(SettingsGroup):
 
 
 class Learning(SettingsGroup):
-    rule: Literal["auto", "stdp", "random"] = setting(
-        "auto",
+    rule: Literal["stdp", "auto", "random"] = setting(
+        "stdp",
         "Rule",
-        choices={"auto": "Automatic", "stdp": "STDP without labels", "random": "Random links"},
+        choices={
+            "stdp": "STDP without labels",
+            "auto": "With a reward, if it applies",
+            "random": "Random links",
+        },
         when=_DELAYED,
     )
-    """STDP links neurons whose spikes follow one another. Automatic also rewards the spikes that
-    tell classes apart, where that is known to help. Random links are a control."""
+    """STDP links neurons whose spikes follow one another. A reward also favours the spikes that
+    tell three or more classes apart; it can help or harm. Random links are a control."""
     strength: float = setting(0.45, "Strength", 0, 10, when=_DELAYED, search=(0, 1.5))
     """How much neurons sway one another, compared with the inputs. 0 leaves them unlinked."""
     links: int = setting(4, "Links kept", 1, 24, when=_DELAYED, search=(2, 12))
@@ -184,7 +188,11 @@ class ReadoutSettings(SettingsGroup):
     """Higher gives a simpler, more cautious readout. Automatic tries several on the training
     samples."""
     balance: bool = setting(True, "Balance classes", when=_LINEAR)
-    """Treat all classes as equally common, so that a rare one is not overlooked."""
+    """Set the threshold so that a rare class is found as often as a common one. The risks
+    themselves follow the real rates either way."""
+    prevalence: float = setting(0.0, "Real prevalence", 0, 0.999, zero="as in the data")
+    """The share of the class to detect among those whom the model will be used on, such as 0.05.
+    Give it if your study chose its cases and controls, so that new risks are not overstated."""
     mod: float = setting(0.8, "Mod", 0.001, 1, when=_DESNN, search=(0.4, 0.95))
     """How much the order of first spikes counts. Lower gives more weight to the very first."""
     drift: float = setting(
@@ -256,6 +264,14 @@ class Validation(SettingsGroup):
     length tests early prediction."""
 
 
+class Tuning(SettingsGroup):
+    """What a search changed, and fingerprints of the samples that it saw."""
+
+    before: dict[str, float]
+    after: dict[str, float]
+    fingerprints: str
+
+
 SETTINGS_FORMAT = Format("NeuCube GUI settings", "a file of settings")
 
 
@@ -275,6 +291,7 @@ class Settings(SettingsGroup):
     learning: Learning = Learning()
     readout: ReadoutSettings = ReadoutSettings()
     validation: Validation = Validation()
+    tunings: tuple[Tuning, ...] = ()  # oldest first
 
     @classmethod
     def of(cls, preset: str | None = None, changes: Mapping[str, Any] | None = None) -> "Settings":
@@ -282,6 +299,20 @@ class Settings(SettingsGroup):
         changes = SETTINGS_FORMAT.upgraded(changes or {}, "settings")
         name = preset or changes.get("preset") or cls().preset
         return cls().changed(_PRESETS.get(str(name), {})).changed(changes | {"preset": name})
+
+    def departures(self) -> list[str]:
+        """The settings in use that differ from the preset's. The seed is a choice of its own."""
+        usual = Settings.of(self.preset)
+        return [
+            path
+            for path, declared in declared_settings(Settings)
+            if path != "seed" and declared.applies(self) and self.value(path) != usual.value(path)
+        ]
+
+    def reset(self, paths: Iterable[str] | None = None) -> "Settings":
+        """With the preset's values for some settings, or for all but the seed."""
+        usual = Settings.of(self.preset, {"seed": self.seed})
+        return usual if paths is None else self.changed({p: usual.value(p) for p in paths})
 
     def random(self, purpose: str) -> np.random.Generator:
         """Each stage draws its own numbers, so that changing one leaves the others alone."""

@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...common.formats import Document
+from ...common.settings import merged
 from ..data.dataset import Dataset, Forecast, Timeline
 from ..data.infer_groups import with_structure
 from ..data.make_dataset import with_positive_class
 from ..data.time_axis import TimeAxis
+from ..evaluation.tuned import tuned
+from ..snn.settings import Settings
 from .archive import Entry
 
 # Version 1 wrote the names that the classes then had.
@@ -102,6 +105,47 @@ def _model(parts: Document) -> None:
 def _workflow(parts: Document) -> None:
     parts |= {_RESULTS[step]: made for step, made in parts.pop("outcomes").items()}
     parts |= parts.pop("findings")
+    _remember_tuning(parts)
+
+
+def _evaluation(parts: Document) -> None:
+    for result in (parts["model"], *parts["baselines"]):
+        said = {"outputs": result.parts.pop("outputs"), "classes": parts["classes"]}
+        result.parts["prediction"] = Entry("prediction", said)
+
+
+def _optimisation(parts: Document) -> None:
+    best = max(parts["trials"], key=lambda trial: trial.parts["merit"]).parts["values"]
+    parts["best"] = Entry("settings", merged(Settings, parts["untuned"].parts, best))
+
+
+def _remember_tuning(parts: Document) -> None:
+    """Version 1 knew of tuning only within the study. Now the settings carry it."""
+    if not parts["dataset"]:
+        return
+    values = parts["dataset"].parts["values"]
+    dataset = Dataset(values, (), np.arange(len(values)))
+    for name in ("search", "tuning"):
+        if made := parts.get(name):
+            search = made.parts["value"].parts
+            best = max(search["trials"], key=lambda trial: trial.parts["merit"]).parts["values"]
+            settings = tuned(Settings.model_validate(search["untuned"].parts), best, dataset)
+            tunings = settings.model_dump(mode="json")["tunings"]
+            search["best"].parts["tunings"] = tunings
+            if name == "tuning":
+                parts["settings"].parts["tunings"] = tunings
+
+
+def _recipe(parts: Document) -> None:
+    parts |= recipe_from_version_1(parts)
+
+
+def recipe_from_version_1(document: Document) -> Document:
+    """“Each file is a subject” was then the fallback, even for repeat visits."""
+    signals = document.get("signals")
+    if isinstance(signals, dict) and signals.get("subjects") == "file":
+        return document | {"signals": signals | {"subjects": "auto"}}
+    return document
 
 
 def _stability(parts: Document) -> None:
@@ -118,6 +162,9 @@ _STEPS = {
     "Dataset": _dataset,
     "Model": _model,
     "Workflow": _workflow,
+    "Evaluation": _evaluation,
+    "Optimisation": _optimisation,
+    "Recipe": _recipe,
     "Finding": _stability,
     "Study": _study,
 }

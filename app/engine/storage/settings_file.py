@@ -9,8 +9,9 @@ from ...common.formats import Document, Format
 from ..data.recipe import Recipe
 from ..readers.cells import read_text
 from ..snn.settings import SETTINGS_FORMAT, Settings
+from .migrations import recipe_from_version_1
 
-RECIPE_FORMAT = Format("NeuCube GUI recipe", "an import recipe")
+RECIPE_FORMAT = Format("NeuCube GUI recipe", "an import recipe", (recipe_from_version_1,))
 
 
 def save_settings(settings: Settings | Recipe, path: Path) -> None:

@@ -1,6 +1,6 @@
 """The study file: data, recipe, settings, results and views. And its stand-in after a crash."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,7 @@ class Study:
     views: dict[str, Any] = field(default_factory=dict)  # what the window was showing
 
     def without_recordings(self) -> "Study":
-        samples: Any = dict.fromkeys(("dataset", "new_samples", "encoding", "wiring", "learning"))
-        return Study(replace(self.workflow, **samples))
+        return Study(self.workflow.without_samples())
 
 
 STUDY_FORMAT = Format("NeuCube GUI study", "a NeuCube GUI study", (from_version_1,))

@@ -5,16 +5,18 @@ from functools import partial
 
 import numpy as np
 
+from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.time_axis import TimeAxis
 from ..evaluation.baselines import CALENDAR, simple_baselines
 from ..evaluation.cross_validation import plan_validation
 from ..evaluation.executors import LOCAL, Workers, within_memory
-from ..evaluation.fit_and_score import in_classes
 from ..evaluation.metrics import format_score, main_score_name
 from ..evaluation.splits import Fold
+from ..evaluation.tuned import SET_ASIDE
 from ..model.pipeline import Pipeline
+from ..model.prediction import Prediction
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
@@ -37,6 +39,7 @@ class EarlyPredictionResult(ReadOnly):
     classes: tuple[str, ...]
     positive: int
     calendar: float | None  # the score of the date alone
+    note: str = ""
 
     @property
     def usual_level(self) -> float:
@@ -50,6 +53,9 @@ class EarlyPredictionResult(ReadOnly):
 
     def words(self, level: float) -> str:
         """A sentence on how far ahead the score reaches `level`."""
+        return f"{self._reached(level)} {self.note}".strip()
+
+    def _reached(self, level: float) -> str:
         goal = format_score(self.score_name, level)
         if (cut := self.earliest(level)) is None:
             return f"The score does not reach {goal}, even from whole samples."
@@ -69,14 +75,16 @@ def study_earliness(
     settings = settings.changed({"encoding.training_length": 1, "validation.length": 0})
     workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
+    if plan.split.doubt:
+        raise InputError(f"These labels cannot be tested: {plan.split.doubt}")
     dataset, scorer, points = plan.dataset, plan.scorer(), plan.dataset.values.shape[1]
     seen = np.unique(np.ceil(np.arange(1, CUTS + 1) / CUTS * points - 1e-9).astype(int))
-    work = partial(_at_each_cut, settings=settings, seen=seen.tolist())
+    work = partial(_at_each_cut, settings=plan.settings, seen=seen.tolist())
     by_fold = workers.map(work, dataset, plan.split.folds, progress.part(1, "Predicting early"))
-    outputs = np.array([plan.pooled(list(cut)) for cut in zip(*by_fold, strict=True)])
+    said = [plan.pooled(list(cut)) for cut in zip(*by_fold, strict=True)]
     name = main_score_name(bool(dataset.classes))
     weights = scorer.weights(settings.seed)
-    resamples = [scorer.scores(cut, weights)[name] for cut in outputs]
+    estimates = [scorer.scores(cut, weights)[name] for cut in said]
     axis, horizon = dataset.time_axis, dataset.forecast.horizon if dataset.forecast else 0
     simple = [simple_baselines(dataset, *fold) for fold in plan.split.folds]
     calendar = None
@@ -87,28 +95,27 @@ def study_earliness(
         seen=seen,
         leads=(points - seen + horizon) * axis.step,
         score_name=name,
-        scores=np.array([values[0] for values in resamples]),
-        intervals=np.array(
-            [scorer.interval(name, values) or (np.nan, np.nan) for values in resamples]
-        ),
+        scores=np.array([each.value for each in estimates]),
+        intervals=np.array([each.interval or (np.nan, np.nan) for each in estimates]),
         chance=1 / len(dataset.classes) if dataset.classes else float(scorer.truth.std()),
         tested=plan.split.tested,
-        outputs=outputs,
+        outputs=np.array([cut.outputs for cut in said]),
         classes=dataset.classes,
         positive=scorer.positive,
         calendar=calendar,
+        note=SET_ASIDE if SET_ASIDE in plan.notes else "",
     )
 
 
 def _at_each_cut(
     dataset: Dataset, fold: Fold, settings: Settings, seen: list[int], progress: Progress
-) -> list[Array]:
+) -> list[Prediction]:
     """One cube, and a readout for each cut, which learns from training samples cut alike."""
     pipeline, test, outputs = Pipeline(dataset[fold[0]], settings), dataset[fold[1]], []
     whole = pipeline.trained(progress.part(0.2)).encoded.time_points
     for points in seen:
         share = progress.part(0.8 / len(seen))
         model = pipeline.model(share.part(0.8), points / whole)
-        said = model.predict(test.first_points(points), progress=share.part(0.2))
-        outputs.append(in_classes(said, dataset.classes))
+        said = model.predict_all(test.first_points(points), progress=share.part(0.2))
+        outputs.append(said.in_classes(dataset.classes))
     return outputs

@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import ValidationPlan, plan_validation
 from ..evaluation.metrics import format_score, main_score_name
 from ..evaluation.stage_cache import StageCache
+from ..evaluation.tuned import SET_ASIDE
+from ..model.prediction import Prediction
 from ..snn.readouts.base import readout_of
 from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
@@ -46,20 +49,23 @@ def permutation_test(
     dataset: Dataset, settings: Settings, shuffles: int = SHUFFLES, progress: Progress = SILENT
 ) -> PermutationTest:
     """How often shuffled targets score as well. The cubes learn without labels, and only once."""
+    plan, random = plan_validation(dataset, settings), settings.random("permutation")
+    if plan.split.doubt:
+        raise InputError(f"These labels cannot be tested: {plan.split.doubt}")
+    settings = plan.settings
     if settings.learning.rule == "auto":
         settings = settings.changed({"learning.rule": "stdp"})
-    plan, random = plan_validation(dataset, settings), settings.random("permutation")
     drawn = [_shuffle(plan, random) for _ in range(shuffles)]
     orders = [np.arange(len(dataset)), *(order for order, _ in drawn)]
     answers, folds = y_of(plan.dataset), plan.split.folds
     share = progress.part(1 / len(folds) / len(orders), "Shuffling the labels")
 
-    def run(fold: int) -> list[Array]:
+    def run(fold: int) -> list[Prediction]:
         known, targets, unseen = StageCache(plan).features(fold, settings, share)
         many_targets = (replace(targets, y=answers[order[folds[fold][0]]]) for order in orders)
         outputs = []
         for readout in readout_of(settings).fit_each(known, many_targets, settings.readout):
-            outputs.append(readout.predict(unseen))
+            outputs.append(Prediction(readout.predict(unseen), dataset.classes))
             share.advance()
         return outputs
 
@@ -69,17 +75,17 @@ def permutation_test(
         for order, outputs in zip(orders, by_order, strict=True)
     ]
     name = main_score_name(bool(dataset.classes))
-    return PermutationTest(name, scores[0], np.array(scores[1:]), drawn[0][1])
+    how = drawn[0][1] + " and the settings before tuning" * (SET_ASIDE in plan.notes)
+    return PermutationTest(name, scores[0], np.array(scores[1:]), how)
 
 
 def _shuffle(plan: ValidationPlan, random: np.random.Generator) -> tuple[Array, str]:
     """Whose target each sample takes. Whatever ties samples together is left intact."""
     dataset, units = plan.dataset, plan.split.units
     order, targets = np.arange(len(dataset)), dataset.known_targets
-    if plan.split.unit_name == "time blocks":
-        times = order if dataset.timeline is None else dataset.timeline.end
+    if dataset.design in ("forecast", "recording", "sites"):
         sites = np.zeros(len(order)) if dataset.groups is None else dataset.groups
-        in_time, shift = np.argsort(times, kind="stable"), random.uniform(0.1, 0.9)
+        in_time, shift = np.argsort(dataset.times, kind="stable"), random.uniform(0.1, 0.9)
         for site in np.unique(sites):
             members = in_time[sites[in_time] == site]
             order[members] = np.roll(members, int(shift * len(members)))

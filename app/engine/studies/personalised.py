@@ -10,13 +10,15 @@ from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..evaluation.baselines import simple_baselines
-from ..evaluation.cross_validation import Evaluation, ValidationPlan, plan_validation, scored
+from ..evaluation.cross_validation import Evaluation, plan_validation, scored
 from ..evaluation.executors import LOCAL, Workers, within_memory
-from ..evaluation.fit_and_score import MODEL, Comparison, in_classes, run_fold, tested_length
+from ..evaluation.fit_and_score import MODEL, Comparison, run_fold, tested_length
+from ..evaluation.tuned import untuned
 from ..evaluation.verdict import GLOBAL
-from ..model.model import Model, Prediction
-from ..model.pipeline import fit_model
-from ..snn.readouts.linear import RidgeReadout
+from ..model.familiarity import Familiarity
+from ..model.model import Model
+from ..model.pipeline import Pipeline, fit_model
+from ..model.prediction import Prediction
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from .similarity import Neighbourhood, Personalising, Pool, in_cohort, lacking, people_of
@@ -36,11 +38,7 @@ class PersonalModel(ReadOnly):
     @property
     def risk(self) -> Array:
         """The mean output over the person's samples, with the neighbours' own mix of outcomes."""
-        outputs, readout = self.prediction.outputs, self.model.readout
-        if isinstance(readout, RidgeReadout) and readout.balanced:
-            outputs = outputs * readout.sizes
-            outputs /= outputs.sum(axis=1, keepdims=True)
-        return np.asarray(outputs.mean(axis=0))
+        return np.asarray(self.prediction.outputs.mean(axis=0))
 
     def neighbour_columns(self) -> dict[str, Array]:
         """A row for each neighbour, nearest first, from the first of their samples."""
@@ -98,8 +96,12 @@ def personalise(
     blank = newcomers is not None and len(lacking(source, person, dataset)) == len(dataset.static)
     neighbourhood = pool.nearest({} if blank else source.static, int(mine[0]), known)
     neighbours, own = _enough(pool.dataset[neighbourhood.samples]), source[mine]
-    model = fit_model(neighbours, settings, progress.part(0.9))
-    prediction = model.predict(own, progress=progress.part(0.1))
+    model = fit_model(neighbours, untuned(settings, source), progress.part(0.9))
+    if newcomers is not None:
+        own = _judgeable(
+            own, person, replace(model, familiarity=Familiarity.of(model.visible(dataset)))
+        )
+    prediction = model.predict_all(own, progress=progress.part(0.1))
     return PersonalModel(person, own, neighbours, neighbourhood, model, prediction)
 
 
@@ -113,7 +115,7 @@ def compare_with_global(
     """Scores personal models and the global one on the same folds, for the cohort's members."""
     workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
-    dataset, inside = plan.dataset, in_cohort(plan.dataset, options.cohort)
+    settings, inside = plan.settings, in_cohort(dataset, options.cohort)
     folds = tuple(
         (train, test[inside[test]]) for train, test in plan.split.folds if inside[test].any()
     )
@@ -123,23 +125,17 @@ def compare_with_global(
         job for train, test in folds for job in _jobs(named, train[inside[train]], test, options)
     ]
     share = progress.part(1 / (len(jobs) + 3 * len(folds)), "Training personal models")
-    personal = np.zeros((len(dataset), len(dataset.classes) or 1))
     found = workers.map(partial(_predict, settings=settings), dataset, jobs, share.part(len(jobs)))
-    for (_, test), outputs in zip(jobs, found, strict=True):
-        personal[test] = outputs
+    personal, row = Prediction.joined(found), np.zeros(len(dataset), int)
+    row[np.concatenate([test for _, test in jobs])] = np.arange(len(personal.outputs))
     work = partial(run_fold, settings=settings, comparison=Comparison.NONE)
     common = workers.map(work, dataset, folds, share.part(3 * len(folds)))
     by_fold = [
-        {MODEL: personal[fold[1]], GLOBAL: outputs[MODEL]} | simple_baselines(dataset, *fold)
+        {MODEL: personal[row[fold[1]]], GLOBAL: outputs[MODEL]} | simple_baselines(dataset, *fold)
         for fold, outputs in zip(folds, common, strict=True)
     ]
-    result = scored(
-        ValidationPlan(
-            dataset, replace(plan.split, folds=folds), (*plan.notes, options.description)
-        ),
-        by_fold,
-        settings.seed,
-    )
+    split, notes = replace(plan.split, folds=folds), (*plan.notes, options.description)
+    result = scored(replace(plan, split=split, notes=notes), by_fold)
     verdict = result.verdict.replace("the model", "the personalised model", 1)
     return replace(result, model=replace(result.model, name="personalised"), verdict=verdict)
 
@@ -159,9 +155,16 @@ def _jobs(
 
 def _predict(
     dataset: Dataset, job: tuple[Array, Array], settings: Settings, progress: Progress
-) -> Array:
-    model = fit_model(_enough(dataset[job[0]]), settings, progress)
-    return in_classes(model.predict(dataset[job[1]], tested_length(settings)), dataset.classes)
+) -> Prediction:
+    model = Pipeline(_enough(dataset[job[0]]), settings).model(progress)
+    return model.predict_all(dataset[job[1]], tested_length(settings)).in_classes(dataset.classes)
+
+
+def _judgeable(own: Dataset, person: str, model: Model) -> Dataset:
+    problems = model.problems(own)
+    if 2 * (problems != "").sum() > len(own):
+        raise InputError(f"No risk can be given for “{person}”. {problems[problems != ''][0]}")
+    return own[np.flatnonzero(problems == "")]
 
 
 def _holder_of(dataset: Dataset, values: Array) -> str | None:

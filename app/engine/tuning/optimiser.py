@@ -1,7 +1,7 @@
 """Searches for better settings, and scores the search itself on samples that it never saw."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from ..evaluation.executors import LOCAL, Workers, within_memory
 from ..evaluation.fit_and_score import MODEL, Comparison, run_fold
 from ..evaluation.splits import Fold, split_samples
 from ..evaluation.stage_cache import StageCache
+from ..evaluation.tuned import SET_ASIDE, tuned, untuned
 from ..evaluation.verdict import UNTUNED
+from ..model.prediction import Prediction
 from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array
@@ -40,23 +42,13 @@ class Optimisation:
     trials: tuple[Trial, ...]  # of the search over all samples
     fold_settings: tuple[Settings, ...]  # what each fold's own search chose
     evaluation: Evaluation  # of those, on the samples that their searches never saw
-
-    @property
-    def best(self) -> Settings:
-        return self.untuned.changed(best_of(self.trials).values)
-
-    def lingers_in(self, settings: Settings) -> bool:
-        """Whether any value that the search chose is still in use."""
-        chosen = best_of(self.trials).values.items()
-        return any(
-            self.untuned.value(path) != value == settings.value(path) for path, value in chosen
-        )
+    best: Settings  # they remember the samples that they were tuned on
 
     def evaluation_beside(
         self, dataset: Dataset, comparison: Comparison, progress: Progress
     ) -> Evaluation:
         plan = plan_validation(dataset, self.untuned)
-        return _nested(plan, self.untuned, self.fold_settings, comparison, LOCAL, progress)
+        return _nested(plan, self.fold_settings, comparison, LOCAL, progress)
 
 
 @dataclass
@@ -81,19 +73,22 @@ class Optimiser:
         for number, (train, _) in enumerate(folds):
             label = f"Checking the search on unseen samples, fold {number + 1} of {len(folds)}"
             found = self.search_within(plan.dataset[train], number, workers, share.part(1, label))
-            chosen.append(self.settings.changed(best_of(found).values))
+            chosen.append(plan.settings.changed(best_of(found).values))
         last = progress.part(0.05, "Scoring")
-        evaluation = _nested(plan, self.settings, tuple(chosen), Comparison.NONE, workers, last)
-        return Optimisation(self.search, self.settings, trials, tuple(chosen), evaluation)
+        evaluation = _nested(plan, tuple(chosen), Comparison.NONE, workers, last)
+        best = tuned(self.settings, best_of(trials).values, self.dataset)
+        return Optimisation(self.search, self.settings, trials, tuple(chosen), evaluation, best)
 
     def search_within(
         self, dataset: Dataset, number: int, workers: Workers, progress: Progress
     ) -> tuple[Trial, ...]:
         """One search. `number` is the outer fold whose training part this is, or -1 for all."""
-        settings, search = self.settings, self.search
+        # What an earlier search chose has seen this fold's test samples.
+        settings = self.settings if number < 0 else untuned(self.settings, self.dataset)
+        search = self.search
         inner = settings.validation.changed({"scheme": "folds", "folds": search.folds})
         bench = StageCache(
-            ValidationPlan(dataset, split_samples(dataset, inner, settings.seed), ())
+            ValidationPlan(dataset, split_samples(dataset, inner, settings.seed), settings)
         )
         judge, total = _judge(bench.plan), search.budget + 1
         trials: list[Trial] = []
@@ -126,41 +121,40 @@ def best_of(trials: tuple[Trial, ...]) -> Trial:
     return max(trials, key=lambda trial: trial.objective)
 
 
-def _judge(plan: ValidationPlan) -> Callable[[Array], tuple[float, float]]:
+def _judge(plan: ValidationPlan) -> Callable[[Prediction], tuple[float, float]]:
     scorer, answers = plan.scorer(), y_of(plan.dataset)[plan.split.tested]
 
-    def judge(outputs: Array) -> tuple[float, float]:
-        score = scorer.main_score(outputs)
+    def judge(said: Prediction) -> tuple[float, float]:
+        score = scorer.main_score(said)
         if not scorer.class_count:
             return score, -score
         # Accuracies tie often; the surer of two equally right models wins.
-        return score, score - _TIE_BREAK * float(((outputs - answers) ** 2).mean())
+        return score, score - _TIE_BREAK * float(((said.outputs - answers) ** 2).mean())
 
     return judge
 
 
 def _nested(
     plan: ValidationPlan,
-    untuned: Settings,
     chosen: tuple[Settings, ...],
     comparison: Comparison,
     workers: Workers,
     progress: Progress,
 ) -> Evaluation:
     items = [
-        (fold, own, untuned, comparison) for fold, own in zip(plan.split.folds, chosen, strict=True)
+        (fold, own, plan.settings, comparison)
+        for fold, own in zip(plan.split.folds, chosen, strict=True)
     ]
     by_fold = workers.map(_outer_fold, plan.dataset, items, progress.part(1, "Validating"))
     note = "Nested: each fold's settings come from a search that never saw its test samples."
-    return scored(
-        ValidationPlan(plan.dataset, plan.split, (*plan.notes, note)), by_fold, untuned.seed
-    )
+    notes = tuple(each for each in (*plan.notes, note) if each != SET_ASIDE)
+    return scored(replace(plan, notes=notes), by_fold)
 
 
 def _outer_fold(
     dataset: Dataset, item: tuple[Fold, Settings, Settings, Comparison], progress: Progress
-) -> dict[str, Array]:
-    fold, own, untuned, comparison = item
+) -> dict[str, Prediction]:
+    fold, own, plain, comparison = item
     outputs = run_fold(dataset, fold, own, comparison, progress.part(0.5))
-    before = run_fold(dataset, fold, untuned, Comparison.NONE, progress.part(0.5))[MODEL]
+    before = run_fold(dataset, fold, plain, Comparison.NONE, progress.part(0.5))[MODEL]
     return {MODEL: outputs[MODEL], UNTUNED: before} | simple_baselines(dataset, *fold) | outputs

@@ -1,19 +1,26 @@
 """What each step and study has produced, and which results are out of date."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from ...common.errors import InputError
+from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..analysis.inspector import CubeInspector
 from ..analysis.stability import StabilityResult
 from ..data.dataset import Dataset
+from ..data.make_dataset import with_positive_class, with_task
+from ..data.recipe import Recipe
+from ..data.targets import Task
 from ..evaluation.cross_validation import Evaluation, evaluate
 from ..evaluation.fit_and_score import Comparison
+from ..evaluation.risks import HeldOutRisks
+from ..evaluation.score_table import score_table
 from ..model.memory_estimate import require_room
-from ..model.model import Model, Prediction, ScoreCard
+from ..model.model import Model, ScoreCard
 from ..model.pipeline import Pipeline
+from ..model.prediction import Prediction
 from ..model.stages import CubeState, Encoded, partial_fit
 from ..model.steps import GROUPS, Step, relevant
 from ..snn.readouts.targets import require_learnable
@@ -28,6 +35,13 @@ from ..utils.stored import stored
 Value = TypeVar("Value", covariant=True)
 Found = TypeVar("Found")
 
+_OF_THE_VARIABLES = (
+    "cube.shape",
+    "cube.coordinates",
+    "cube.inputs",
+    "cube.input_positions",
+    "encoding.variable_thresholds",
+)
 _EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25}
 
 
@@ -44,6 +58,7 @@ class Computed(Generic[Value]):
 
     settings: Settings
     value: Value
+    choices: str = ""  # whatever else it depends on, such as a dialog's controls
 
 
 @stored("new_samples")
@@ -51,6 +66,17 @@ class Computed(Generic[Value]):
 class NewSamples:
     dataset: Dataset
     prediction: Prediction
+
+
+@stored("absent_data")
+@dataclass(frozen=True)
+class AbsentData:
+    """What results keep of samples that were left out of their file, to know them again."""
+
+    digest: str
+    recipe: Recipe | None
+    task: Task | None
+    positive_class: str | None
 
 
 @stored("workflow", new_samples="recall")
@@ -74,6 +100,7 @@ class Workflow:
     personalised: Computed[Evaluation] | None = None
     search: Computed[Optimisation] | None = None
     tuning: Computed[Optimisation] | None = None  # the search whose settings were taken up
+    absent: AbsentData | None = None
 
     @classmethod
     def of_model(cls, model: Model) -> "Workflow":
@@ -101,8 +128,12 @@ class Workflow:
         evaluation = self.current_evaluation
         if model is None or evaluation is None or model.added_samples:
             return self.model
-        method = f"It was tested on {len(evaluation.tested):,} samples. {evaluation.split}."
-        return replace(model, score=ScoreCard(evaluation.verdict, method))
+        method = f"It was tested on {len(evaluation.tested):,} samples{_mix(evaluation)}."
+        method += f" {evaluation.split}."
+        table = tuple(map(tuple, score_table(evaluation)))
+        if model.moved_threshold:
+            method += " The scores are for the threshold that training chose, not the moved one."
+        return replace(model, score=ScoreCard(evaluation.verdict, method, table))
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -111,6 +142,36 @@ class Workflow:
     @property
     def current_evaluation(self) -> Evaluation | None:
         return self.current(self.validation)
+
+    @property
+    def held_out_risks(self) -> HeldOutRisks | None:
+        """On the scale of the model's own, if it has a threshold and the validation is of it."""
+        evaluation, model, dataset = self.evaluation, self.model, self.dataset
+        if evaluation is None or model is None or model.threshold is None or model.added_samples:
+            return None
+        if self.state(Step.VALIDATE) != self.state(Step.TRAIN_CLASSIFIER):
+            return None
+        prevalence = model.settings.readout.prevalence or (dataset.prevalence if dataset else None)
+        return HeldOutRisks.of(evaluation, evaluation.positive, prevalence)
+
+    def without_samples(self) -> "Workflow":
+        samples: Any = dict.fromkeys(("dataset", "new_samples", "encoding", "wiring", "learning"))
+        if (data := self.dataset) is not None:
+            samples["absent"] = AbsentData(data.digest, data.recipe, data.task, data.positive_class)
+        return replace(self, **samples)
+
+    def opening(self, dataset: Dataset) -> "Workflow":
+        """Results rejoin the samples that they came from. Other data keep only the settings."""
+        if self.dataset is None and (absent := self.absent) is not None:
+            with suppress(InputError):
+                same = with_positive_class(with_task(dataset, absent.task), absent.positive_class)
+                if same.digest == absent.digest:
+                    return replace(self, dataset=same, absent=None)
+        settings = self.settings
+        if self.variables and dataset.variables != self.variables:
+            # A saved model's settings were chosen for its own data; a user's, only in part.
+            settings = settings.reset(_OF_THE_VARIABLES if self.dataset is not None else None)
+        return Workflow(dataset, settings)
 
     @property
     def cube_step(self) -> Step | None:
@@ -150,11 +211,15 @@ class Workflow:
             return State.TO_DO
         return State.STALE if self.current(result, step) is None else State.DONE
 
-    def computed(self, value: Found) -> Computed[Found]:
-        return Computed(self.settings, value)
+    def computed(self, value: Found, choices: str = "") -> Computed[Found]:
+        return Computed(self.settings, value, choices)
 
-    def current(self, result: Computed[Found] | None, step: Step = Step.VALIDATE) -> Found | None:
-        """None if there is no result, or if the settings up to `step` have changed since."""
+    def current(
+        self, result: Computed[Found] | None, step: Step = Step.VALIDATE, choices: str = ""
+    ) -> Found | None:
+        """None if there is no result, or if the settings up to `step` or the choices changed."""
+        if result and choices and result.choices not in ("", choices):
+            return None
         same = result and relevant(result.settings, step) == relevant(self.settings, step)
         return result.value if result and same else None
 
@@ -167,6 +232,13 @@ class Workflow:
     def with_more_samples(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
         model = partial_fit(self.required_model, dataset, progress)
         return replace(self, readout=Computed(model.settings, model), new_samples=None)
+
+    def with_threshold(self, risk: float | None) -> "Workflow":
+        """Answers already given follow the new threshold, and their risks stay."""
+        model, new = self.required_model.with_threshold(risk), self.new_samples
+        if new is not None:
+            new = replace(new, prediction=model.decided(new.prediction))
+        return replace(self, readout=Computed(model.settings, model), new_samples=new)
 
     def predicting(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
         prediction = self.required_model.predict(dataset, progress=progress)
@@ -206,7 +278,7 @@ class Workflow:
             elif step == Step.TRAIN_CUBE:
                 flow = replace(flow, learning=made(pipeline.trained(share)))
             elif step == Step.TRAIN_CLASSIFIER:
-                flow = replace(flow, readout=made(pipeline.model(share)), new_samples=None)
+                flow = replace(flow, readout=made(pipeline.final_model(share)), new_samples=None)
             else:
                 flow = replace(flow, validation=made(self._validation(dataset, comparison, share)))
         return flow
@@ -224,10 +296,9 @@ class Workflow:
     ) -> Evaluation:
         if (tuning := self.current(self.tuning)) is not None:
             return tuning.evaluation_beside(dataset, comparison, progress)
-        evaluation = evaluate(dataset, self.settings, comparison, progress)
-        if self.tuning is None or not self.tuning.value.lingers_in(self.settings):
-            return evaluation
-        caution = (
-            "Optimistic, as some settings were tuned on these samples (run the optimiser again)."
-        )
-        return replace(evaluation, verdict=f"{caution} {evaluation.verdict}")
+        return evaluate(dataset, self.settings, comparison, progress)
+
+
+def _mix(evaluation: Evaluation) -> str:
+    counts = (f"{(evaluation.truth == label).sum():,} {label}" for label in evaluation.classes)
+    return f" ({listing(counts)})" if evaluation.classes else ""

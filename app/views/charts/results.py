@@ -14,11 +14,11 @@ _MOST_NUMBERED_CLASSES = 12
 _MOST_MARKERS = 1500
 
 
-def agreement_chart(evaluation: Evaluation) -> Chart:
-    return confusion_chart(evaluation) if evaluation.classes else scatter_chart(evaluation)
+def agreement_chart(evaluation: Evaluation, rows: str = "Samples") -> Chart:
+    return confusion_chart(evaluation, rows) if evaluation.classes else scatter_chart(evaluation)
 
 
-def confusion_chart(evaluation: Evaluation) -> Chart:
+def confusion_chart(evaluation: Evaluation, rows: str) -> Chart:
     counts = np.asarray(evaluation.confusion)
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
 
@@ -39,7 +39,7 @@ def confusion_chart(evaluation: Evaluation) -> Chart:
         two_lines = any(" " in name for name in evaluation.classes)
         plot.getAxis("bottom").setHeight(58 if two_lines else None)
 
-    return Chart("Confusion matrix", "Samples on the diagonal were predicted correctly.", draw)
+    return Chart("Confusion matrix", f"{rows} on the diagonal were predicted correctly.", draw)
 
 
 def _column_name(name: str, columns: int) -> str:

@@ -1,7 +1,7 @@
 """What the analysis windows share."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QShowEvent
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
+from ...engine.model.steps import Step
 from ...engine.snn.settings import Settings
 from ...engine.workflow.workflow import Computed, Workflow
 from ..state.selection import SelectionModel
@@ -18,6 +19,12 @@ from ..widgets.progress_bar import ProgressBar
 
 Found = TypeVar("Found")
 Work = Callable[[Dataset, Settings, Progress], Found]
+
+_OTHER_CHOICES = "Out of date: this result was made with other choices than those now shown."
+
+
+def _new_data(workflow: Workflow) -> Dataset | None:
+    return workflow.new_samples.dataset if workflow.new_samples else None
 
 
 class StudyDialog(QDialog):
@@ -31,10 +38,11 @@ class StudyDialog(QDialog):
         self.setWindowTitle(self.title)
         self.session, self.selection, self.banner = session, selection, Banner()
         self.starters: list[QWidget] = []  # controls that start work, or that work depends on
-        self.progress = ProgressBar(session.worker)
+        self.progress, self.stale = ProgressBar(session.worker), Banner(closable=False)
+        self._held: tuple[Workflow, Computed[Any]] | None = None
         content = self.build()
         footer = row(self.progress, button("Close", self.close))
-        self.setLayout(column(self.banner, content, footer, margin=8, grow=content))
+        self.setLayout(column(self.banner, self.stale, content, footer, margin=8, grow=content))
         self.resize(QSize(1140, 660).boundedTo(self.screen().availableSize() - QSize(20, 60)))
         selection.changed.connect(self._refresh_if_shown)
         session.changed.connect(self._allow)
@@ -47,6 +55,36 @@ class StudyDialog(QDialog):
     def refresh(self) -> None:
         raise NotImplementedError
 
+    def choices(self) -> str:
+        """The dialog's own controls that its results depend on. Call `refresh` when they change."""
+        return ""
+
+    def hold(self, choices: str) -> Callable[[object], None]:
+        """A keeper for a result that is about to be made, and that no study stores."""
+        flow = self.session.workflow
+
+        def keep(value: object) -> None:
+            self._held = flow, flow.computed(value, choices)
+            self._refresh_if_shown()
+
+        return keep
+
+    def held(self, choices: str, step: Step = Step.VALIDATE) -> Any:
+        """That result, as long as the samples, the settings and the choices are the same."""
+        flow = self.selection.workflow
+        then, result = self._held or (flow, None)
+        if then.dataset is not flow.dataset or _new_data(then) is not _new_data(flow):
+            self._held = result = None
+        return flow.current(result, step, choices)
+
+    def kept(self, result: Computed[Found] | None) -> Found | None:
+        """A study's result. One made with other choices stays, as it took long, but says so."""
+        flow = self.selection.workflow
+        value = flow.current(result)
+        differs = value is not None and flow.current(result, choices=self.choices()) is None
+        self.stale.say(_OTHER_CHOICES if differs else "")
+        return value
+
     def work(self, work: Work[Found], on_done: Callable[[Found], object]) -> None:
         dataset, settings = self.session.workflow.dataset, self.session.workflow.settings
         if dataset is not None:
@@ -56,8 +94,8 @@ class StudyDialog(QDialog):
         self, work: Work[Found], keep: Callable[[Workflow, Computed[Found]], Workflow]
     ) -> None:
         """Keeps the result with the study."""
-        flow = self.session.workflow
-        self.work(work, lambda found: self.session.keep(keep(flow, flow.computed(found))))
+        flow, choices = self.session.workflow, self.choices()
+        self.work(work, lambda found: self.session.keep(keep(flow, flow.computed(found, choices))))
 
     def missing(self, earlier: Computed[object] | None, advice: str) -> str:
         return f"Out of date: settings have changed. {advice}" if earlier else advice

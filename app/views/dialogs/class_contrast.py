@@ -27,9 +27,7 @@ class ClassContrastDialog(StudyDialog):
     title, help_page = "Compare two classes", "looking-inside"
 
     def build(self) -> QLayout:
-        self._contrast: Contrast | None = None
-        self._made_from: tuple[object, ...] = ()
-        self._maker = Deferred(self, self._take, self._say)
+        self._maker = Deferred(self, lambda made: made(), self._say)
         self.first = Choice(help="A class to compare.").on_change(self.refresh)
         self.second = Choice(help="A class to compare.").on_change(self.refresh)
         self.views = [selecting_view(self.selection) for _ in range(3)]
@@ -45,7 +43,6 @@ class ClassContrastDialog(StudyDialog):
         classes = workflow.dataset.classes if workflow.dataset is not None else ()
         wired = workflow.current(workflow.wiring, Step.INITIALISE)
         if len(classes) < 2 or wired is None:
-            self._made_from = ()
             self._maker.cancel()
             self._say("This needs data with classes, and a cube that is up to date. Press Run all.")
             return
@@ -54,27 +51,20 @@ class ClassContrastDialog(StudyDialog):
                 choice.offer(dict(zip(classes, classes, strict=True)))
                 choice.show_value(default)
         labels, settings = (self.first.value(), self.second.value()), workflow.settings
-        made_from = (id(wired), labels, settings.learning)
-        if made_from == self._made_from:
-            self._draw()
+        if (contrast := self.held(repr(labels), Step.TRAIN_CUBE)) is not None:
+            self._maker.cancel()
+            self._draw(contrast)
             return
-        self._made_from = made_from
         self._say("Training a cube on each class…")
-        self._maker.request(partial(contrast_classes, wired, settings, labels))
-
-    def _take(self, contrast: Contrast) -> None:
-        self._contrast = contrast
-        self._draw()
+        keep = self.hold(repr(labels))
+        self._maker.request(lambda p: partial(keep, contrast_classes(wired, settings, labels, p)))
 
     def _say(self, text: str) -> None:
-        self._contrast = None
         self.caution.clear()
         for view in self.views:
             view.say(text)
 
-    def _draw(self) -> None:
-        if (contrast := self._contrast) is None:
-            return
+    def _draw(self, contrast: Contrast) -> None:
         workflow, chosen = self.selection.workflow, self.selection.current.variable
         one, other = (
             SceneBuilder(cube, workflow.variables, current_colours(), chosen)

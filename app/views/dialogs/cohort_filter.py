@@ -1,6 +1,7 @@
 """Chooses which static variables count toward likeness, and who belongs to the cohort."""
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
 
 from ...engine.data.dataset import Dataset
@@ -13,6 +14,8 @@ _MOST_CATEGORIES = 200
 
 
 class CohortFilter(QScrollArea):
+    edited = Signal()
+
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.counts: dict[str, QCheckBox] = {}
@@ -36,6 +39,10 @@ class CohortFilter(QScrollArea):
         grid.setColumnStretch(1, 1)
         grid.setRowStretch(len(traits) + 1, 1)
         self.setWidget(boxed(grid))
+        for box in self.counts.values():
+            box.toggled.connect(lambda: self.edited.emit())
+        for editor in (*self.categories.values(), *sum(self.ranges.values(), ())):
+            editor.on_change(self.edited.emit)
 
     def _editor(self, name: str, values: Array) -> QWidget:
         if not is_numeric(values):

@@ -54,9 +54,10 @@ class EarlyDialog(StudyDialog):
             self.level.setMaximum(1 if early.classes else _HUGE)
             self.threshold.setRange(*((0, 1) if early.classes else (-_HUGE, _HUGE)))
             self.level.setValue(early.usual_level)
-            self.threshold.setValue(
-                0.5 if early.classes else float(f"{np.quantile(early.outputs, 0.75):.3g}")
-            )
+            # A risk above the usual one is worth an alarm, however rare the class.
+            usual = early.outputs[..., early.positive]
+            level = usual.mean() if early.classes else np.quantile(usual, 0.75)
+            self.threshold.setValue(float(f"{level:.2g}" if early.classes else f"{level:.3g}"))
         fresh, self._early = early is not self._early, early
         if fresh and early is not None and self.selection.current.sample not in early.tested:
             self.selection.select(sample=int(early.tested[0]), label=None)

@@ -20,7 +20,7 @@ class ImportanceDialog(StudyDialog):
     def build(self) -> QLayout:
         self._findings: tuple[StabilityResult, ...] | None = None
         help = "How many differently wired cubes to compare."
-        self.seeds = Number(2, 50, True, help=help, value=SEEDS)
+        self.seeds = Number(2, 50, True, help=help, value=SEEDS).on_change(self.refresh)
         self.seeds.setFixedWidth(60)
         self.start = button(
             "Find what matters", self._start, "Takes several times as long as Validate.", main=True
@@ -41,6 +41,9 @@ class ImportanceDialog(StudyDialog):
         self.tabs = tabbed({"Variables and times": importance, "Stability over seeds": stability})
         return column(row(self.start, ("Seeds", self.seeds), STRETCH), self.tabs, grow=self.tabs)
 
+    def choices(self) -> str:
+        return f"{self.seeds.value()} seeds"
+
     def _start(self) -> None:
         seeds = round(self.seeds.value())
         self.find_out(
@@ -50,7 +53,7 @@ class ImportanceDialog(StudyDialog):
 
     def refresh(self) -> None:
         workflow = self.selection.workflow
-        findings = workflow.current(workflow.stability)
+        findings = self.kept(workflow.stability)
         if findings is not self._findings:
             self._findings = findings
             self.table.show_rows(stability_table(findings) if findings else [])

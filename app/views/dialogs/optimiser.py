@@ -12,6 +12,7 @@ from ...common.progress import Progress
 from ...common.settings import declared_settings
 from ...engine.data.dataset import Dataset
 from ...engine.evaluation.executors import workers_at
+from ...engine.evaluation.score_table import score_table
 from ...engine.reporting import summaries
 from ...engine.snn.settings import Settings
 from ...engine.tuning.optimiser import Optimisation, Optimiser, Trial
@@ -81,7 +82,7 @@ class OptimiserDialog(StudyDialog):
         self.form = Form(self._search, [path for path, _ in declared_settings(Search)])
         self.form.edited.connect(self._edit)
         self.ranges, self.cluster = RangeEditor(), QLineEdit(placeholderText="this computer")
-        self.ranges.edited.connect(self._describe_work)
+        self.ranges.edited.connect(self._follow_choices)
         self.cluster.setToolTip(
             tip("The address of a Dask scheduler that you trust. Your samples are sent to it.")
         )
@@ -109,7 +110,14 @@ class OptimiserDialog(StudyDialog):
         self._search = self._search.changed({path: value})
         self.form.show_settings(self._search)
         self.ranges.show_settings(self.session.workflow.settings, self._search.method == "grid")
+        self._follow_choices()
+
+    def choices(self) -> str:
+        return repr(self._chosen())
+
+    def _follow_choices(self) -> None:
         self._describe_work()
+        self.kept(self.selection.workflow.search)
 
     def _chosen(self) -> Search:
         return self._search.model_copy(update={"ranges": self.ranges.ranges()})
@@ -165,13 +173,13 @@ class OptimiserDialog(StudyDialog):
         if self._resumable():
             self._show_result(None)
             return
-        result = workflow.current(workflow.search) or workflow.current(workflow.tuning)
+        result = self.kept(workflow.search) or workflow.current(workflow.tuning)
         self._show_result(result)
         self._show_trials(result.trials if result else ())
 
     def _show_result(self, result: Optimisation | None) -> None:
         self.verdict.setText(result.evaluation.verdict if result else "")
-        self.scores.show_rows(summaries.score_table(result.evaluation) if result else [])
+        self.scores.show_rows(score_table(result.evaluation) if result else [])
         self.best.setText(summaries.describe_best(result) if result else "")
         self.use.setEnabled(result is not None and result.best != self.session.workflow.settings)
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLayout
 
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
+from ...engine.evaluation.score_table import score_table
 from ...engine.reporting import summaries
 from ...engine.snn.settings import Settings
 from ...engine.studies import cohorts
@@ -38,10 +39,11 @@ class PersonalDialog(StudyDialog):
     title, help_page = "Personalised modelling", "early-and-personal"
 
     def build(self) -> QLayout:
-        self._options, self._sources = Personalising(), (0, 0)
-        self.personal: PersonalModel | None = None
+        self._options = Personalising()
+        self._sources: tuple[object, object] = ((), ())
         self.form, self.filter = Form(self._options, ["method", "neighbours"]), CohortFilter()
         self.form.edited.connect(self._edit)
+        self.filter.edited.connect(self.refresh)
         side = boxed(column(self.form, self.filter))
         side.setFixedWidth(290)
         self.starters.append(side)
@@ -52,7 +54,19 @@ class PersonalDialog(StudyDialog):
         }
         self.tabs = tabbed(pages)
         self.tabs.currentChanged.connect(lambda place: side.setVisible(place != 2))
+        self.tabs.currentChanged.connect(lambda: self.refresh())
         return row(side, self.tabs)
+
+    def choices(self) -> str:
+        return repr(self.chosen_options())
+
+    @property
+    def personal(self) -> PersonalModel | None:
+        personal: PersonalModel | None = self.held(self._person_choices())
+        return personal
+
+    def _person_choices(self) -> str:
+        return repr((self.person.value(), self.traits.typed(), self.choices()))
 
     def _person_page(self) -> QLayout:
         self.person = Choice(
@@ -60,7 +74,8 @@ class PersonalDialog(StudyDialog):
         )
         self.make = button("Make this person's model", self._make, main=True)
         self.traits = StaticFields()
-        self.person.on_change(self._ask_for_traits)
+        self.person.on_change(self._ask_for_traits).on_change(self._show_person)
+        self.traits.edited.connect(self._show_person)
         self.starters += [self.person, self.make, self.traits]
         self.risk, self.weights = label(bold=True), label(size=0.92, muted=True)
         self.neighbours = Table("Neighbours")
@@ -97,8 +112,9 @@ class PersonalDialog(StudyDialog):
     def _edit(self, path: str, value: Any) -> None:
         self._options = self._options.changed({path: value})
         self.form.show_settings(self._options)
+        self.refresh()
 
-    def _chosen_options(self) -> Personalising:
+    def chosen_options(self) -> Personalising:
         narrowed = {"ignored": self.filter.ignored(), "cohort": self.filter.cohort()}
         return self._options.changed(narrowed)
 
@@ -111,7 +127,7 @@ class PersonalDialog(StudyDialog):
             self.traits.ask_for({})
 
     def _make(self) -> None:
-        (is_new, person), options = self.person.value(), self._chosen_options()
+        (is_new, person), options = self.person.value(), self.chosen_options()
         new_samples = self.session.workflow.new_samples
         newcomers = new_samples.dataset if is_new and new_samples else None
         typed = self.traits.typed()
@@ -120,14 +136,10 @@ class PersonalDialog(StudyDialog):
             own = with_traits(newcomers, person, dataset, typed) if newcomers else None
             return personalise(dataset, person, settings, options, own, progress)
 
-        def take(personal: PersonalModel) -> None:
-            self.personal = personal
-            self._show_person()
-
-        self.work(make, take)
+        self.work(make, self.hold(self._person_choices()))
 
     def _compare(self) -> None:
-        options = self._chosen_options()
+        options = self.chosen_options()
         self.find_out(
             lambda data, settings, progress: compare_with_global(data, settings, options, progress),
             lambda flow, found: replace(flow, personalised=found),
@@ -137,24 +149,23 @@ class PersonalDialog(StudyDialog):
         workflow = self.selection.workflow
         dataset = workflow.dataset
         newcomers = workflow.new_samples.dataset if workflow.new_samples else None
-        if (sources := (id(dataset), id(newcomers))) != self._sources:
-            if sources[0] != self._sources[0]:
-                self.personal = None
+        if dataset is not self._sources[0] or newcomers is not self._sources[1]:
+            if dataset is not self._sources[0]:
                 self.filter.show_dataset(dataset)
-            self._sources = sources
+            self._sources = dataset, newcomers
             self.person.offer(_people(newcomers, True) | _people(dataset, False))
             self._ask_for_traits()
             self.trait.offer({name: name for name in (traits_of(dataset) if dataset else ())})
             fixed = {cohorts.OUTCOME: "The outcome", cohorts.PERFORMANCE: "The model's score"}
             self.measure.offer(fixed | {name: f"Mean {name}" for name in workflow.variables})
-        if self.personal is not None and self.personal.model.settings != workflow.settings:
-            self.personal = None
         self._show_person()
-        result = workflow.current(workflow.personalised)
+        result = self.kept(workflow.personalised)
+        if self.tabs.currentIndex() != 1:
+            self.stale.hide()
         self.verdict.setText(
             result.verdict if result else self.missing(self.session.workflow.personalised, "")
         )
-        self.scores.show_rows(summaries.score_table(result) if result else [])
+        self.scores.show_rows(score_table(result) if result else [])
         self.method.setText(" ".join(summaries.describe_method(result)) if result else "")
         self._test()
 

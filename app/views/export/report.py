@@ -1,7 +1,7 @@
 """One self-contained HTML file: data, methods, scores, figures, and all needed to repeat them."""
 
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +13,7 @@ from ...common.formats import APP_VERSION
 from ...common.progress import SILENT, Progress
 from ...engine.analysis.anatomy import CAUTION
 from ...engine.analysis.stability import TIMES, VARIABLES
+from ...engine.evaluation.score_table import score_table
 from ...engine.model.steps import Step
 from ...engine.reporting import summaries
 from ...engine.reporting.methods import methods_paragraph
@@ -20,6 +21,7 @@ from ...engine.workflow import workflow as flow
 from ..charts import network, results
 from ..charts.drawing import Chart
 from ..charts.encoding import encoding_chart
+from ..charts.risks import calibration_chart, threshold_chart
 from ..charts.studies import earliness_chart
 from ..cube.camera import Viewpoint
 from ..cube.display_modes import Look, scene_of
@@ -54,6 +56,14 @@ def prepare_report(
     assert evaluation is not None and inspector is not None
     charts: list[Chart] = [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
     charts += [results.roc_chart(evaluation)] if evaluation.classes else []
+    if "brier" in evaluation.model.scores:
+        charts.append(calibration_chart(evaluation))
+    if (risks := workflow.held_out_risks) and (threshold := workflow.required_model.threshold):
+        charts.append(threshold_chart(risks, threshold))
+    if (subjects := evaluation.by_subject()) is not None:
+        each = [results.agreement_chart(subjects, "Subjects")]
+        each += [results.roc_chart(subjects)] if subjects.classes else []
+        charts += [replace(chart, title=f"{chart.title}, by subject") for chart in each]
     if (early := workflow.current(workflow.earliness)) is not None:
         charts.append(earliness_chart(early, early.usual_level))
     for finding in workflow.current(workflow.stability) or ():
@@ -81,8 +91,8 @@ def write_report(
     assert dataset is not None and evaluation is not None and model is not None
     test, stability = workflow.current(workflow.permutation), workflow.current(workflow.stability)
     personalised = workflow.current(workflow.personalised)
-    tables = {"Scores": summaries.score_table(evaluation)}
-    tables |= {"Personalised models": summaries.score_table(personalised)} if personalised else {}
+    tables = {"Scores": score_table(evaluation)}
+    tables |= {"Personalised models": score_table(personalised)} if personalised else {}
     tables |= {"Stability over seeds": summaries.stability_table(stability)} if stability else {}
     source = files("neucube_gui.resources").joinpath("report.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QMessageBox, QWidget
 from ...common.atomic import atomic_write
 from ...common.errors import explain, listing
 from ...engine.data.make_dataset import make_dataset
-from ...engine.model.model import Model, Prediction
+from ...engine.model.model import Model
+from ...engine.model.prediction import Prediction
 from ...engine.utils.arrays import Array
 from ...hardware.localisation.segmentation import POINT_RATE, VARIABLES
 from ..state.session import Session
@@ -142,7 +143,9 @@ class TeachingPanel(QWidget):
             )
 
     def _name(self, prediction: Prediction) -> None:
-        self._answers.appendleft(f"{prediction.answers[0]} ({prediction.outputs.max():.0%})")
+        sure = prediction.outputs[0, prediction.chosen[0]]
+        known = not prediction.declined[0]
+        self._answers.appendleft(f"{prediction.answers[0]} ({sure:.0%})" if known else "unfamiliar")
         self._show()
 
     def _remove_last(self) -> None:

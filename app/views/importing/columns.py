@@ -14,6 +14,7 @@ _HELP: dict[Role, str] = {
     "target": "What the model should predict.",
     "time": "When each row was measured. Year and week, or date and time, go together.",
     "subject": "Whose row it is. Tables are joined on it, and no window spans two.",
+    "person": "Whose each visit or recording is. Validation keeps a person's together.",
     "trial": "Tells apart several series of one subject.",
     "static": "One value for each subject or site, such as age.",
     "names": "In a table with one row per measurement: what was measured.",

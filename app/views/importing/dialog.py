@@ -9,9 +9,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
 from ...common.errors import InputError, explain
-from ...engine.data.dataset import Dataset
+from ...engine.data.dataset import LABELS_NEEDED, Dataset
 from ...engine.data.recipe import RecipeOverrides, Role
-from ...engine.importing.recordings.build import LABELS_NEEDED
 from ...engine.importing.source import Source
 from ...engine.storage.settings_file import read_recipe, save_settings
 from ..widgets.basic import STRETCH, Banner, button, column, described, row, splitter
@@ -24,6 +23,7 @@ from ..widgets.file_dialogs import (
 )
 from ..widgets.progress_bar import ProgressBar
 from ..widgets.worker import Worker
+from .people_picker import PeoplePicker
 from .plan import ImportPlan, ImportPreview, follow, make_plan
 from .preview_pane import PreviewPane
 from .recipe_form import RecipeForm
@@ -51,7 +51,7 @@ class ImportDialog(QDialog):
         self.worker = Worker(self)
         self.banner = Banner(closable=False)
         self.choices = RecipeForm()
-        self.preview = PreviewPane()
+        self.preview, self.people = PreviewPane(), PeoplePicker()
         self.files = described(
             QListWidget(), "Files and folders", "Tables are joined on site and time."
         )
@@ -63,7 +63,8 @@ class ImportDialog(QDialog):
         self._progress = ProgressBar(self.worker)
         self._lay_out(can_predict)
 
-        self.choices.edited.connect(self._edit)
+        self.choices.edited.connect(lambda path, value: self._edit({path: value}))
+        self.people.edited.connect(self._edit)
         self.choices.assigned.connect(self._assign)
         self.choices.columns.table_chosen.connect(self._show_table)
         self.files.currentRowChanged.connect(self._enable)
@@ -84,7 +85,8 @@ class ImportDialog(QDialog):
             self._remove,
         )
         left = column(self.files, adders, self.choices, self.choices.file_names, grow=self.choices)
-        sides = splitter(left, column(self.banner, self.preview, grow=self.preview), [420, 800])
+        right = column(self.banner, self.people, self.preview, grow=self.preview)
+        sides = splitter(left, right, [420, 800])
         predict_help = "Read the files as the open model's own data were read, and predict them."
         predict = button("Predict instead", self.accept, predict_help)
         load = button("Load recipe…", self._load_recipe, "Use choices that were saved earlier.")
@@ -111,8 +113,8 @@ class ImportDialog(QDialog):
         chosen = self.files.currentRow()
         self._use_paths([path for place, path in enumerate(self.paths) if place != chosen])
 
-    def _edit(self, path: str, value: object) -> None:
-        self.overrides = replace(self.overrides, changes={**self.overrides.changes, path: value})
+    def _edit(self, changes: dict[str, object]) -> None:
+        self.overrides = replace(self.overrides, changes={**self.overrides.changes, **changes})
         self._refresh()
 
     def _assign(self, names: list[str], role: Role) -> None:
@@ -135,6 +137,7 @@ class ImportDialog(QDialog):
         self._plan, self._source = plan, plan.source
         self.choices.show_plan(plan)
         self.preview.show_plan(plan)
+        self.people.show_plan(plan)
         self._show_table()
         self._enable()
         self.worker.start(partial(follow, plan), self._show_preview)
@@ -145,6 +148,7 @@ class ImportDialog(QDialog):
     def _show_preview(self, preview: ImportPreview) -> None:
         self._preview = preview
         self.preview.show_preview(preview)
+        self.people.show_samples(preview.dataset)
         self.preview.setEnabled(True)
         if preview.dataset.targets is None:
             self.banner.say(LABELS_NEEDED if self._source.recordings else _TARGET_NEEDED)

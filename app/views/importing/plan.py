@@ -1,13 +1,17 @@
 """What the import dialog has worked out so far. It is made on a worker, and never changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import RecipeOverrides
+from ...engine.importing.people.names import NamePart, name_parts
 from ...engine.importing.source import Proposal, Source, open_source
+from ...engine.readers.table import FILE
 from ...engine.reporting.summaries import describe_data
 from .previews import gap_columns
 
@@ -16,6 +20,7 @@ from .previews import gap_columns
 class ImportPlan:
     source: Source
     proposal: Proposal
+    name_parts: list[NamePart]  # if each file is a subject's
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class ImportPreview:
     dataset: Dataset
     summary: list[str]
     gaps: dict[str, Sequence[object]]
+    people: dict[str, Sequence[object]]
 
 
 def make_plan(
@@ -33,9 +39,23 @@ def make_plan(
     if tuple(paths) != source.paths:
         source = open_source(paths, progress)
     progress.part(0, "Looking at the columns").advance()
-    return ImportPlan(source, source.propose(overrides, strict=False))
+    proposal = source.propose(overrides, strict=False)
+    by_file = source.recordings or any(
+        t.having("subject") == [FILE] for t in proposal.recipe.tables
+    )
+    return ImportPlan(source, proposal, name_parts(list(source.files.values())) if by_file else [])
 
 
 def follow(plan: ImportPlan, progress: Progress) -> ImportPreview:
-    dataset = plan.source.proposed_samples(plan.proposal, progress=progress)
-    return ImportPreview(dataset, describe_data(dataset), gap_columns(dataset))
+    dataset = plan.source.proposed_samples(plan.proposal, progress=progress, previewing=True)
+    people, dataset = _people_columns(dataset), replace(dataset, files=None)
+    return ImportPreview(dataset, describe_data(dataset), gap_columns(dataset), people)
+
+
+def _people_columns(dataset: Dataset) -> dict[str, Sequence[object]]:
+    if dataset.files is None or dataset.groups is None or dataset.people is None:
+        return {}
+    theirs: dict[str, list[str]] = {}
+    for sample in np.sort(np.unique(dataset.files, return_index=True)[1]):
+        theirs.setdefault(dataset.groups[sample], []).append(dataset.files[sample])
+    return {"Person": list(theirs), "Recordings": [", ".join(files) for files in theirs.values()]}

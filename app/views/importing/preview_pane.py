@@ -18,12 +18,12 @@ class PreviewPane(QSplitter):
         self._preview: ImportPreview | None = None
         self.summary = text_pane("What will be imported")
         self.samples, self.rows = Table("Samples"), Table("First rows")
-        self.gaps, self.files = Table("Gaps"), Table("Files")
+        self.gaps, self.files, self.people = Table("Gaps"), Table("Files"), Table("People")
         self.chart = ChartView()
         self.samples.selectionModel().currentRowChanged.connect(self._draw)
         result = splitter(self.samples, self.chart, [330, 450])
         tables = {"First rows": self.rows, "Gaps": self.gaps, "Files": self.files}
-        self.tabs = tabbed({"Resulting samples": result, **tables})
+        self.tabs = tabbed({"Resulting samples": result, **tables, "People": self.people})
         self.addWidget(self.summary)
         self.addWidget(self.tabs)
         self.setSizes([210, 340])
@@ -49,6 +49,8 @@ class PreviewPane(QSplitter):
         self.summary.setPlainText("\n".join(preview.summary) if preview else "")
         self.samples.show_columns(sample_columns(preview.dataset) if preview else {})
         self.gaps.show_columns(preview.gaps if preview else {})
+        self.people.show_columns(preview.people if preview else {})
+        self.tabs.setTabVisible(self.tabs.indexOf(self.people), bool(preview and preview.people))
         self._draw()
 
     def _draw(self) -> None:

@@ -21,7 +21,7 @@ _WINDOW = ("layout", "length", "horizon", "stride", "first_month", "outcome")
 _CONTROLS = ("summary", "controls", "control_count", "skipped")
 _INPUTS = ("past_target", "trailing_mean", "differences", "sites_together")
 _TIME = ("step", "every", "working_days", "longest_gap", "date_order")
-_EPOCHS = ("labels", "subjects", "epochs", "length", "offset")
+_EPOCHS = ("labels", "epochs", "length", "offset")
 _CLEANING = ("high_pass", "low_pass", "notch", "rate", "reject")
 
 

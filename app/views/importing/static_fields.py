@@ -1,6 +1,7 @@
 """Fields for the static variables that a new person's files do not give."""
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...engine.studies.similarity import is_numeric
@@ -11,6 +12,8 @@ _PER_ROW = 4
 
 
 class StaticFields(QWidget):
+    edited = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.fields: dict[str, QLineEdit | Choice] = {}
@@ -21,6 +24,9 @@ class StaticFields(QWidget):
     def ask_for(self, traits: dict[str, Array]) -> None:
         """`traits` hold the values of the people already known."""
         self.fields = {name: _field(values) for name, values in traits.items()}
+        for field in self.fields.values():
+            changed = field.currentIndexChanged if isinstance(field, Choice) else field.textChanged
+            changed.connect(lambda: self.edited.emit())
         pairs = [boxed(row((name, field))) for name, field in self.fields.items()]
         rows = [row(*pairs[n : n + _PER_ROW], STRETCH) for n in range(0, len(pairs), _PER_ROW)]
         self._content.hide()

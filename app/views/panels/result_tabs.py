@@ -4,9 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTabWidget
 
+from ...engine.evaluation.score_table import score_table
 from ...engine.model.steps import Step
 from ...engine.reporting import summaries
 from ...engine.reporting.prediction_tables import (
+    describe_declined,
     forecasts_first,
     overall_columns,
     prediction_columns,
@@ -17,6 +19,7 @@ from ..state.selection import SelectionModel
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import (
     STRETCH,
+    Banner,
     Choice,
     action_button,
     column,
@@ -27,6 +30,7 @@ from ..widgets.basic import (
 )
 from ..widgets.table import Table
 from .activity_tabs import EmittedPage, EncodingPage, NeuronPage, PlaybackPage
+from .clinical_tabs import RiskPage, SubjectsPage
 from .page import Page
 
 _READY = "The model is ready to predict samples that it has not seen (recall)."
@@ -59,6 +63,9 @@ class ScoresPage(Page):
         words = column(self.verdict, self.table, footer, grow=self.table)
         super().__init__(side_by_side(words, self.chart, 0.73))
 
+    def subject(self, workflow: Workflow) -> object:
+        return workflow.validation or (workflow.model and workflow.model.score)
+
     def show_workflow(self, workflow: Workflow) -> None:
         super().show_workflow(workflow)
         if (evaluation := workflow.evaluation) is not None:
@@ -69,8 +76,13 @@ class ScoresPage(Page):
     def fill(self) -> None:
         if (evaluation := self.workflow.evaluation) is not None:
             self.verdict.setText(evaluation.verdict)
-            self.table.show_rows(summaries.score_table(evaluation))
+            self.table.show_rows(score_table(evaluation))
             self.chart.show_chart(agreement_chart(evaluation))
+        elif (model := self.workflow.model) is not None and (score := model.score) is not None:
+            self.verdict.setText(score.verdict)
+            self.table.show_rows(score.table)
+            self.method.setText(f"Saved with the model. {score.method}")
+        self.chart.setVisible(evaluation is not None)
 
 
 class SamplesPage(Page):
@@ -123,7 +135,8 @@ class NewSamplesPage(Page):
             name="Rows to show",
         ).on_change(self.fill)
         header = row(self.summary, self.rows, *map(action_button, actions), grow=self.summary)
-        super().__init__(column(header, self.table, grow=self.table))
+        self.declined = Banner(closable=False)
+        super().__init__(column(header, self.declined, self.table, grow=self.table))
 
     def subject(self, workflow: Workflow) -> object:
         return workflow.new_samples or workflow.model
@@ -133,6 +146,7 @@ class NewSamplesPage(Page):
             self.summary.setText(_READY)
             self.table.show_columns({})
             self.rows.hide()
+            self.declined.hide()
             return
         columns, forecasts = forecasts_first(new_samples.dataset, new_samples.prediction)
         overall = overall_columns(new_samples.dataset, new_samples.prediction)
@@ -141,7 +155,10 @@ class NewSamplesPage(Page):
         summary = f"{len(new_samples.dataset):,} samples from {new_samples.dataset.title}."
         if forecasts:
             summary += f" Forecasts, whose answers are not known yet, come first: {forecasts:,}."
-        self.summary.setText(summary)
+        declined = describe_declined(new_samples.dataset, new_samples.prediction)
+        model = self.workflow.required_model
+        self.summary.setText(" ".join([summary, summaries.describe_threshold(model)]))
+        self.declined.say(declined)
         self.table.show_columns(overall if several_each and self.rows.value() else columns)
 
 
@@ -150,7 +167,7 @@ class ResultsPanel(QTabWidget):
         self,
         selection: SelectionModel,
         compare: list[QAction],
-        export: QAction,
+        exports: tuple[QAction, QAction],
         new_samples: list[QAction],
     ) -> None:
         super().__init__()
@@ -158,9 +175,10 @@ class ResultsPanel(QTabWidget):
         self.playback = PlaybackPage(selection)
         self.emitted = EmittedPage(selection)
         self.neuron = NeuronPage(selection)
-        self.scores, self.samples = ScoresPage(compare), SamplesPage(export)
+        self.scores, self.samples = ScoresPage(compare), SamplesPage(exports[0])
+        self.subjects, self.risk = SubjectsPage(exports[1]), RiskPage()
         self.roc, self.new_samples = RocPage(), NewSamplesPage(new_samples)
-        validation = (self.scores, self.samples, self.roc)
+        validation = (self.scores, self.subjects, self.samples, self.roc, self.risk)
         inside = (self.encoding, self.playback, self.emitted, self.neuron)
         self.pages = (self.information, *validation, *inside, self.new_samples)
         for page in self.pages:

@@ -7,6 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QSizePolicy, QWidget
 
+from ...common.errors import listing
+from ...common.settings import declared_settings
+from ...engine.data.infer_groups import ungrouped
 from ...engine.data.make_dataset import with_positive_class, with_task
 from ...engine.model.steps import GROUPS, Step
 from ...engine.reporting.summaries import describe_step
@@ -22,6 +25,7 @@ from ..widgets.basic import (
     label,
     row,
     scrolling,
+    tip,
     tool_button,
 )
 from ..widgets.forms import Form, Special
@@ -34,6 +38,7 @@ TITLES = {
     Step.TRAIN_CLASSIFIER: ("Train classifier", "Learn to read the answer from the cube."),
     Step.VALIDATE: ("Validate", "Score fresh models on samples that they have not seen."),
 }
+_DECLARED = dict(declared_settings(Settings))
 _MARKS = {State.TO_DO: "○", State.DONE: "✓", State.STALE: "⚠"}
 
 
@@ -68,6 +73,7 @@ class StepsPanel(QWidget):
     edited = Signal(str, object)
     reinterpreted = Signal(object)  # a function of the data set
     run_requested = Signal(object)
+    reset_wanted = Signal()
 
     def __init__(self, openers: list[QAction], special: Mapping[str, Special]) -> None:
         super().__init__()
@@ -83,6 +89,14 @@ class StepsPanel(QWidget):
         self.positive.on_value(
             lambda name: self.reinterpreted.emit(partial(with_positive_class, wanted=name))
         )
+        self.separate = button(
+            "Treat as separate people",
+            lambda: self.reinterpreted.emit(ungrouped),
+            "Some samples seem to be of one person. Undo that, if you know that they are not.",
+        )
+        self.departures = label(size=0.92)
+        self.reset = button("Reset", self.reset_wanted.emit, "Go back to the preset's settings.")
+        self._departed = boxed(row(self.departures, self.reset, grow=self.departures))
         self.cards = {Step.LOAD: self._load_card(openers)} | {
             step: StepCard(step, form, self._running(step)) for step, form in self._forms.items()
         }
@@ -94,7 +108,9 @@ class StepsPanel(QWidget):
         scroll = scrolling(column(*self.cards.values(), STRETCH, spacing=4))
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(column(self._general, scroll, self.run_all, margin=6, grow=scroll))
+        self.setLayout(
+            column(self._general, self._departed, scroll, self.run_all, margin=6, grow=scroll)
+        )
         self.setFixedWidth(max(300, 19 * self.fontMetrics().height()))
 
     @property
@@ -114,7 +130,14 @@ class StepsPanel(QWidget):
         self.positive.show_value(dataset.positive_class if dataset is not None else None)
         self.positive.setEnabled(editable)
         self._meaning.setRowVisible(self.positive, bool(pair))
-        self.run_all.setEnabled(editable)
+        found = dataset is not None and dataset.recipe is None and dataset.people is not None
+        self._meaning.setRowVisible(self.separate, found)
+        titles = [_DECLARED[path].title for path in workflow.settings.departures()]
+        self.departures.setText(f"Changed from the preset: {listing(titles, 3)}.")
+        self.departures.setToolTip(tip(", ".join(titles)))
+        self._departed.setVisible(bool(titles))
+        for control in (self.run_all, self.reset, self.separate):
+            control.setEnabled(editable)
         for step, card in self.cards.items():
             state = workflow.state(step)
             card.state.setText(f"{_MARKS[state]} {describe_step(workflow, step)}")
@@ -125,6 +148,7 @@ class StepsPanel(QWidget):
         self._meaning.setContentsMargins(0, 0, 0, 0)
         for text, choice in (("Predict", self.task), ("Detect", self.positive)):
             self._meaning.addRow(caption(text, choice), choice)
+        self._meaning.addRow(self.separate)
         card = StepCard(Step.LOAD, boxed(self._meaning), lambda: None)
         menu = QMenu(card)
         menu.addActions(openers)

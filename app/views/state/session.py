@@ -82,7 +82,7 @@ class Session(QObject):
                 return found
             if found.targets is None and before.model is not None:
                 return before.predicting(found, progress)
-            return self._fresh(found)
+            return before.opening(found)
 
         def opened(result: object) -> None:
             remember(path)
@@ -90,11 +90,11 @@ class Session(QObject):
                 if self._replace(result.workflow):
                     self.restored.emit(path, result.views)
             elif not isinstance(result, Workflow):
-                self._ask_to_import(result, RecipeOverrides())
+                self._ask_to_import(result, _first_overrides(result, before))
             elif (
                 before.results
                 and result.readout is before.readout
-                and result.dataset is before.dataset
+                and (result.dataset is before.dataset or result.shares_results(before))
             ):
                 self._adopt(result, Step.LOAD if result.new_samples is None else None)
             elif self._replace(result) and result.dataset is None:
@@ -108,9 +108,19 @@ class Session(QObject):
         )
 
     def take(self, imported: Imported) -> None:
-        if self.may_discard():
-            self.imported = imported
-            self._adopt(self._fresh(imported.dataset), Step.LOAD)
+        before = self.workflow
+
+        def opened(workflow: Workflow) -> None:
+            if workflow.results or self.may_discard():
+                self.imported = imported
+                self._adopt(workflow, Step.LOAD)
+            else:
+                self.changed.emit()
+
+        if before.absent is None:
+            opened(before.opening(imported.dataset))
+        else:  # telling whether they are the same samples takes a while
+            self.worker.start(lambda _: before.opening(imported.dataset), opened)
 
     def open_example(self, example: Example) -> None:
         def opened(dataset: Dataset) -> None:
@@ -185,6 +195,13 @@ class Session(QObject):
             self.failed.emit(str(error))
         self.changed.emit()
 
+    def reset_settings(self) -> None:
+        self.keep(replace(self.workflow, settings=self.workflow.settings.reset()))
+
+    def move_threshold(self, risk: float | None) -> None:
+        if not self.busy:
+            self.keep(self.workflow.with_threshold(risk))
+
     def reinterpret(self, change: Callable[[Dataset], Dataset]) -> None:
         """Gives the open samples another meaning, which no earlier result shares."""
         if (dataset := self.workflow.dataset) is None or not self.may_discard():
@@ -196,14 +213,6 @@ class Session(QObject):
     def _ask_to_import(self, source: object, overrides: RecipeOverrides) -> None:
         self.changed.emit()
         self.import_wanted.emit(source, overrides)
-
-    def _fresh(self, dataset: Dataset) -> Workflow:
-        """New data keep the settings, bar the positions typed for other variables."""
-        settings = self.workflow.settings
-        typed = settings.cube.inputs in ("given", "sites")
-        if typed and dataset.variables != self.workflow.variables:
-            settings = settings.changed({"cube.inputs": "auto", "cube.input_positions": {}})
-        return Workflow(dataset, settings)
 
     def _replace(self, workflow: Workflow) -> bool:
         """Takes up other work, unless the user would rather keep what is unsaved."""
@@ -241,6 +250,12 @@ def _open_model(
     if imported is not None and imported.dataset is waiting:
         waiting = read_for_prediction(imported.paths, model, progress.part(0.5))
     return Workflow.of_model(model).predicting(waiting, progress.part(0.5))
+
+
+def _first_overrides(source: Any, workflow: Workflow) -> RecipeOverrides:
+    """Files that may be those behind recovered results are read as those were."""
+    recipe = workflow.absent and workflow.absent.recipe
+    return RecipeOverrides.of(recipe) if recipe and source.suits(recipe) else RecipeOverrides()
 
 
 def _read_source(paths: Sequence[Path], progress: Progress) -> object:

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QEventLoop, QLockFile, QObject, QStandardPaths, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from ...common.atomic import clear_leftovers
 from ...engine.storage.study_file import STUDY_SUFFIX, Study, load_study, save_study
 from ...engine.workflow.workflow import Workflow
 from ..widgets.basic import ask
@@ -29,6 +30,7 @@ class StudySaver(QObject):
         self._window, self._session, self._views = window, session, views
         self._saved = self._backed_up = session.workflow
         self._path: Path | None = None
+        self._stamp: object = None  # of the file, as it was read or written
         self._writer = Worker(self)
         self._timer = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._timer.timeout.connect(self._back_up)
@@ -49,11 +51,23 @@ class StudySaver(QObject):
     def mark_saved(self, path: Path | None) -> None:
         """The present work is in a file: the study at `path`, or else a model."""
         self._saved, self._path = self._session.workflow, path
+        self._stamp = path and _stamp_of(path)
 
     def save(self, ask_for_name: bool = False) -> bool:
         """Starts saving, unless the user backs out."""
         workflow, path = self._session.workflow, self._path
-        if ask_for_name or path is None or workflow.dataset is not self._saved.dataset:
+        if ask_for_name or workflow.dataset is not self._saved.dataset:
+            path = None
+        if path is not None and _stamp_of(path) not in (None, self._stamp):
+            question = (
+                f"“{path.name}” has been changed since you opened or saved it, perhaps by someone "
+                "else. Replace it? Choose No to save under another name."
+            )
+            answer = ask(self._window, question, _Button.Yes | _Button.No | _Button.Cancel)
+            if answer == _Button.Cancel:
+                return False
+            path = path if answer == _Button.Yes else None
+        if path is None:
             title = "NeuCube" if workflow.dataset is None else workflow.dataset.title
             path = ask_to_save(self._window, "Save the study", title + STUDY_SUFFIX, STUDIES)
             if path is None:
@@ -83,6 +97,15 @@ class StudySaver(QObject):
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         return not self.unsaved
 
+    def may_quit(self) -> bool:
+        question = "Work is still under way. Quit, and lose what it has done so far?"
+        if (
+            self._session.busy
+            and ask(self._window, question, _Button.Yes | _Button.No) != _Button.Yes
+        ):
+            return False
+        return self.may_discard()
+
     def offer_recovery(self) -> None:
         """A recovery file whose lock is free belongs to a window that crashed."""
         for path in sorted(self._folder.glob(f"*{STUDY_SUFFIX}"), key=lambda p: -p.stat().st_mtime):
@@ -92,12 +115,13 @@ class StudySaver(QObject):
             lock.unlock()
             question = (
                 "NeuCube GUI did not close properly. Recover its settings and results? "
-                "The recordings were not kept, so they will have to be opened again."
+                "The recordings were not kept: open them again, and the results will rejoin them."
             )
             if ask(self._window, question, _Button.Yes | _Button.Discard) == _Button.Yes:
                 self._recover(path)
                 return
             path.unlink(missing_ok=True)
+            clear_leftovers(path)
 
     def finish(self) -> None:
         """On a clean exit."""
@@ -112,6 +136,7 @@ class StudySaver(QObject):
             self._session.keep(study.workflow)
             if self._claim():
                 path.replace(self.recovery_file)
+                clear_leftovers(path)
 
         self._session.study(lambda _: load_study(path), recovered)
 
@@ -125,8 +150,12 @@ class StudySaver(QObject):
     def _back_up(self) -> None:
         workflow: Workflow = self._session.workflow
         if workflow is not self._backed_up and self._claim():
-            self._backed_up, study = workflow, Study(workflow).without_recordings()
-            self._writer.start(lambda _: save_study(study, self.recovery_file))
+            self._backed_up, study = workflow, Study(workflow)
+            self._writer.start(lambda _: save_study(study.without_recordings(), self.recovery_file))
+
+
+def _stamp_of(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
 
 
 def _lock_of(path: Path) -> QLockFile:

@@ -28,7 +28,9 @@ class _Columns(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role == _DISPLAY:
             value = self.columns[index.column()][1][index.row()]
-            return f"{value:.5g}" if isinstance(value, float) else str(value)
+            if isinstance(value, float):
+                return f"{value:.5g}"
+            return "" if value is None else str(value)
         if role == _FONT and self.bold_first_row and index.row() == 0:
             font = QFont()
             font.setBold(True)

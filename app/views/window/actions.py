@@ -12,12 +12,18 @@ from ...engine.data.recipe import RecipeOverrides
 from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.load_labelled import relabelled
 from ...engine.model.steps import Step
-from ...engine.reporting.prediction_tables import prediction_columns, rows_of, save_csv
+from ...engine.reporting.prediction_tables import (
+    has_subjects,
+    prediction_columns,
+    rows_of,
+    save_csv,
+    subject_columns,
+)
 from ...engine.storage.m1.export import export_dataset, export_folder, export_parameters
 from ...engine.storage.m1.parameters import mapping_changes, read_any_settings
 from ...engine.storage.model_file import MODEL_SUFFIX, save_model
 from ...engine.storage.settings_file import save_settings
-from ...engine.workflow.workflow import State
+from ...engine.workflow.workflow import State, Workflow
 from ..importing.folder_classes import FolderClassesDialog
 from ..importing.relocate_files import ask_for_files_again
 from ..state.session import Imported, Session
@@ -45,6 +51,13 @@ _MODELS = f"Models (*{MODEL_SUFFIX})"
 _SETTINGS = "Settings (*.json)"
 _M1_JSON = "M1 export (*.json)"
 _STALE_MODEL = "This model was trained before the settings were last changed. Save it anyway?"
+
+
+def _has_subjects(workflow: Workflow) -> bool:
+    evaluation = workflow.current_evaluation
+    return evaluation is not None and (
+        evaluation.subjects is not None or has_subjects(workflow.dataset)
+    )
 
 
 class Commands(CommandSet):
@@ -159,6 +172,13 @@ class Commands(CommandSet):
         if dataset is not None and result is not None:
             rows = rows_of(prediction_columns(dataset, result.prediction, result.tested))
             self._save("Export validation", " validation.csv", CSV_FILES, partial(save_csv, rows))
+
+    @command("Export s&ubjects…", _has_subjects)
+    def export_subjects(self) -> None:
+        """Save each subject's true and predicted answer as a CSV file."""
+        if (result := self._workflow.evaluation) is not None:
+            rows = rows_of(subject_columns(self._workflow.dataset, result))
+            self._save("Export subjects", " subjects.csv", CSV_FILES, partial(save_csv, rows))
 
     @command("&Export predictions…", lambda workflow: workflow.new_samples)
     def export_predictions(self) -> None:

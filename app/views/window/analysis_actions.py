@@ -55,7 +55,7 @@ def _has_samples_and_wiring(workflow: Workflow) -> bool:
 
 
 def _can_permute(workflow: Workflow) -> bool:
-    return has_data(workflow) and is_validated(workflow) and not workflow.current(workflow.tuning)
+    return has_data(workflow) and is_validated(workflow)
 
 
 class AnalysisCommands(CommandSet):

@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
         self.session.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.saver.may_discard():
+        if self.saver.may_quit():
             self.shut_down()
         else:
             event.ignore()

@@ -38,7 +38,7 @@ class Workbench(QWidget):
         self.results = ResultsPanel(
             selection,
             [commands.all_baselines, analysis.permutation],
-            commands.export_validation,
+            (commands.export_validation, commands.export_subjects),
             [commands.predict_folder, commands.predict_file, commands.export_predictions],
         )
         above = side_by_side(self.cube, self.output, 0.8)
@@ -57,6 +57,8 @@ class Workbench(QWidget):
         self.steps.edited.connect(session.edit)
         self.steps.reinterpreted.connect(session.reinterpret)
         self.steps.run_requested.connect(session.run)
+        self.steps.reset_wanted.connect(session.reset_settings)
+        self.results.risk.moved.connect(session.move_threshold)
         self.output.chosen.connect(self._show_output)
 
     def state(self) -> dict[str, Any]:
@@ -78,6 +80,7 @@ class Workbench(QWidget):
     def _show(self) -> None:
         workflow = self._session.workflow
         self.steps.show_workflow(workflow, self._session.busy)
+        self.results.risk.setEnabled(not self._session.busy)
         if not self._session.busy:
             self._selection.follow(workflow)
             self.output.show_workflow(workflow)

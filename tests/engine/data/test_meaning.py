@@ -40,7 +40,7 @@ def test_a_random_walk_is_forecast_as_well_at_any_window_and_stride(tmp_path, wi
 def test_a_series_that_was_positive_in_training_may_be_forecast_below_zero():
     windows = sliding_window_view(100 + walk(0), 6)
     model = fit_model(make_dataset(windows[:, :5], windows[:, 5]), small("recommended"))
-    said = model.predict(make_dataset(windows[:, :5] - 200)).answers
+    said = model.predict_all(make_dataset(windows[:, :5] - 200)).answers
     assert abs(said - (windows[:, 5] - 200)).mean() < 1.5
 
 

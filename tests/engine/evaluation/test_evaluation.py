@@ -48,8 +48,10 @@ def test_altering_a_test_sample_or_label_changes_nothing_that_was_fitted(
     )
     half = len(fitted) // 2
     assert half >= 3 and fitted[:half] == fitted[half:]
-    for method, outputs in first.items():
-        np.testing.assert_allclose(outputs[:-1], second[method][:-1], atol=1e-12, err_msg=method)
+    for method, said in first.items():
+        for part in ("outputs", "bars"):
+            ours, theirs = (getattr(each, part)[:-1] for each in (said, second[method]))
+            np.testing.assert_allclose(ours, theirs, atol=1e-12, err_msg=method)
 
 
 def test_labels_shuffled_between_subjects_score_at_chance(settings):
@@ -85,7 +87,7 @@ def test_the_calendar_exposes_a_seasonal_target(settings):
     )
     scores = {baseline.name: baseline.scores["accuracy"] for baseline in result.baselines}
     assert scores["calendar"] > 0.8 and scores["last value"] > 0.9
-    assert "no better than chance" in result.verdict
+    assert "cannot yet be told from chance" in result.verdict
 
 
 def test_a_class_with_one_sample_is_reported(settings):

@@ -224,13 +224,16 @@ def test_recall_reaches_the_newest_window(tmp_path):
         read_files([saved(table[:60:7], tmp_path / "n.csv")], trained.recipe, predicting=True)
 
 
-def test_the_last_value_forecasts_an_outbreak(tmp_path):
-    path = saved(weather(), tmp_path / "t.csv")
-    dataset = imported(path, windows__outcome="above", windows__threshold=2000, windows__stride=2)
+def test_the_last_count_ranks_outbreaks_and_finds_its_own_best_cut(tmp_path):
+    table = weather(days=200)
+    table["cases"] = np.tile(np.arange(200) % 40 * 100, 2)  # rises steadily, so 2000 is next
+    changes = {"windows__outcome": "above", "windows__threshold": 2000, "windows__length": 5}
+    dataset = imported(saved(table, tmp_path / "t.csv"), **changes)
     assert dataset.classes == ("above 2000", "not above 2000")
-    samples = np.arange(len(dataset))
-    outputs = simple_baselines(dataset, samples, samples)[LAST_VALUE]
-    np.testing.assert_array_equal(outputs[:, 0], column(dataset, "cases")[:, -1] > 2000)
+    samples, last = np.arange(len(dataset)), column(dataset, "cases")[:, -1]
+    said = simple_baselines(dataset, samples, samples)[LAST_VALUE]
+    np.testing.assert_array_equal(said.ranks[:, 0], last)
+    np.testing.assert_array_equal(said.answers == "above 2000", last >= 2000)
 
 
 def test_sites_side_by_side_keep_their_places(tmp_path):
@@ -260,7 +263,9 @@ def calendar_score(dataset):
     from sklearn.metrics import roc_auc_score
 
     folds = split_samples(dataset, Validation(), 0).folds
-    outputs = np.concatenate([simple_baselines(dataset, *fold)[CALENDAR][:, 0] for fold in folds])
+    outputs = np.concatenate(
+        [simple_baselines(dataset, *fold)[CALENDAR].ranks[:, 0] for fold in folds]
+    )
     return roc_auc_score(
         np.concatenate([dataset.targets[test] == "case" for _, test in folds]), outputs
     )

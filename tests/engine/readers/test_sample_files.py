@@ -121,7 +121,7 @@ def test_ts_with_gaps_values_and_a_cut(tmp_path):
 
 def test_targets_decide_the_task():
     assert as_task(np.array([1.0, 2, 1, 2])).tolist() == ["1", "2", "1", "2"]
-    assert as_task(np.array([1, 2, 2])).dtype == as_task(np.array([0.5, 0.5])).dtype == float
+    assert as_task(np.array([1, 2, 2, 3])).dtype == as_task(np.array([0.5, 0.5])).dtype == float
     assert ordered_labels(np.array(["trial 10", "Trial 9"])) == ("Trial 9", "trial 10")
     with pytest.raises(InputError, match="“b”"):
         as_task(np.array(["1", "b"]), "regression")

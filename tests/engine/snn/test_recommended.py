@@ -173,15 +173,17 @@ def test_rewarded_sums_are_arrival_times_spike_times_worth(seed):
     assert_allclose(rewarded_sums(trains, lengths, worth, *ends), expected, atol=1e-4)
 
 
-def test_labels_guide_the_cube_only_for_clear_independent_classes():
+def test_labels_guide_the_cube_only_if_asked_and_for_clear_independent_classes():
     values, labels = waves(count=36, labels=tuple("abc"))
     noise = np.random.default_rng(0).normal(size=values.shape)
-    assert trained(make_dataset(values, labels)).cube.rewarded
+    rewarding = SETTINGS.changed({"learning.rule": "auto"})
+    assert not trained(make_dataset(values, labels)).cube.rewarded
+    assert trained(make_dataset(values, labels), rewarding).cube.rewarded
     for dataset in (
         make_dataset(noise, labels),
         make_dataset(values, labels, groups=np.arange(36) // 6),
         wave_dataset(),
     ):
         shuffled = replace(dataset, targets=np.roll(dataset.targets, 1))
-        assert_array_equal(trained(dataset).cube.weight, trained(shuffled).cube.weight)
+        assert_array_equal(*(trained(each, rewarding).cube.weight for each in (dataset, shuffled)))
         assert not trained(dataset).cube.rewarded

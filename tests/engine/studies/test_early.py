@@ -30,7 +30,12 @@ def test_nothing_after_a_cut_affects_its_prediction(preset):
     altered, fold = values.copy(), (np.arange(18), np.arange(18, 24))
     altered[18:, 20:] *= -50
     first, second = (
-        _at_each_cut(make_dataset(v, labels), fold, small(preset), [10, 20, 30], SILENT)
+        [
+            said.outputs
+            for said in _at_each_cut(
+                make_dataset(v, labels), fold, small(preset), [10, 20, 30], SILENT
+            )
+        ]
         for v in (values, altered)
     )
     assert_array_equal(first[:2], second[:2])

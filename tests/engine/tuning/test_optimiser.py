@@ -10,13 +10,16 @@ from numpy.testing import assert_array_equal
 from neucube_gui.common.errors import InputError
 from neucube_gui.common.progress import SILENT, Cancelled, Progress
 from neucube_gui.engine.data.make_dataset import make_dataset
-from neucube_gui.engine.evaluation.cross_validation import evaluate
+from neucube_gui.engine.evaluation.cross_validation import evaluate, plan_validation
 from neucube_gui.engine.evaluation.executors import LOCAL, workers_at
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
 from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.model import stages
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.snn.settings import Settings
+from neucube_gui.engine.storage.settings_file import read_settings, save_settings
+from neucube_gui.engine.studies.early_prediction import study_earliness
+from neucube_gui.engine.studies.permutation import permutation_test
 from neucube_gui.engine.tuning.optimiser import Optimiser, best_of
 from neucube_gui.engine.tuning.search_space import Range, Search
 from neucube_gui.engine.tuning.strategies import SEARCHERS
@@ -129,8 +132,29 @@ def test_tuned_settings_are_never_validated_as_if_untuned():
     flow = Workflow(dataset, settings).tuned(result).run(Step.VALIDATE)
     assert flow.model.settings == result.best != settings
     assert_array_equal(flow.evaluation.model.outputs, result.evaluation.model.outputs)
-    reseeded = Workflow(dataset, flow.settings.changed({"seed": 1}), tuning=flow.tuning)
-    assert reseeded.run(Step.VALIDATE).evaluation.verdict.startswith("Optimistic")
+
+
+def test_tuning_goes_wherever_the_settings_go(tmp_path):
+    dataset, plain = wave_dataset(), small("m1", readout__drift=0, readout__mod=0.1)
+    search = Search(trials=6, ranges=READOUT)
+    first = Optimiser(dataset, plain, search).run()
+    save_settings(first.best, tmp_path / "best.json")
+    best = Settings.of(None, read_settings(tmp_path / "best.json"))
+    assert best == first.best and best.readout != plain.readout
+    again = make_dataset(dataset.values[::-1][:20], dataset.targets[::-1][:20])
+    recut = make_dataset(dataset.values[:, 3:, :2], dataset.targets)
+    for same in (again, recut):
+        result = evaluate(same, best)
+        assert_array_equal(result.model.outputs, evaluate(same, plain).model.outputs)
+        assert "before tuning" in result.verdict
+    early = study_earliness(again, best)
+    assert_array_equal(early.scores, study_earliness(again, plain).scores)
+    assert "before tuning" in early.words(0.8)
+    tests = [permutation_test(again, each, 5) for each in (best, plain)]
+    assert tests[0].observed == tests[1].observed and "before tuning" in tests[0].description
+    second = Optimiser(dataset, best, search).run()
+    assert_array_equal(second.evaluation.model.outputs, first.evaluation.model.outputs)
+    assert plan_validation(wave_dataset(seed=7), best).settings == best
 
 
 def test_a_cluster_gives_the_same_result_even_when_a_worker_is_lost():

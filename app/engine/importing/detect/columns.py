@@ -24,8 +24,10 @@ _WORDS = {
     "calendar": "dow|weekday|dayofweek|quarter",
 }
 _ANY_WORD = {
-    "subject": "id|subject|subj|patient|participant|person|site|station|city|trap"
+    "subject": "id|mrn|subject|subj|patient|participant|person|site|station|city|trap"
     "|plot|location|name|animal|region|country",
+    "person": "subject|subj|patient|participant|person|mrn|animal",
+    "class": "class|label|group|condition|activity|diagnosis|stage|type|category|gesture|code",
     "identifier": "id|code|mrn|uuid|zip|postcode|phone|key",
     "demographic": "age|sex|gender|height|weight|bmi|education|smoker|smoking|handedness",
     "event": "event|onset|admission|attack|stroke|seizure",

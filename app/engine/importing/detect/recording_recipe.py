@@ -13,9 +13,10 @@ from ...data.recipe import Recipe, RecipeOverrides, Signals
 from ...data.targets import natural_order
 from ...readers.mne_recording import Recording, longest_stretch
 from ...readers.table import RawTable
-from ..recordings.build import class_folders
-from ..recordings.participants import are_classes, are_named_by_subject, rows_for, subjects_of
+from ..people.guess import are_classes
+from ..recordings.participants import rows_for
 from .columns import best_matched
+from .person_column import guess_person
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_roles
 
 _LEAST_REPEATS = 3  # a rarer annotation is a remark, not a class
@@ -31,24 +32,18 @@ def propose_for_recordings(
             roles.assign("subject", key)
     guess_target([roles for roles in all_roles if roles.having("subject")])
     for roles in all_roles:
+        if roles.having("subject"):
+            guess_person(roles)
         sort_facts(roles, with_outcome=True)
     counts = annotation_counts(recordings)
     frequent = [name for name, count in counts.items() if count >= _LEAST_REPEATS]
-    folder_of = class_folders(recordings)
-    folders = set(folder_of)
-    by_person = are_named_by_subject([Path(folder) for folder in folders])
     signals: dict[str, Any] = {
         "channels": _shared_eeg(recordings),
         "annotations": frequent or list(counts),
     }
-    if are_named_by_subject(paths):
-        signals["subjects"] = "prefix"
-    elif len(folders) > 1 and len({path.parent for path in paths}) >= 2 * len(folders):
-        signals["subjects"] = "folder"
-    subjects = subjects_of(paths, signals.get("subjects", "file"))
     if any(roles.having("target") for roles in all_roles):
         signals["labels"] = "table"
-    elif not by_person and are_classes(folder_of, subjects):
+    elif are_classes(paths):
         signals["labels"] = "folder"
     elif len(frequent) > 1:
         signals["labels"] = "annotations"

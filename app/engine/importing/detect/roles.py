@@ -8,8 +8,8 @@ import numpy as np
 
 from ....common.errors import InputError
 from ...data.recipe import Columns, Reading, RecipeOverrides, Role
-from ...readers.table import FOLDER, ORIGINS, TRUTHS, RawTable
-from ..recordings.participants import are_classes
+from ...readers.table import FILE, FOLDER, ORIGINS, TOP_FOLDER, TRUTHS, RawTable
+from ..people.guess import are_classes
 from ..tables.align import series_of
 from ..tables.datetimes import calendar_part, clock_of
 from ..tables.features import MOST_LEVELS
@@ -85,18 +85,25 @@ def guess_target(all_roles: list[ColumnRoles]) -> None:
         (rank, roles, name)
         for roles in all_roles
         for name in roles.free
-        if (rank := 3 if name == FOLDER and _has_classes(roles) else target_rank(name)) is not None
+        if (rank := 3 if _holds_classes(roles, name) else target_rank(name)) is not None
     ]
     if ranks:
         _, roles, name = min(ranks, key=lambda found: found[0])
         roles.assign("target", name)
 
 
-def _has_classes(roles: ColumnRoles) -> bool:
-    """Whether the folders of its files are classes."""
-    folders = roles.table.categories(FOLDER).codes
-    subjects = map(roles.table.categories, roles.having("subject"))
-    return any(are_classes(folders, cells.codes) for cells in subjects)
+def _holds_classes(roles: ColumnRoles, name: str) -> bool:
+    """Whether the column is the files' top folder, and those folders are classes."""
+    table, subjects = roles.table, roles.having("subject")
+    if name not in (FOLDER, TOP_FOLDER) or table.origins(name) != table.origins(TOP_FOLDER):
+        return False
+    if subjects == [FILE]:
+        return are_classes([sheet.path for sheet in table.sheets])
+    folders = table.categories(name).codes
+    pairs = (
+        np.unique(table.categories(key).codes * len(table.sheets) + folders) for key in subjects
+    )
+    return any(np.median(np.bincount(each % len(table.sheets))) > 1 for each in pairs)
 
 
 def missing_marks(all_roles: list[ColumnRoles]) -> str:

@@ -6,11 +6,13 @@ from contextlib import suppress
 import numpy as np
 
 from ....common.errors import InputError
+from ...data.make_dataset import require_few_variables
 from ...data.recipe import Recipe, RecipeOverrides
 from ...readers.table import RawTable
 from ..tables.datetimes import clock_of
 from ..tables.layouts.rows import numbered_columns
 from .columns import guess_shared_key, guess_subject, guess_time, is_called, sampled, target_rank
+from .person_column import guess_person
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_series, start_roles
 from .target_leakage import leave_out_target_leakage
 from .windows import guess_threshold, guess_windows
@@ -31,7 +33,12 @@ def propose_for_tables(
     guess_target(all_roles)
     recipe = Recipe().changed({"reading.missing": missing_marks(all_roles)})
     recipe = recipe.changed(overrides.changes)
+    for roles in all_roles:
+        if roles is main or (roles.having("subject") and not roles.having("event")):
+            guess_person(roles)
     by_row = _is_by_row(main)
+    if not by_row:
+        require_few_variables(_width(main))
     for roles in all_roles:
         if (roles is main and not by_row) or roles.having("time"):
             sort_series(roles, recipe.reading)

@@ -7,7 +7,7 @@ import numpy as np
 from ...data.recipe import Recipe, RecipeOverrides, Signals
 from ..tables.align import extent_of, series_of, times_of
 from ..tables.datetimes import as_dates
-from ..tables.join import varies_within
+from ..tables.join import stray_cells, varies_within
 from ..tables.layouts import LAYOUTS
 from ..tables.layouts.case_crossover import CaseCrossover
 from ..tables.resample import STEP_DAYS, signal_rate, usual_spacing
@@ -40,7 +40,14 @@ def guess_windows(
         shape["reading.working_days"] = bool(np.is_busday(days).all())
     values = part.values(target) if target and timed is holder else None
     several = len(series.names) > 1
-    constant = values is None or (several and not varies_within(values, series.codes).any())
+    # A mistyped label is named when the recipe is followed, and does not change the design.
+    constant = values is None or (
+        several
+        and (
+            varies_within(values, series.codes).sum() == 0
+            or stray_cells(values, series.codes).any()
+        )
+    )
     fixed = bool(target) and constant
     asked = {"windows.length", "windows.horizon"} & overrides.changes.keys()
     short = not target and len(series.names) >= 20 and times.clock != "date"

@@ -7,25 +7,20 @@ import numpy as np
 
 from ....common.errors import InputError, listing
 from ....common.progress import Progress
-from ...data.dataset import Dataset, Timeline
+from ...data.dataset import LABELS_NEEDED, Dataset, Timeline
 from ...data.montage import channel_key, electrode_positions
 from ...data.recipe import Signals
 from ...data.time_axis import TimeAxis
+from ...readers.formats import distinct_endings, top_folders
 from ...readers.mne_recording import Recording, longest_stretch
 from ...readers.table import RawTable
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
 from ..job import ImportJob
 from ..tables.features import finished_samples
-from ..tables.join import is_known, one_per_subject, parts_of
+from ..tables.join import FACTS, is_known, one_per_subject, parts_of
 from .epochs import Epochs, epoch_points, plan_epochs, read_epochs
-from .participants import file_codes, rows_for, subjects_of
-
-LABELS_NEEDED = (
-    "To learn from these recordings, add a participants table, or put them in a folder per class "
-    "with several people in each. If each folder is a class and not a person, choose “Labels "
-    "from: Folder names” (--import signals.labels=folder on the command line)."
-)
+from .participants import file_codes, rows_for
 
 
 def recording_samples(
@@ -63,10 +58,9 @@ def recording_samples(
     targets = None if labels is None else labels[file]
     if signals.labels == "annotations":
         targets = np.concatenate([epochs.annotations for _, epochs in planned])[kept]
-    subjects, names = subjects_of(paths, signals.subjects), file_codes(paths, recipe)
-    for row in np.unique(rows[rows >= 0]):  # files of one participant are one subject
-        subjects[np.isin(subjects, subjects[rows == row])] = subjects[rows == row][0]
-    _, first, subject = np.unique(subjects, return_index=True, return_inverse=True)
+    names = file_codes(paths, recipe)
+    rows = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))  # a participant's files go together
+    _, first, subject = np.unique(rows, return_index=True, return_inverse=True)
     subjects = names[first][subject]  # a subject goes by the name or code of their first file
     lengths = np.array([r.seconds for r in recordings])
     start = np.rint(((lengths.cumsum() - lengths)[file] + seconds) * signals.rate).astype(np.int64)
@@ -83,7 +77,7 @@ def recording_samples(
         sampling_rate=signals.rate,
         time_axis=TimeAxis.of_seconds(1 / signals.rate, origin),
         timeline=Timeline(start, end, end, "recording"),
-        files=subjects_of(paths, "file")[file] if predicting else None,
+        files=np.array(distinct_endings(paths))[file],
     )
 
 
@@ -95,7 +89,7 @@ def _facts(
     paths, source = [recording.path for recording in recordings], recipe.signals.labels
     labels, static, rows = None, {}, np.full(len(paths), -1)
     if source == "folder" and not predicting:
-        labels = class_folders(recordings)
+        labels = np.array(top_folders(paths))
     for part in parts_of(tables, job):
         if part.subjects is None:
             raise InputError(
@@ -104,9 +98,9 @@ def _facts(
             )
         keys = part.subjects
         rows = rows_for(paths, keys.names.tolist(), recipe.reading.near_keys)
-        for name in part.having("static", "target"):
+        for name in part.having(*FACTS, "target"):
             column = one_per_subject(part, name, keys.codes, len(keys.names) + 1)[rows]
-            if part.columns.roles[name] == "static":
+            if part.columns.roles[name] in FACTS:
                 static[name] = column
             elif source == "table":
                 labels = column
@@ -115,13 +109,6 @@ def _facts(
             "Add a participants table and choose its target, or take labels from elsewhere."
         )
     return labels, static, rows
-
-
-def class_folders(recordings: Sequence[Recording]) -> Array:
-    """The first folder in which the files' paths differ; below it may be a folder per person."""
-    folders = [recording.path.resolve().parent.parts for recording in recordings]
-    levels = (names for names in zip(*folders, strict=False) if len(set(names)) > 1)
-    return np.array(next(levels, [parts[-1] for parts in folders]))
 
 
 def _values(planned: list[Epochs], signals: Signals, progress: Progress) -> Array:

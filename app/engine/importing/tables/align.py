@@ -17,6 +17,7 @@ from ...utils.memory import require_memory
 from ..job import ImportJob
 from .datetimes import Times, as_dates, month_ends
 from .join import (
+    FACTS,
     INPUTS,
     Part,
     blanks,
@@ -25,6 +26,7 @@ from .join import (
     joined_subjects,
     one_per_subject,
     paired,
+    stray_cells,
 )
 from .resample import (
     EVERY_ROW,
@@ -121,7 +123,7 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
                 column = np.where(np.isnan(column), inputs[name], column)
             inputs[name] = column
             progress.advance(0.7 / width)
-    static = {n: link.constant(n, count, notes) for link in fixed for n in link.having("static")}
+    static = {n: link.constant(n, count, notes) for link in fixed for n in link.having(*FACTS)}
     degrees = {
         role: link.constant(name, count)
         for link in fixed
@@ -139,6 +141,8 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
             own = places[timed.index(link)] if link in timed else None
             # A few quiet weeks of new data do not turn a forecast's target into a label.
             forecast = job.predicting and windowed and recipe.windows.horizon > 0
+            if own is not None and not windowed and not job.predicting:
+                _refuse_stray_labels(link.part, target)
             panel = _with_target(panel, link, target, own, recipe.windows.summary, forecast)
     return panel
 
@@ -292,6 +296,16 @@ def _resampled(
         np.where((n >= first[s]) & (n <= last[s]), starts[s] + n - first[s], -1)
         for n, s in zip(numbers, series, strict=True)
     ]
+
+
+def _refuse_stray_labels(part: Part, target: str) -> None:
+    if (strays := stray_cells(part.values(target), series_of(part).codes)).any():
+        raise part.table.error_at(
+            strays,
+            target,
+            "but the subject's other rows hold something else. Correct it. If the label really "
+            "changes over time, choose sliding windows (--window on the command line).",
+        )
 
 
 def _with_target(

@@ -10,6 +10,7 @@ from ...data.make_dataset import make_dataset
 from ...data.recipe import Inputs
 from ...utils.arrays import Array
 from ..job import ImportJob
+from .join import is_known
 
 MOST_LEVELS = 8
 
@@ -54,6 +55,12 @@ def finished_samples(
 ) -> Dataset:
     """The finished samples. If the recipe says so, static variables become constant inputs."""
     recipe = job.recipe
+    people = [name for table in recipe.tables for name in table.having("person") if name in static]
+    if people and facts["groups"] is not None and not job.predicting:
+        person = static[people[0]]
+        names = np.char.mod("%.15g", person) if person.dtype.kind == "f" else person
+        facts["groups"] = np.where(is_known(person), names, facts["groups"])
+    static = {name: column for name, column in static.items() if name not in people}
     if recipe.inputs.static and static:
         levels = recipe.inputs.levels if job.predicting else _levels_of(static)
         constants = _constant_inputs(static, levels)

@@ -13,12 +13,13 @@ from ....common.errors import InputError, listing
 from ...data.dataset import plain_name
 from ...data.recipe import Columns, Reading, Role
 from ...data.targets import natural_order
-from ...readers.table import FILE, FOLDER, ORIGINS, Categories, RawTable, no_such_column
+from ...readers.table import FILE, FOLDER, ORIGINS, TOP_FOLDER, Categories, RawTable, no_such_column
 from ...utils.arrays import Array
 from ..job import ImportJob
 from .datetimes import Times, clock_of, read_times
 
 INPUTS: tuple[Role, ...] = ("input", "total")
+FACTS: tuple[Role, ...] = ("static", "person")  # one value for each series
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +69,13 @@ class Part:
         found = tuple(map(self.table.spelling, names))
         return read_times(self.table, found, self.reading.date_order)
 
+    def names_files(self, job: ImportJob) -> bool:
+        """Whether each sample should carry the name of its file."""
+        return self.named_by_files if job.predicting else self.having("subject") == [FILE]
+
     @property
     def named_by_files(self) -> bool:
-        return bool(set(self.having("subject", "trial")) & {FILE, FOLDER})
+        return bool(set(self.having("subject", "trial")) & {FILE, FOLDER, TOP_FOLDER})
 
 
 def paired(first: Categories, second: Categories) -> Categories:
@@ -83,7 +88,7 @@ def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
     """The tables that the recipe uses. To predict, one that holds only the target may be absent."""
     parts, free, recipe = [], list(tables), job.recipe
     for columns in recipe.tables:
-        if not columns.having(*INPUTS, "target", "static", "event", "latitude"):
+        if not columns.having(*INPUTS, *FACTS, "target", "event", "latitude"):
             continue
         long = columns.having("names") + columns.having("values")
         needed = long + columns.having("time", "event")
@@ -210,6 +215,20 @@ def varies_within(values: Array, owners: Array) -> Array:
 def is_constant_within(values: Array, owners: Array) -> bool:
     """The first rows mostly settle it."""
     return not any(varies_within(values[:n], owners[:n]).any() for n in (1000, len(values)))
+
+
+def stray_cells(values: Array, owners: Array) -> Array:
+    """The one or two rows that keep a label from being the same throughout each subject."""
+    other, known = varies_within(values, owners), is_known(values)
+    differing, rows = np.bincount(owners, other), np.bincount(owners, known)
+    strays = known & (other == (2 * differing <= rows)[owners])
+    counts = np.bincount(owners, strays)
+    steady = per_subject(values, owners, len(rows))[(counts == 0) & (rows > 0)]
+    few = (
+        np.count_nonzero(counts) <= max(1, len(rows) / 10)
+        and (counts <= np.minimum(2, rows / 4)).all()
+    )
+    return np.asarray(strays & (few and len(np.unique(steady)) > 1))
 
 
 def changes_later(part: Part, values: Array, owners: Array) -> Array:

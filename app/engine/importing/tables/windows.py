@@ -18,6 +18,7 @@ class Cuts:
     targets: Array | None = None
     sets: Array | None = None  # samples that belong together
     static: dict[str, Array] = field(default_factory=dict)
+    prevalence: float | None = None  # of cases among all times, where controls are only a few
 
     def __getitem__(self, kept: Array) -> "Cuts":
         arrays = {part.name: getattr(self, part.name) for part in fields(self)}

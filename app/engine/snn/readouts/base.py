@@ -1,7 +1,7 @@
 """What every readout is given, and what it offers."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import ClassVar, Literal, Protocol, Self
 
@@ -18,6 +18,8 @@ from ..simulator.run import batches_of, bin_ends, run_lengths, simulate
 from ..spikes import Activity, Spikes
 
 Origin = Literal["trained cube", "untrained cube", "values"]
+
+_INNER_FOLDS, _MOST_HELD_OUT = 3, 400
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class Features:
     # If the cube has seen the labels: some of the samples, and their rates from before it did.
     pre_training_features: tuple[Array, Array] | None = None
 
+    def __getitem__(self, samples: Array) -> "Features":
+        whole = self.activity
+        parts = (whole.counts[samples], whole.first_spikes[samples], whole.lengths[samples])
+        activity = Activity(*parts, whole.raster[:0], whole.potentials[:0])
+        return Features(activity, self.values[samples], self.families)
+
 
 @dataclass(frozen=True)
 class Targets:
@@ -47,6 +55,9 @@ class Targets:
     classes: bool
     units: Array  # samples that are not independent share a number
     forecast: Forecast | None = None
+
+    def __getitem__(self, samples: Array) -> "Targets":
+        return replace(self, y=self.y[samples], units=self.units[samples])
 
 
 class Readout(Protocol):
@@ -70,6 +81,25 @@ class Readout(Protocol):
         return (cls.fit(features, targets, settings) for targets in many_targets)
 
     @classmethod
+    def fit_and_hold_out(
+        cls,
+        features: Features,
+        targets: Targets,
+        settings: ReadoutSettings,
+        progress: Progress = SILENT,
+    ) -> tuple[Self, Array, Array]:
+        """With some of the samples, and the outputs for them of readouts that never saw them."""
+        rows = np.sort(np.random.default_rng(0).permutation(len(targets.y))[:_MOST_HELD_OUT])
+        fold = np.unique(targets.units[rows], return_inverse=True)[1] % _INNER_FOLDS
+        held_out = np.full(targets.y[rows].shape, 1 / targets.y.shape[1])
+        for number in np.unique(fold):
+            progress.advance(0)
+            if len(rest := rows[fold != number]) > 1:
+                readout = cls.fit(features[rest], targets[rest], settings)
+                held_out[fold == number] = readout.predict(features[rows[fold == number]])
+        return cls.fit(features, targets, settings), rows, held_out
+
+    @classmethod
     def bytes_per_neuron(cls, samples: int) -> int:
         """At the peak of fitting."""
         return samples * max(32, 16 * cls.bins.count)
@@ -82,7 +112,7 @@ class Readout(Protocol):
         """Ends the sentence "The targets were learned by ..."."""
 
     def predict(self, features: Features) -> Array:
-        """Class probabilities, or one column of values."""
+        """Votes for the classes that sum to 1, or one column of values."""
 
     def influence(self, features: Features) -> Array:
         """Samples x neurons: how much each neuron counts toward each sample's answer."""

@@ -49,7 +49,7 @@ class RidgeReadout(ReadOnly, Readout):
     highest: float
     sizes: Array  # training samples in each class; empty for values
     prior_offset: float = 0.0  # how much of a class's commonness is taken from its output
-    inverse_temperature: float = 1.0  # turns outputs into probabilities
+    inverse_temperature: float = 1.0  # turns outputs into votes
     persistence: Forecast | None = None  # the latest value that a forecast starts from
     persistence_share: float = 0.0
     balanced: bool = False
@@ -65,6 +65,28 @@ class RidgeReadout(ReadOnly, Readout):
         settings: ReadoutSettings,
         progress: Progress = SILENT,
     ) -> Iterator[Self]:
+        return (fit[0] for fit in cls._fits(features, many_targets, settings, progress))
+
+    @classmethod
+    def fit_and_hold_out(
+        cls,
+        features: Features,
+        targets: Targets,
+        settings: ReadoutSettings,
+        progress: Progress = SILENT,
+    ) -> tuple[Self, Array, Array]:
+        readout, rows, held_out = next(cls._fits(features, [targets], settings, progress))
+        return readout, rows, readout._votes(held_out)
+
+    @classmethod
+    def _fits(
+        cls,
+        features: Features,
+        many_targets: Iterable[Targets],
+        settings: ReadoutSettings,
+        progress: Progress,
+    ) -> Iterator[tuple[Self, Array, Array]]:
+        """Ridge regression gives the held-out outputs with no further fitting."""
         rates, ridge, families = features.activity.counts, None, _families(features)
         memory = _packed(rates)
         for targets in many_targets:
@@ -86,11 +108,12 @@ class RidgeReadout(ReadOnly, Readout):
             weights, offsets = np.float32(shrinkage) * found.weights, shrinkage * found.offsets
             readout = cls(weights, offsets, found.penalty, found.mix, *memory, sizes)
             if targets.classes:
-                yield readout._calibrated(honest, targets.y[rows], settings.balance)
+                readout = readout._weighed(honest, targets.y[rows], settings.balance)
             else:
                 floor: Floor = "none" if targets.y.min() < 0 else "latest" if share else "zero"
                 readout = replace(readout, typical_target=float(targets.y.mean()), floor=floor)
-                yield replace(readout, persistence=persistence, persistence_share=share)
+                readout = replace(readout, persistence=persistence, persistence_share=share)
+            yield readout, rows, honest.held_out
 
     @classmethod
     def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self:
@@ -120,11 +143,7 @@ class RidgeReadout(ReadOnly, Readout):
     def predict(self, features: Features) -> Array:
         outputs = self._outputs(features)
         if len(self.sizes):
-            return np.asarray(
-                scipy.special.softmax(
-                    self.inverse_temperature * (outputs - self._prior_offsets()), axis=1
-                )
-            )
+            return self._votes(outputs)
         lowest = np.minimum(0, self._latest(features)) if self.floor == "latest" else 0
         return outputs if self.floor == "none" else np.maximum(outputs, lowest)
 
@@ -167,6 +186,10 @@ class RidgeReadout(ReadOnly, Readout):
         outputs = _products(roots, self.weights.reshape(len(self.weights), -1)) + self.offsets
         return np.asarray(outputs + self.persistence_share * self._latest(features))
 
+    def _votes(self, outputs: Array) -> Array:
+        scores = self.inverse_temperature * (outputs - self._prior_offsets())
+        return np.asarray(scipy.special.softmax(scores, axis=1))
+
     def _latest(self, features: Features) -> Array:
         return _latest(self.persistence, features.values, self.typical_target)
 
@@ -178,7 +201,7 @@ class RidgeReadout(ReadOnly, Readout):
             ((self.remembered * np.float32(self.highest / 255)) ** 2).astype(np.float32)
         )
 
-    def _calibrated(self, found: Solution, y: Array, balance: bool) -> Self:
+    def _weighed(self, found: Solution, y: Array, balance: bool) -> Self:
         """Held-out outputs lean toward the common classes by as much as they lack skill."""
         sizes, held_out = y.sum(axis=0), found.held_out
         inside = (held_out * y).sum(axis=0) / np.maximum(1, sizes)

@@ -102,7 +102,12 @@ def _matched(
     sets = np.char.mod("case %d", np.cumsum(labels == CASE))
     static = {name: column[source] for name, column in events.static.items()}
     together = sets if events.people is None else events.people[source]
-    return Cuts(due - span, due - windows.horizon, steps.stamps[due], labels, together, static)
+    # Among many people, the share of one person's days that bring an event is not known.
+    rate = len(np.unique(events.steps)) / usable.sum() if events.people is None else 1
+    first, last = due - span, due - windows.horizon
+    return Cuts(
+        first, last, steps.stamps[due], labels, together, static, rate if rate < 1 else None
+    )
 
 
 def _events(panel: Panel, windows: Windows) -> Events:

@@ -11,7 +11,7 @@ from ....data.dataset import Dataset
 from ....utils.arrays import Array
 from ..align import main_part
 from ..features import finished_samples
-from ..join import INPUTS, Part, neutral_codes
+from ..join import FACTS, INPUTS, Part, neutral_codes
 from .base import SampleLayout
 
 _NUMBERED = re.compile(r"(.*?)[\s_.-]*(\d+)\D{0,5}")
@@ -36,14 +36,14 @@ class OnePerRow(SampleLayout):
         targets = part.values(name) if name and part.table.find(name) else None
         kept = self.usable(values, targets)
         groups = None if part.subjects is None else part.subjects.texts[kept]
-        files = groups if job.predicting and part.named_by_files else None
+        files = groups if part.names_files(job) else None
         if groups is not None and part.named_by_files and not job.recipe.file_names:
             groups = neutral_codes(groups)
         rows = np.char.mod("row %d", part.table.frame.index.to_numpy()[kept])
         return finished_samples(
             values[kept],
             variables,
-            {name: part.values(name)[kept] for name in part.having("static")},
+            {name: part.values(name)[kept] for name in part.having(*FACTS)},
             job,
             targets=self.outcomes(None if targets is None else targets[kept]),
             sample_names=rows if groups is None else groups + " " + rows,

@@ -55,7 +55,8 @@ class SeriesLayout(SampleLayout):
     def samples(self, parts: Sequence[Part], progress: Progress) -> Dataset:
         job, main = self.job, main_part(parts)
         panel = build_panel(parts, job, self.looks_ahead, progress.part(0.5))
-        files = panel.names if job.predicting and main.named_by_files else None
+        files = panel.names if job.predicting else panel.subjects
+        files = files if main.names_files(job) else None
         if main.named_by_files and not job.recipe.file_names:
             subjects = None if panel.subjects is None else neutral_codes(panel.subjects)
             panel = replace(panel, names=neutral_codes(panel.names), subjects=subjects)
@@ -77,7 +78,7 @@ class SeriesLayout(SampleLayout):
                 due = stamps_in_words(cuts.due, steps)
                 timeline = replace(timeline, due=due, pending=_pending(panel, cuts))
             if targets is not None and targets.dtype.kind == "f":
-                task = task or "regression"
+                task = task or (None if np.isin(targets, (0, 1)).all() else "regression")
         notes = [self.purpose(panel)] if panel.target_name else []
         if main.times is not None:
             notes.append(f"One step is {spacing_in_words(steps.spacing, steps.clock)}.")
@@ -97,6 +98,7 @@ class SeriesLayout(SampleLayout):
             groups=self.groups(panel, cuts),
             files=files[series] if files is not None and len(files) == len(panel.names) else None,
             timeline=timeline,
+            prevalence=cuts.prevalence,
             forecast=_forecast(panel, timeline),
             time_axis=TimeAxis.of_seconds(1 / rate) if rate else steps.time_axis,
             input_coordinates=positions,

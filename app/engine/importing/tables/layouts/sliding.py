@@ -1,7 +1,6 @@
 """A window at every time step."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from .series import SeriesLayout
 
 MOST_AUTOMATIC_WINDOWS = 10_000
 _MOST_AUTOMATIC_VALUES = 50_000_000
+_GOLDEN = (np.sqrt(5) - 1) / 2
 
 
 class SlidingWindows(SeriesLayout):
@@ -58,20 +58,39 @@ class SlidingWindows(SeriesLayout):
         if len(last) and len(unused := panel.names[np.diff(bounds) == 0]):
             notes.append(f"Too short for a window, or without a target: {listing(unused)}.")
         size = windows.length * (len(panel.inputs) + 1)
-        most = max(1, min(MOST_AUTOMATIC_WINDOWS, _MOST_AUTOMATIC_VALUES // size))
-        automatic = max(1, -(-len(last) // most))
-        stride = windows.stride or automatic
-        if predicting:
-            stride = min(stride, automatic)
-        if stride > 1:
-            # Counting back from the newest window of each series keeps that one.
-            last = np.concatenate([last[a:b][::-stride][::-1] for a, b in pairwise(bounds)])
-            notes.append(f"One window in every {stride:,} is used.")
+        most = max(1, _MOST_AUTOMATIC_VALUES // size)
+        age = np.repeat(bounds[1:], np.diff(bounds)) - 1 - np.arange(len(last))  # 0 is the newest
+        if windows.stride > 1 and not predicting:
+            last = last[age % windows.stride == 0]
+            notes.append(f"One window in every {windows.stride:,} is used.")
+        elif not windows.stride or predicting:
+            kept = _drawn(len(last), most if predicting else min(most, MOST_AUTOMATIC_WINDOWS))
+            kept |= (
+                _are_forecasts(panel, last + horizon, steps.series[last])
+                if predicting
+                else age == 0
+            )
+            if not kept.all():
+                notes.append(f"{kept.sum():,} of {len(last):,} windows are used, evenly spread.")
+            last = last[kept]
         ahead = np.minimum(last + horizon, ends[steps.series[last]])
         beyond = last + horizon - ahead
         targets = None if panel.target is None or beyond.any() else panel.target[ahead]
         due = steps.stamps[ahead] + beyond * steps.spacing
         return Cuts(last - windows.length + 1, last, due, targets)
+
+
+def _drawn(count: int, most: int) -> Array:
+    """Steps of the golden ratio spread evenly, yet lock onto no weekday, month or other cycle."""
+    return np.asarray(np.arange(count) * _GOLDEN % 1 * count < most)
+
+
+def _are_forecasts(panel: Panel, due: Array, series: Array) -> Array:
+    """Whether each step lies after all that is known of its series."""
+    known = panel.recorded if panel.target is None else is_known(panel.target)
+    latest = np.full(len(panel.names), -1)
+    np.maximum.at(latest, panel.steps.series[known], np.flatnonzero(known))
+    return np.asarray(due > latest[series])
 
 
 def _too_short(runs: Array, length: int) -> InputError:

@@ -1,0 +1,77 @@
+"""How far held-out risks can be believed, and what each threshold on them would do."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..utils.arrays import Array
+from .cross_validation import Evaluation
+from .intervals import wilson
+
+_MOST_BINS, _LEAST_IN_BIN = 10, 15
+
+
+class Rates(NamedTuple):
+    hits: Array
+    false_alarms: Array
+    right_alarms: Array  # the positive predictive value
+    right_all_clears: Array  # the negative one
+
+
+@dataclass(frozen=True)
+class HeldOutRisks:
+    """Of one class against the rest."""
+
+    label: str
+    risks: Array
+    happened: Array
+    prevalence: float
+
+    @classmethod
+    def of(
+        cls, evaluation: Evaluation, number: int, prevalence: float | None = None
+    ) -> "HeldOutRisks":
+        """A `prevalence` restates the risks for a population with that rate."""
+        label, risks = evaluation.classes[number], evaluation.prediction.outputs[:, number]
+        happened = evaluation.truth == label
+        seen = float(happened.mean())
+        if prevalence and 0 < seen < 1:
+            raised = risks * prevalence / seen
+            risks = raised / (raised + (1 - risks) * (1 - prevalence) / (1 - seen))
+        return cls(label, risks, happened, prevalence or seen)
+
+    def rates(self, thresholds: Array) -> Rates:
+        hits, false_alarms = (
+            1 - np.searchsorted(np.sort(self.risks[side]), thresholds) / max(1, side.sum())
+            for side in (self.happened, ~self.happened)
+        )
+        found, mistaken = hits * self.prevalence, false_alarms * (1 - self.prevalence)
+        missed, cleared = self.prevalence - found, 1 - self.prevalence - mistaken
+        with np.errstate(invalid="ignore"):
+            return Rates(
+                hits, false_alarms, found / (found + mistaken), cleared / (cleared + missed)
+            )
+
+    def words(self, threshold: float) -> str:
+        hits, false_alarms, right, clear = (
+            "n/a" if np.isnan(rate[0]) else f"{rate[0]:.0%}"
+            for rate in self.rates(np.array([threshold]))
+        )
+        return (
+            f"From a risk of {threshold:.1%}, it finds {hits} of “{self.label}”, with a false "
+            f"alarm for {false_alarms} of the others. {right} of its alarms are right, and {clear} "
+            "of its all-clears."
+        )
+
+    def calibration(self, units: Array | None) -> tuple[Array, ...]:
+        """For bins of equal size: the mean risk, the share that happened, and its limits."""
+        count = int(np.clip(len(self.risks) // _LEAST_IN_BIN, 2, _MOST_BINS))
+        shuffled = np.random.default_rng(0).permutation(len(self.risks))  # ties have no order
+        order = shuffled[self.risks[shuffled].argsort(kind="stable")]
+        bins = [each for each in np.array_split(order, count) if len(each)]
+        said, seen = (
+            np.array([a[each].mean() for each in bins]) for a in (self.risks, self.happened)
+        )
+        sizes = [len(each if units is None else np.unique(units[each])) for each in bins]
+        return said, seen, *wilson(seen, np.array(sizes))

@@ -1,0 +1,1 @@
+"""Finds out which recordings are of one person, so that validation keeps them together."""

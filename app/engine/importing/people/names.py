@@ -1,0 +1,77 @@
+"""Splits the names of files into the parts that differ between them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from ...utils.arrays import Array
+
+Hint = Literal["person", "perhaps person", "visit", "counter", ""]
+
+# These only hint. Where they are silent, the labels and the recordings themselves decide.
+_HINTS: dict[Hint, str] = {
+    "person": "sub|subj|subject|patient|pat|pt|participant|person|mrn|animal|mouse|rat",
+    "perhaps person": "s|p|id",
+    "visit": "visit|ses|sess|session|run|night|day|week|month|time(point)?|wave|block|r|v|t|task"
+    "|baseline|follow(up)?|fu|pre|post|before|after",
+    "counter": "rec|recording|sam|sample|trial|epoch|seg|segment|file|part",
+}
+_DATE = r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?!\d)|[0-3]?\d[-.][0-3]?\d[-.](?:19|20)\d\d"
+# As in BIDS, all that follows "sub-" is one value. Other words end where their digits begin.
+_PART = re.compile(rf"(?<=sub-)[^\W_]+|{_DATE}|\d+|[^\W\d_]+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class NamePart:
+    number: int  # from 1, among the parts that differ
+    example: str  # in the first name, with the word before it
+    codes: Array  # of each name's value
+    hint: Hint
+    in_folder: bool
+
+    @property
+    def count(self) -> int:
+        return int(self.codes.max()) + 1
+
+    def among(self, names: Array) -> "NamePart":
+        return replace(self, codes=np.unique(self.codes[names], return_inverse=True)[1])
+
+
+def name_parts(paths: Sequence[Path]) -> list[NamePart]:
+    """Folders are lined up from the top."""
+    folders = zip_longest(*(path.parent.parts for path in paths), fillvalue="")
+    levels = [names for names in folders if len(set(names)) > 1]
+    parts: list[NamePart] = []
+    for depth, names in enumerate([*levels, [path.stem for path in paths]]):
+        before: Sequence[str] = ("",)
+        for texts in zip_longest(*map(_PART.findall, names), fillvalue=""):
+            values = [str(int(text)) if text.isdecimal() else text.casefold() for text in texts]
+            if len(set(values)) > 1:
+                first = next(place for place, text in enumerate(texts) if text)
+                word = before[0] if len(set(before)) == 1 and before[0].isalpha() else ""
+                codes, hint = np.unique(values, return_inverse=True)[1], _hint(word, values)
+                example = f"{word} {texts[first]}".strip()
+                parts.append(NamePart(len(parts) + 1, example, codes, hint, depth < len(levels)))
+            before = [value for value in values if value]
+    return parts
+
+
+def together(columns: Sequence[Array], count: int) -> Array:
+    """One code for each combination of codes."""
+    stacked = np.column_stack([np.zeros(count, int), *columns])
+    return np.unique(stacked, axis=0, return_inverse=True)[1].ravel()
+
+
+def _hint(word: str, values: Sequence[str]) -> Hint:
+    distinct = set(values) - {""}
+    if all(
+        re.fullmatch(_DATE, v) or (len(v) > 1 and re.fullmatch(_HINTS["visit"], v))
+        for v in distinct
+    ):
+        return "visit"
+    return next((hint for hint, rule in _HINTS.items() if re.fullmatch(rule, word)), "")

@@ -1,0 +1,77 @@
+"""Turns a readout's outputs into risks: of those given 20 %, one in five has the outcome."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy
+
+from ..utils.arrays import Array, ReadOnly
+from ..utils.stored import stored
+from .prediction import Prediction
+
+_FLOOR = 1e-4  # keeps a unanimous vote finite
+_ROUNDS = 20
+_SLOPES = (0.02, 10)
+_UNEVEN = 1.5  # the largest class over the smallest, from which each needs an offset of its own
+
+
+@stored("calibration")
+@dataclass(frozen=True)
+class Calibration(ReadOnly):
+    """risk = size x exp(offset) x output ^ slope, scaled to sum to 1. No answer changes by it."""
+
+    slope: float
+    offsets: Array
+    sizes: Array  # how common each class is
+
+    @classmethod
+    def fit(cls, held_out: Array, y: Array, units: int, sizes: Array) -> "Calibration":
+        """From outputs for samples that the readout had not learned, of so many `units`."""
+        shares = np.maximum(y.mean(axis=0), 0.5 / len(y))
+        # As in Platt's method, softened answers keep a few lucky subjects from giving certainty.
+        wanted, logs = (units * y + 2 * shares) / (units + 2), np.log(held_out + _FLOOR)
+
+        def loss(parameters: Array) -> tuple[float, Array]:
+            scores = parameters[0] * logs + parameters[1:] + np.log(shares)
+            said = scipy.special.log_softmax(scores, axis=1)
+            errors = np.exp(said) - wanted
+            return -(wanted * said).sum(), np.append((errors * logs).sum(), errors.sum(axis=0))
+
+        reach = 20 * are_uneven(sizes)
+        bounds = [_SLOPES, *[(-reach, reach)] * len(sizes)]
+        found = scipy.optimize.minimize(loss, np.append(1, 0 * sizes), jac=True, bounds=bounds).x
+        return cls(float(found[0]), found[1:], sizes)
+
+    @property
+    def thresholds(self) -> Array:
+        """The risks at which the readout is undecided."""
+        return np.asarray(scipy.special.softmax(self.offsets + np.log(self.sizes)))
+
+    def applied(self, outputs: Array, classes: tuple[str, ...]) -> Prediction:
+        scores = self.slope * np.log(outputs + _FLOOR) + np.log(self.thresholds)
+        bars = np.tile(self.thresholds, (len(outputs), 1))
+        return Prediction(scipy.special.softmax(scores, axis=1), classes, bars, outputs)
+
+    def anchored(self, outputs: Array) -> "Calibration":
+        """With the offsets at which the mean risks of training samples are the real rates."""
+        anchored = self
+        for _ in range(_ROUNDS):
+            said = anchored.applied(outputs, ()).outputs.mean(axis=0)
+            gaps = np.log(self.sizes / self.sizes.sum() / said)
+            anchored = replace(anchored, offsets=anchored.offsets + gaps)
+        return anchored
+
+    def at_prevalence(self, positive: int, share: float) -> "Calibration":
+        """For a population in which one of two classes is not as common as it was in training."""
+        shares = np.where(np.arange(2) == positive, share, 1 - share)
+        return replace(self, sizes=shares * self.sizes.sum())
+
+    def with_more(self, sizes: Array) -> "Calibration":
+        added = (0, len(sizes) - len(self.sizes))
+        return Calibration(
+            self.slope, np.pad(self.offsets, added), np.pad(self.sizes, added) + sizes
+        )
+
+
+def are_uneven(sizes: Array) -> bool:
+    return bool(sizes.max() > _UNEVEN * sizes.min())
