@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Literal
+from unicodedata import normalize
 
 import numpy as np
 
@@ -257,8 +258,8 @@ class Dataset(ReadOnly):
 
 
 def plain_name(name: str) -> str:
-    """A name without the letter case and white space that people vary."""
-    return "".join(name.split()).casefold()
+    """A name without the letter case, white space and encoding of accents that people vary."""
+    return normalize("NFC", "".join(name.split())).casefold()
 
 
 def lengths_of(values: Array) -> Array:

@@ -121,3 +121,9 @@ resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 assert fits(2e8) and not fits(5e8)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_an_accent_stored_another_way_is_the_same_label(tmp_path):
+    table = vitals(["s\u00e9v\u00e8re", "well"] * 4)
+    table.loc[3, "outcome"] = "se\u0301ve\u0300re"
+    assert len(read_dataset(saved(table, tmp_path / "t.csv")).classes) == 2
