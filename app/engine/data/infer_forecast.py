@@ -9,6 +9,7 @@ _LEAST_PAIRS = 4
 _MOST_HORIZON = 400
 _MOST_SAMPLES = 200
 _LEAST_EXPLAINED = 0.5
+_CLEARLY_LESS = 0.8
 
 
 def continued_variable(dataset: Dataset, overlap: Overlap) -> Forecast | None:
@@ -43,5 +44,10 @@ def followed_variable(dataset: Dataset) -> Forecast | None:
     targets = dataset.known_targets
     latest = dataset.values[np.arange(len(dataset)), dataset.lengths - 1]
     errors = np.nan_to_num((targets[:, None] - latest) ** 2, nan=targets.var()).mean(axis=0)
-    near = errors.min() < (1 - _LEAST_EXPLAINED) * targets.var()
-    return Forecast(1, int(errors.argmin())) if near else None
+    if errors.min() >= (1 - _LEAST_EXPLAINED) * targets.var():
+        return None
+    # A target that is nearer to the whole sample's mean is its level, and not its next value.
+    signal = dataset.values[:, :, errors.argmin()]
+    level = np.nansum(signal, axis=1) / np.maximum(1, np.isfinite(signal).sum(axis=1))
+    steady = np.mean((targets - level) ** 2) < _CLEARLY_LESS * errors.min()
+    return None if steady else Forecast(1, int(errors.argmin()))

@@ -21,4 +21,6 @@ def score_table(evaluation: Evaluation) -> list[list[str]]:
 
 
 def _span(name: str, interval: Interval | None) -> str:
-    return " to ".join(format_score(name, end) for end in interval or ())
+    ends = [(format_score(name, end), end) for end in interval or ()]
+    # A lead that only just clears zero must not read as none.
+    return " to ".join(f"{end:.3%}" if text == "0.0%" and end else text for text, end in ends)

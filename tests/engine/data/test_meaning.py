@@ -80,3 +80,10 @@ def test_copies_join_subjects_without_renaming_them():
     assert (dataset.group_count, dataset.cluster_count) == (6, 5)
     units, name = dataset.independent_units()
     assert name == "subjects" and units[0] == units[22]
+
+
+def test_a_noisy_level_is_no_forecast():
+    random = np.random.default_rng(0)
+    scores = random.uniform(18, 30, 60)
+    values = scores[:, None, None] + random.normal(0, 1.5, (60, 20, 1))
+    assert make_dataset(values, scores).forecast is None
