@@ -28,6 +28,7 @@ def test_the_settings_page_is_up_to_date(tmp_path):
     assert (tmp_path / "page").read_text("utf-8") == (ROOT / "docs/settings.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_python_examples_run(tmp_path):
     blocks = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL

@@ -16,6 +16,8 @@ from neucube_gui.hardware.simulation.room import RoomScene
 from neucube_gui.hardware.simulation.run import SimulatedRun
 from support import head_scenes as scenes
 
+pytestmark = pytest.mark.slow
+
 
 def faulty(scene, ears=None, eye=None, responses=None, **settings):
     trial = SimulatedRun(scene, responses, Profile(HeadSettings(**settings)))

@@ -21,6 +21,8 @@ from neucube_gui.hardware.profile import HeadSettings, Profile
 from support.head_rigs import INPUT, PAN_SERVO, eventually
 from support.head_scenes import pcm, simulated_voice, write_video
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_known_stereo_signal_comes_through_portaudio_bit_for_bit(sound_server):
     assert INPUT in stereo_inputs()

@@ -16,6 +16,8 @@ from neucube_gui.hardware.simulation.run import SimulatedRun, final_error
 from neucube_gui.hardware.simulation.voices import SOUNDS
 from support.head_scenes import centring
 
+pytestmark = pytest.mark.slow
+
 
 def following(scene, **settings):
     trial = SimulatedRun(scene, profile=Profile(HeadSettings(**settings)))

@@ -49,6 +49,7 @@ def test_an_empty_room_has_no_face():
         ("two_people_tilting.gif", (240, 480), (338, 105)),
     ],
 )
+@pytest.mark.slow
 def test_the_chosen_face_is_held_in_real_clips(reference, clip, columns, place):
     faces = followed(frames_of(reference / "head" / "faces" / clip), columns=columns)
     held = [face for face in faces if face]

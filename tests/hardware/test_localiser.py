@@ -95,6 +95,7 @@ def test_a_sparse_lookup_is_filled_in_and_extended():
     [("office", "cortex"), ("seminar", "cortex"), (None, "cipic_010"), (None, "mit_kemar")],
 )
 @pytest.mark.parametrize(("snr", "most"), [(None, 2), (5, 3)])
+@pytest.mark.slow
 def test_accuracy_on_real_heads_rooms_and_speech(reference, room, head, snr, most):
     folder = reference / "head"
     alone = read_responses(folder / f"hrir_{head}.npz")

@@ -105,6 +105,7 @@ def test_the_report_from_the_window(loaded, tmp_path):
     check_report(tmp_path / "report.html", loaded.workflow.settings)
 
 
+@pytest.mark.slow
 def test_the_report_needs_no_display(folder, tmp_path):
     bare = {
         name: value

@@ -155,6 +155,7 @@ def test_new_classes_are_added_without_forgetting_the_old(method, tmp_path):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_each_beats_chance_on_real_eeg(method, reference):
     wrist = read_dataset(reference / "kedri/wrist_movement_eeg")
     result = evaluate(wrist, Settings.of(None, {"readout.method": method}), Comparison.NONE)
