@@ -10,6 +10,7 @@ from .cross_validation import Evaluation
 from .intervals import wilson
 
 _MOST_BINS, _LEAST_IN_BIN = 10, 15
+LEAST_TO_TELL = 15  # subjects or samples, for a predictive value
 
 
 class Rates(NamedTuple):
@@ -27,6 +28,7 @@ class HeldOutRisks:
     risks: Array
     happened: Array
     prevalence: float
+    owners: Array  # each sample's subject, or else its own number
 
     @classmethod
     def of(
@@ -39,7 +41,17 @@ class HeldOutRisks:
         if prevalence and 0 < seen < 1:
             raised = risks * prevalence / seen
             risks = raised / (raised + (1 - risks) * (1 - prevalence) / (1 - seen))
-        return cls(label, risks, happened, prevalence or seen)
+        owners = np.arange(len(risks)) if evaluation.subjects is None else evaluation.subjects
+        return cls(label, risks, happened, prevalence or seen, owners)
+
+    def are_enough(self, thresholds: Array) -> tuple[Array, Array]:
+        """Whether enough got an alarm, and an all-clear. A few are often all right by luck."""
+        lowest, highest = np.ones(self.owners.max() + 1), np.zeros(self.owners.max() + 1)
+        np.minimum.at(lowest, self.owners, self.risks)
+        np.maximum.at(highest, self.owners, self.risks)
+        alarmed = len(highest) - np.searchsorted(np.sort(highest), thresholds)
+        cleared = np.searchsorted(np.sort(lowest), thresholds)
+        return alarmed >= LEAST_TO_TELL, cleared >= LEAST_TO_TELL
 
     def rates(self, thresholds: Array) -> Rates:
         hits, false_alarms = (
@@ -58,10 +70,11 @@ class HeldOutRisks:
             "n/a" if np.isnan(rate[0]) else f"{rate[0]:.0%}"
             for rate in self.rates(np.array([threshold]))
         )
+        few = "" if np.all(self.are_enough(np.array([threshold]))) else ", but these rest on few"
         return (
             f"From a risk of {threshold:.1%}, it finds {hits} of “{self.label}”, with a false "
             f"alarm for {false_alarms} of the others. {right} of its alarms are right, and {clear} "
-            "of its all-clears."
+            f"of its all-clears{few}."
         )
 
     def calibration(self, units: Array | None) -> tuple[Array, ...]:

@@ -44,7 +44,8 @@ def threshold_chart(risks: HeldOutRisks, threshold: float, movable: bool = False
     """Drawing it returns the line that marks the threshold."""
     top = min(1, 1.1 * max(float(risks.risks.max()), threshold))
     levels = np.linspace(0, top, 200)
-    rates = risks.rates(levels)
+    rates, enough = list(risks.rates(levels)), risks.are_enough(levels)
+    rates[2:] = (np.where(sure, rate, np.nan) for sure, rate in zip(enough, rates[2:], strict=True))
 
     def draw(canvas: Canvas) -> Any:
         plot = canvas.plot("Threshold of risk", "Share")

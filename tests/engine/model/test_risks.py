@@ -129,3 +129,11 @@ def test_ordinary_newcomers_are_answered_whoever_comes_with_them(fitted):
     overall = said[np.arange(5)].by_owner(np.array([0, 0, 0, 1, 1]))
     assert_allclose(overall.outputs[0], said.outputs[1:3].mean(axis=0))
     assert said[np.array([0, 0, 1])].by_owner(np.zeros(3, int)).declined.all()
+
+
+def test_a_predictive_value_needs_enough_subjects_however_many_samples():
+    owners = np.arange(40).repeat(12)
+    risks = HeldOutRisks("ill", (owners + 0.5) / 40, owners % 2 == 0, 0.5, owners)
+    alarms, all_clears = risks.are_enough(np.array([0.1, 0.5, 0.9]))
+    assert (alarms.tolist(), all_clears.tolist()) == ([True, True, False], [False, True, True])
+    assert "rest on few" in risks.words(0.9) and "rest on few" not in risks.words(0.5)
