@@ -80,9 +80,9 @@ def refuse_mistyped(labels: Array, owners: Array) -> None:
     """A label that one subject has, and that is all but the same as a common one."""
     pairs = np.unique(np.column_stack([labels, owners]), axis=0)
     names, counts = np.unique(pairs[:, 0], return_counts=True)
-    common = {_letters(name): name for name in names[counts > 2].tolist()}
+    common = {letters_of(name): name for name in names[counts > 2].tolist()}
     for name in names[counts == 1].tolist():
-        for meant in get_close_matches(_letters(name), common, 1, 0.82):
+        for meant in get_close_matches(letters_of(name), common, 1, 0.82):
             if re.findall(r"\d+|\b[ivx]+\b", name, re.I) == re.findall(
                 r"\d+|\b[ivx]+\b", common[meant], re.I
             ):
@@ -93,7 +93,7 @@ def refuse_mistyped(labels: Array, owners: Array) -> None:
                 )
 
 
-def _letters(name: str) -> str:
+def letters_of(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 

@@ -30,6 +30,10 @@ class Split:
     unit_name: str
     doubt: str = ""  # why no score from these folds can be trusted
 
+    def require_testable(self) -> None:
+        if self.doubt:
+            raise InputError(f"These labels cannot be tested: {self.doubt}")
+
     @property
     def is_crossed(self) -> bool:
         """Whether the first fold learns from samples that others test."""

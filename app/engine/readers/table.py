@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...common.errors import InputError, listing
 from ..data.dataset import plain_name
+from ..data.targets import letters_of
 from ..utils.arrays import Array
 from .cells import MISSING_MARKS, as_text
 from .formats import distinct_endings, top_folders
@@ -202,10 +203,6 @@ def find_name(wanted: str, names: Iterable[str]) -> str | None:
 
 def without_unit(name: str) -> str:
     return re.sub(r"[(\[].*", "", name)
-
-
-def letters_of(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def no_such_column(wanted: Iterable[str], tables: Iterable[RawTable]) -> InputError:

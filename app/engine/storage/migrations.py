@@ -115,8 +115,11 @@ def _evaluation(parts: Document) -> None:
 
 
 def _optimisation(parts: Document) -> None:
-    best = max(parts["trials"], key=lambda trial: trial.parts["merit"]).parts["values"]
-    parts["best"] = Entry("settings", merged(Settings, parts["untuned"].parts, best))
+    parts["best"] = Entry("settings", merged(Settings, parts["untuned"].parts, _best_of(parts)))
+
+
+def _best_of(search: Document) -> Any:
+    return max(search["trials"], key=lambda trial: trial.parts["merit"]).parts["values"]
 
 
 def _remember_tuning(parts: Document) -> None:
@@ -128,8 +131,8 @@ def _remember_tuning(parts: Document) -> None:
     for name in ("search", "tuning"):
         if made := parts.get(name):
             search = made.parts["value"].parts
-            best = max(search["trials"], key=lambda trial: trial.parts["merit"]).parts["values"]
-            settings = tuned(Settings.model_validate(search["untuned"].parts), best, dataset)
+            before = Settings.model_validate(search["untuned"].parts)
+            settings = tuned(before, _best_of(search), dataset)
             tunings = settings.model_dump(mode="json")["tunings"]
             search["best"].parts["tunings"] = tunings
             if name == "tuning":

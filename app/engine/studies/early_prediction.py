@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.time_axis import TimeAxis
@@ -75,8 +74,7 @@ def study_earliness(
     settings = settings.changed({"encoding.training_length": 1, "validation.length": 0})
     workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
-    if plan.split.doubt:
-        raise InputError(f"These labels cannot be tested: {plan.split.doubt}")
+    plan.split.require_testable()
     dataset, scorer, points = plan.dataset, plan.scorer(), plan.dataset.values.shape[1]
     seen = np.unique(np.ceil(np.arange(1, CUTS + 1) / CUTS * points - 1e-9).astype(int))
     work = partial(_at_each_cut, settings=plan.settings, seen=seen.tolist())

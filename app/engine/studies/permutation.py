@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import ValidationPlan, plan_validation
@@ -50,8 +49,7 @@ def permutation_test(
 ) -> PermutationTest:
     """How often shuffled targets score as well. The cubes learn without labels, and only once."""
     plan, random = plan_validation(dataset, settings), settings.random("permutation")
-    if plan.split.doubt:
-        raise InputError(f"These labels cannot be tested: {plan.split.doubt}")
+    plan.split.require_testable()
     settings = plan.settings
     if settings.learning.rule == "auto":
         settings = settings.changed({"learning.rule": "stdp"})

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...data.recipe import Role
-from ...readers.table import FILE, ORIGINS, TAB, RawTable, letters_of, remembered, without_unit
+from ...data.targets import letters_of
+from ...readers.table import FILE, ORIGINS, TAB, RawTable, remembered, without_unit
 from ...utils.arrays import Array
 from ..tables.datetimes import calendar_part, clock_of
 from ..tables.join import matched

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ....common.errors import InputError, listing
+from ...data.targets import letters_of
 from ...readers.cells import as_text
-from ...readers.table import RawTable, letters_of, remembered
+from ...readers.table import RawTable, remembered
 from ...utils.arrays import Array
 
 Clock = Literal["date", "elapsed", "number"]
