@@ -7,7 +7,10 @@ if TYPE_CHECKING:
     from .engine.data.make_dataset import make_dataset as make_dataset
     from .engine.evaluation.cross_validation import evaluate as evaluate
     from .engine.evaluation.executors import workers_at as workers_at
+    from .engine.findings.explain import explain as explain
+    from .engine.findings.reasons import explain_answer as explain_answer
     from .engine.importing.load import read_dataset as read_dataset
+    from .engine.reporting.finding_tables import finding_facts as finding_facts
     from .engine.snn.settings import Settings as Settings
     from .engine.storage.model_file import load_model as load_model
     from .engine.studies.cohorts import compare_cohorts as compare_cohorts
@@ -32,6 +35,9 @@ _HOMES = {
     "compare_cohorts": "engine.studies.cohorts",
     "study_earliness": "engine.studies.early_prediction",
     "evaluate": "engine.evaluation.cross_validation",
+    "explain": "engine.findings.explain",
+    "explain_answer": "engine.findings.reasons",
+    "finding_facts": "engine.reporting.finding_tables",
     "Optimiser": "engine.tuning.optimiser",
     "Personalising": "engine.studies.similarity",
     "permutation_test": "engine.studies.permutation",

@@ -1,8 +1,8 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["mne==1.10.*", "nilearn==0.12.*"]
+# dependencies = ["mne==1.10.*", "nilearn==0.12.*", "scikit-image==0.25.*"]
 # ///
-"""Makes resources/brain.csv and resources/electrodes.csv. Credits: resources/CREDITS.md.
+"""Makes brain.csv, electrodes.csv and head_surfaces.npz. Credits: resources/CREDITS.md.
 
     uv run scripts/make_brain.py FOLDER
 
@@ -19,8 +19,10 @@ import nibabel
 import numpy as np
 from nibabel.affines import apply_affine
 from nilearn import datasets
-from scipy.ndimage import map_coordinates
+from nilearn.surface import load_surf_data, load_surf_mesh
+from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial import KDTree
+from skimage.measure import marching_cubes
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 PITCH = 10
@@ -36,6 +38,8 @@ MNI_TO_TALAIRACH = np.array(
         [0, 0, 0, 1],
     ]
 )
+
+HINDBRAIN = "cerebellum and brainstem"
 
 # The start of each AAL region's name, by lobe.
 LOBES = {
@@ -54,7 +58,7 @@ LOBES = {
     "limbic": ("Cingulum", "Hippocampus", "ParaHippocampal", "Amygdala"),
     "insula": ("Insula",),
     "subcortical": ("Caudate", "Putamen", "Pallidum", "Thalamus"),
-    "cerebellum and brainstem": ("Cerebelum", "Vermis"),
+    HINDBRAIN: ("Cerebelum", "Vermis"),
 }
 
 
@@ -76,8 +80,15 @@ def lobe_of(region, point):
     # AAL leaves the brainstem unlabelled, so its nearest region would mislead.
     x, y, z = point
     if abs(x) < 14 and -45 < y < -12 and z < -8:
-        return "cerebellum and brainstem"
+        return HINDBRAIN
     return next(lobe for lobe, starts in LOBES.items() if region.startswith(starts))
+
+
+def lobes_at(atlases, points):
+    listed = (line.split() for line in (atlases / "aal.nii.txt").read_text().splitlines())
+    names = {int(words[0]): words[1] for words in listed if words}
+    regions, _ = nearest_label(atlases / "aal.nii.gz", points)
+    return [lobe_of(names[region], point) for region, point in zip(regions, points, strict=True)]
 
 
 def write(name, header, rows):
@@ -91,12 +102,9 @@ def write_brain(atlases):
     mni = apply_affine(np.linalg.inv(MNI_TO_TALAIRACH), grid)
     inside = tissue(mni) > LEAST_TISSUE
     grid, mni = grid[inside], mni[inside]
-    listed = (line.split() for line in (atlases / "aal.nii.txt").read_text().splitlines())
-    region_names = {int(words[0]): words[1] for words in listed if words}
-    regions, _ = nearest_label(atlases / "aal.nii.gz", mni)
-    lobes = [lobe_of(region_names[region], p) for region, p in zip(regions, mni, strict=True)]
+    lobes = lobes_at(atlases, mni)
     areas, distance = nearest_label(atlases / "brodmann.nii.gz", mni)
-    cortical = ~np.isin(lobes, ["subcortical", "cerebellum and brainstem"])
+    cortical = ~np.isin(lobes, ["subcortical", HINDBRAIN])
     areas = np.where(cortical & (distance <= AREA_REACH), areas, 0)
     sides = np.array(["left", "midline", "right"])[np.sign(grid[:, 0]) + 1]
     rows = zip(*grid.T, sides, lobes, areas, strict=True)
@@ -114,6 +122,49 @@ def write_electrodes():
     write("electrodes.csv", ["name", "x", "y", "z"], zip(scalp, *points.T, strict=True))
 
 
+def hindbrain(atlases):
+    """The cortex's mesh lacks the cerebellum and brainstem, so they are cut from the template."""
+    corner, pitch = np.array([-72, -102, -84]), 3
+    mni = corner + pitch * np.indices((49, 35, 30)).reshape(3, -1).T
+    inside = tissue(mni) > 0.4
+    inside[inside] = np.array(lobes_at(atlases, mni[inside])) == HINDBRAIN
+    volume = gaussian_filter(inside.reshape(49, 35, 30).astype(float), 0.9, mode="constant")
+    points, faces, _, _ = marching_cubes(volume, 0.5, gradient_direction="ascent")
+    return corner + pitch * points, faces
+
+
+def write_surfaces(atlases):
+    """Points are in tenths of a millimetre, and each face's corners run anticlockwise."""
+    fsaverage = datasets.fetch_surf_fsaverage("fsaverage5")
+    parts, depths = [], []
+    for side in ("left", "right"):
+        mesh = load_surf_mesh(fsaverage[f"pial_{side}"])
+        parts.append((mesh.coordinates, mesh.faces))
+        depths.append(load_surf_data(fsaverage[f"sulc_{side}"]))
+    lobes = lobes_at(atlases, np.vstack([points for points, _ in parts]))
+    parts.append(hindbrain(atlases))
+    depths.append(np.zeros(len(parts[-1][0])))
+    lobes += [HINDBRAIN] * len(depths[-1])
+    firsts = np.cumsum([0, *map(len, depths)])
+    head = Path(mne.__file__).parent / "data/fsaverage/fsaverage-head.fif"
+    [scalp] = mne.read_bem_surfaces(head)
+
+    def stored(points):
+        return (10 * apply_affine(MNI_TO_TALAIRACH, points)).round().astype(np.int16)
+
+    np.savez_compressed(
+        RESOURCES / "head_surfaces.npz",
+        brain_points=stored(np.vstack([points for points, _ in parts])),
+        brain_faces=np.vstack([f + firsts[n] for n, (_, f) in enumerate(parts)]).astype(np.uint16),
+        depths=(100 * np.concatenate(depths).clip(-1.2, 1.2)).round().astype(np.int8),
+        lobes=np.array([list(LOBES).index(lobe) for lobe in lobes], np.uint8),
+        lobe_names=list(LOBES),
+        scalp_points=stored(1000 * scalp["rr"]),
+        scalp_faces=scalp["tris"].astype(np.uint16),
+    )
+
+
 if __name__ == "__main__":
     print(len(write_brain(Path(sys.argv[1]))), "neurons")
     write_electrodes()
+    write_surfaces(Path(sys.argv[1]))

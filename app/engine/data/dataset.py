@@ -132,6 +132,14 @@ class Dataset(ReadOnly):
             )
         return self.targets
 
+    @property
+    def target_name(self) -> str:
+        """Empty if the target has none."""
+        if self.forecast is not None and self.forecast.variable is not None:
+            return self.variables[self.forecast.variable]
+        tables = self.recipe.tables if self.recipe else ()
+        return next((name for table in tables for name in table.having("target")), "")
+
     @cached_property
     def classes(self) -> tuple[str, ...]:
         return ordered_labels(self.known_targets) if self.task == "classification" else ()

@@ -3,12 +3,12 @@
 import csv
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import numpy as np
 
-from ..utils.arrays import Array, ReadOnly
+from ..utils.arrays import Array, ReadOnly, read_only
 
 _OLD_NAMES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
 _REFERENCES = {"ref", "le", "re", "ar", "av", "avg", "car", "a1", "a2", "a12", "m1", "m2"}
@@ -37,7 +37,7 @@ def electrode_positions(names: tuple[str, ...]) -> Array:
     """
     positions = np.array([_position(name) for name in names])
     known = ~np.isnan(positions[:, 0])
-    sockets = [re.fullmatch(r"[a-z]\d+", _bare(name)) is not None for name in names]
+    sockets = [re.fullmatch(r"[a-z]\d+", _bare(name).casefold()) is not None for name in names]
     strange_sockets = (np.array(sockets) & ~known).sum()
     # Fp1 and Cz can be no sockets, so beside them X1 is just one more channel.
     sure = (known & ~np.array(sockets)).sum() >= 2
@@ -46,11 +46,20 @@ def electrode_positions(names: tuple[str, ...]) -> Array:
     return positions
 
 
+@lru_cache(maxsize=8)
+def are_electrodes(names: tuple[str, ...]) -> Array:
+    return read_only(np.isfinite(electrode_positions(names)[:, 0]))
+
+
+def short_name(channel: str) -> str:
+    """Fp1 for EEG Fp1-Ref, and T7 for T7.."""
+    first, *rest = _bare(channel).split("-")
+    return "-".join([first, *(end for end in rest if end.casefold() not in _REFERENCES)])
+
+
 def channel_key(name: str) -> str:
     """The same for every spelling of one channel: EEG T3-Ref, T7, t7.."""
-    first, *rest = _bare(name).split("-")
-    ends = [first, *(end for end in rest if end not in _REFERENCES)]
-    return "-".join(_OLD_NAMES.get(end, end) for end in ends)
+    return "-".join(_OLD_NAMES.get(end, end) for end in short_name(name).casefold().split("-"))
 
 
 def _position(name: str) -> Array:
@@ -63,7 +72,7 @@ def _position(name: str) -> Array:
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"^eeg[\s:_-]*|[.\s]", "", name.strip().casefold())
+    return re.sub(r"^eeg[\s:_-]*|[.\s]", "", name.strip(), flags=re.IGNORECASE)
 
 
 @cache

@@ -134,3 +134,13 @@ def _as_numbers(values: Array) -> Array | None:
         return values.astype(float)
     except ValueError:
         return None
+
+
+def comparison_groups(targets: Array, classes: tuple[str, ...]) -> tuple[tuple[str, ...], Array]:
+    """Names, and each sample's place among them: the classes, or thirds of the values."""
+    if classes:
+        return classes, class_numbers(targets, classes)
+    thirds = np.searchsorted(np.quantile(targets, [1 / 3, 2 / 3]), targets)
+    place = np.unique(thirds, return_inverse=True)[1]
+    members = (targets[place == number] for number in range(place.max() + 1))
+    return tuple(f"{own.min():.3g} to {own.max():.3g}" for own in members), place

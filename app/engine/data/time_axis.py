@@ -32,6 +32,13 @@ class TimeAxis:
     def at(self, points: Any) -> Any:
         return self.origin + points * self.step
 
+    def length(self, points: float) -> str:
+        """A duration in words."""
+        amount, unit = points * self.step, self.unit
+        if unit == "s" and amount < 1:
+            amount, unit = 1000 * amount, "ms"
+        return f"{amount:.3g} {unit[:-1] if amount == 1 and len(unit) > 2 else unit}"
+
     def title(self, what: str = "Time") -> str:
         return f"{what} ({self.unit})"
 

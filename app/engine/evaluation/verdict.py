@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..model.model import BEATS_CHANCE
 from ..snn.wiring.base import NO_RECURRENCE, NO_STDP
 from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE
 from .fit_and_score import MODEL
@@ -62,7 +63,7 @@ class Contest:
         level = format_score(main_score_name(bool(classes)), chance)
         low, high = self.lead(LARGEST_CLASS if classes else MEAN) or (0, np.inf)
         if low > 0:
-            return f"{opening}, the model beats chance ({level}){self._against_rivals()}."
+            return f"{opening}, the model {BEATS_CHANCE} ({level}){self._against_rivals()}."
         ranking = self.estimates[MODEL].get("auc")
         if ranking and ranking.interval and ranking.interval[0] > 0.5:
             return (

@@ -12,13 +12,17 @@ from ..snn.encoders.base import Encoder
 from ..snn.readouts.base import Readout, transform
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
+from ..snn.spikes import Spikes
 from ..utils.arrays import Array
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
 from ..utils.stored import stored
 from .calibration import Calibration
 from .familiarity import Familiarity
+from .norms import Norms
 from .prediction import Prediction
+
+BEATS_CHANCE = "beats chance"
 
 
 @stored("score_card")
@@ -29,6 +33,10 @@ class ScoreCard:
     verdict: str
     method: str
     table: tuple[tuple[str, ...], ...] = ()  # the scores beside the baselines', as text
+
+    @property
+    def beats_chance(self) -> bool:
+        return BEATS_CHANCE in self.verdict
 
 
 @stored("model")
@@ -53,6 +61,7 @@ class Model:
     familiarity: Familiarity | None = None
     positive_class: str | None = None
     moved_threshold: float | None = None  # the user's, in place of the one chosen in training
+    norms: Norms | None = None
 
     def __post_init__(self) -> None:
         if (len(self.encoder.lines), len(self.variables)) != self.cube.line_neurons.shape:
@@ -105,12 +114,20 @@ class Model:
         def predict_batch(start: int) -> Array:
             batch = values[start : start + CHUNK]
             share = progress.part(len(batch) / len(values), "Predicting")
-            spikes = self.encoder.encode(batch)
-            return self.readout.predict(
-                transform(self.cube, spikes, batch, self.readout.bins, share)
-            )
+            return self._outputs(self.encoder.encode(batch), batch, share)
 
-        outputs = np.concatenate(parallel_map(predict_batch, range(0, len(values), CHUNK)))
+        batches = parallel_map(predict_batch, range(0, len(values), CHUNK))
+        return self._calibrated(np.concatenate(batches))
+
+    def answer_to(self, spikes: Spikes, values: Array) -> Prediction:
+        """For samples that are encoded already."""
+        return self._calibrated(self._outputs(spikes, values, SILENT))
+
+    def _outputs(self, spikes: Spikes, values: Array, progress: Progress) -> Array:
+        features = transform(self.cube, spikes, values, self.readout.bins, progress)
+        return self.readout.predict(features)
+
+    def _calibrated(self, outputs: Array) -> Prediction:
         if self.calibration is None:
             return Prediction(outputs, self.classes)
         return self.decided(self.calibration.applied(outputs, self.classes))

@@ -31,6 +31,7 @@ from .calibration import Calibration, are_uneven
 from .familiarity import Familiarity
 from .memory_estimate import require_room
 from .model import Model, shortened
+from .norms import Norms
 
 _REWARDED = "STDP was guided by a reward: how much each spike helped to tell the classes apart."
 
@@ -219,7 +220,9 @@ def for_new_samples(model: Model, encoded: Encoded) -> Model:
         calibration = calibration.at_prevalence(dataset.positive, prevalence)
         note = f"Risks are for a population in which {prevalence:.2%} are {dataset.positive_class}."
         model = replace(model, calibration=calibration, choices=(*model.choices, note))
-    return replace(model, familiarity=Familiarity.of(dataset))
+    return replace(
+        model, familiarity=Familiarity.of(dataset), norms=Norms.of(dataset, encoded.spikes)
+    )
 
 
 def encoded_for(model: Model, dataset: Dataset) -> Encoded:

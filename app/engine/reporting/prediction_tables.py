@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...common.atomic import write_whole
+from ...common.errors import InputError, listing
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation
 from ..model.prediction import Prediction
@@ -44,18 +45,36 @@ def forecasts_first(dataset: Dataset, prediction: Prediction) -> tuple[Columns, 
     return {name: column[order] for name, column in columns.items()}, int(pending.sum())
 
 
-def overall_columns(dataset: Dataset, prediction: Prediction) -> Columns:
-    """One answer for each recording or subject; nothing where that would mean nothing."""
+def owners_of(dataset: Dataset) -> Array | None:
+    """Each sample's recording or subject, unless an overall answer would mean nothing."""
     recipe, timeline = dataset.recipe, dataset.timeline
-    recordings = recipe is not None and recipe.kind == "recordings"
     # By file, since new recordings that share a folder need not share a patient.
     owners = dataset.groups if dataset.files is None else dataset.files
     of_moments = (timeline is not None and timeline.kind == "forecast") or (
         recipe is not None
         and (recipe.signals.labels == "annotations" or recipe.windows.layout == "crossover")
     )
-    if owners is None or of_moments:
+    return None if of_moments else owners
+
+
+def case_named(dataset: Dataset, name: str = "") -> tuple[str, Dataset]:
+    """One recording, subject or sample. Without a name: the only one, or the newest forecast."""
+    owners = owners_of(dataset)
+    if not name and dataset.design == "forecast" and dataset.group_count < 2:
+        name = dataset.sample_names[dataset.times.argmax()]
+    names = np.unique(dataset.sample_names if owners is None else owners)
+    name = name or (names[0] if len(names) == 1 else "")
+    for known in (owners, dataset.sample_names):
+        if known is not None and name in known:
+            return str(name), dataset[np.flatnonzero(known == name)]
+    raise InputError(f"Say with --case which one to explain: {listing(names)}.")
+
+
+def overall_columns(dataset: Dataset, prediction: Prediction) -> Columns:
+    """One answer for each recording or subject; nothing where that would mean nothing."""
+    if (owners := owners_of(dataset)) is None:
         return {}
+    recordings = dataset.recipe is not None and dataset.recipe.kind == "recordings"
     names, owner = np.unique(owners, return_inverse=True)
     mean, counts = prediction.by_owner(owner), np.bincount(owner, ~prediction.declined)
     columns = {"subject" if dataset.files is None else "file": names, "prediction": _answers(mean)}

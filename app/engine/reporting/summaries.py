@@ -12,6 +12,7 @@ from ...common.settings import declared_settings
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation, MethodScores
 from ..evaluation.metrics import TITLES, format_score
+from ..findings.results import Findings
 from ..model.model import Model
 from ..model.stages import CubeState, Encoded
 from ..model.steps import Step
@@ -22,6 +23,7 @@ from ..studies.cohorts import Difference
 from ..studies.personalised import PersonalModel
 from ..tuning.optimiser import Optimisation, best_of
 from ..workflow.workflow import State, Workflow
+from .finding_words import describe_findings
 
 
 def data_facts(dataset: Dataset) -> dict[str, Any]:
@@ -157,8 +159,8 @@ def _finite_scores(result: MethodScores) -> dict[str, float | None]:
 def describe_step(workflow: Workflow, step: Step) -> str:
     """A step's state or result, in a line."""
     state, result, dataset = workflow.state(step), workflow.result_of(step), workflow.dataset
-    if dataset is None and (step != Step.VALIDATE or result is None):
-        kept = workflow.model is not None and step not in (Step.LOAD, Step.VALIDATE)
+    if dataset is None and (step < Step.VALIDATE or result is None):
+        kept = workflow.model is not None and Step.LOAD < step < Step.VALIDATE
         return "From the saved model" if kept else "No data open"
     if state != State.DONE:
         return "Out of date: settings have changed" if state == State.STALE else state.value
@@ -177,6 +179,8 @@ def describe_step(workflow: Workflow, step: Step) -> str:
             return f"{added:,} connections added between neurons"
         case CubeState(cube=cube):
             return f"{cube.changed_share:.0%} of the connections changed"
+        case Findings() as findings:
+            return describe_findings(findings)
         case Evaluation(main_score=score, model=scored):
             return f"{TITLES[score]} {format_score(score, scored.scores[score])}"
     return f"Learned from all {len(dataset or ()):,} samples"

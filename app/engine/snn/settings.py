@@ -112,8 +112,12 @@ class CubeSettings(SettingsGroup):
     wiring: str = setting("delayed", "Wiring", choices=WIRINGS)
     """The kind of neurons, synapses and learning rule. With delays, each neuron looks for a shape
     in time, and its threshold is set from the training samples."""
-    reach: float = setting(0.25, "Reach of inputs", 0.01, 10, when=_DELAYED, search=(0.05, 1))
-    """How far from its input neuron a variable is usually heard, as a share of the cube's side."""
+    reach: float = setting(
+        0.0, "Reach of inputs", 0, 10, zero="automatic", when=_DELAYED, search=(0.05, 1)
+    )
+    """How far from its input neuron a variable is usually heard, as a share of the cube's side.
+    Automatic is 0.04 for electrodes and sites, so that a neuron hears what is near it, and 0.25 for
+    variables that have no real place."""
     memory: float = setting(1.0, "Longest shape", 0.01, 1, when=_DELAYED, search=(0.1, 1))
     """The share of a sample that one neuron's delays may span."""
     activity: float = setting(
@@ -264,6 +268,12 @@ class Validation(SettingsGroup):
     length tests early prediction."""
 
 
+class FindingsSettings(SettingsGroup):
+    longest_lag: int = setting(0, "Longest lag", 0, 200, unit="points", zero="automatic")
+    """How far back one variable may lead another. Automatic looks up to 12 time points back. Longer
+    takes more time, and needs stronger links."""
+
+
 class Tuning(SettingsGroup):
     """What a search changed, and fingerprints of the samples that it saw."""
 
@@ -291,6 +301,7 @@ class Settings(SettingsGroup):
     learning: Learning = Learning()
     readout: ReadoutSettings = ReadoutSettings()
     validation: Validation = Validation()
+    findings: FindingsSettings = FindingsSettings()
     tunings: tuple[Tuning, ...] = ()  # oldest first
 
     @classmethod

@@ -17,12 +17,14 @@ from ..evaluation.cross_validation import Evaluation, evaluate
 from ..evaluation.fit_and_score import Comparison
 from ..evaluation.risks import HeldOutRisks
 from ..evaluation.score_table import score_table
+from ..findings.explain import findings_of
+from ..findings.results import Findings
 from ..model.memory_estimate import require_room
 from ..model.model import Model, ScoreCard
 from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
 from ..model.stages import CubeState, Encoded, partial_fit
-from ..model.steps import GROUPS, Step, relevant
+from ..model.steps import Step, needed_for, relevant
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
@@ -42,7 +44,7 @@ _OF_THE_VARIABLES = (
     "cube.input_positions",
     "encoding.variable_thresholds",
 )
-_EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25}
+_EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25, Step.EXPLAIN: 6}
 
 
 class State(Enum):
@@ -93,6 +95,7 @@ class Workflow:
     learning: Computed[CubeState] | None = None
     readout: Computed[Model] | None = None
     validation: Computed[Evaluation] | None = None
+    findings: Computed[Findings] | None = None
 
     permutation: Computed[PermutationTest] | None = None
     stability: Computed[tuple[StabilityResult, ...]] | None = None
@@ -142,6 +145,10 @@ class Workflow:
     @property
     def current_evaluation(self) -> Evaluation | None:
         return self.current(self.validation)
+
+    @property
+    def current_findings(self) -> Findings | None:
+        return self.current(self.findings, Step.EXPLAIN)
 
     @property
     def held_out_risks(self) -> HeldOutRisks | None:
@@ -202,7 +209,8 @@ class Workflow:
         return CubeInspector(made.cube, self.variables, shown.settings, source, made)
 
     def result_of(self, step: Step) -> Computed[object] | None:
-        return {Step.ENCODE: self.encoding, Step.VALIDATE: self.validation, **self._cubes}.get(step)
+        last = {Step.VALIDATE: self.validation, Step.EXPLAIN: self.findings}
+        return {Step.ENCODE: self.encoding, **self._cubes, **last}.get(step)
 
     def state(self, step: Step) -> State:
         if step == Step.LOAD:
@@ -260,16 +268,16 @@ class Workflow:
         """Runs `last`, after any earlier step that is missing or out of date."""
         if (dataset := self.dataset) is None:
             raise InputError("There are no samples to learn from. Open data first.")
-        if last >= Step.TRAIN_CLASSIFIER:
+        if Step.TRAIN_CLASSIFIER in (steps := needed_for(last)):
             require_learnable(dataset)
         require_room(dataset, self.settings)
         flow, pipeline = self, Pipeline(dataset, self.settings, observer)
-        due = [s for s in GROUPS if s == last or (s < last and self.state(s) != State.DONE)]
+        due = [step for step in steps if step == last or self.state(step) != State.DONE]
         total, made = sum(_EFFORT.get(step, 1) for step in due), self.computed
-        for step in GROUPS:
+        for step in steps:
             share = progress.part(_EFFORT.get(step, 1) / total)
             if step not in due:
-                if step < last and (result := self.result_of(step)):
+                if result := self.result_of(step):
                     pipeline.keep(step, result.value)
             elif step == Step.ENCODE:
                 flow = replace(flow, encoding=made(pipeline.encoded(share)))
@@ -279,9 +287,19 @@ class Workflow:
                 flow = replace(flow, learning=made(pipeline.trained(share)))
             elif step == Step.TRAIN_CLASSIFIER:
                 flow = replace(flow, readout=made(pipeline.final_model(share)), new_samples=None)
-            else:
+            elif step == Step.VALIDATE:
                 flow = replace(flow, validation=made(self._validation(dataset, comparison, share)))
+            else:
+                flow = replace(flow, findings=made(findings_of(pipeline, share)))
         return flow
+
+    def run_all(self, progress: Progress = SILENT, observer: Observer | None = None) -> "Workflow":
+        return self.run(Step.VALIDATE, progress.part(0.85), observer).up_to_date(
+            Step.EXPLAIN, progress.part(0.15)
+        )
+
+    def up_to_date(self, step: Step, progress: Progress = SILENT) -> "Workflow":
+        return self if self.state(step) == State.DONE else self.run(step, progress)
 
     @property
     def _cubes(self) -> dict[Step, Computed[CubeState | Model] | None]:

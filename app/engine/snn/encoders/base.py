@@ -6,7 +6,7 @@ from typing import Protocol, Self
 from ...data.dataset import Dataset
 from ...utils.arrays import Array
 from ..settings import Encoding
-from ..spikes import Spikes
+from ..spikes import Spikes, signed
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,11 @@ class Line:
 
     @property
     def name(self) -> str:
-        return "{} {:.3g}–{:.3g} Hz".format(self.feature, *self.band) if self.band else self.feature
+        return f"{self.feature} {band_name(self.band)}" if self.band else self.feature
+
+
+def band_name(band: tuple[float, float]) -> str:
+    return "{:.3g}–{:.3g} Hz".format(*band)
 
 
 class Encoder(Protocol):
@@ -50,6 +54,23 @@ class Encoder(Protocol):
         """Ends the sentence "The variables were encoded as spikes by ..."."""
 
     def encode(self, values: Array) -> Spikes: ...
+
+    def traces(self, spikes: Spikes) -> Array:
+        """Samples x steps x variables: one signed count for each variable, which `follows` it."""
+        return signed(spikes.counts)
+
+    @property
+    def follows(self) -> str:
+        """The feature that the traces stand for."""
+        return "level" if self.population else "change"
+
+    def referenced(self, sample: Array) -> Array:
+        """One sample (time x variables) in its own units, as the encoder hears it."""
+        return sample
+
+    def delay(self, line: Line) -> float:
+        """The time points by which a line lags behind the signal."""
+        return 0
 
     def reconstruct(self, sample: Array) -> Array:
         """What the spikes alone say of one sample (time x variables)."""

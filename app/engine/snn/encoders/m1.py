@@ -67,6 +67,10 @@ class M1Encoder(ReadOnly, Encoder):
     def lines(self) -> tuple[Line, ...]:
         return Line("up"), Line("down")
 
+    @property
+    def follows(self) -> str:
+        return "level" if self.method == "bsa" else "change"
+
     def describe(self) -> str:
         return _DESCRIPTIONS[self.method]
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ....common.errors import DamageError
 from ...data.dataset import Dataset, lengths_of
-from ...data.montage import electrode_positions
+from ...data.montage import are_electrodes
 from ...utils.arrays import Array, ReadOnly, read_only
 from ...utils.jit import kernel
 from ...utils.parallel import parallel_map
@@ -31,6 +31,7 @@ _DEVIATIONS = 3  # that a population spans, to each side
 _LEAST_REFERENCED = 8  # EEG channels
 _LEAST_SHARED = 0.1  # correlation
 _PARTNERS = 3
+_UNKNOWN, _SATURATED = 1e6, 200.0  # variances, as multiples of that of rounding
 _FITTED_ROWS, _FITTED_SAMPLES = 20_000, 96
 
 
@@ -57,7 +58,7 @@ class PopulationEncoder(ReadOnly, Encoder):
         rows = values.reshape(-1, width)
         typical, scale = _moments(rows[_some(len(rows), _FITTED_ROWS, random)])
         some = values[_some(len(values), _FITTED_SAMPLES, random)]
-        electrodes = np.isfinite(electrode_positions(dataset.variables)[:, 0])
+        electrodes = are_electrodes(dataset.variables)
         rate = dataset.sampling_rate if settings.bands else None
         bands, smoothed = choose_bands(rate, points, bool(electrodes.any()))
         reference, partners = np.zeros(width), np.zeros((width, 0), np.int64)
@@ -144,6 +145,24 @@ class PopulationEncoder(ReadOnly, Encoder):
 
         parallel_map(encode_batch, range(0, len(values), CHUNK))
         return Spikes(counts, steps)
+
+    def traces(self, spikes: Spikes) -> Array:
+        """The level, read more finely with the help of the change's spikes."""
+        level, change = self.line_scale[:2].astype(float)
+        gain = level / np.where(change, change, np.inf)
+        return _refined(spikes.counts, gain, level * self.line_centre[1], self.population)
+
+    def referenced(self, sample: Array) -> Array:
+        if not self.reference.any():
+            return sample
+        level = _waves(read_only(sample), self.typical, self.scale, self.reference, 1)[0][:, 0]
+        return np.asarray(level / np.where(self.scale, self.scale, np.inf) + 0 * sample)
+
+    def delay(self, line: Line) -> float:
+        if line.band is None:
+            return 0
+        pole = abs(self.poles[self.bands[:, 0].tolist().index(line.band[0])])
+        return float(3 * pole / (1 - pole) + np.log(2) / self.smoothing)
 
     def reconstruct(self, sample: Array) -> Array:
         """From the level's spikes."""
@@ -252,3 +271,22 @@ def _count(lines: Array, centre: Array, scale: Array, most: int, counts: Array) 
         for line in range(len(values)):
             spikes = np.rint((values[line] - middle[line]) * gain[line])
             row[line] = np.int32(0 if np.isnan(spikes) else min(limit, max(-limit, spikes)))
+
+
+@kernel
+def _refined(counts: Array, gain: Array, drift: Array, most: int) -> Array:
+    """A Kalman filter: the changes are summed, and each level's count corrects the sum."""
+    levels = np.empty((*counts.shape[:2], len(gain)))
+    for sample in range(len(counts)):
+        for v in range(len(gain)):
+            level, doubt = 0.0, _UNKNOWN
+            for step in range(counts.shape[1]):
+                count, change = counts[sample, step, 0, v], counts[sample, step, 1, v]
+                level += change * gain[v] + drift[v]
+                doubt += gain[v] ** 2 * (_SATURATED if abs(change) >= most else 1)
+                # A full population says only that the level lies somewhere beyond it.
+                beyond = abs(count) >= most and level * np.sign(count) > most
+                trust = 0 if beyond else doubt / (doubt + 1)
+                level, doubt = level + trust * (count - level), doubt * (1 - trust)
+                levels[sample, step, v] = level
+    return levels

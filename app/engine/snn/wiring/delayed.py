@@ -21,6 +21,8 @@ CANDIDATES = 24
 """Links from other neurons that each neuron may come to use. They start at weight 0."""
 
 _MOST_VARIABLES, _NEAREST_VARIABLES = 6, 48
+_LOCAL_REACH, _WIDE_REACH = 0.04, 0.25
+_FARTHEST = 4.5  # reaches beyond a neuron's nearest variable
 _LINE_ODDS = np.array([0.5, 0.35, 0.15])
 _TAPS = (3, 9, 9)
 _ZERO_SUM_SHARE = 0.7  # of neurons, which are then deaf to a steady offset
@@ -72,7 +74,8 @@ class DelayedWiring(Wiring):
         taps = np.where(in_band, bands, random.choice(_TAPS, len(ordinary)))
         widest = np.maximum(settings.memory * steps / np.maximum(taps - 1, 4), 1)
         gaps = np.where(in_band, 0, (widest ** random.random(len(ordinary))).astype(int))
-        receiver, variable = _heard_variables(layout, ordinary, settings.reach, random)
+        reach = settings.reach or (_LOCAL_REACH if layout.real_places else _WIDE_REACH)
+        receiver, variable = _heard_variables(layout, ordinary, reach, random)
         line, sign = _heard_lines(receiver, in_band, lines, bands, random)
         pair, tap = np.nonzero(np.arange(taps.max()) < taps[receiver, None])
         neuron = receiver[pair]
@@ -124,8 +127,10 @@ def _heard_variables(
     # Sorting with Gumbel noise draws without replacement, in proportion to the odds.
     order = np.argsort(distance / (reach * side) - random.gumbel(size=distance.shape), axis=1)
     most = min(len(places), _MOST_VARIABLES)
+    wanted = np.arange(most) < ((most + 1) ** random.random((len(ordinary), 1))).astype(int)
+    further = np.take_along_axis(distance, order[:, :most], axis=1) - distance[:, :1]
     receiver, rank = np.nonzero(
-        np.arange(most) < ((most + 1) ** random.random((len(ordinary), 1))).astype(int)
+        wanted & (further <= np.maximum(_FARTHEST * reach * side, further[:, :1]))
     )
     return receiver, variables[receiver, order[receiver, rank]]
 

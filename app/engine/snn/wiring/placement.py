@@ -8,7 +8,7 @@ import scipy
 
 from ....common.errors import InputError, listing
 from ...data.dataset import Dataset, plain_name
-from ...data.montage import brain, electrode_positions
+from ...data.montage import are_electrodes, brain, electrode_positions
 from ...utils.arrays import Array, ReadOnly
 from ..settings import CubeSettings
 from ..spikes import Spikes
@@ -25,6 +25,7 @@ class Layout(ReadOnly):
     input_neurons: Array
     spacing: float
     choices: tuple[str, ...]  # what was decided, in words
+    real_places: bool = False  # most inputs sit where they were measured
 
     def with_twins(self, lines: int) -> tuple[Array, Array]:
         """All positions, and the neuron of each of a variable's lines."""
@@ -61,7 +62,7 @@ def lay_out(
         ]
         which = "the inputs" if moving.all() else listing(np.array(dataset.variables)[moving])
         choices.append(f"Graph matching placed {which}.")
-    return Layout(positions, inputs, spacing, tuple(choices))
+    return Layout(positions, inputs, spacing, tuple(choices), bool(moving.mean() < 0.5))
 
 
 def known_positions(dataset: Dataset) -> Array:
@@ -81,7 +82,9 @@ def neuron_positions(dataset: Dataset, settings: CubeSettings) -> tuple[Array, s
         return np.unique(settings.coordinates, axis=0), "the shape in your file,"
     if settings.shape == "auto" and dataset.coordinates is not None:
         return np.unique(dataset.coordinates, axis=0), "the shape that came with the data,"
-    if settings.shape == "brain" or (settings.shape == "auto" and _belongs_in_brain(dataset)):
+    if settings.shape == "brain" or (
+        settings.shape == "auto" and are_electrodes(dataset.variables).any()
+    ):
         return brain().positions, "a brain"
     if min(settings.grid) < 1 or prod(settings.grid) > MOST_NEURONS:
         raise InputError(
@@ -112,10 +115,6 @@ def draw_sites(
     free = random.permutation(np.setdiff1d(np.arange(len(positions)), taken))
     sites: Array = free[np.argsort(touching[free] > 6, kind="stable")[:count]]
     return sites
-
-
-def _belongs_in_brain(dataset: Dataset) -> bool:
-    return bool(np.isfinite(electrode_positions(dataset.variables)).any())
 
 
 def _wanted_positions(

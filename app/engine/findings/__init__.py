@@ -1,0 +1,1 @@
+"""What the spikes show of the data: effects, links and neurons that pass their tests."""

@@ -1,0 +1,71 @@
+"""The model's input spikes, as named features that every encoder can be asked for."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..model.stages import Encoded
+from ..snn.encoders.base import Encoder, Line
+from ..snn.encoders.population import PopulationEncoder
+from ..snn.settings import Encoding
+from ..snn.spikes import Spikes
+from ..utils.arrays import Array
+
+
+@dataclass(frozen=True)
+class Heard:
+    """Each sample's spike counts, by step, line and variable."""
+
+    spikes: Spikes
+    lines: dict[Line, int]  # with each one's place in the counts
+    counter: Encoder  # what did the counting
+    time_points: int
+    direct: bool = True  # the cube gets these very lines
+
+    @classmethod
+    def of(cls, encoded: Encoded) -> "Heard":
+        encoder, dataset = encoded.encoder, encoded.dataset
+        points = int(dataset.lengths.max())
+        if encoder.population:
+            lines = {line: place for place, line in enumerate(encoder.lines)}
+            return cls(encoded.spikes, lines, encoder, points)
+        # A single train has its rhythms in its timing, so populations listen to the train.
+        trains = _trains(encoder, encoded.spikes, dataset)
+        counter = PopulationEncoder.fit(trains, Encoding())
+        lines = {line: place for place, line in enumerate(counter.lines) if place > 1}
+        lines = {Line(encoder.follows): 0} | lines
+        return cls(counter.encode(trains.values), lines, counter, points, direct=False)
+
+    def __getitem__(self, samples: Array | slice) -> "Heard":
+        return replace(self, spikes=self.spikes[samples])
+
+    @property
+    def steps(self) -> int:
+        return int(self.spikes.counts.shape[1])
+
+    def counts(self, line: Line, variables: slice = slice(None)) -> Array:
+        """Samples x steps x variables."""
+        return self.spikes.counts[:, :, self.lines[line], variables].astype(np.float32)
+
+    def departures(self, counts: Array) -> Array:
+        """From each step's mean, so that a sample's length says nothing. 0 past its end."""
+        within = (np.arange(self.steps) < self.spikes.lengths[:, None])[:, :, None]
+        means = (counts.sum(axis=0) / np.maximum(1, within.sum(axis=0))).astype(np.float32)
+        return np.asarray(counts - means if within.all() else (counts - means) * within)
+
+    def points_of(self, line: Line, first: int, last: int) -> tuple[int, int]:
+        """The time points that caused a line's spikes from step `first` up to `last`."""
+        pool, delay = self.counter.points_per_step, round(self.counter.delay(line))
+        start, stop = max(0, first * pool - delay), last * pool - delay
+        if last >= self.steps:
+            return min(start, self.time_points - 1), self.time_points
+        return start, max(stop, min(last * pool, start + (last - first) * pool))
+
+
+def _trains(encoder: Encoder, spikes: Spikes, dataset: Dataset) -> Dataset:
+    within = np.arange(spikes.counts.shape[1]) < spikes.lengths[:, None]
+    values = np.where(within[:, :, None], encoder.traces(spikes), np.nan)
+    return Dataset(
+        values, dataset.variables, dataset.sample_names, None, None, dataset.sampling_rate
+    )

@@ -1,0 +1,1 @@
+"""Which variable leads which."""

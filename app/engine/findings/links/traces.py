@@ -1,0 +1,89 @@
+"""What each variable's spikes say at every time point, less all that merely repeats."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.dataset import Dataset
+from ...data.targets import class_numbers
+from ...snn.registry import ENCODERS
+from ...snn.settings import Encoding
+from ...utils.arrays import Array
+from ..rhythms import find_cycles, orthonormal, rhythm_basis, without
+from .stretches import Stretches, stretches_of
+
+_LEAST_POINTS = 48  # for a stretch's own level and rhythms to be taken out
+_LEAST_TRIALS, _LEAST_OWN_TRIALS = 4, 8  # for an average response; for a subject's own
+
+
+@dataclass(frozen=True)
+class Traces:
+    values: Array  # stretches x time x (signed count, size of the count) x variables
+    stretches: Stretches
+    classes: Array  # the number of each stretch's class; -1 if it has none, or several
+    freedom: float  # the share of the degrees of freedom that is left
+
+
+def traces_of(dataset: Dataset, settings: Encoding) -> Traces:
+    stretches = stretches_of(dataset)
+    # A lag may be shorter than a step of the cube, so no time points are averaged here.
+    finest = settings.model_copy(update={"steps": dataset.values.shape[1], "bands": False})
+    encoder = ENCODERS.kind(settings.method).fit(dataset, finest)
+    counts = np.full(stretches.values.shape, np.nan)
+    heard = encoder.traces(encoder.encode(stretches.values))
+    counts[:, : heard.shape[1]] = heard
+    counts[np.isnan(stretches.values)] = np.nan
+    counts -= _mean(counts, (0, 1))
+    values, freedom = np.stack([counts, abs(counts)], axis=2), 1.0
+    classes = np.full(len(values), -1)
+    if dataset.classes and stretches.aligned:
+        classes = class_numbers(dataset.known_targets[stretches.samples], dataset.classes)
+    if (points := values.shape[1]) >= _LEAST_POINTS:
+        basis = rhythm_basis(np.arange(points), dataset.time_axis, find_cycles(counts))
+        rows = without(np.moveaxis(values, 1, -1).reshape(-1, points), basis)
+        values = np.moveaxis(rows.reshape(len(values), 2, -1, points), -1, 1).copy()
+        freedom -= basis.shape[1] / points
+    if stretches.aligned and len(values) >= _LEAST_TRIALS:
+        owners = 0 * classes if dataset.clusters is None else dataset.clusters[stretches.samples]
+        freedom *= _remove_evoked(values, classes, owners)
+    values -= _mean(values, (0, 1))
+    values /= np.sqrt(_mean(values**2, (0, 1))) + 1e-9
+    if points >= _LEAST_POINTS:  # so that one noisy epoch does not outweigh the rest
+        values /= np.sqrt(_mean(values[:, :, :1] ** 2, (1, 2, 3))) + 0.1
+    return Traces(values, stretches, classes, freedom)
+
+
+def _remove_evoked(values: Array, classes: Array, owners: Array) -> float:
+    """Takes out the average response, and each trial's own height and delay of it.
+
+    Returns the share of the degrees of freedom that is left.
+    """
+    points, means = values.shape[1], 0
+    few = np.unique(classes, return_counts=True)[1].min() < _LEAST_TRIALS
+    for members in _sets(0 * classes if few else classes):
+        trials = values[members]
+        wave = _mean(trials, (0,))[0]
+        own = _sets(owners[members])
+        own = own if min(map(len, own)) >= _LEAST_OWN_TRIALS else [np.arange(len(members))]
+        for some in own:
+            trials[some] -= _mean(trials[some], (0,))
+        means += len(own)
+        for place in np.ndindex(wave.shape[1:]) if points >= _LEAST_POINTS else ():
+            shape, rows = wave[:, *place], trials[:, :, *place]
+            if shape.any():
+                basis = orthonormal(np.column_stack([shape, np.gradient(shape)]))
+                trials[:, :, *place] = without(rows, basis)
+        values[members] = trials
+    return float((1 - means / len(values)) * (1 - 2 / points * (points >= _LEAST_POINTS)))
+
+
+def _sets(keys: Array) -> list[Array]:
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+
+
+def _mean(values: Array, axes: tuple[int, ...]) -> Array:
+    """Of the known values; 0 if there are none."""
+    known = ~np.isnan(values)
+    total = values.sum(axes, keepdims=True, where=known)
+    return np.asarray(total / np.maximum(1, known.sum(axes, keepdims=True)))

@@ -1,0 +1,155 @@
+"""Why a model gave one patient, or one forecast, its answer.
+
+Some of the input spikes are turned to the other side of what is usual, and half of the change in
+the answer is put down to them. Silencing them instead would be unlike any real sample.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...common.errors import InputError
+from ...common.progress import SILENT, Progress
+from ..data.dataset import Dataset
+from ..data.time_axis import TimeAxis
+from ..model.model import Model
+from ..model.norms import PARTS, part_means
+from ..model.stages import encoded_for
+from ..snn.encoders.base import Line
+from ..snn.simulator.run import bin_ends
+from ..snn.spikes import Spikes
+from ..utils.arrays import Array, ReadOnly
+from ..utils.parallel import parallel_map
+from ..utils.simd import CHUNK
+
+_MOST_VARIABLES, _MOST_DETAILS = 128, 3
+_SUREST = 1e-4
+_LEAST_DOUBLINGS, _LEAST_SPREADS = 0.2, 0.05  # a smaller move is not worth a word
+
+
+@dataclass(frozen=True)
+class Detail(ReadOnly):
+    """The line and time through which one variable moved the answer most."""
+
+    variable: int
+    line: Line
+    span: tuple[int, int] | None  # in time points; None for the whole sample
+    move: float
+    count: float  # the case's own mean
+    among: Array  # groups x quantiles of the training samples or subjects
+
+
+@dataclass(frozen=True)
+class Reasons(ReadOnly):
+    """Moves are in doublings of the odds of `label`, or in the unit of a value."""
+
+    variables: tuple[str, ...]
+    label: str  # empty for a value
+    answer: float  # that class's risk, or the value
+    by_variable: Array
+    bands: tuple[tuple[float, float], ...]
+    by_band: Array
+    edges: Array  # of the stretches of time, in time points
+    by_time: Array
+    details: tuple[Detail, ...]
+    groups: tuple[str, ...]
+    least: float  # the smallest move that counts
+    time_axis: TimeAxis
+    target_point: int | None
+
+
+def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> Reasons:
+    """`case` is one sample, or the samples of one person."""
+    if (norms := model.norms) is None:
+        raise InputError(
+            "This model does not know what usual samples are like, as it comes from NeuCube M1 or "
+            "from version 0.1. Train it again."
+        )
+    said = model.predict(case)
+    if said.declined.all():
+        raise InputError(f"There is no answer to explain. {model.problems(case)[0]}")
+    judged = np.flatnonzero(~said.declined)
+    mean = said.by_owner(np.zeros(len(case), int))
+    label = model.positive_class or (model.classes[mean.chosen[0]] if model.classes else "")
+    column = model.classes.index(label) if label else 0
+    encoded = encoded_for(model, case[judged[:: -(-len(judged) // (2 * CHUNK))]])
+    probe = _Probe(model, encoded.spikes, encoded.dataset.values, norms.course, column)
+    lines, every = model.encoder.lines, slice(None)
+    bands = tuple(dict.fromkeys(line.band for line in lines if line.band))
+    edges = np.unique(np.append(0, bin_ends(encoded.spikes.lengths.max(keepdims=True), PARTS)))
+    times = [slice(*pair) for pair in pairwise(edges)]
+    counts, progress = part_means(encoded.spikes).mean(axis=0), progress.part(1, "Explaining")
+    unusual = abs(counts[-1] - norms.course.mean(axis=0)).sum(axis=0)
+    tried = np.sort(np.argsort(-unusual, kind="stable")[:_MOST_VARIABLES])
+    by_variable = np.zeros(len(model.variables))
+    by_variable[tried] = probe.moves([(every, every, v) for v in tried], progress.part(0.3))
+    in_band = [np.array([line.band == band for line in lines]) for band in bands]
+    by_band = probe.moves([(every, chosen, every) for chosen in in_band], progress.part(0.1))
+    by_time = probe.moves([(time, every, every) for time in times], progress.part(0.1))
+    least = _LEAST_DOUBLINGS if label else _LEAST_SPREADS * norms.target_spread
+    points = np.minimum(edges * model.encoder.points_per_step, encoded.dataset.lengths.max())
+    among = norms.of_subjects if len(judged) > 1 and norms.of_subjects is not None else None
+    among, details = norms.of_samples if among is None else among, []
+    for variable in np.argsort(-abs(by_variable), kind="stable")[:_MOST_DETAILS].tolist():
+        if abs(move := by_variable[variable]) < least:
+            break
+        share, way = progress.part(0.25 / _MOST_DETAILS), np.sign(move)
+        by_line = way * probe.moves([(every, n, variable) for n in range(len(lines))], share)
+        line = int(by_line.argmax())
+        when = way * probe.moves([(time, line, variable) for time in times], share)
+        brief = when.max() > by_line[line] / 2 and len(times) > 2
+        first = int(when.argmax())
+        part = int(edges[first] * PARTS // edges[-1]) if brief else -1
+        span = (int(points[first]), int(points[first + 1])) if brief else None
+        place = np.s_[..., part, line, variable]
+        details.append(Detail(variable, lines[line], span, move, counts[place], among[place]))
+    windows = model.recipe.windows if model.recipe and case.timeline else None
+    horizon = case.forecast.horizon if case.forecast else windows and windows.horizon
+    return Reasons(
+        model.variables,
+        label,
+        float(said.outputs[judged, column].mean()),
+        by_variable,
+        bands,
+        by_band,
+        points,
+        by_time,
+        tuple(details),
+        norms.groups,
+        least,
+        case.time_axis,
+        model.time_points - 1 + horizon if horizon and case.design == "forecast" else None,
+    )
+
+
+@dataclass(frozen=True)
+class _Probe:
+    model: Model
+    spikes: Spikes
+    values: Array
+    course: Array
+    column: int
+
+    def moves(self, parts: list[tuple[object, ...]], progress: Progress) -> Array:
+        """Each part names some steps, lines and variables."""
+        counts, most = self.spikes.counts, self.model.encoder.population
+        steps = np.minimum(np.arange(counts.shape[1]), len(self.course) - 1)
+        within = np.arange(counts.shape[1]) < self.spikes.lengths[:, None]
+        # A line that is only on or off has no other side, so it is silenced.
+        turned = np.rint(2 * self.course[steps] - counts).clip(-most, most)
+        turned *= within[:, :, None, None]
+
+        def answer(part: tuple[object, ...]) -> float:
+            changed, place = counts.copy(), (slice(None), *part)
+            if part:
+                changed[place] = turned[place]  # type: ignore[index]
+            said = self.model.answer_to(replace(self.spikes, counts=changed), self.values)
+            progress.advance(1 / (len(parts) + 1))
+            if not said.classes:
+                return float(said.outputs.mean())
+            risks = said.outputs[:, self.column].clip(_SUREST, 1 - _SUREST)
+            return float(np.log2(risks / (1 - risks)).mean())
+
+        real, *others = parallel_map(answer, [(), *parts])
+        return np.asarray((real - np.array(others)) / (2 if most else 1))

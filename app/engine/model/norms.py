@@ -1,0 +1,70 @@
+"""What the training samples' input spikes were like, so that a new one can be placed among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.targets import comparison_groups
+from ..snn.simulator.run import bin_ends
+from ..snn.spikes import Spikes
+from ..utils.arrays import Array, ReadOnly
+from ..utils.stored import stored
+
+PARTS = 8
+"""Of a sample's time. A further last one is the whole."""
+
+SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+
+_MOST_COUNTS, _LEAST_SAMPLES, _LEAST_SUBJECTS = 20_000_000, 100, 5
+
+
+@stored("norms")
+@dataclass(frozen=True)
+class Norms(ReadOnly):
+    course: Array  # the mean count: steps x lines x variables
+    groups: tuple[str, ...]  # the classes, or thirds of the values
+    of_samples: Array  # mean counts: groups x SHARES x parts x lines x variables
+    of_subjects: Array | None  # the same of subjects' means, if each belongs to one group
+    target_spread: float  # the standard deviation of a value; 0 for classes
+
+    @classmethod
+    def of(cls, dataset: Dataset, spikes: Spikes) -> "Norms":
+        names, group = comparison_groups(dataset.known_targets, dataset.classes)
+        most = max(_LEAST_SAMPLES, _MOST_COUNTS // spikes.counts[0].size) // len(names) + 1
+        order = np.random.default_rng(0).permutation(len(dataset))
+        rows = [np.sort(order[group[order] == number][:most]) for number in range(len(names))]
+        some = spikes[np.concatenate(rows)]
+        present = (np.arange(some.counts.shape[1]) < some.lengths[:, None]).sum(axis=0)
+        course = some.counts.sum(axis=0, dtype=np.float32) / np.maximum(1, present)[:, None, None]
+        means = np.split(part_means(some), np.cumsum(list(map(len, rows)))[:-1])
+        subjects = None
+        if dataset.design == "subjects":
+            owners = [np.asarray(dataset.clusters)[each] for each in rows]
+            counts = [len(np.unique(each)) for each in owners]
+            if sum(counts) <= dataset.cluster_count and min(counts) >= _LEAST_SUBJECTS:
+                subjects = [
+                    np.array([own[owner == one].mean(axis=0) for one in np.unique(owner)])
+                    for own, owner in zip(means, owners, strict=True)
+                ]
+        spread = 0.0 if dataset.classes else float(dataset.known_targets.std())
+        by_subject = _quantiles(subjects) if subjects else None
+        return cls(course.astype(np.float16), names, _quantiles(means), by_subject, spread)
+
+
+def part_means(spikes: Spikes) -> Array:
+    """Samples x parts of each one's own length x lines x variables."""
+    ends = bin_ends(spikes.lengths, PARTS)
+    starts = np.minimum(ends - 1, np.column_stack([0 * spikes.lengths, ends[:, :-1]]))
+    starts, ends = np.pad(starts, ((0, 0), (0, 1))), np.column_stack([ends, spikes.lengths])
+    steps = np.arange(spikes.counts.shape[1])
+    inside = (steps >= starts[:, :, None]) & (steps < ends[:, :, None])
+    shares = (inside / inside.sum(axis=2, keepdims=True)).astype(np.float32)
+    means = np.array([share @ lines for share, lines in zip(shares, spikes.lines, strict=True)])
+    return means.reshape(*ends.shape, *spikes.counts.shape[2:])
+
+
+def _quantiles(groups: list[Array]) -> Array:
+    ranks = [np.rint(SHARES * (len(each) - 1)).astype(int) for each in groups]
+    pairs = zip(groups, ranks, strict=True)
+    return np.array([np.sort(each, axis=0)[rank] for each, rank in pairs], np.float16)
