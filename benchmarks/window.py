@@ -16,9 +16,9 @@ from common import reference_data, report, seconds
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
-from neucube_gui.engine.model.steps import Step
+from neucube_gui.engine.importing.load import read_dataset
+from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.cube.display_modes import CONTENTS
-from neucube_gui.views.dialogs.class_contrast import ClassContrastDialog
 from neucube_gui.views.dialogs.network import NetworkDialog
 from neucube_gui.views.widgets.worker import Worker
 from neucube_gui.views.window.application import create_application, open_window
@@ -60,7 +60,7 @@ def pauses():
 
 def train(window, what):
     with pauses() as gaps:
-        took = seconds(lambda: (window.session.run(Step.VALIDATE), settle(window)))
+        took = seconds(lambda: (window.session.run_all(), settle(window)))
     assert not window.banner.isVisible(), window.banner.message.text()
     report(
         f"{what}: Run all took {took:.1f} s; longest pause",
@@ -97,11 +97,8 @@ def views(window, what, limit):
             appear(title, lambda content=content: bench.cube.show_content(content))
         bench.cube.show_content("connections")
         settle(window)
-        for place in range(bench.results.count()):
-            appear(
-                bench.results.tabText(place),
-                lambda place=place: bench.results.setCurrentIndex(place),
-            )
+        for page in bench.results.pages:
+            appear(page.title, lambda page=page: bench.results.show_page(page))
         bench.results.setCurrentIndex(0)
         appear("Clusters", lambda: window.analysis.open_dialog(NetworkDialog))
         network = window.analysis.dialogs[NetworkDialog]
@@ -118,8 +115,6 @@ def views(window, what, limit):
         network.close()
         for control in (network.basis, network.tabs, network.route):
             control.setCurrentIndex(0)
-        appear("Two classes", lambda: window.analysis.open_dialog(ClassContrastDialog))
-        window.analysis.dialogs[ClassContrastDialog].close()
     slow = sorted(times, key=times.get, reverse=True)
     print("   ", ", ".join(f"{name} {times[name]:.2f}" for name in slow[:6]))
     report(
@@ -149,8 +144,19 @@ def main():
             window.session.change_settings({"preset": preset} | changes)
             settle(window)
             train(window, f"{preset}, {size}")
-            turn(window, f"{preset}, {size}")
+            for content in ("findings", "connections"):
+                window.workbench.cube.show_content(content)
+                settle(window)
+                turn(window, f"{preset}, {size}, {content}")
             views(window, f"{preset}, {size}", limit)
+    window.session.keep(
+        Workflow(read_dataset(reference_data() / "eeg-alzheimer/ad_vs_control.npz"))
+    )
+    train(window, "Alzheimer's")
+    turn(window, "Alzheimer's findings")
+    window.workbench.cube.fill.toggle()
+    settle(window)
+    turn(window, "Alzheimer's findings, filling the window")
     window.shut_down()
     application.quit()
 

@@ -113,13 +113,15 @@ def write_brain(atlases):
 
 
 def write_electrodes():
-    """Each electrode is moved from the scalp to the nearest point of the brain."""
+    """Each electrode at the nearest point of the brain, and on the scalp."""
     tissue_map = datasets.load_mni152_gm_template()
     surface = apply_affine(tissue_map.affine, np.argwhere(tissue_map.get_fdata() > 0.5))
     scalp = mne.channels.make_standard_montage("standard_1005").get_positions()["ch_pos"]
-    _, nearest = KDTree(surface).query(1000 * np.array(list(scalp.values())))
-    points = apply_affine(MNI_TO_TALAIRACH, surface[nearest]).round().astype(int)
-    write("electrodes.csv", ["name", "x", "y", "z"], zip(scalp, *points.T, strict=True))
+    outside = 1000 * np.array(list(scalp.values()))
+    both = (surface[KDTree(surface).query(outside)[1]], outside)
+    points = np.hstack([apply_affine(MNI_TO_TALAIRACH, each) for each in both]).round().astype(int)
+    header = ["name", "x", "y", "z", "scalp_x", "scalp_y", "scalp_z"]
+    write("electrodes.csv", header, zip(scalp, *points.T, strict=True))
 
 
 def hindbrain(atlases):

@@ -7,14 +7,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from neucube_gui.hardware.devices.base import Camera
-from neucube_gui.views.cube.camera import Bounds
+from neucube_gui.views.cube.camera import Bounds, Viewpoint, projected
 from neucube_gui.views.widgets.theme import ORANGE
 
 SIDE = 256
 
 corners = np.array(list(product((0.0, 1.0), repeat=3)))
-points = Camera(-28, 22, 0.8).project(corners, Bounds.around(corners), SIDE, SIDE)[:, :2]
+points = projected(corners, Viewpoint(-28, 22, 0.8).matrix(Bounds.around(corners), SIDE, SIDE))[
+    :, :2
+]
 image = QImage(SIDE, SIDE, QImage.Format.Format_ARGB32)
 image.fill(Qt.GlobalColor.transparent)
 with QPainter(image) as painter:

@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 
 import neucube_gui as nc
-from neucube_gui.engine.analysis.stability import repeat_findings
+from neucube_gui.engine.analysis.stability import repeat_importance
 from neucube_gui.engine.model.pipeline import fit_model
-from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.model_file import MODEL_FORMAT, save_model
 from neucube_gui.engine.storage.study_file import Study, load_study, save_study
 from neucube_gui.engine.utils.stored import STORED
@@ -24,13 +23,13 @@ READOUTS = ("desnn_wknn", "desnnm", "eesnn", "resnn", "span")
 first = load_study(FOLDER / "study_1.neustudy")
 data, new = first.workflow.dataset, first.workflow.new_samples.dataset
 settings = first.workflow.settings.changed({"cube.grid": (3, 3, 3), "validation.folds": 2})
-flow = Workflow(data, settings).run(Step.VALIDATE).predicting(new)
+flow = Workflow(data, settings).run_all().predicting(new)
 search = nc.Search(trials=2, folds=2, ranges=[nc.Range(path="cube.reach", low=0.1, high=1)])
 flow = replace(
     flow,
     earliness=flow.computed(nc.study_earliness(data, settings)),
     permutation=flow.computed(nc.permutation_test(data, settings, 9)),
-    stability=flow.computed(repeat_findings(data, settings, 2)),
+    stability=flow.computed(repeat_importance(data, settings, 2)),
     search=flow.computed(nc.Optimiser(data, settings, search).run()),
 )
 save_study(Study(flow, first.views), FOLDER / f"study_{VERSION}.neustudy")

@@ -53,7 +53,7 @@ def inside(user):
     ):
         user.window.selection.select(**selection)
         user.choose(bench.cube.content, content)
-        user.tab(bench.results, tab)
+        user.page(tab)
         save(user, name)
     user.choose(bench.cube.content, "Connections")
 
@@ -101,7 +101,7 @@ def clinical(user, home):
     labels, groups = np.where(ill, "ill", "well"), np.char.mod("P%03d", person + 1)
     start(user, make_dataset(values, labels, groups=groups, title="Simulated patients"))
     for name, tab in (("by-subject", "By subject"), ("risk", "Risk")):
-        user.tab(user.window.workbench.results, tab)
+        user.page(tab)
         save(user, name)
     user.window.session.open(
         write_visits(random, home / "simulated", "{label}/{surname}_visit{visit}")

@@ -31,7 +31,10 @@ def test_models_of_every_version_predict_what_they_did(version):
 def test_studies_of_every_version_open_whole(user, version):
     user.file_command(HERE / f"study_{version}.neustudy", "File", "Open a study…")
     flow = user.workflow
-    assert not user.error_message and all(flow.state(step) == State.DONE for step in Step)
+    assert not user.error_message
+    assert all(
+        flow.state(step) == State.DONE for step in Step if version > 1 or step < Step.EXPLAIN
+    )
     assert flow.dataset.recipe is not None and flow.dataset.timeline.dates is not None
     assert all(map(flow.current, (flow.earliness, flow.permutation, flow.search, flow.stability)))
     assert user.window.workbench.cube.content.currentText() == "Activation level"

@@ -22,7 +22,9 @@ from PySide6.QtWidgets import (
 
 from neucube_gui.engine.evaluation.cross_validation import evaluate
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
+from neucube_gui.engine.findings.explain import explain
 from neucube_gui.engine.model.pipeline import fit_model
+from neucube_gui.engine.reporting.finding_words import NOTHING, statements
 from neucube_gui.engine.reporting.summaries import describe_person
 from neucube_gui.engine.storage.model_file import save_model
 from neucube_gui.engine.studies.personalised import personalise
@@ -53,7 +55,7 @@ class Monkey:
         self.user, self.window, self.folder = user, user.window, folder
         self.random = random.Random(seed)
         self.done = self.checked = self._waited = 0
-        self._goal, self._verified, self._verified_person = 0, None, None
+        self._goal, self._verified, self._verified_person, self._told = 0, None, None, None
         write_folder(folder / "classes", *waves(count=12, steps=20))
         write_folder(
             folder / "values", *waves(count=10, steps=12, variables=2, labels=(0.5, 2.5, 4))
@@ -166,10 +168,19 @@ class Monkey:
             fresh = personalise(workflow.dataset, person, workflow.settings, options)
             assert shown == describe_person(fresh)
 
+    def _check_findings(self):
+        workflow, listed = self.user.workflow, self.window.workbench.findings.list
+        shown = [listed.item(row).text() for row in range(listed.count())]
+        if shown and shown != self._told and workflow.dataset and not self.window.session.busy:
+            self._told, self.checked = shown, self.checked + 1
+            fresh = statements(explain(workflow.dataset, workflow.settings))
+            assert shown == ([each.text for each in fresh] or [NOTHING])
+
     def _check(self):
         """A result shown as current must be what the present data and settings give."""
         assert "fault of its own" not in self.user.error_message
         self._check_person()
+        self._check_findings()
         workflow, page = self.user.workflow, self.window.workbench.results.scores
         shown = workflow.evaluation
         if (

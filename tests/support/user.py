@@ -78,6 +78,16 @@ class User:
         assert tabs.currentIndex() == place
         pause(10)
 
+    def page(self, title):
+        """One of the pages below the cube."""
+        results = self.window.workbench.results
+        [page] = [page for page in results.pages if page.title == title]
+        self.page(results.tabText(results.indexOf(page.parentWidget())))
+        if page in results.buttons:
+            self.click(results.buttons[page])
+        assert page.isVisible()
+        pause(10)
+
     def choose(self, box, text):
         assert box.isVisible() and box.isEnabled()
         place = box.findText(text)
@@ -128,6 +138,11 @@ class User:
         self.next_file(path)
         self.menu(*titles)
         self.wait()
+
+    def hide_training(self):
+        self.click("More")
+        self.choose(self.window.workbench.cube.pace, "Off")
+        self.click("More")
 
     def run_all(self):
         self.click("Run all")

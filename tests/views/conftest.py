@@ -24,7 +24,7 @@ def folder(tmp_path):
 def loaded(user, folder):
     user.file_command(folder, "File", "Open a folder…")
     user.window.session.edit("cube.grid", [6, 6, 6])
-    user.choose(user.window.workbench.cube.pace, "Off")
+    user.hide_training()
     return user
 
 

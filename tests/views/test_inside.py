@@ -29,6 +29,8 @@ def colourful(user, widget):
 
 def test_every_view_of_the_cube_and_every_tab_draws(trained):
     bench, pictures = trained.window.workbench, []
+    trained.choose(bench.cube.content, "Connections")
+    trained.wait()
     neuron = lone_neuron(bench.cube.view)
     click_neuron(bench.cube.view, neuron)
     for title in CONTENTS.values():
@@ -46,7 +48,7 @@ def test_every_view_of_the_cube_and_every_tab_draws(trained):
         results.emitted,
         results.neuron,
     ):
-        trained.tab(results, page.title)
+        trained.page(page.title)
         trained.wait()
         assert colourful(trained, page) > 150, page.title
     assert results.neuron.name.text().startswith(f"Neuron {neuron + 1} at")
@@ -56,6 +58,8 @@ def test_every_view_of_the_cube_and_every_tab_draws(trained):
 def test_threshold_slice_and_viewpoint(trained):
     panel, weight = trained.window.workbench.cube, trained.workflow.cube.weight
     limit = float(f"{np.sort(abs(weight))[-40]:.5f}")
+    trained.choose(panel.content, "Connections")
+    trained.click("More")
     trained.type(panel.threshold, limit)
     trained.wait()
     assert len(panel.view.scene.links) == (abs(weight) > limit).sum()
@@ -73,7 +77,7 @@ def test_threshold_slice_and_viewpoint(trained):
 def test_playback_follows_the_slider_and_the_raster(trained):
     bench = trained.window.workbench
     page, view = bench.results.playback, bench.cube.view
-    trained.tab(bench.results, "Playback")
+    trained.page("Playback")
     trained.type(page.sample, 3)
     page.slider.setValue(25)
     trained.wait()
@@ -88,6 +92,7 @@ def test_playback_follows_the_slider_and_the_raster(trained):
 def test_the_output_layer_shows_a_sample_or_a_class_on_the_cube(trained):
     bench = trained.window.workbench
     output, colours = bench.output, []
+    trained.tab(bench.side, "Output layer")
     for title in ("True answer", "Potential", "Predicted in validation"):
         trained.choose(output.colouring, title)
         trained.wait()
@@ -109,6 +114,9 @@ def test_the_output_layer_shows_a_sample_or_a_class_on_the_cube(trained):
 def test_network_analysis_and_the_selected_variable(trained):
     main_view = trained.window.workbench.cube.view
     chosen = trained.workflow.cube.input_neurons[1]
+    trained.choose(trained.window.workbench.cube.content, "Connections")
+    trained.wait()
+    assert "not a finding" in main_view.scene.note
     click_neuron(main_view, chosen)
     trained.wait()
     assert main_view.scene.ringed == (chosen,)
@@ -125,6 +133,7 @@ def test_network_analysis_and_the_selected_variable(trained):
         )
     trained.tab(dialog.tabs, "Interactions")
     trained.wait()
+    assert "shuffled data give" in dialog.shuffled.message.text()
     assert (
         count_like(trained.pixels(dialog.ring), ORANGE) > 50
         and colourful(trained, dialog.matrix) > 3000
@@ -160,21 +169,12 @@ def test_brain_regions(user, tmp_path):
     assert "not where signals arise" in dialog.caution.text()
 
 
-def test_two_classes_side_by_side_with_linked_cameras(trained):
-    views = trained.analyse("Compare two classes").views
-    assert all(len(view.scene.links) > 10 for view in views)
-    assert not np.array_equal(views[0].scene.links, views[1].scene.links)
-    before = views[2].camera
-    QTest.keyClick(views[0], Qt.Key.Key_Left)
-    assert views[0].camera == views[1].camera == views[2].camera != before
-
-
 def test_what_matters(trained):
     dialog = trained.analyse("What matters")
     trained.click(dialog.start)
     trained.wait()
     assert colourful(trained, dialog.variables) > 500 and dialog.times.chart.title
-    assert len(cells(dialog.table)) == 7
+    assert len(cells(dialog.table)) == 2
     trained.window.session.edit("seed", 9)
     assert not cells(dialog.table) and not dialog.variables.chart.title
 
@@ -226,7 +226,7 @@ def test_input_mapping(trained, tmp_path):
 
 def test_names_stay_text_in_labels(trained):
     results = trained.window.workbench.results
-    trained.tab(results, "Encoding")
+    trained.page("Encoding")
     trained.wait()
     texts = [
         i.toPlainText()

@@ -21,7 +21,7 @@ def test_a_study_keeps_data_settings_results_and_views(trained, folder, tmp_path
     dialog.close()
     trained.choose(bench.cube.content, "Activation level")
     QTest.keyClick(bench.cube.view, Qt.Key.Key_Up)
-    trained.tab(bench.results, "ROC")
+    trained.page("ROC")
     trained.window.selection.select(variable=2, sample=5)
     trained.file_command(path, "File", "Save the study")
     before, views = trained.workflow, bench.state()

@@ -21,7 +21,7 @@ def clinic(user):
     user.window.session.keep(
         Workflow(make_dataset(values, labels, groups=groups), small("recommended"))
     )
-    user.choose(user.window.workbench.cube.pace, "Off")
+    user.hide_training()
     user.run_all()
     return user.window.workbench.results
 

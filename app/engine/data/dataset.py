@@ -104,6 +104,7 @@ class Dataset(ReadOnly):
     forecast: Forecast | None = None
     people: People | None = None  # where the groups came from files
     prevalence: float | None = None  # of the positive class, if the samples were chosen by outcome
+    left_out: dict[str, int] | None = None  # how many of what the import dropped, if known
 
     def __len__(self) -> int:
         return len(self.values)
@@ -131,6 +132,12 @@ class Dataset(ReadOnly):
                 'predict them. If each folder of tables is a class, the target is "(folder name)".'
             )
         return self.targets
+
+    @property
+    def on_a_map(self) -> bool:
+        """Whether the inputs are sites, with east as x and north as y."""
+        together = self.recipe is not None and self.recipe.inputs.sites_together
+        return together and self.input_coordinates is not None
 
     @property
     def target_name(self) -> str:

@@ -30,12 +30,12 @@ def brain() -> Brain:
     return Brain(columns[:3].T.astype(float), columns[3], columns[4], columns[5].astype(int))
 
 
-def electrode_positions(names: tuple[str, ...]) -> Array:
-    """Talairach positions, NaN for names that are not electrodes.
+def electrode_positions(names: tuple[str, ...], on_scalp: bool = False) -> Array:
+    """Talairach positions on the brain, or above it. NaN for names that are not electrodes.
 
     The montage is judged as a whole: among A1, A2 … C1, C2 … F16, a C3 is an amplifier's socket.
     """
-    positions = np.array([_position(name) for name in names])
+    positions = np.array([_position(name) for name in names])[:, 3 * on_scalp :][:, :3]
     known = ~np.isnan(positions[:, 0])
     sockets = [re.fullmatch(r"[a-z]\d+", _bare(name).casefold()) is not None for name in names]
     strange_sockets = (np.array(sockets) & ~known).sum()
@@ -66,7 +66,7 @@ def _position(name: str) -> Array:
     """A bipolar channel lies midway between its two electrodes."""
     # A label that occurs twice in a file comes with a running number.
     ends = re.sub(r"-\d+$", "", channel_key(name)).split("-")
-    points = [_electrodes().get(end, np.full(3, np.nan)) for end in ends]
+    points = [_electrodes().get(end, np.full(6, np.nan)) for end in ends]
     middle: Array = np.mean(points, axis=0)
     return middle
 

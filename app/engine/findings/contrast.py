@@ -103,6 +103,13 @@ class Contrast:
         signs[0, 0], signs[0, :, -1] = 0, np.arange(DRAWS + 1) == 0
         return signs.astype(np.float32)
 
+    def steadiness(self, values: Array, label: int) -> float:
+        """Student's t for one feature, uncorrected."""
+        scores = self.scores(values[:, None])[0 if self.between else label, :, 0]
+        total = self.draws[label if self.between else 0, 0] @ scores
+        share = min(0.999, total**2 / ((scores[: self.count] ** 2).sum() + 1e-12) / self.count)
+        return float(np.sign(total) * np.sqrt((self.count - 1) * share / (1 - share)))
+
     def correlations(self, values: Array) -> Array:
         """Labels x features."""
         adjusted = self.adjusted(values)

@@ -101,9 +101,8 @@ def find_drivers(
         rivals = []
         for hit, window in ranked[:_MOST_COMPARED]:
             counts = families[hit.family].values(slice(hit.member, hit.member + 1))[:, :, 0]
-            values = counts[:, hit.starts[window] : hit.stops[window]].mean(axis=1)
             line = lines[hit.family]
-            rivals.append(measured(dataset, heard, contrast, line, hit, window, values, share))
+            rivals.append(measured(dataset, heard, contrast, line, hit, window, counts, share))
         if not rivals:
             break
         rows = len(seasonal.rows)
@@ -145,8 +144,7 @@ def _with_stand_ins(contrast: Contrast, best: Measured, rivals: list[Measured]) 
 
 def _holds(contrast: Contrast, found: Measured) -> bool:
     label = contrast.labels.index(found.effect.label)
-    parts = found.effect.sign * contrast.scores(found.values[:, None])[label, :, 0]
-    return bool(parts[-1] > 2 * np.linalg.norm(parts[:-1]))
+    return found.effect.sign * contrast.steadiness(found.values, label) > 2
 
 
 def _with_response(
@@ -155,8 +153,7 @@ def _with_response(
     """How far the target lies from its usual value, by the variable's own."""
     effect = found.effect
     for other in everything:
-        same = other.effect.variable == effect.variable
-        if not (same and other.effect.start < effect.stop and effect.start < other.effect.stop):
+        if not (other.effect.variable == effect.variable and other.effect.overlaps(effect)):
             beyond = beyond.given(other.values)
     x = window_means(dataset, effect, beyond.rows)
     if effect.feature != "level" and effect.line not in TAILS:

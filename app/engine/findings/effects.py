@@ -1,6 +1,6 @@
 """Which features of which variables, and when, differ between the classes or go with a value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,11 +12,13 @@ from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array
 from .contrast import Contrast
 from .heard import Heard
-from .results import LEVEL, LOW, Effect
+from .results import LEVEL, LOW, Effect, band_runs
 from .scan import Family, Hit, scan
 
 _HALVINGS = {"level": 5, "change": 5, "restlessness": 3}
 _BAND_HALVINGS = 2  # a band's power is too slow to be timed more finely
+_TIMED = 2.7  # standard errors by which a stretch of time must stand out from the rest
+_LEAK = 0.55  # of the largest difference in a run of bands
 _MOST_WAVES = 3  # of one line
 
 # A wave's flanks are changes, and any wave or rhythm is restless.
@@ -54,11 +56,16 @@ def find_effects(
     for hit in scan(contrast, families, share * LEVEL, progress):
         line = lines[hit.family]
         counts = departures(line, slice(hit.member, hit.member + 1))[:, :, 0]
-        for window in _distinct(hit, 1 if line.band else _MOST_WAVES):
-            values = counts[:, hit.starts[window] : hit.stops[window]].mean(axis=1)
-            found.append(measured(dataset, heard, contrast, line, hit, window, values, share))
+        windows = _distinct(hit, 1 if line.band else _MOST_WAVES)
+        if not _is_timed(contrast, counts, hit, windows[0]):
+            whole = replace(hit, starts=0 * hit.starts, stops=0 * hit.stops + heard.steps)
+            hit, windows = whole, windows[:1]
+        found += [measured(dataset, heard, contrast, line, hit, w, counts, share) for w in windows]
     effects = [each.effect for each in found]
-    found = [each for each in found if not any(_implies(e, each.effect) for e in effects)]
+    # A band also hears a little of a strong rhythm outside it.
+    amounts = np.array([_amount(heard, contrast, each) for each in found])
+    own = {n for run in band_runs(effects) for n in run if amounts[n] > _LEAK * amounts[run].max()}
+    found = [found[n] for n in sorted(own) if not any(_implies(e, effects[n]) for e in effects)]
     return sorted(found, key=lambda each: -each.effect.size)
 
 
@@ -69,11 +76,11 @@ def measured(
     line: Line,
     hit: Hit,
     window: int,
-    values: Array,
+    counts: Array,
     share: float,
 ) -> Measured:
     steps = int(hit.starts[window]), int(hit.stops[window])
-    start, stop = heard.points_of(line, *steps)
+    (start, stop), values = heard.points_of(line, *steps), counts[:, slice(*steps)].mean(axis=1)
     label, sign = contrast.labels[hit.labels[window]], 1 if hit.slopes[window] > 0 else -1
     effect = Effect(
         variable=hit.member,
@@ -109,6 +116,32 @@ def _distinct(hit: Hit, most: int) -> list[int]:
         margin = np.where(signs == signs[best], lengths[best] // 2 + 1, 0)
         fit[(hit.starts < hit.stops[best] + margin) & (hit.stops > hit.starts[best] - margin)] = 0
     return chosen
+
+
+def _amount(heard: Heard, contrast: Contrast, found: Measured) -> float:
+    """How large the difference is, in the feature's own unit.
+
+    Power is measured again in a sharp spectrum, and counts only if it shows there too.
+    """
+    effect, label = found.effect, contrast.labels.index(found.effect.label)
+    values = found.values / heard.counter.spikes_per_unit(heard.lines[effect.line], effect.variable)
+    if effect.band and effect.feature == "power":
+        hertz, power = heard.spectra(effect.variable, effect.start, effect.stop)
+        inside = (hertz >= effect.band[0]) & (hertz <= effect.band[1])
+        if inside.any():
+            values = np.log(power[:, inside].mean(axis=1) + 1e-6 * power.mean() + 1e-300)
+            if effect.sign * contrast.steadiness(values, label) < 2:
+                return 0
+    return float(abs(contrast.regressors[:, label] @ contrast.adjusted(values[:, None]))[0])
+
+
+def _is_timed(contrast: Contrast, counts: Array, hit: Hit, window: int) -> bool:
+    """Some stretch of a steady difference always passes best. That alone is no finding of time."""
+    inside = np.s_[hit.starts[window] : hit.stops[window]]
+    if not (outside := np.delete(counts, inside, axis=1)).size:
+        return True
+    excess = contrast.steadiness(counts[:, inside].mean(1) - outside.mean(1), hit.labels[window])
+    return bool(excess * np.sign(hit.slopes[window]) > _TIMED)
 
 
 def _implies(one: Effect, other: Effect) -> bool:

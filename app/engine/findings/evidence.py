@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy
 
 from ..data.targets import comparison_groups
 from ..model.stages import Encoded
@@ -85,18 +84,17 @@ class Witness:
             counts = heard.counts(effect.line, one)[some, :, 0]
             times = axis.at(np.arange(heard.steps) * heard.counter.points_per_step)
             return times, counts, axis.title(), "Restlessness (spikes)", axis.at(np.array(span))
-        samples = dataset.values[self._contrast.rows[some]]
-        waves = np.array([self.encoded.encoder.referenced(s)[:, effect.variable] for s in samples])
         if not effect.band:
+            waves = heard.waves[effect.variable, some]
             times, name = axis.at(np.arange(waves.shape[1])), dataset.variables[effect.variable]
-            return times, waves, axis.title(), name, axis.at(np.array(span) - 0.5)
-        rate, waves = dataset.sampling_rate or 1, waves[:, slice(*span)]
-        length = min(waves.shape[1], round(4 * rate / max(effect.band[0], effect.band[1] / 4)))
-        length = min(waves.shape[1], max(length, round(rate)))
-        hertz, power = scipy.signal.welch(waves, rate, nperseg=length, nfft=2 * length)
+            up = name if heard.direct else f"Spikes of {name}"
+            return times, waves, axis.title(), up, axis.at(np.array(span) - 0.5)
+        seconds = max(1, 4 / max(effect.band[0], effect.band[1] / 4))  # four of its cycles
+        longest = round(seconds * (dataset.sampling_rate or 1))
+        hertz, power = heard.spectra(effect.variable, *span, longest)
         highest = max(line.band[1] for line in heard.lines if line.band)
-        kept = (hertz >= rate / length) & (hertz <= highest)
-        decibels = 10 * np.log10(np.where(power > 0, power, np.nan)[:, kept])
+        kept = (hertz >= hertz[2]) & (hertz <= highest)
+        decibels = 10 * np.log10(np.where(power > 0, power, np.nan)[some][:, kept])
         return hertz[kept], decibels, "Frequency (Hz)", "Power (dB)", effect.band
 
 

@@ -1,8 +1,10 @@
 """The model's input spikes, as named features that every encoder can be asked for."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import scipy
 
 from ..data.dataset import Dataset
 from ..model.stages import Encoded
@@ -21,6 +23,8 @@ class Heard:
     lines: dict[Line, int]  # with each one's place in the counts
     counter: Encoder  # what did the counting
     time_points: int
+    signals: Dataset  # what was counted
+    rows: Array | slice  # the samples of those that the spikes are of
     direct: bool = True  # the cube gets these very lines
 
     @classmethod
@@ -29,16 +33,44 @@ class Heard:
         points = int(dataset.lengths.max())
         if encoder.population:
             lines = {line: place for place, line in enumerate(encoder.lines)}
-            return cls(encoded.spikes, lines, encoder, points)
+            return cls(encoded.spikes, lines, encoder, points, dataset, slice(None))
         # A single train has its rhythms in its timing, so populations listen to the train.
         trains = _trains(encoder, encoded.spikes, dataset)
         counter = PopulationEncoder.fit(trains, Encoding())
         lines = {line: place for place, line in enumerate(counter.lines) if place > 1}
         lines = {Line(encoder.follows): 0} | lines
-        return cls(counter.encode(trains.values), lines, counter, points, direct=False)
+        return cls(
+            counter.encode(trains.values), lines, counter, points, trains, slice(None), direct=False
+        )
 
     def __getitem__(self, samples: Array | slice) -> "Heard":
-        return replace(self, spikes=self.spikes[samples])
+        return replace(self, spikes=self.spikes[samples], rows=samples)
+
+    @cached_property
+    def waves(self) -> Array:
+        """Variables x samples x time, as they were before the counting."""
+        samples = np.arange(len(self.signals))[self.rows]
+        waves = np.empty(
+            (len(self.signals.variables), len(samples), self.signals.values.shape[1]), np.float32
+        )
+        for place, sample in enumerate(samples):
+            waves[:, place] = self.counter.referenced(self.signals.values[sample]).T
+        return waves
+
+    def spectra(
+        self, variable: int, start: int, stop: int, longest: int = 0
+    ) -> tuple[Array, Array]:
+        """Frequencies, and each sample's power at them, from pieces of up to `longest` points."""
+        waves = self.waves[variable, :, start:stop]
+        known = ~np.isnan(waves)
+        means = waves.sum(1, keepdims=True, where=known) / np.maximum(
+            1, known.sum(1, keepdims=True)
+        )
+        length, rate = min(waves.shape[1], longest or waves.shape[1]), self.signals.sampling_rate
+        hertz, power = scipy.signal.welch(
+            np.where(known, waves, means), rate, nperseg=length, nfft=2 * length
+        )
+        return hertz, power
 
     @property
     def steps(self) -> int:

@@ -103,7 +103,9 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
         part = int(edges[first] * PARTS // edges[-1]) if brief else -1
         span = (int(points[first]), int(points[first + 1])) if brief else None
         place = np.s_[..., part, line, variable]
-        details.append(Detail(variable, lines[line], span, move, counts[place], among[place]))
+        details.append(
+            Detail(variable, lines[line], span, move, float(counts[place]), among[place])
+        )
     windows = model.recipe.windows if model.recipe and case.timeline else None
     horizon = case.forecast.horizon if case.forecast else windows and windows.horizon
     return Reasons(

@@ -1,5 +1,6 @@
 """Findings, as they are kept. Each has passed its test, and every p is corrected."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -49,6 +50,29 @@ class Effect:
     def line(self) -> Line:
         return Line(self.feature, self.band)
 
+    def overlaps(self, other: "Effect") -> bool:
+        return self.start < other.stop and other.start < self.stop
+
+
+def band_runs(effects: Sequence[Effect]) -> list[list[int]]:
+    """The effects' places, with those that lie in neighbouring bands together, lowest first."""
+
+    def continues(low: Effect, high: Effect) -> bool:
+        same = all(
+            getattr(low, n) == getattr(high, n) for n in ("variable", "feature", "label", "sign")
+        )
+        return bool(
+            low.band and high.band and low.band[1] == high.band[0] and same and low.overlaps(high)
+        )
+
+    runs: list[list[int]] = []
+    for place in sorted(range(len(effects)), key=lambda n: effects[n].band or (0, 0)):
+        if run := next((run for run in runs if continues(effects[run[-1]], effects[place])), None):
+            run.append(place)
+        else:
+            runs.append([place])
+    return runs
+
 
 @stored("findings.link")
 @dataclass(frozen=True)
@@ -67,6 +91,10 @@ class Link(ReadOnly):
     unit_classes: Array  # the number of the class of each of those; -1 for none
     label: str = ""  # the class in which it holds or differs; empty for all samples
     change: int = 0  # for a difference: 1 if it is stronger in that class than in the rest
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        return self.source, self.target
 
 
 @stored("findings.neuron")

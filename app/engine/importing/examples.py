@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
 
 import numpy as np
+import scipy
 
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
 from ..data.recipe import RecipeOverrides
 from ..utils.arrays import Array
 from .load import read_files
+
+_TEN_TWENTY = "Fp1 Fp2 F7 F3 Fz F4 F8 T7 C3 Cz C4 T8 P7 P3 Pz P4 P8 O1 O2"
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,45 @@ def simulated_eeg(seed: int = 0) -> Dataset:
     )
 
 
+def simulated_clinic(seed: int = 0) -> Dataset:
+    """Patients have less alpha at the back and more theta in front, and P3 leads F3 less."""
+    random, rate, people, epochs = np.random.default_rng(seed), 128, 40, 6
+    channels = _TEN_TWENTY.split()
+    person = np.repeat(np.arange(people), epochs)
+    patient, shape = person % 2 == 1, (len(person), 2 * rate, len(channels))
+    values, place = _drifting(random, shape, 0.8), channels.index
+    for source, target, lag, weight in (
+        ("P4", "Cz", 2, 0.4),
+        ("P4", "F4", 4, 0.4),
+        ("P3", "F3", 4, np.where(patient, 0.15, 0.55)[:, None]),
+    ):
+        own, led = values[:, lag:, place(target)], values[:, :-lag, place(source)]
+        values[:, lag:, place(target)] = np.sqrt(1 - weight**2) * own + weight * led
+    for band, reach, in_patients in (
+        ((9, 12), {"O1": 1, "O2": 1, "P7": 0.6, "P8": 0.6, "Pz": 0.6}, 0.5),
+        ((4, 7), {"F7": 0.4, "Fz": 0.4, "F8": 0.4}, 2),
+    ):
+        sections = scipy.signal.butter(2, band, "bandpass", fs=rate, output="sos")
+        sources = random.normal(size=(len(person), 4 * rate, len(channels)))
+        rhythm = scipy.signal.sosfiltfilt(sections, sources, axis=1)[:, rate : 3 * rate]
+        strength = random.lognormal(0, 0.25, people)[person] * np.where(patient, in_patients, 1)
+        values += (
+            rhythm
+            / rhythm.std()
+            * strength[:, None, None]
+            * [reach.get(channel, 0) for channel in channels]
+        )
+    return make_dataset(
+        8 * values,
+        np.where(patient, "patient", "control"),
+        variables=channels,
+        groups=[f"S{number + 1:02}" for number in person],
+        sampling_rate=rate,
+        title="Simulated EEG: memory clinic",
+        notes=("These data are simulated. No person was recorded.",),
+    )
+
+
 def simulated_outbreak(seed: int = 0) -> Dataset:
     """Pests break out after a warm spring that is followed by a dry early summer."""
     random = np.random.default_rng(seed)
@@ -102,6 +144,11 @@ EXAMPLES = (
         "Hand movement from EEG (simulated)",
         "Tell rest, left hand and right hand apart in 11 channels from 10 people.",
         simulated_eeg,
+    ),
+    Example(
+        "What differs in patients' EEG (simulated)",
+        "See which rhythms and links set 20 patients apart from 20 controls.",
+        simulated_clinic,
     ),
     Example(
         "Pest outbreaks from weather (simulated)",

@@ -13,3 +13,9 @@ class ImportJob:
     predicting: bool = False  # the samples are for a trained model, so need no targets
     previewing: bool = False  # the samples keep their files' names, to be shown
     notes: list[str] = field(default_factory=list)  # what the user should know, as it is found
+    left_out: dict[str, int] = field(default_factory=dict)
+
+    def leave_out(self, count: int, what: str) -> None:
+        if count:
+            self.left_out[what] = int(count)
+            self.notes.append(f"{count:,} {what} were left out.")

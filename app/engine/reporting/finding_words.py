@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 from ...common.errors import listing
 from ..data.montage import are_electrodes, short_name
-from ..findings.results import Effect, Findings, Link
+from ..findings.results import Effect, Findings, Link, band_runs
 from ..snn.encoders.base import band_name
 
 NOTHING = "Nothing stands out: no effect or link passed its test."
 TESTED = "The chance that any of these findings is false is held to 5%."
 NOT_CAUSE = "A link is prediction, not proof of cause."
-NOT_SOURCE = "An electrode is not a source: places show where a signal was recorded."
+NOT_SOURCE = "An electrode shows where a signal was recorded, not where it arose."
 
 _TIMED = 0.8  # an effect that lasts less of a sample than this is given its time
 _RESPONSES = {
@@ -30,33 +30,30 @@ class Statement:
     p: float
     effects: tuple[int, ...] = ()  # places among the effects, strongest first
     link: Link | None = None
+    band: tuple[float, float] | None = None  # that of all the effects
 
 
 def statements(findings: Findings) -> list[Statement]:
     """Effects, then how links differ, then links: in all samples, and in one class alone."""
-    pooled = {(link.source, link.target) for link in findings.links}
-    own = [link for link in findings.class_links if (link.source, link.target) not in pooled]
+    pooled = {link.ends for link in findings.links}
+    own = [link for link in findings.class_links if link.ends not in pooled]
     links = (*findings.link_differences, *findings.links, *own)
     return effect_statements(findings) + [link_statement(findings, link) for link in links]
 
 
 def effect_statements(findings: Findings) -> list[Statement]:
     """Neighbouring bands of one variable are told together."""
-    effects, runs = findings.effects, list[list[int]]()
-    for place in sorted(range(len(effects)), key=lambda n: effects[n].band or (0, 0)):
-        run = next((run for run in runs if _continues(effects[run[-1]], effects[place])), None)
-        runs.append([place]) if run is None else run.append(place)
-    told = []
-    for run in sorted(runs, key=min):
+    effects, told = findings.effects, []
+    for run in sorted(band_runs(effects), key=min):
         best, first, last = effects[min(run)], effects[run[0]], effects[run[-1]]
         whole = replace(best, band=first.band and last.band and (first.band[0], last.band[1]))
         text = _effect_sentence(findings, whole)
-        told.append(Statement(text, best.size, best.p, tuple(sorted(run))))
+        told.append(Statement(text, best.size, best.p, tuple(sorted(run)), band=whole.band))
     return told
 
 
 def link_statement(findings: Findings, link: Link) -> Statement:
-    source, target = (name_of(findings, variable) for variable in (link.source, link.target))
+    source, target = (name_of(findings, variable) for variable in link.ends)
     lag = findings.time_axis.length(link.lag)
     text = f"{source} leads {target} by {lag}: {_RESPONSES[link.shape]}."
     if link.change:
@@ -71,7 +68,7 @@ def link_statement(findings: Findings, link: Link) -> Statement:
 
 def describe_findings(findings: Findings) -> str:
     """How many there are, in a line."""
-    pairs = {(link.source, link.target) for link in findings.all_links}
+    pairs = {link.ends for link in findings.all_links}
     counts = {"effect": len(effect_statements(findings)), "link": len(pairs)}
     parts = [f"{n:,} {kind}{'s' * (n > 1)}" for kind, n in counts.items() if n]
     return " and ".join(parts) or "Nothing stands out"
@@ -87,6 +84,12 @@ def cautions(findings: Findings) -> list[str]:
     return [*findings.methods, *(text for text, wanted in due.items() if wanted)]
 
 
+def caution_for(findings: Findings, told: Statement) -> str:
+    if told.link is not None:
+        return NOT_CAUSE
+    return NOT_SOURCE * bool(are_electrodes(findings.variables).any())
+
+
 def name_of(findings: Findings, variable: int) -> str:
     name = findings.variables[variable]
     return short_name(name) if are_electrodes(findings.variables)[variable] else name
@@ -94,18 +97,6 @@ def name_of(findings: Findings, variable: int) -> str:
 
 def time_of(findings: Findings, effect: Effect) -> str:
     return findings.time_axis.span(effect.start, effect.stop, findings.target_point)
-
-
-def _continues(earlier: Effect, later: Effect) -> bool:
-    same = ("variable", "feature", "label", "sign")
-    return (
-        earlier.band is not None
-        and later.band is not None
-        and earlier.band[1] == later.band[0]
-        and all(getattr(earlier, name) == getattr(later, name) for name in same)
-        and earlier.start < later.stop
-        and later.start < earlier.stop
-    )
 
 
 def _effect_sentence(findings: Findings, effect: Effect) -> str:

@@ -2,9 +2,13 @@
 
 import numpy as np
 
+from ...common.errors import listing
 from ...common.formats import APP_VERSION
 from ...common.settings import declared_settings
+from ..data.dataset import Dataset
+from ..data.recipe import Recipe
 from ..evaluation.cross_validation import Evaluation
+from ..findings.results import Findings
 from ..model.model import Model
 from ..snn.settings import Settings
 from ..snn.wiring.base import describe_learning, wiring_of
@@ -12,6 +16,13 @@ from ..snn.wiring.base import describe_learning, wiring_of
 _CORRECTED = (
     ", corrected for small samples and for any overlap between folds, with shares given Wilson "
     "intervals at their effective sample size"
+)
+_FINDINGS = (
+    "Effects were sought in the input spike counts at several time scales, by a step-down "
+    "permutation test of the largest statistic. Links were sought by regressing each variable's "
+    "counts on the delayed counts of all, after removing cycles, trends and evoked responses; each "
+    "had to pass a Bonferroni-corrected test and to be stronger than on time-reversed data. The "
+    "family-wise error of both together was held at 5%."
 )
 
 
@@ -66,3 +77,46 @@ def _listed(settings: Settings, group: str) -> str:
             title = declared.title if declared.title[1].isupper() else declared.title.lower()
             parts.append(f"{title}: {shown!s}")
     return f" ({'; '.join(parts)})"
+
+
+def findings_paragraph(findings: Findings) -> str:
+    return " ".join([_FINDINGS, *findings.methods])
+
+
+def describe_preparation(dataset: Dataset) -> str:
+    """What was done to the data on import. It names no file, since those may name people."""
+    sentences = _cleaning(dataset.recipe) if dataset.recipe else []
+    if (timeline := dataset.timeline) is not None and timeline.dates is not None:
+        first, last = (np.datetime_as_string(day, "D") for day in np.sort(timeline.dates)[[0, -1]])
+        sentences.append(f"The samples end on dates from {first} to {last}.")
+    if dataset.forecast is not None and timeline is not None:
+        axis, points = dataset.time_axis, dataset.values.shape[1]
+        sentences.append(
+            f"Each covers {axis.length(points)}, and the horizon is "
+            f"{axis.length(dataset.forecast.horizon)}."
+        )
+    if dataset.left_out is not None:
+        lost = [f"{count:,} {what}" for what, count in dataset.left_out.items() if count]
+        sentences.append(f"Left out: {listing(lost)}." if lost else "No sample was rejected.")
+    return " ".join(sentences)
+
+
+def _cleaning(recipe: Recipe) -> list[str]:
+    if recipe.kind == "tables":
+        marks = recipe.reading.missing
+        return [f"These marks were read as missing: {marks}."] if marks else []
+    signals = recipe.signals
+    steps = {
+        f"re-referenced to {signals.reference}": signals.reference,
+        f"high-pass filtered at {signals.high_pass:g} Hz": signals.high_pass,
+        f"low-pass filtered at {signals.low_pass:g} Hz": signals.low_pass,
+        f"notch filtered at {signals.notch:g} Hz": signals.notch,
+        "not filtered": not (signals.high_pass or signals.low_pass or signals.notch),
+        f"sampled at {signals.rate:g} Hz": True,
+    }
+    around = f", starting {signals.offset:g} s from each event" * (signals.epochs == "around")
+    limit = f" Epochs that swung by more than {signals.reject:g} µV were rejected."
+    return [
+        f"The recordings were {listing(step for step, done in steps.items() if done)}.",
+        f"They were cut into epochs of {signals.length:g} s{around}.{limit * bool(signals.reject)}",
+    ]

@@ -17,6 +17,7 @@ from ..evaluation.cross_validation import Evaluation, evaluate
 from ..evaluation.fit_and_score import Comparison
 from ..evaluation.risks import HeldOutRisks
 from ..evaluation.score_table import score_table
+from ..findings.evidence import Witness
 from ..findings.explain import findings_of
 from ..findings.results import Findings
 from ..model.memory_estimate import require_room
@@ -207,6 +208,10 @@ class Workflow:
             return CubeInspector(made.cube, self.variables, shown.settings, made.encoded)
         source = encoded if encoded and encoded.encoder is made.encoder else self.dataset
         return CubeInspector(made.cube, self.variables, shown.settings, source, made)
+
+    def witness(self) -> Witness | None:
+        """What draws up the evidence for effects, if the samples are at hand."""
+        return None if self.encoded is None else Witness(self.encoded, self.settings)
 
     def result_of(self, step: Step) -> Computed[object] | None:
         last = {Step.VALIDATE: self.validation, Step.EXPLAIN: self.findings}

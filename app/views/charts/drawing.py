@@ -9,7 +9,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
-from ..widgets.theme import Colours
+from ..widgets.theme import BLUE, RED, Colours
 
 _LONGEST_TICK = 24
 _ALIGNED_AXIS_PIXELS = 84
@@ -45,6 +45,22 @@ class Canvas:
         holder.layout.setRowMaximumHeight(0, 20 * len(entries))
         self.layout.layout.setColumnFixedWidth(col, legend.layout.preferredWidth())
 
+    def colour_scale(
+        self, image: Any, limits: tuple[float, float], colours: Any, name: str
+    ) -> None:
+        """Colours an image, and says beside the plot what the colours mean."""
+        scale = pg.ColorBarItem(limits, colorMap=colours, interactive=False, width=12)
+        scale.setImageItem(image)
+        axis = scale.getAxis("right")
+        axis.setTextPen(self.colours.ink)
+        axis.enableAutoSIPrefix(False)  # before the label, which would fix a prefix
+        axis.setLabel(escape(name), color=self.colours.ink)
+        axis.setStyle(maxTickLevel=0)
+        width = 50 if max(map(abs, limits)) < 10 else 72
+        axis.setWidth(width)
+        self.layout.addItem(scale, 0, 1)
+        self.layout.layout.setColumnFixedWidth(1, width + 24)
+
     def message(self, words: str) -> None:
         lines = "<br>".join(map(escape, wrap(words, 42)))
         self.layout.addLabel(lines, color=self.colours.faint).setMinimumSize(0, 0)
@@ -60,6 +76,11 @@ class Chart:
     title: str
     reading: str  # how to read it, in a line
     draw: Callable[[Canvas], object]
+
+
+def diverging(colours: Colours) -> Any:
+    """From blue to red, with nothing at 0."""
+    return pg.ColorMap(None, [pg.mkColor(each) for each in (BLUE, colours.paper, RED)])
 
 
 def add_dots(plot: Any, x: Any, y: Any, size: int, brush: Any, **style: Any) -> Any:

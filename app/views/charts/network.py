@@ -62,15 +62,7 @@ def matrix_chart(title: str, names: Sequence[str], links: Array, chosen: int | N
         plot = canvas.plot("Variable", "Variable")
         image = pg.ImageItem(between if len(links) > 1 else 0 * links)
         plot.addItem(image)
-        scale = pg.ColorBarItem((0, most), colorMap="viridis", interactive=False, width=12)
-        scale.setImageItem(image)
-        axis = scale.getAxis("right")
-        axis.setTextPen(canvas.colours.ink)
-        axis.setLabel(title, color=canvas.colours.ink)
-        axis.enableAutoSIPrefix(False)
-        axis.setWidth(72)
-        canvas.layout.addItem(scale, 0, 1)
-        canvas.layout.layout.setColumnFixedWidth(1, 96)
+        canvas.colour_scale(image, (0, most), "viridis", title)
         plot.invertY()
         name_ticks(plot, "left", names, 0.5)
         name_ticks(plot, "bottom", [short(name, 5) for name in names], 0.5, most=10)
@@ -98,7 +90,7 @@ def proportions_chart(names: Sequence[str], clusters: Clusters, chosen: int | No
     return Chart("Neuron proportions", reading + note, draw)
 
 
-def finding_chart(
+def importance_chart(
     finding: StabilityResult, chosen: str | None = None, in_order: bool = False
 ) -> Chart:
     place = finding.names.index(chosen) if chosen in finding.names else None

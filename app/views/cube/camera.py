@@ -36,20 +36,13 @@ class Viewpoint:
         return np.array([right, up, np.cos(tilt) * ahead - np.sin(tilt) * vertical])
 
     def matrix(self, bounds: "Bounds", width: float, height: float) -> Array:
-        """From the cube's coordinates to OpenGL's, which run from -1 to 1 across the view."""
-        aspect = min(width, height) / np.array([width, height])
-        scale = np.append(aspect * self.zoom * _MARGIN, 0.9) / bounds.radius
-        matrix = np.eye(4)
+        """From the cube's coordinates to pixels from the left and the top, and depth in radii."""
+        half, matrix = min(width, height) / 2, np.eye(4)
+        scale = np.array([half, -half, 1]) * np.append([self.zoom * _MARGIN] * 2, 1) / bounds.radius
         matrix[:3, :3] = scale[:, None] * self.rotation()
         matrix[:3, 3] = -matrix[:3, :3] @ bounds.centre
-        matrix[:2, 3] += aspect * (self.pan_x, self.pan_y)
+        matrix[:2, 3] += (width / 2 + half * self.pan_x, height / 2 - half * self.pan_y)
         return matrix
-
-    def project(self, points: Array, bounds: "Bounds", width: float, height: float) -> Array:
-        """Pixels from the left and from the top, and depth."""
-        matrix = self.matrix(bounds, width, height)
-        unit = points @ matrix[:3, :3].T + matrix[:3, 3]
-        return np.asarray(unit * (width / 2, -height / 2, 1) + (width / 2, height / 2, 0))
 
 
 @dataclass(frozen=True)
@@ -63,9 +56,15 @@ class Bounds:
         return cls(centre, float(np.sqrt(((positions - centre) ** 2).sum(axis=1).max())) or 1.0)
 
 
+def projected(points: Array, matrix: Array) -> Array:
+    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
 VIEWPOINTS = {
     "Angled": Viewpoint(),
     "Top": Viewpoint(0, 90),
-    "Side": Viewpoint(90, 0),
+    "Left": Viewpoint(90, 0),
+    "Right": Viewpoint(270, 0),
     "Front": Viewpoint(180, 0),
+    "Back": Viewpoint(0, 0),
 }

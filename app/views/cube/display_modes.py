@@ -8,15 +8,18 @@ from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ...engine.analysis import output_layer
 from ...engine.analysis.inspector import CubeInspector
+from ...engine.findings.results import Findings
 from ...engine.snn.simulator.network import Cube
 from ...engine.snn.simulator.observer import Frame
 from ...engine.utils.arrays import Array
 from ..state.selection import Selection
 from ..widgets.theme import LIGHT, Colours
+from .finding_scene import Focus, finding_scene
 from .scene import Scene
 from .scene_builder import SceneBuilder
 
 CONTENTS = {
+    "findings": "Findings",
     "connections": "Connections",
     "changes": "Weight change",
     "activation": "Activation level",
@@ -26,8 +29,9 @@ CONTENTS = {
     "order": "First-spike order",
 }
 LIVE_CONTENTS = {"firing": "Firing", "connections": "Synapses", "changes": "Weight change"}
+OF_THE_WIRING = ("connections", "changes", "activation", "neuron")
 WITH_LINKS = ("connections", "changes", "neuron")
-_NO_NEURON = "Choose a neuron: click one in another view, or in the Neuron tab below."
+_NO_NEURON = "Choose a neuron: click one in another view, or under Spikes, below."
 
 
 @dataclass(frozen=True)
@@ -41,15 +45,29 @@ class Look:
     slab: tuple[int, float] | None = None
     selection: Selection = field(default_factory=Selection)
     colours: Colours = LIGHT
+    lobes: bool = False
+    on_a_map: bool = False
+    findings: Findings | None = None
+    focus: Focus = field(default_factory=Focus)
+    moment: int | None = None
 
     def builder(self, cube: Cube, names: tuple[str, ...]) -> SceneBuilder:
         neuron = self.selection.neuron
         neuron = neuron if neuron is not None and neuron < cube.placed else None
-        return SceneBuilder(cube, names, self.colours, self.selection.variable, neuron, self.slab)
+        chosen = (self.selection.variable, neuron)
+        return SceneBuilder(
+            cube, names, self.colours, *chosen, self.slab, self.lobes, self.on_a_map
+        )
 
 
 def scene_of(inspector: CubeInspector, look: Look, progress: Progress = SILENT) -> Scene:
     builder = look.builder(inspector.cube, inspector.variables)
+    if look.content == "findings":
+        if look.findings is None:
+            return noted(builder.bare(), "No findings yet: press Run all.")
+        return finding_scene(
+            builder, look.findings, look.focus, look.moment, look.selection.finding
+        )
     if look.content in ("connections", "changes"):
         return _linked(builder, look.content, inspector.cube.weight, look)
     scenes = _Scenes(inspector, builder, look, progress)

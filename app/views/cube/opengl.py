@@ -26,19 +26,17 @@ class GlBody(GLViewWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def show_picture(self, picture: Picture) -> None:
-        scene = picture.scene
-        if self._picture is None or scene is not self._picture.scene:
-            order = np.argsort(scene.sizes, kind="stable")
-            self._neurons.setData(
-                pos=scene.positions[scene.neurons[order]],
-                color=scene.colours[order],
-                size=scene.sizes[order] * self.devicePixelRatioF(),
-            )
-            self._links.setData(
-                pos=scene.links.reshape(-1, 3), color=np.repeat(scene.link_colours, 2, axis=0)
-            )
-            self._neurons.setVisible(len(order) > 0)
-            self._links.setVisible(len(scene.links) > 0)
+        scene, order = picture.scene, np.argsort(picture.scene.sizes, kind="stable")
+        places, ends = scene.positions[scene.neurons[order]], scene.links.reshape(-1, 3)
+        sizes = scene.sizes[order] * self.devicePixelRatioF()
+        self._neurons.setData(
+            pos=places, color=picture.faded(scene.colours[order], places), size=sizes
+        )
+        self._links.setData(
+            pos=ends, color=picture.faded(np.repeat(scene.link_colours, 2, 0), ends)
+        )
+        self._neurons.setVisible(len(places) > 0)
+        self._links.setVisible(len(ends) > 0)
         self._picture = picture
         self.setBackgroundColor(picture.colours.paper)
 
@@ -48,8 +46,10 @@ class GlBody(GLViewWidget):  # type: ignore[misc]
     def projectionMatrix(self, *_: Any) -> QMatrix4x4:
         if (picture := self._picture) is None:
             return QMatrix4x4()
-        matrix = picture.camera.matrix(picture.scene.bounds, picture.width, picture.height)
-        return QMatrix4x4(matrix.ravel().tolist())
+        # OpenGL's coordinates run from -1 to 1 across the view, and upward.
+        unit = np.diag([2 / picture.width, -2 / picture.height, 0.5, 1])
+        unit[:2, 3] = (-1, 1)
+        return QMatrix4x4((unit @ picture.matrix).ravel().tolist())
 
 
 @cache

@@ -5,16 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
+from ...engine.analysis.anatomy import anatomy_of
 from ...engine.analysis.routes import Routes
+from ...engine.data.montage import are_electrodes, short_name
 from ...engine.snn.simulator.network import Cube
 from ...engine.snn.spikes import signed
 from ...engine.utils.arrays import Array
 from ..widgets.theme import BLUE, ORANGE, PINK, RED, SKY, YELLOW, Colours, category, graded, rgba
 from .camera import Bounds
-from .scene import MOST_LINES, MOST_POINTS, Key, Scene
+from .glass import HEAD_BOUNDS, head
+from .scene import MOST_LINES, MOST_POINTS, Key, Scene, Shell
 
 _SLAB_REACH = 0.06  # of the cube, to each side of a slice
-_INPUT_KEY = Key("square", YELLOW, "input")
+_INPUT_KEY = Key("input", YELLOW, "input")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class SceneBuilder:
     variable: int | None = None  # selected
     neuron: int | None = None
     slab: tuple[int, float] | None = None  # the axis of a slice, and how far along it
+    lobes: bool = False
+    on_a_map: bool = False
 
     def bare(self) -> Scene:
         cube = self.cube
@@ -38,17 +43,27 @@ class SceneBuilder:
         thinning = f"{len(neurons):,} of {len(wanted):,} neurons are drawn."
         return Scene(
             positions=positions,
-            bounds=Bounds.around(positions),
+            bounds=HEAD_BOUNDS if self._shell.head else Bounds.around(positions),
+            shell=self._shell,
             neurons=neurons,
             colours=np.tile(rgba(self.colours.faint, 0.55), (len(neurons), 1)),
             sizes=np.full(len(neurons), 3.5 if len(neurons) < 5000 else 2.0),
             inputs=cube.input_neurons,
             input_colours=np.tile(rgba(YELLOW), (len(self.names), 1)),
-            names=self.names,
+            names=tuple(
+                short_name(name) if electrode else name
+                for name, electrode in zip(self.names, are_electrodes(self.names), strict=True)
+            ),
             legend=(_INPUT_KEY, Key("dot", self.colours.faint, "neuron")),
             note=thinning if len(neurons) < len(wanted) else "",
             ringed=tuple(ringed),
         )
+
+    @cached_property
+    def _shell(self) -> Shell:
+        if anatomy_of(self.cube.positions[: self.cube.placed]) is None:
+            return Shell(on_a_map=self.on_a_map)
+        return Shell(head(), self.lobes)
 
     @cached_property
     def _in_slab(self) -> Array:
@@ -83,7 +98,7 @@ class SceneBuilder:
             colours=np.where(lit[:, None], own, rgba(self.colours.faint, 0.25)),
             sizes=scene.sizes * np.where(lit, 1.7, 0.8),
             input_colours=shades,
-            legend=(Key("square", category(0), "input"), Key("dot", category(0), "its cluster")),
+            legend=(Key("input", category(0), "input"), Key("dot", category(0), "its cluster")),
         )
 
     def routed(self, routes: Routes, hide_others: bool) -> Scene:
@@ -99,14 +114,10 @@ class SceneBuilder:
             input_colours=shades,
             links=scene.positions[routes.edges[kept]],
             link_colours=shades[routes.variables[kept]],
-            legend=(Key("square", category(0), "input"), Key("line", category(0), "its routes")),
+            legend=(Key("input", category(0), "input"), Key("line", category(0), "its routes")),
             note=f"{len(routes.edges):,} links."
             + (f" {hidden:,} of them are hidden." if hidden else ""),
         )
-
-    def difference(self, values: Array, first: str, second: str) -> Scene:
-        keys = (Key("line", BLUE, f"higher in {first}"), Key("line", RED, f"higher in {second}"))
-        return self._linked(values, None, 0, keys, "differences")
 
     def _variable_shades(self) -> Array:
         return np.array([rgba(category(variable)) for variable in range(len(self.names))])
@@ -133,9 +144,9 @@ class SceneBuilder:
             legend=(
                 Key("dot", ORANGE, "firing"),
                 Key("dot", self.colours.faint, "quiet"),
-                Key("square", PINK, "input: up"),
-                Key("square", SKY, "input: down"),
-                Key("square", YELLOW, "input: quiet"),
+                Key("input", PINK, "input: up"),
+                Key("input", SKY, "input: down"),
+                Key("input", YELLOW, "input: quiet"),
             ),
         )
 

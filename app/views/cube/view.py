@@ -21,7 +21,7 @@ from ...common.progress import Progress
 from ..widgets.basic import tip
 from ..widgets.deferred import Deferred
 from ..widgets.theme import BLUE, current_colours
-from .camera import Viewpoint
+from .camera import VIEWPOINTS, Viewpoint
 from .painting import Picture
 from .scene import Scene
 
@@ -40,13 +40,15 @@ _PICK_PIXELS = 7
 class CubeView(QWidget):
     moved = Signal(object)  # the new camera
     picked = Signal(int)  # a neuron
+    found = Signal(object)  # the place of a finding's statement; None for a click beside them all
 
     def __init__(self, placeholder: str = "") -> None:
         super().__init__()
         self.scene: Scene | None = None
-        self.camera = Viewpoint()
+        self.camera = self._home = Viewpoint()
         self.placeholder = placeholder
         self.describe: Callable[[int], str] = lambda neuron: f"Neuron {neuron + 1}"
+        self.tell: Callable[[int], str] = lambda statement: ""
         self._pressed_at = self._dragged_to = QPointF()
         self._deferred = Deferred(self, self._take, self.say)
         self._body = _opengl_body()
@@ -85,6 +87,11 @@ class CubeView(QWidget):
 
     def _take(self, scene: Scene | None) -> None:
         self.scene = scene
+        if scene is not None:
+            # Left, right and the nose are plainest from above, and so is a map.
+            home = VIEWPOINTS["Top" if scene.shell.head or scene.shell.on_a_map else "Angled"]
+            unmoved, self._home = self.camera == self._home, home
+            self.set_camera(home if unmoved else self.camera)
         self._refresh()
 
     def set_camera(self, camera: Viewpoint) -> None:
@@ -104,6 +111,22 @@ class CubeView(QWidget):
                 return int(neurons[(away + depth).argmin()])
         return None
 
+    def finding_at(self, place: QPointF) -> int | None:
+        """Discs lie over arcs, and arcs over glowing neurons."""
+        if (picture := self.picture) is None:
+            return None
+        scene = picture.scene
+        for spots in (
+            [(scene.positions[disc.neuron], disc.statement) for disc in scene.discs],
+            [(point, arc.statement) for arc in scene.arcs for point in arc.path],
+            [(scene.positions[glow.neuron], glow.statement) for glow in scene.glows],
+        ):
+            x, y, _ = picture.project(np.array([point for point, _ in spots]).reshape(-1, 3)).T
+            away = np.hypot(x - place.x(), y - place.y())
+            if away.min(initial=np.inf) <= _PICK_PIXELS + 2:
+                return spots[int(away.argmin())][1]
+        return None
+
     def _refresh(self) -> None:
         if self._body is not None and (picture := self.picture) is not None:
             self._body.show_picture(picture)
@@ -120,6 +143,8 @@ class CubeView(QWidget):
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             neuron = self.neuron_at(QPointF(event.pos()))
             text = HOW_TO_MOVE if neuron is None else self.describe(neuron)
+            if (finding := self.finding_at(QPointF(event.pos()))) is not None:
+                text = "\n".join([self.tell(finding), *[text] * (neuron is not None)])
             QToolTip.showText(event.globalPos(), tip(text), self)
             return True
         return super().event(event)
@@ -141,7 +166,9 @@ class CubeView(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         clicked = (event.position() - self._pressed_at).manhattanLength() < 4
-        if clicked and (neuron := self.neuron_at(event.position())) is not None:
+        if clicked and (scene := self.scene) and (scene.discs or scene.arcs):
+            self.found.emit(self.finding_at(event.position()))
+        elif clicked and (neuron := self.neuron_at(event.position())) is not None:
             self.picked.emit(neuron)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -154,7 +181,7 @@ class CubeView(QWidget):
         elif key in _ZOOM_KEYS:
             self.set_camera(self.camera.zoomed(_ZOOM_KEYS[key]))
         elif key == Qt.Key.Key_Home:
-            self.set_camera(Viewpoint())
+            self.set_camera(self._home)
         else:
             super().keyPressEvent(event)
 
@@ -178,7 +205,7 @@ class _Cover(QWidget):
             else:
                 if not view.uses_opengl:
                     picture.paint_body(painter)
-                picture.paint_labels(painter)
+                picture.paint_cover(painter, picture.screen_fineness(self.devicePixelRatioF()))
             painter.setPen(QColor(colours.faint))
             if not view.uses_opengl:
                 corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight

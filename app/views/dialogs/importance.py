@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QLayout
 
-from ...engine.analysis.stability import SEEDS, TIMES, VARIABLES, StabilityResult, repeat_findings
+from ...engine.analysis.stability import SEEDS, TIMES, VARIABLES, StabilityResult, repeat_importance
+from ...engine.model.model import BEATS_CHANCE
 from ...engine.reporting.summaries import stability_table
-from ..charts.network import finding_chart
+from ..charts.network import importance_chart
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import STRETCH, button, column, label, row, side_by_side, tabbed
 from ..widgets.forms import Number
@@ -32,7 +33,8 @@ class ImportanceDialog(StudyDialog):
         explanation = label(
             "Each variable, then each stretch of time, is swapped between held-out samples. A rise "
             "in error of 1 is as bad as guessing. Variables that carry the same information can "
-            "stand in for each other, and then each looks unimportant.",
+            "stand in for each other, and then each looks unimportant. This describes the model, "
+            "and has had no test: for what the data show, see Findings.",
             muted=True,
         )
         charts = side_by_side(self.variables, self.times)
@@ -47,7 +49,7 @@ class ImportanceDialog(StudyDialog):
     def _start(self) -> None:
         seeds = round(self.seeds.value())
         self.find_out(
-            lambda data, settings, progress: repeat_findings(data, settings, seeds, progress),
+            lambda data, settings, progress: repeat_importance(data, settings, seeds, progress),
             lambda flow, found: replace(flow, stability=found),
         )
 
@@ -58,14 +60,16 @@ class ImportanceDialog(StudyDialog):
             self._findings = findings
             self.table.show_rows(stability_table(findings) if findings else [])
             self.table.selectRow(0)
+        if (evaluation := workflow.current_evaluation) and BEATS_CHANCE not in evaluation.verdict:
+            self.stale.say("This model has not been shown to beat chance, so these may be noise.")
         if not findings:
             advice = self.missing(self.session.workflow.stability, "Press “Find what matters”.")
             for view in (self.variables, self.times, self.detail):
                 view.say(advice)
             return
         by_key = {finding.key: finding for finding in findings}
-        self.variables.show_chart(finding_chart(by_key[VARIABLES], self._chosen()))
-        self.times.show_chart(finding_chart(by_key[TIMES], in_order=True))
+        self.variables.show_chart(importance_chart(by_key[VARIABLES], self._chosen()))
+        self.times.show_chart(importance_chart(by_key[TIMES], in_order=True))
         self._show_detail()
 
     def _chosen(self) -> str | None:
@@ -75,4 +79,4 @@ class ImportanceDialog(StudyDialog):
     def _show_detail(self) -> None:
         if self._findings:
             finding = self._findings[max(0, self.table.currentIndex().row())]
-            self.detail.show_chart(finding_chart(finding, self._chosen(), finding.key == TIMES))
+            self.detail.show_chart(importance_chart(finding, self._chosen(), finding.key == TIMES))

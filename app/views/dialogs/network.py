@@ -10,7 +10,14 @@ from ...common.progress import Progress
 from ...engine.analysis.anatomy import CAUTION, sum_by_region
 from ...engine.analysis.inspector import Basis, CubeInspector
 from ...engine.analysis.routes import Routes, gradient_routes, spreading_routes
+from ...engine.analysis.shuffled import (
+    WIRING_ONLY,
+    describe_likeness_to_shuffled,
+    likeness,
+    shuffled_twin,
+)
 from ...engine.reporting.summaries import describe_stdp
+from ...engine.utils.arrays import Array
 from ...engine.workflow.workflow import State
 from ..charts.drawing import Chart
 from ..charts.network import interaction_charts, proportions_chart, regions_chart
@@ -21,6 +28,7 @@ from ..viewers.cube_frame import FramedCube, selecting_view
 from ..viewers.pickers import VariablePicker
 from ..widgets.basic import (
     STRETCH,
+    Banner,
     Choice,
     column,
     label,
@@ -30,6 +38,7 @@ from ..widgets.basic import (
     tabbed,
     tick_box,
 )
+from ..widgets.deferred import Deferred
 from ..widgets.forms import Number
 from ..widgets.theme import current_colours
 from .base import StudyDialog
@@ -77,23 +86,25 @@ class NetworkDialog(StudyDialog):
         }
         self.tabs = tabbed(pages)
         self.tabs.currentChanged.connect(lambda place: self.basis.setEnabled(place != 2))
-        self.caution = label()
+        self.tabs.currentChanged.connect(refresh)
+        self.caution, self.shuffled = label(), Banner(closable=False)
+        self._compared = Deferred(self, self.shuffled.say, lambda _: self.shuffled.say(WIRING_ONLY))
         top = row(("Judge by", self.basis), ("Variable", self.variable), STRETCH)
-        return column(top, self.tabs, self.caution, grow=self.tabs)
+        return column(self.shuffled, top, self.tabs, self.caution, grow=self.tabs)
 
     def refresh(self) -> None:
         inspector, workflow = self.selection.inspector, self.selection.workflow
         if inspector is None or workflow.cube_step is None:
             self.caution.clear()
+            self.shuffled.hide()
             views: list[CubeView | ChartView] = [self.clusters, self.routes, *self._charts]
             for view in views:
                 view.say("There is no cube yet. Press Run all in the main window.")
             return
         current = workflow.state(workflow.cube_step) == State.DONE
         stale = "" if current else "Out of date: settings have changed. "
-        check = "Analyse > What matters checks these findings against other seeds."
         self.caution.setText(
-            f"{stale}{describe_stdp(workflow)} {check} {CAUTION if inspector.anatomy else ''}"
+            f"{stale}{describe_stdp(workflow)} {CAUTION if inspector.anatomy else ''}"
         )
         basis = self.basis.value()
         names = inspector.variables
@@ -111,6 +122,34 @@ class NetworkDialog(StudyDialog):
         self.matrix.compute(lambda p: interaction_charts(names, clusters(p), mean, chosen)[1])
         self.routes.compute(lambda p: builder.routed(routes_of(inspector, chosen, route, p), hide))
         self.regions.compute(lambda p: region_chart(inspector, basis, p))
+        tab = self.tabs.currentIndex()
+
+        def pattern(cube: CubeInspector, progress: Progress) -> Array:
+            """What the tab in front shows, as numbers."""
+            if tab == 2:
+                routes, senders = (
+                    routes_of(cube, chosen, route, progress),
+                    np.full(cube.cube.size, -1),
+                )
+                senders[routes.edges[:, 1]] = routes.edges[:, 0]
+                return senders
+            if tab == 3:
+                incoming = np.asarray(cube.graph(basis, progress).sum(axis=0))
+                return (
+                    sum_by_region(cube.anatomy, incoming).sums.ravel() if cube.anatomy else incoming
+                )
+            found = cube.clusters(basis, progress)
+            between = (found.mean if mean else found.total)[np.triu_indices(len(names), 1)]
+            return between if tab else found.labels
+
+        def compare(progress: Progress) -> str:
+            both = (inspector, shuffled_twin(inspector, progress))
+            return describe_likeness_to_shuffled(
+                likeness(*(pattern(one, progress) for one in both))
+            )
+
+        self.shuffled.say("This shows the wiring, not a finding. Comparing it with shuffled data…")
+        self._compared.request(compare)
 
 
 def routes_of(

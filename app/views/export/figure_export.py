@@ -10,19 +10,16 @@ from ..widgets.basic import Choice, ask, column, dialog_buttons, label, tool_but
 from ..widgets.file_dialogs import ask_to_save
 from ..widgets.forms import Number
 from ..widgets.worker import Worker
-from .figures import Figure, figure_image, png_bytes, vector_bytes
-
-_KINDS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF drawing"}
-_PRINT_WIDTH = 2100  # 178 mm, a journal's full width, at 300 dots per inch
+from .figures import KINDS, PRINT_WIDTH, Figure, figure_image, png_bytes, vector_bytes
 
 
 class FigureDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Save the figure")
-        self.kind = Choice(_KINDS, "Drawings stay sharp at any size.")
-        self.across = Number(200, 8000, True, "pixels", value=_PRINT_WIDTH)
-        self.down = Number(200, 8000, True, "pixels", value=_PRINT_WIDTH * 2 // 3)
+        self.kind = Choice(KINDS, "Drawings stay sharp at any size.")
+        self.across = Number(200, 8000, True, "pixels", value=PRINT_WIDTH)
+        self.down = Number(200, 8000, True, "pixels", value=PRINT_WIDTH * 2 // 3)
         form = QFormLayout()
         for name, control in (("Format", self.kind), ("Width", self.across), ("Height", self.down)):
             form.addRow(name, control)
@@ -46,7 +43,7 @@ def _save(owner: QWidget, figure: Figure | None, writer: Worker) -> None:
     kind, size = dialog.kind.value(), (round(dialog.across.value()), round(dialog.down.value()))
     dialog.deleteLater()
     name = f"{figure.title if isinstance(figure, Chart) else 'Cube'}.{kind}"
-    kinds = f"{_KINDS[kind]} (*.{kind})"
+    kinds = f"{KINDS[kind]} (*.{kind})"
     if not accepted or not (path := ask_to_save(owner, "Save the figure", name, kinds)):
         return
     if kind == "png":

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -16,12 +16,15 @@ from ..widgets.theme import LIGHT
 
 Figure = Chart | Picture
 
+KINDS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF drawing"}
+PRINT_WIDTH = 2100  # 178 mm, a journal's full width, at 300 dots per inch
+
 LAYOUT_WIDTH = 760
 """Figures are laid out this wide and then scaled, so that text keeps its proportion."""
 
 
-def figure_image(figure: Figure, width: int, height: int) -> QImage:
-    size = _layout_size(width, height)
+def figure_image(figure: Figure, width: int, height: int, laid_out: int = LAYOUT_WIDTH) -> QImage:
+    size = _layout_size(width, height, laid_out)
     if isinstance(figure, Picture):
         return _fitted(figure, size).image(width / size.width()).scaled(width, height)
     from pyqtgraph.exporters import ImageExporter
@@ -43,8 +46,15 @@ def png_bytes(image: QImage, dots_per_inch: int = 300) -> bytes:
 
 
 def vector_bytes(figure: Figure, kind: str, width: int, height: int) -> bytes:
+    size, buffer = _layout_size(width, height, LAYOUT_WIDTH), QBuffer()
+    with vector_painter(buffer, kind, size) as painter:
+        paint_figure(figure, QRect(QPoint(), size), painter)
+    return bytes(buffer.data().data())
+
+
+@contextmanager
+def vector_painter(buffer: QBuffer, kind: str, size: QSize) -> Iterator[QPainter]:
     """`kind` is "svg" or "pdf". pyqtgraph's own SVG exporter fails on PySide6 6.11 and later."""
-    size, buffer = _layout_size(width, height), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     # At any other resolution than the screen's, text and axes are misplaced.
     resolution = round(QGuiApplication.primaryScreen().logicalDotsPerInch())
@@ -61,23 +71,26 @@ def vector_bytes(figure: Figure, kind: str, width: int, height: int) -> bytes:
         device.setPageMargins(QMarginsF())
     device.setResolution(resolution)
     with QPainter(device) as painter:
-        if isinstance(figure, Picture):
-            _fitted(figure, size).paint(painter)
-        else:
-            _paint_chart(figure, size, painter)
-    return bytes(buffer.data().data())
+        yield painter
 
 
-def _paint_chart(chart: Chart, size: QSize, painter: QPainter) -> None:
-    with _laid_out(chart, size) as widget:
+def paint_figure(figure: Figure, area: QRect, painter: QPainter) -> None:
+    if isinstance(figure, Picture):
+        painter.save()
+        painter.setClipRect(area)
+        painter.translate(area.topLeft())
+        _fitted(figure, area.size()).paint(painter)
+        painter.restore()
+        return
+    with _laid_out(figure, area.size()) as widget:
         for item in widget.scene().items():
             if hasattr(item, "setExportMode"):  # symbols as shapes, not cached pixels
                 item.setExportMode(True, {"antialias": True, "painter": painter})
-        widget.render(painter, QRectF(0, 0, size.width(), size.height()), widget.rect())
+        widget.render(painter, QRectF(area), widget.rect())
 
 
-def _layout_size(width: int, height: int) -> QSize:
-    return QSize(LAYOUT_WIDTH, max(1, round(LAYOUT_WIDTH * height / width)))
+def _layout_size(width: int, height: int, laid_out: int) -> QSize:
+    return QSize(laid_out, max(1, round(laid_out * height / width)))
 
 
 def _fitted(picture: Picture, size: QSize) -> Picture:

@@ -1,6 +1,7 @@
 """One self-contained HTML file: data, methods, scores, figures, and all needed to repeat them."""
 
 from base64 import b64encode
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from importlib.resources import files
@@ -11,26 +12,23 @@ from PySide6.QtGui import QImage
 from ...common.atomic import write_whole
 from ...common.formats import APP_VERSION
 from ...common.progress import SILENT, Progress
-from ...engine.analysis.anatomy import CAUTION
-from ...engine.analysis.stability import TIMES, VARIABLES
 from ...engine.evaluation.score_table import score_table
 from ...engine.model.steps import Step
 from ...engine.reporting import summaries
-from ...engine.reporting.methods import methods_paragraph
+from ...engine.reporting.finding_words import NOTHING, cautions, statements
+from ...engine.reporting.methods import describe_preparation, findings_paragraph, methods_paragraph
 from ...engine.workflow import workflow as flow
-from ..charts import network, results
+from ..charts import results
 from ..charts.drawing import Chart
 from ..charts.encoding import encoding_chart
 from ..charts.risks import calibration_chart, threshold_chart
 from ..charts.studies import earliness_chart
-from ..cube.camera import Viewpoint
-from ..cube.display_modes import Look, scene_of
-from ..cube.painting import Picture
-from ..widgets.theme import LIGHT
+from ..widgets.turns import at_once
 from .figures import Figure, figure_image, png_bytes
+from .panels import Panels, findings_figure
 
-_SIZE = (1330, 770)
-_CUBE_PLATES = {"connections": "The cube's connections", "changes": "What STDP changed"}
+_SIZE, _PANELS_WIDTH = (1330, 770), 1800
+_MOST_TOLD = 40
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 
 
@@ -38,20 +36,27 @@ _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 class Plate:
     title: str
     reading: str
-    figure: Figure
+    figure: Figure | Panels
 
-    def image(self) -> QImage:
-        """Must be called on the window's thread."""
-        return figure_image(self.figure, *_SIZE)
+
+def drawn(plates: list[Plate]) -> Generator[None, None, list[QImage]]:
+    """Must run on the window's thread, and pauses after each figure."""
+    images = []
+    for plate in plates:
+        if isinstance(plate.figure, Panels):
+            images.append((yield from plate.figure.image(_PANELS_WIDTH)))
+        else:
+            images.append(figure_image(plate.figure, *_SIZE))
+        yield
+    return images
 
 
 def prepare_report(
     workflow: flow.Workflow, progress: Progress = SILENT
 ) -> tuple[flow.Workflow, list[Plate]]:
     """Brings every step up to date, and works out the figures."""
-    for step, share in ((Step.TRAIN_CLASSIFIER, 0.2), (Step.VALIDATE, 0.7)):
-        if workflow.state(step) != flow.State.DONE:
-            workflow = workflow.run(step, progress.part(share))
+    for step, share in ((Step.TRAIN_CLASSIFIER, 0.2), (Step.VALIDATE, 0.65), (Step.EXPLAIN, 0.15)):
+        workflow = workflow.up_to_date(step, progress.part(share))
     evaluation, inspector = workflow.evaluation, workflow.inspector()
     assert evaluation is not None and inspector is not None
     charts: list[Chart] = [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
@@ -66,20 +71,10 @@ def prepare_report(
         charts += [replace(chart, title=f"{chart.title}, by subject") for chart in each]
     if (early := workflow.current(workflow.earliness)) is not None:
         charts.append(earliness_chart(early, early.usual_level))
-    for finding in workflow.current(workflow.stability) or ():
-        if finding.key in (VARIABLES, TIMES):
-            charts.append(network.finding_chart(finding, in_order=finding.key == TIMES))
     charts.append(encoding_chart(inspector.samples, 0, 0))
     plates = [Plate(chart.title, chart.reading, chart) for chart in charts]
-
-    stdp = summaries.describe_stdp(workflow, advice=False)
-    caution = f"{stdp} {CAUTION if inspector.anatomy else ''}"
-    for content, title in _CUBE_PLATES.items():
-        picture = Picture(scene_of(inspector, Look(content)), Viewpoint(), LIGHT, *_SIZE)
-        plates.append(Plate(title, caution, picture))
-    clusters = inspector.clusters("weight", progress.part(0.1, "Drawing figures"))
-    ring = network.interaction_charts(inspector.variables, clusters, False, None)[0]
-    return workflow, [*plates, Plate(ring.title, f"{ring.reading} {caution}", ring)]
+    panels = findings_figure(workflow)
+    return workflow, [Plate("Findings", panels.caption, panels)] * bool(panels.rows) + plates
 
 
 def write_report(
@@ -89,11 +84,12 @@ def write_report(
 
     dataset, evaluation, model = workflow.dataset, workflow.evaluation, workflow.model
     assert dataset is not None and evaluation is not None and model is not None
-    test, stability = workflow.current(workflow.permutation), workflow.current(workflow.stability)
+    test, findings = workflow.current(workflow.permutation), workflow.current_findings
+    assert findings is not None
+    told = statements(findings)
     personalised = workflow.current(workflow.personalised)
     tables = {"Scores": score_table(evaluation)}
     tables |= {"Personalised models": score_table(personalised)} if personalised else {}
-    tables |= {"Stability over seeds": summaries.stability_table(stability)} if stability else {}
     source = files("neucube_gui.resources").joinpath("report.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
     page = template.render(
@@ -101,9 +97,17 @@ def write_report(
         data=summaries.describe_data(dataset, notes=False),
         simulated=[note for note in dataset.notes if "simulated" in note],
         verdict=evaluation.verdict,
+        findings=[(each.text, f"{each.size:.2f}", f"{each.p:.2g}") for each in told[:_MOST_TOLD]],
+        untold=max(0, len(told) - _MOST_TOLD),
+        nothing=NOTHING,
+        cautions=cautions(findings),
         tables=tables,
         how=[*summaries.describe_method(evaluation), *([test.description] if test else [])],
-        methods=methods_paragraph(model, evaluation),
+        methods=[
+            describe_preparation(dataset),
+            methods_paragraph(model, evaluation),
+            findings_paragraph(findings),
+        ],
         choices=model.choices,
         figures=[
             (p.title, p.reading, b64encode(png_bytes(i, 150)).decode())
@@ -125,5 +129,5 @@ def report_without_window(workflow: flow.Workflow, path: Path, progress: Progres
     workflow, plates = prepare_report(workflow, progress)
     if QApplication.instance() is None:
         QApplication(["neucube-gui", "-platform", "offscreen"])
-    write_report(workflow, plates, [plate.image() for plate in plates], path)
+    write_report(workflow, plates, at_once(drawn(plates)), path)
     return workflow.evaluation.verdict if workflow.evaluation else ""

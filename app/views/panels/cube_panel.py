@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from ...engine.analysis.shuffled import WIRING_ONLY
 from ...engine.reporting.summaries import describe_stdp
 from ...engine.snn.simulator.observer import Frame
 from ...engine.workflow.workflow import State
@@ -13,6 +14,7 @@ from ..cube.camera import Viewpoint
 from ..cube.display_modes import (
     CONTENTS,
     LIVE_CONTENTS,
+    OF_THE_WIRING,
     WITH_LINKS,
     Look,
     live_scene,
@@ -28,15 +30,18 @@ from ..viewers.cube_frame import FramedCube, selecting_view, viewpoint_choice
 from ..widgets.basic import (
     STRETCH,
     Choice,
+    boxed,
     button,
     column,
     is_theme_change,
     row,
     slider,
+    tick_box,
     tool_button,
 )
 from ..widgets.forms import Number
 from ..widgets.theme import current_colours
+from .finding_controls import FindingControls
 
 _SIGNS = {0: "Both signs", 1: "Positive", -1: "Negative"}
 _SLICES = {None: "Whole", 0: "Slice x", 1: "Slice y", 2: "Slice z"}
@@ -50,19 +55,37 @@ class CubePanel(QWidget):
         self.view = selecting_view(selection)
         self.live = LiveFeed(self, self._live_scene)
         self.live.arrived.connect(self._show_frame)
-        above, below = self._view_controls(), self._live_controls()
-        self.setLayout(column(above, self.view, below, grow=self.view))
+        self._chosen: int | None = None
+        above, self._further = self._view_controls(), boxed(self._further_controls())
+        self._further.hide()
+        self.setLayout(column(above, self._further, self.view, spacing=3, grow=self.view))
         selection.changed.connect(self._redraw)
         selection.stepped.connect(lambda: self.show_content("playback"))
+        self.content.show_value("connections")
         self._redraw()
 
     def _view_controls(self) -> Any:
-        self.content = Choice(CONTENTS, "What the cube shows.").on_change(self._redraw)
+        self.content = Choice(CONTENTS, "What the cube shows.", "Show").on_change(self._redraw)
         self.threshold = Number(0, 1000, False, help="Only connections above this are drawn.")
         self.threshold.setSpecialValueText("auto")
         self.threshold.setFixedWidth(64)
         self.threshold.valueChanged.connect(self._redraw)
         self.sign = Choice(_SIGNS, "Which connections to draw.", "Sign").on_change(self._redraw)
+        self._of_links = boxed(row(("above", self.threshold), self.sign))
+        self.findings = FindingControls()
+        self.findings.changed.connect(self._redraw)
+        self.viewpoint = viewpoint_choice(self.view)
+        self.lobes = tick_box("Lobes", self._redraw, "Colour the lobes of the brain.")
+        self.more = tool_button("More", "Slices, and how training is shown.")
+        self.more.setCheckable(True)
+        self.more.toggled.connect(lambda open: self._further.setVisible(open))
+        self.fill = tool_button("Fill", "Let the cube fill the window, or put it back (F11).")
+        self.fill.setCheckable(True)
+        self.save_button = figure_button(self, lambda: self.view.picture)
+        tools = (self.viewpoint, self.lobes, self.more, self.fill, self.save_button)
+        return row(self.content, self._of_links, self.findings, STRETCH, *tools, spacing=4)
+
+    def _further_controls(self) -> Any:
         self.axis = Choice(_SLICES, "Show one layer only.", "Slice").on_change(self._redraw)
         self.position = slider("Slice position", "Where the slice lies.")
         self.position.setMaximum(20)
@@ -70,11 +93,6 @@ class CubePanel(QWidget):
         self.position.setMinimumWidth(40)
         self.position.setMaximumWidth(120)
         self.position.valueChanged.connect(self._redraw)
-        self.viewpoint = viewpoint_choice(self.view)
-        shown = (("Show", self.content), ("above", self.threshold), self.sign)
-        return row(*shown, STRETCH, self.axis, self.position, self.viewpoint)
-
-    def _live_controls(self) -> Any:
         self.pace = Choice({pace: pace.value for pace in Pace}, "How learning is shown.")
         self.pace.on_value(self._change_pace)
         self.live_content = Choice(LIVE_CONTENTS, "What is shown while the cube is trained.")
@@ -84,9 +102,8 @@ class CubePanel(QWidget):
         self.next_step.setEnabled(False)
         self.detach = tool_button("Own window", "Keep a copy of this view in a window of its own.")
         self.detach.clicked.connect(self._open_copy)
-        self.save_button = figure_button(self, lambda: self.view.picture)
         live = (("While training", self.pace), self.live_content, self.next_step)
-        return row(*live, STRETCH, self.detach, self.save_button)
+        return row(*live, STRETCH, self.axis, self.position, self.detach, spacing=4)
 
     def come_to_rest(self) -> None:
         self.live.reset()
@@ -98,12 +115,17 @@ class CubePanel(QWidget):
 
     def state(self) -> dict[str, Any]:
         chosen = {name: control.value() for name, control in self._controls().items()}
-        return chosen | {"depth": self.position.value(), "camera": asdict(self.view.camera)}
+        return chosen | {
+            "depth": self.position.value(),
+            "camera": asdict(self.view.camera),
+            "lobes": self.lobes.isChecked(),
+        }
 
     def restore(self, state: dict[str, Any]) -> None:
         for name, control in self._controls().items():
             control.show_value(state[name])
         self.position.setValue(state["depth"])
+        self.lobes.setChecked(state.get("lobes", False))
         self.view.set_camera(Viewpoint(**state["camera"]))
         self._redraw()
 
@@ -118,6 +140,13 @@ class CubePanel(QWidget):
 
     def _redraw(self) -> None:
         selection, frame, axis = self._selection, self.live.frame, self.axis.value()
+        workflow, inspector = selection.workflow, selection.inspector
+        self.findings.follow(workflow.current_findings)
+        if selection.current.finding not in (None, self._chosen):
+            self.content.show_value("findings")
+            if not self.view.underMouse():  # it was picked from the list, and may be out of focus
+                self.findings.reset()
+        self._chosen = selection.current.finding
         self.look = look = Look(
             self.content.value(),
             self.live_content.value(),
@@ -126,11 +155,16 @@ class CubePanel(QWidget):
             None if axis is None else (axis, self.position.value() / self.position.maximum()),
             selection.current,
             current_colours(),
+            self.lobes.isChecked(),
+            workflow.dataset is not None and workflow.dataset.on_a_map,
+            workflow.current_findings,
+            self.findings.focus.value(),
+            self.findings.moment,
         )
+        self.lobes.setVisible(inspector is not None and inspector.anatomy is not None)
+        self.findings.setVisible(look.content == "findings" and look.findings is not None)
         self.position.setEnabled(axis is not None)
-        for control in (self.threshold, self.sign):
-            control.setEnabled(look.content in WITH_LINKS or look.live_content in WITH_LINKS)
-        workflow, inspector = selection.workflow, selection.inspector
+        self._of_links.setVisible((look.live_content if frame else look.content) in WITH_LINKS)
         for tool in (self.detach, self.save_button):
             tool.setEnabled(inspector is not None)
         if frame is not None:
@@ -139,9 +173,10 @@ class CubePanel(QWidget):
             self.view.say(_NO_CUBE)
         else:
             words = ["Out of date."] if workflow.state(workflow.cube_step) == State.STALE else []
+            words += [WIRING_ONLY] * (look.content in OF_THE_WIRING)
             if look.content in ("connections", "changes"):
                 words.append(describe_stdp(workflow))
-            elif look.content != "neuron" and look.selection.neuron is not None:
+            elif look.content not in ("neuron", "findings") and look.selection.neuron is not None:
                 words.append(f"Ringed: {selection.describe(look.selection.neuron)}.")
             self.view.compute(
                 lambda progress: noted(scene_of(inspector, look, progress), " ".join(words))

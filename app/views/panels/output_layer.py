@@ -38,8 +38,8 @@ class OutputLayer(QWidget):
         self.classes.setIconSize(QSize(12, 12))
         self.classes.itemClicked.connect(self._choose_class)
         self.classes.itemActivated.connect(self._choose_class)
-        header = (label("Output layer", bold=True), self.colouring)
-        self.setLayout(column(*header, self.grid, self.classes, self._note, grow=self.grid))
+        parts = (self.colouring, self.grid, self.classes, self._note)
+        self.setLayout(column(*parts, margin=4, grow=self.grid))
         self.setMinimumWidth(170)
 
     def show_workflow(self, workflow: Workflow) -> None:

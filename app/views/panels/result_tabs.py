@@ -1,13 +1,13 @@
-"""Information and results, in tabs below the cube."""
+"""The pages of information, scores and predictions."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QTabWidget
 
 from ...engine.evaluation.score_table import score_table
 from ...engine.model.steps import Step
 from ...engine.reporting import summaries
 from ...engine.reporting.prediction_tables import (
+    case_named,
     describe_declined,
     forecasts_first,
     overall_columns,
@@ -15,13 +15,14 @@ from ...engine.reporting.prediction_tables import (
 )
 from ...engine.workflow.workflow import Workflow
 from ..charts.results import agreement_chart, roc_chart, samples_chart
-from ..state.selection import SelectionModel
+from ..dialogs.reasons import ReasonsDialog
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import (
     STRETCH,
     Banner,
     Choice,
     action_button,
+    button,
     column,
     label,
     row,
@@ -29,8 +30,6 @@ from ..widgets.basic import (
     text_pane,
 )
 from ..widgets.table import Table
-from .activity_tabs import EmittedPage, EncodingPage, NeuronPage, PlaybackPage
-from .clinical_tabs import RiskPage, SubjectsPage
 from .page import Page
 
 _READY = "The model is ready to predict samples that it has not seen (recall)."
@@ -51,7 +50,7 @@ class InformationPage(Page):
 
 
 class ScoresPage(Page):
-    key, title = "scores", "Scores"
+    key, title = "scores", "Summary"
 
     def __init__(self, actions: list[QAction]) -> None:
         self.verdict = label(bold=True)
@@ -134,7 +133,12 @@ class NewSamplesPage(Page):
             "An overall answer is the mean over all the samples of one recording or subject.",
             name="Rows to show",
         ).on_change(self.fill)
-        header = row(self.summary, self.rows, *map(action_button, actions), grow=self.summary)
+        help = "What moved the answer in the chosen row, or else in the first."
+        self.why = button("Why?", self._explain, help)
+        self.table.doubleClicked.connect(self._explain)
+        header = row(
+            self.summary, self.rows, self.why, *map(action_button, actions), grow=self.summary
+        )
         self.declined = Banner(closable=False)
         super().__init__(column(header, self.declined, self.table, grow=self.table))
 
@@ -142,6 +146,7 @@ class NewSamplesPage(Page):
         return workflow.new_samples or workflow.model
 
     def fill(self) -> None:
+        self.why.setEnabled(self.workflow.new_samples is not None)
         if (new_samples := self.workflow.new_samples) is None:
             self.summary.setText(_READY)
             self.table.show_columns({})
@@ -159,38 +164,11 @@ class NewSamplesPage(Page):
         model = self.workflow.required_model
         self.summary.setText(" ".join([summary, summaries.describe_threshold(model)]))
         self.declined.say(declined)
-        self.table.show_columns(overall if several_each and self.rows.value() else columns)
+        shown = overall if several_each and self.rows.value() else columns
+        self._cases = next(iter(shown.values()))
+        self.table.show_columns(shown)
 
-
-class ResultsPanel(QTabWidget):
-    def __init__(
-        self,
-        selection: SelectionModel,
-        compare: list[QAction],
-        exports: tuple[QAction, QAction],
-        new_samples: list[QAction],
-    ) -> None:
-        super().__init__()
-        self.information, self.encoding = InformationPage(), EncodingPage(selection)
-        self.playback = PlaybackPage(selection)
-        self.emitted = EmittedPage(selection)
-        self.neuron = NeuronPage(selection)
-        self.scores, self.samples = ScoresPage(compare), SamplesPage(exports[0])
-        self.subjects, self.risk = SubjectsPage(exports[1]), RiskPage()
-        self.roc, self.new_samples = RocPage(), NewSamplesPage(new_samples)
-        validation = (self.scores, self.subjects, self.samples, self.roc, self.risk)
-        inside = (self.encoding, self.playback, self.emitted, self.neuron)
-        self.pages = (self.information, *validation, *inside, self.new_samples)
-        for page in self.pages:
-            self.addTab(page, page.title)
-
-    def show_workflow(self, workflow: Workflow) -> None:
-        if self.pages[self.currentIndex()].subject(workflow) is None:
-            self.setCurrentIndex(0)
-        for place, page in enumerate(self.pages):
-            page.show_workflow(workflow)
-            self.setTabEnabled(place, page.subject(workflow) is not None)
-
-    def bring_up(self, step: Step) -> None:
-        pages = {Step.ENCODE: self.encoding, Step.VALIDATE: self.scores}
-        self.setCurrentWidget(pages.get(step, self.information))
+    def _explain(self) -> None:
+        if (new := self.workflow.new_samples) and (model := self.workflow.scored_model):
+            name = str(self._cases[max(0, self.table.currentIndex().row())])
+            ReasonsDialog(self, model, *case_named(new.dataset, name)).show()

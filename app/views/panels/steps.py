@@ -37,6 +37,7 @@ TITLES = {
     Step.TRAIN_CUBE: ("Train cube", "Let the connections adapt to the timing of the spikes."),
     Step.TRAIN_CLASSIFIER: ("Train classifier", "Learn to read the answer from the cube."),
     Step.VALIDATE: ("Validate", "Score fresh models on samples that they have not seen."),
+    Step.EXPLAIN: ("Explain", "Find what differs and what leads what, and test each finding."),
 }
 _DECLARED = dict(declared_settings(Settings))
 _MARKS = {State.TO_DO: "○", State.DONE: "✓", State.STALE: "⚠"}
@@ -73,6 +74,7 @@ class StepsPanel(QWidget):
     edited = Signal(str, object)
     reinterpreted = Signal(object)  # a function of the data set
     run_requested = Signal(object)
+    run_all_requested = Signal()
     reset_wanted = Signal()
 
     def __init__(self, openers: list[QAction], special: Mapping[str, Special]) -> None:
@@ -103,7 +105,7 @@ class StepsPanel(QWidget):
         for card in self.cards.values():
             card.header.clicked.connect(lambda _, kept=card: self._fold_others(kept))
         self.run_all = button(
-            "Run all", self._running(Step.VALIDATE), "Run every step that is due (F5).", main=True
+            "Run all", self.run_all_requested.emit, "Run every step that is due (F5).", main=True
         )
         scroll = scrolling(column(*self.cards.values(), STRETCH, spacing=4))
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)

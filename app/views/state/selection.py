@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from ...engine.analysis.inspector import CubeInspector
+from ...engine.reporting.finding_words import statements
 from ...engine.workflow.workflow import Workflow
 
 
@@ -16,6 +17,7 @@ class Selection:
     sample: int = 0
     label: str | None = None  # a class, chosen instead of the sample
     step: int = 0
+    finding: int | None = None  # the place of its statement
 
 
 class SelectionModel(QObject):
@@ -39,6 +41,8 @@ class SelectionModel(QObject):
             self.current = Selection()
         elif not (inspector and known and inspector.cube.size == known.cube.size):
             self.current = replace(self.current, neuron=None)
+        if workflow.current_findings is not before.current_findings:
+            self.current = replace(self.current, finding=None)
         self.changed.emit()
 
     def select(self, **changes: Any) -> None:
@@ -54,6 +58,14 @@ class SelectionModel(QObject):
             self.select(variable=None if variable == self.current.variable else variable)
         else:
             self.select(neuron=None if neuron == self.current.neuron else neuron)
+
+    def tell(self, finding: int) -> str:
+        findings = self.workflow.current_findings
+        return (
+            "".join(each.text for each in statements(findings)[finding : finding + 1])
+            if findings
+            else ""
+        )
 
     def describe(self, neuron: int) -> str:
         if self.inspector is not None and neuron < self.inspector.cube.placed:

@@ -125,13 +125,17 @@ class Session(QObject):
     def open_example(self, example: Example) -> None:
         def opened(dataset: Dataset) -> None:
             if self._replace(Workflow(dataset, Settings.of(self.workflow.settings.preset))):
-                self.run(Step.VALIDATE)
+                self.run_all()
 
         self.worker.start(lambda _: example.make(), opened)
 
     def run(self, step: Step, comparison: Comparison = Comparison.BASIC) -> None:
         workflow = self.workflow
         self.work(lambda progress: workflow.run(step, progress, self.observer, comparison), step)
+
+    def run_all(self) -> None:
+        workflow = self.workflow
+        self.work(lambda progress: workflow.run_all(progress, self.observer), Step.VALIDATE)
 
     def predict(self, *paths: Path) -> None:
         workflow = self.workflow

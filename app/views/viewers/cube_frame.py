@@ -11,7 +11,8 @@ from ..widgets.basic import STRETCH, Choice, column, row
 
 def selecting_view(selection: SelectionModel) -> CubeView:
     view = CubeView()
-    view.describe = selection.describe
+    view.describe, view.tell = selection.describe, selection.tell
+    view.found.connect(lambda finding: selection.select(finding=finding))
     view.picked.connect(selection.pick_neuron)
     return view
 
@@ -19,6 +20,7 @@ def selecting_view(selection: SelectionModel) -> CubeView:
 def viewpoint_choice(view: CubeView) -> Choice:
     choice = Choice({camera: name for name, camera in VIEWPOINTS.items()}, HOW_TO_MOVE, "Viewpoint")
     choice.activated.connect(lambda: view.set_camera(choice.value()))
+    view.moved.connect(choice.show_value)
     return choice
 
 

@@ -12,8 +12,8 @@ from ...engine.utils.arrays import Array
 THEMES = ("System", "Light", "Dark")
 
 BLUE, RED, ORANGE, GREEN = "#2b83d4", "#dc4b1f", "#e69f00", "#009e73"
-SKY, PINK, YELLOW = "#56b4e9", "#cc79a7", "#d9c930"
-_CATEGORIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, "#7f6ad0", "#8c6d31", "#882255")
+SKY, PINK, YELLOW, VIOLET = "#56b4e9", "#cc79a7", "#d9c930", "#7f6ad0"
+_CATEGORIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, VIOLET, "#8c6d31", "#882255")
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ class Commands(CommandSet):
     @command("Run &all", has_data, "F5")
     def run_all(self) -> None:
         """Run every step that is due."""
-        self._session.run(Step.VALIDATE)
+        self._session.run_all()
 
     @command("More &baselines", has_data)
     def all_baselines(self) -> None:

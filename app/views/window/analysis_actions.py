@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
+from ...common.atomic import write_whole
 from ...common.progress import Progress
 from ...engine.model.steps import Step
 from ...engine.reporting import summaries
+from ...engine.reporting.finding_tables import finding_rows
 from ...engine.reporting.neuron_tables import STATISTICS
 from ...engine.reporting.prediction_tables import save_csv
 from ...engine.studies.permutation import permutation_test
@@ -19,27 +20,28 @@ from ...engine.workflow.workflow import State, Workflow
 from ..cube.camera import Viewpoint
 from ..cube.display_modes import Look
 from ..dialogs.base import StudyDialog
-from ..dialogs.class_contrast import ClassContrastDialog
 from ..dialogs.early_prediction import EarlyDialog
 from ..dialogs.importance import ImportanceDialog
 from ..dialogs.input_mapping import MappingDialog
 from ..dialogs.network import NetworkDialog
 from ..dialogs.optimiser import OptimiserDialog
 from ..dialogs.personalised import PersonalDialog
+from ..export.figures import KINDS, PRINT_WIDTH, png_bytes
 from ..export.movie import save_learning, save_playback
-from ..export.report import Plate, prepare_report, write_report
+from ..export.panels import Panels, findings_figure
+from ..export.report import Plate, drawn, prepare_report, write_report
 from ..state.selection import SelectionModel
 from ..state.session import Session
 from ..widgets.file_dialogs import CSV_FILES, ask_to_save
+from ..widgets.turns import in_turns
 from ..widgets.worker import Job
 from .command_set import CommandSet, command, has_data, is_validated
 
 _MOVIES = "Movie (*.mp4)"
 
 _DIALOGS: dict[type[StudyDialog], str] = {
-    NetworkDialog: "Clusters, interactions and routes in the cube.",
-    ClassContrastDialog: "Train a cube on each of two classes, and see how they differ.",
-    ImportanceDialog: "Which variables and times matter, and which findings survive another seed.",
+    NetworkDialog: "M1's clusters, interactions and routes: views of the wiring.",
+    ImportanceDialog: "Which variables and times the predictions rely on.",
     EarlyDialog: "How the score depends on how much of a sample has been seen.",
     PersonalDialog: "Models made from similar people, and differences between cohorts.",
     OptimiserDialog: "Search for better settings, and score the search fairly.",
@@ -48,6 +50,10 @@ _DIALOGS: dict[type[StudyDialog], str] = {
 
 def _has_cube(workflow: Workflow) -> bool:
     return workflow.cube is not None
+
+
+def _has_findings(workflow: Workflow) -> bool:
+    return workflow.current_findings is not None and _has_cube(workflow)
 
 
 def _has_samples_and_wiring(workflow: Workflow) -> bool:
@@ -69,6 +75,8 @@ class AnalysisCommands(CommandSet):
             add(f"{kind.title}…", help, partial(self.open_dialog, kind), lambda w: w.variables)
             for kind, help in _DIALOGS.items()
         ]
+        self.findings_figure.setIconText("Figure…")
+        self.findings_table.setIconText("Table…")
         self.statistics = [
             add(f"{name}…", f"{name} as a CSV file.", partial(self._export_table, name), _has_cube)
             for name in STATISTICS
@@ -103,6 +111,33 @@ class AnalysisCommands(CommandSet):
 
             self._session.work(test, Step.VALIDATE)
 
+    @command("Figure of findings…", _has_findings)
+    def findings_figure(self) -> None:
+        """The cube and the evidence as one figure of a journal's full width."""
+        kinds = ";;".join(f"{KINDS[kind]} (*.{kind})" for kind in sorted(KINDS))
+        if (path := ask_to_save(self._window, "Save the figure", "Findings.pdf", kinds)) is None:
+            return
+        workflow, kind = self._workflow, path.suffix.lower()[1:]
+
+        def save(content: Callable[[], bytes]) -> None:
+            self._save_soon(path, lambda _: write_whole(path, content()))
+
+        def draw(panels: Panels) -> None:
+            if kind in ("pdf", "svg"):
+                in_turns(self, panels.drawing(kind), lambda drawing: save(lambda: drawing))
+            else:
+                in_turns(
+                    self, panels.image(PRINT_WIDTH), lambda made: save(partial(png_bytes, made))
+                )
+
+        self._session.study(lambda _: findings_figure(workflow), draw)
+
+    @command("Table of findings…", _has_findings)
+    def findings_table(self) -> None:
+        """Every finding's numbers as a CSV file."""
+        if (findings := self._workflow.current_findings) is not None:
+            self._export_rows("Findings", lambda _: finding_rows(findings))
+
     @command("Scores…", is_validated)
     def scores(self) -> None:
         """The table of scores as a CSV file."""
@@ -125,26 +160,26 @@ class AnalysisCommands(CommandSet):
 
     @command("Write a re&port…", has_data, "Ctrl+P")
     def report(self) -> None:
-        """One HTML file with the methods, scores and figures."""
+        """One HTML file with the findings, scores, methods and figures."""
         path = ask_to_save(self._window, "Write a report", "Report.html", "Web page (*.html)")
         if path is None:
             return
 
-        def draw(workflow: Workflow, plates: list[Plate], images: list[QImage]) -> None:
-            """One figure to a turn of the event loop, so that the window stays live."""
-            if len(images) < len(plates):
-                images.append(plates[len(images)].image())
-                QTimer.singleShot(5, self, lambda: draw(workflow, plates, images))
-            elif self._session.busy:
-                QTimer.singleShot(100, self, lambda: draw(workflow, plates, images))
-            else:
-                self._session.save(path, lambda _: write_report(workflow, plates, images, path))
-
         def prepared(result: tuple[Workflow, list[Plate]]) -> None:
             self._session.keep(result[0])
-            draw(*result, [])
+            in_turns(
+                self,
+                drawn(result[1]),
+                lambda images: self._save_soon(path, lambda _: write_report(*result, images, path)),
+            )
 
         self._session.study(partial(prepare_report, self._workflow), prepared)
+
+    def _save_soon(self, path: Path, job: Job) -> None:
+        if self._session.busy:
+            QTimer.singleShot(100, self, lambda: self._save_soon(path, job))
+        else:
+            self._session.save(path, job)
 
     def _export(self, name: str, kinds: str, write: Callable[[Path, Progress], object]) -> None:
         if path := ask_to_save(self._window, "Export", name, kinds):

@@ -17,6 +17,7 @@ STEP_PAGES = {
     Step.TRAIN_CUBE: "training",
     Step.TRAIN_CLASSIFIER: "readouts",
     Step.VALIDATE: "validation",
+    Step.EXPLAIN: "findings",
 }
 
 _IMAGE_WIDTH = 800

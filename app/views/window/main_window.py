@@ -52,7 +52,15 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(boxed(column(self.banner, self.tabs, grow=self.tabs)))
         self.progress = ProgressBar(session.worker)
         self.statusBar().addPermanentWidget(self.progress)
-        build_menus(self, session, commands, self.analysis, self.saver, self.show_help)
+        build_menus(
+            self,
+            session,
+            commands,
+            self.analysis,
+            self.saver,
+            self.show_help,
+            self.workbench.cube.fill.toggle,
+        )
         QShortcut(QKeySequence("Esc"), self, self.progress.cancel)
 
         self.start_page.example_chosen.connect(session.open_example)

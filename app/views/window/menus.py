@@ -34,6 +34,7 @@ def build_menus(
     analysis: AnalysisCommands,
     saver: StudySaver,
     show_help: Callable[[], object],
+    fill: Callable[[], object],
 ) -> None:
     bar = window.menuBar()
     file = bar.addMenu("&File")
@@ -53,7 +54,8 @@ def build_menus(
     _add_section(file, commands.load_settings, commands.save_settings)
     _add_section(file, analysis.report)
     export = file.addMenu("&Export")
-    export.addActions([analysis.scores, commands.export_validation, commands.export_subjects])
+    export.addActions([analysis.findings_figure, analysis.findings_table])
+    _add_section(export, analysis.scores, commands.export_validation, commands.export_subjects)
     export.addAction(commands.export_predictions)
     _add_section(export, *analysis.statistics)
     _add_section(export, analysis.learning_movie, analysis.playback_movie)
@@ -71,7 +73,9 @@ def build_menus(
     _add_section(run, commands.teach_folder, commands.teach_file)
 
     bar.addMenu("&Analyse").addActions([analysis.mapping, *analysis.windows])
-    _add_themes(bar.addMenu("&View").addMenu("&Theme"))
+    view = bar.addMenu("&View")
+    view.addAction("Let the cube &fill the window", QKeySequence("F11"), fill)
+    _add_themes(view.addMenu("&Theme"))
 
     help_menu = bar.addMenu("&Help")
     manual = help_menu.addAction("&Manual", QKeySequence("F1"), show_help)

@@ -1,4 +1,4 @@
-"""M1's layout: steps on the left, the cube and output layer on top, results below."""
+"""M1's layout: steps on the left, the cube with its findings on top, results below."""
 
 from dataclasses import asdict
 from typing import Any
@@ -6,13 +6,15 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from ...engine.model.steps import Step
 from ..panels.cube_panel import CubePanel
+from ..panels.findings_list import FindingsList
 from ..panels.output_layer import OutputLayer
-from ..panels.result_tabs import ResultsPanel
+from ..panels.results_panel import ResultsPanel
 from ..panels.steps import StepsPanel
 from ..state.selection import SelectionModel
 from ..state.session import Session
-from ..widgets.basic import row, side_by_side, splitter
+from ..widgets.basic import row, side_by_side, splitter, tabbed
 from ..widgets.forms import Special
 from .actions import Commands
 from .analysis_actions import AnalysisCommands
@@ -41,8 +43,11 @@ class Workbench(QWidget):
             (commands.export_validation, commands.export_subjects),
             [commands.predict_folder, commands.predict_file, commands.export_predictions],
         )
-        above = side_by_side(self.cube, self.output, 0.8)
-        stack = splitter(above, self.results, [6100, 3900], Qt.Orientation.Vertical)
+        self.findings = FindingsList(selection, [analysis.findings_figure, analysis.findings_table])
+        self.side = tabbed({"Findings": self.findings, "Output layer": self.output})
+        above = side_by_side(self.cube, self.side, 0.7)
+        stack = splitter(above, self.results, [6300, 3700], Qt.Orientation.Vertical)
+        stack.setCollapsible(1, True)
         stack.setContentsMargins(0, 6, 6, 0)
         self.setLayout(row(self.steps, stack))
 
@@ -52,26 +57,49 @@ class Workbench(QWidget):
         session.worker.stopped.connect(self.cube.come_to_rest)
         session.changed.connect(self._show)
         session.restored.connect(lambda _, views: self.restore(views))
-        session.reached.connect(self.results.bring_up)
-        session.predicted.connect(lambda: self.results.setCurrentWidget(self.results.new_samples))
+        session.reached.connect(self._bring_up)
+        session.predicted.connect(lambda: self.results.show_page(self.results.new_samples))
         self.steps.edited.connect(session.edit)
         self.steps.reinterpreted.connect(session.reinterpret)
         self.steps.run_requested.connect(session.run)
+        self.steps.run_all_requested.connect(session.run_all)
+        self.cube.fill.toggled.connect(self._fill)
+        selection.changed.connect(self._show_evidence)
+        self._explained: int | None = None
         self.steps.reset_wanted.connect(session.reset_settings)
         self.results.risk.moved.connect(session.move_threshold)
         self.output.chosen.connect(self._show_output)
 
     def state(self) -> dict[str, Any]:
         """What is being looked at, for the study file."""
-        tab = self.results.pages[self.results.currentIndex()].key
+        tab = self.results.page.key
         return {"cube": self.cube.state(), "selection": asdict(self._selection.current), "tab": tab}
 
     def restore(self, state: dict[str, Any]) -> None:
         if state:
             self._selection.select(**state["selection"])
             self.cube.restore(state["cube"])
-            keys = [page.key for page in self.results.pages]
-            self.results.setCurrentIndex(keys.index(state["tab"]) if state["tab"] in keys else 0)
+            pages = {page.key: page for page in self.results.pages}
+            self.results.show_page(pages.get(state["tab"], self.results.information))
+
+    def _fill(self, alone: bool) -> None:
+        for part in (self.steps, self.side, self.results):
+            part.setVisible(not alone)
+
+    def _bring_up(self, step: Step) -> None:
+        self.results.bring_up(step)
+        found = self._session.workflow.current_findings is not None
+        if found and step in (Step.LOAD, Step.VALIDATE, Step.EXPLAIN):
+            self.cube.show_content("findings")
+            self.side.setCurrentWidget(self.findings)
+        elif not found and self.cube.look.content == "findings":
+            self.cube.show_content("connections")
+
+    def _show_evidence(self) -> None:
+        chosen = self._selection.current.finding
+        if chosen not in (None, self._explained):
+            self.results.show_page(self.results.evidence)
+        self._explained = chosen
 
     def _show_output(self) -> None:
         if self.cube.look.content not in ("weights", "order", "playback"):

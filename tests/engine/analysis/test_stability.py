@@ -5,7 +5,12 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neucube_gui.engine.analysis.importance import find_importance
-from neucube_gui.engine.analysis.stability import TIMES, VARIABLES, StabilityResult, repeat_findings
+from neucube_gui.engine.analysis.stability import (
+    TIMES,
+    VARIABLES,
+    StabilityResult,
+    repeat_importance,
+)
 from neucube_gui.engine.data.dataset import Forecast, Timeline
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.snn.settings import Preset
@@ -30,7 +35,7 @@ def test_importance_names_the_planted_variable_and_time(preset):
 
 
 def test_a_real_finding_is_stable_over_seeds():
-    findings = {each.key: each for each in repeat_findings(planted(), small("recommended"))}
+    findings = {each.key: each for each in repeat_importance(planted(), small("recommended"))}
     assert findings[VARIABLES].verdict == "Stable"
     assert findings[VARIABLES].leader == ("feature 3", 3)
     assert findings["clusters.weight"].verdict != "Stable"  # an accident of placement
@@ -53,5 +58,7 @@ def test_a_forecasts_times_are_counted_back_from_its_target():
         timeline=Timeline(end - 7, end, end + 3, "forecast"),
         forecast=Forecast(3),
     )
-    findings = {each.key: each for each in repeat_findings(dataset, small("recommended"), seeds=2)}
+    findings = {
+        each.key: each for each in repeat_importance(dataset, small("recommended"), seeds=2)
+    }
     assert findings[TIMES].leader[0] == "5 points before"

@@ -68,12 +68,15 @@ def find_links(
     for candidate, _ in pooled:
         evidence[candidate.column % width, candidate.target] = candidate.p
     passed = {
-        (link.source, link.target): candidate
+        link.ends: candidate
         for found in (*by_class, pooled)
         for candidate, link in found
         if link is not None
     }
-    differences = search.differences(list(passed.values()), labels, share * _CLASS_SHARE)
+    compared = {
+        n: name for n, name in enumerate(labels) if len(labels) > 2 or n == dataset.positive
+    }
+    differences = search.differences(list(passed.values()), compared, share * _CLASS_SHARE)
     reach = f"lags of up to {dataset.time_axis.length(longest)}"
     units = f"{len(np.unique(owners)):,} {kind}" if many else "successive moments"
     own = " They describe these subjects, who are too few to stand for others."
@@ -117,15 +120,14 @@ class _Search:
         return found
 
     def differences(
-        self, candidates: list[Candidate], labels: tuple[str, ...], share: float
+        self, candidates: list[Candidate], labels: dict[int, str], share: float
     ) -> list[Link | None]:
         """Each class against the rest. A link was chosen for showing in some class, which would
         flatter its difference, so the correction is for all pairs."""
         width, units = self.lagged.shape[2], self.units
-        numbers = range(len(labels) if len(labels) > 2 else len(labels) // 2)
-        tests = width * (width - 1) * len(numbers) / share
+        tests = width * (width - 1) * len(labels) / share
         found: dict[tuple[int, int], Link | None] = {}
-        for number in numbers if candidates else ():
+        for number in labels if candidates else ():
             sides = [
                 (self.lagged[rows], self.owners[rows])
                 for rows in (self.classes == number, self.classes != number)

@@ -42,8 +42,7 @@ def recording_samples(
         notes.append(LABELS_NEEDED)
     labels, static, rows = _facts(recordings, tables, job)
     listed = np.ones(len(paths), bool) if labels is None or predicting else is_known(labels)
-    if not listed.all():
-        notes.append(f"{(~listed).sum()} recordings without a label were left out.")
+    job.leave_out((~listed).sum(), "recordings without a label")
     used = np.flatnonzero(listed).tolist()
     planned = [(n, e) for n in used for e in plan_epochs(recordings[n], signals, predicting)]
     if not planned:
@@ -51,7 +50,7 @@ def recording_samples(
     if short := listed.sum() - len({file for file, _ in planned}):
         notes.append(f"{short} recordings gave no epoch.")
     values = _values([epochs for _, epochs in planned], signals, progress)
-    kept = _unrejected(values, signals, notes)
+    kept = _unrejected(values, signals, job)
     file = np.concatenate([np.full(len(epochs), number) for number, epochs in planned])[kept]
     onsets = [e.stretch[0] / e.recording.rate + e.starts / signals.rate for _, e in planned]
     seconds = np.concatenate(onsets)[kept]
@@ -126,7 +125,7 @@ def _values(planned: list[Epochs], signals: Signals, progress: Progress) -> Arra
     return values
 
 
-def _unrejected(values: Array, signals: Signals, notes: list[str]) -> Array:
+def _unrejected(values: Array, signals: Signals, job: ImportJob) -> Array:
     if not signals.reject:
         return np.ones(len(values), bool)
     swing = np.ptp(values, axis=1).max(axis=1)
@@ -135,7 +134,7 @@ def _unrejected(values: Array, signals: Signals, notes: list[str]) -> Array:
             f"Every epoch swings by more than {signals.reject:g} µV; the quietest by "
             f"{swing.min():.0f}. Raise the limit, filter out drift, or leave out a bad channel."
         )
-    notes.append(f"{(~kept).sum():,} of {len(kept):,} epochs were rejected for their amplitude.")
+    job.leave_out((~kept).sum(), f"of {len(kept):,} epochs with too large a swing")
     return np.asarray(kept)
 
 

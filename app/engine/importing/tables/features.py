@@ -68,7 +68,7 @@ def finished_samples(
         added = np.column_stack(list(constants.values()))[:, None]
         values = np.concatenate([values, np.where(within[:, :, None], added, np.nan)], axis=2)
         variables, recipe = [*variables, *constants], recipe.changed({"inputs.levels": levels})
-    facts |= {"task": job.task, "notes": tuple(job.notes)}
+    facts |= {"task": job.task, "notes": tuple(job.notes), "left_out": dict(job.left_out)}
     return make_dataset(values, variables=variables, static=static, recipe=recipe, **facts)
 
 

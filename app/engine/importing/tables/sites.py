@@ -8,7 +8,7 @@ from .align import Panel, gathered
 from .datetimes import Times
 from .resample import recorded_steps
 
-_LOW, _HIGH = 10.0, 100.0  # the extent of the default grid
+_LOW, _HIGH = 10.0, 130.0  # the extent of the default grid
 
 
 def side_by_side(panel: Panel, columns: dict[str, Array], how: str) -> tuple[Panel, Array | None]:

@@ -68,6 +68,10 @@ class Encoder(Protocol):
         """One sample (time x variables) in its own units, as the encoder hears it."""
         return sample
 
+    def spikes_per_unit(self, line: int, variable: int) -> float:
+        """So that the lines of one feature can be compared."""
+        return 1
+
     def delay(self, line: Line) -> float:
         """The time points by which a line lags behind the signal."""
         return 0

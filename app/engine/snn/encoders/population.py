@@ -158,6 +158,9 @@ class PopulationEncoder(ReadOnly, Encoder):
         level = _waves(read_only(sample), self.typical, self.scale, self.reference, 1)[0][:, 0]
         return np.asarray(level / np.where(self.scale, self.scale, np.inf) + 0 * sample)
 
+    def spikes_per_unit(self, line: int, variable: int) -> float:
+        return float(self.line_scale[line, variable]) or 1
+
     def delay(self, line: Line) -> float:
         if line.band is None:
             return 0

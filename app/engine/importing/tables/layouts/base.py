@@ -34,8 +34,7 @@ class SampleLayout(ABC):
                 raise InputError(
                     f"Every sample has {reason}. Check the columns' roles and the window."
                 )
-            if dropped.any():
-                self.job.notes.append(f"{dropped.sum():,} samples with {reason} were left out.")
+            self.job.leave_out(dropped.sum(), f"samples with {reason}")
         return np.asarray(~np.any(list(reasons.values()), axis=0))
 
     def outcomes(self, targets: Array | None) -> Array | None:

@@ -1,0 +1,52 @@
+"""The shapes by which findings are shown."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QRadialGradient
+
+_GLOW = (
+    (0, 1),
+    (0.28, 0.9),
+    (0.42, 0.35),
+    (1, 0),
+)  # the share of the radius, and the opacity there
+
+
+def paint_glow(painter: QPainter, centre: QPointF, colour: QColor, radius: float) -> None:
+    glow = QRadialGradient(centre, radius)
+    for place, opacity in _GLOW:
+        shade = QColor(colour)
+        shade.setAlphaF(opacity * colour.alphaF())
+        glow.setColorAt(place, shade)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(glow)
+    painter.drawEllipse(centre, radius, radius)
+
+
+def paint_disc(
+    painter: QPainter, centre: QPointF, colours: Sequence[QColor], radius: float, rim: QColor
+) -> None:
+    box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+    sweep = 16 * 360 // len(colours)  # Qt counts in sixteenths of a degree
+    painter.setPen(Qt.PenStyle.NoPen)
+    for place, colour in enumerate(colours):
+        painter.setBrush(colour)
+        painter.drawPie(box, 16 * 90 + place * sweep, sweep)
+    painter.setPen(QPen(rim, 1.2))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(box)
+
+
+def paint_arrow(painter: QPainter, path: Sequence[QPointF], colour: QColor, width: float) -> None:
+    tip, length = path[-1], 5 + 2 * width
+    shaft = [point for point in path if QLineF(point, tip).length() > length]
+    if not shaft:
+        return
+    along = QLineF(tip, shaft[-1]).unitVector()
+    back, side = QPointF(along.dx(), along.dy()) * length, QPointF(along.dy(), -along.dx())
+    painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
+    painter.drawPolyline([*shaft, tip + back])
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon([tip, tip + back + side * length / 2.3, tip + back - side * length / 2.3])

@@ -1,0 +1,73 @@
+"""The findings in words, beside the cube."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from ...engine.findings.results import Findings
+from ...engine.reporting.finding_words import NOTHING, TESTED, cautions, statements
+from ..state.selection import SelectionModel
+from ..widgets.basic import STRETCH, action_button, button, column, described, label, row, tip
+
+_MOST_LISTED = 300
+
+
+class FindingsList(QWidget):
+    def __init__(self, selection: SelectionModel, exports: Sequence[QAction]) -> None:
+        super().__init__()
+        self._selection = selection
+        self._findings: Findings | None = None
+        self.list = described(QListWidget(), "Findings")
+        self.list.setWordWrap(True)
+        self.list.setSpacing(2)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.list.itemSelectionChanged.connect(self._choose)
+        self.note = label(size=0.92, muted=True)
+        self.show_all = button("Show all", self.list.clearSelection, "Let go of the chosen one.")
+        footer = row(self.show_all, STRETCH, *map(action_button, exports))
+        self.setLayout(column(self.list, self.note, footer, margin=4, spacing=4, grow=self.list))
+        selection.changed.connect(self._follow)
+        self._follow()
+
+    def _choose(self) -> None:
+        chosen = self.list.selectedItems()
+        self._selection.select(finding=self.list.row(chosen[0]) if chosen else None)
+
+    def _follow(self) -> None:
+        workflow, chosen = self._selection.workflow, self._selection.current.finding
+        findings = workflow.current_findings
+        with QSignalBlocker(self.list):
+            if findings is not self._findings:
+                self._findings = findings
+                self._fill(findings)
+            if chosen is None:
+                self.list.clearSelection()
+            else:
+                self.list.setCurrentRow(chosen)
+        self.show_all.setEnabled(chosen is not None)
+        if findings is None:
+            stale = "Out of date: settings have changed. " * bool(workflow.findings)
+            advice = "Press Run all to see what the data show."
+            self.note.setText(stale + (advice if workflow.dataset else "Findings need the data."))
+
+    def _fill(self, findings: Findings | None) -> None:
+        self.list.clear()
+        self.note.setToolTip("")
+        if findings is None:
+            return
+        told = statements(findings)
+        for each in told[:_MOST_LISTED]:
+            item = QListWidgetItem(each.text, self.list)
+            item.setToolTip(
+                tip(f"Size {each.size:.2f} (a correlation); corrected p = {each.p:.2g}.")
+            )
+        if not told:
+            QListWidgetItem(NOTHING, self.list).setFlags(Qt.ItemFlag.ItemIsEnabled)
+        more = f"{len(told) - _MOST_LISTED:,} more are in the table. " * (len(told) > _MOST_LISTED)
+        short = f"{more}Click one for its evidence. {TESTED}"
+        self.note.setText(short if told else " ".join(findings.methods))
+        self.note.setToolTip(tip(" ".join(cautions(findings))))

@@ -1,0 +1,43 @@
+"""A few charts side by side, worked out together."""
+
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from ...common.progress import Progress
+from ..charts.drawing import Chart
+from ..widgets.basic import row
+from ..widgets.deferred import Deferred
+from .chart_view import ChartView
+
+
+class ChartRow(QWidget):
+    def __init__(self, shares: Sequence[int] = (3, 4, 3)) -> None:
+        super().__init__()
+        self.views = [ChartView() for _ in shares]
+        self._deferred = Deferred(self, self.show_charts, self.say)
+        self._waiting: list[tuple[ChartView, Chart | None]] = []
+        layout = row(*self.views)
+        for place, share in enumerate(shares):
+            layout.setStretch(place, share)
+        self.setLayout(layout)
+
+    def compute(self, job: Callable[[Progress], list[Chart]]) -> None:
+        self._deferred.request(job)
+
+    def say(self, text: str) -> None:
+        self.show_charts([Chart("", "", lambda canvas: canvas.message(text))])
+
+    def show_charts(self, charts: Sequence[Chart]) -> None:
+        self._waiting = list(zip_longest(self.views, charts))
+        self._show_next()
+
+    def _show_next(self) -> None:
+        """One to a turn of the event loop, so that the window stays live."""
+        if self._waiting:
+            view, chart = self._waiting.pop(0)
+            view.show_chart(chart)
+            view.setVisible(chart is not None)
+            QTimer.singleShot(1, self, self._show_next)
