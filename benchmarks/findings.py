@@ -103,7 +103,7 @@ def effects():
                 distances.append(np.linalg.norm(away, axis=1).mean())
         report(f"A {kind} comes first", f"{right} of {EFFECT_RUNS}", "all", right == EFFECT_RUNS)
         if distances:
-            what = f"  its neurons' distance ({len(distances)} runs show any; most {max(distances):.0f})"
+            what = f"  neurons' distance in {len(distances)} runs, at most {max(distances):.0f} mm"
             report(what, f"{np.mean(distances):.0f} mm", "45 mm", np.mean(distances) <= 45)
 
 

@@ -48,5 +48,7 @@ class TimeAxis:
             dash = " to " if self.origin < 0 else "–"
             return f"{self.at(start):.3g}{dash}{self.at(stop):.3g} {self.unit}"
         nearest, furthest = (target - stop + 1) * self.step, (target - start) * self.step
+        if not furthest:
+            return "at the same time"
         reach = f"{nearest:.3g}" if nearest == furthest else f"{nearest:.3g}–{furthest:.3g}"
         return f"{reach} {self.unit} before"

@@ -15,7 +15,7 @@ from ..utils.arrays import Array
 from .contrast import Contrast, targets_of
 from .curves import bins_of, margins
 from .effects import Measured, measured
-from .heard import Heard
+from .heard import Heard, is_tapered
 from .results import LEVEL, Curve, Effect
 from .rhythms import find_cycles, rhythm_basis
 from .scan import Family, scan
@@ -88,6 +88,7 @@ def find_drivers(
             heard.steps,
             2 if line.band else 6,
             _TAIL_HANDICAP * (line in TAILS),
+            is_tapered(line),
         )
         for line in lines
     ]

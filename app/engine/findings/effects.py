@@ -11,7 +11,7 @@ from ..snn.encoders.base import Line
 from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array
 from .contrast import Contrast
-from .heard import Heard
+from .heard import Heard, is_tapered, mean_over
 from .results import LEVEL, LOW, Effect, band_runs
 from .scan import Family, Hit, scan
 
@@ -49,6 +49,7 @@ def find_effects(
             len(dataset.variables),
             heard.steps,
             _HALVINGS.get(line.feature, _BAND_HALVINGS),
+            tapered=is_tapered(line),
         )
         for line in lines
     ]
@@ -57,7 +58,9 @@ def find_effects(
         line = lines[hit.family]
         counts = departures(line, slice(hit.member, hit.member + 1))[:, :, 0]
         windows = _distinct(hit, 1 if line.band else _MOST_WAVES)
-        if not _is_timed(contrast, counts, hit, windows[0]):
+        if not is_tapered(line) and not _is_timed(
+            contrast, counts, hit, windows[0], heard.first_sure_step(line)
+        ):
             whole = replace(hit, starts=0 * hit.starts, stops=0 * hit.stops + heard.steps)
             hit, windows = whole, windows[:1]
         found += [measured(dataset, heard, contrast, line, hit, w, counts, share) for w in windows]
@@ -80,7 +83,7 @@ def measured(
     share: float,
 ) -> Measured:
     steps = int(hit.starts[window]), int(hit.stops[window])
-    (start, stop), values = heard.points_of(line, *steps), counts[:, slice(*steps)].mean(axis=1)
+    (start, stop), values = heard.points_of(line, *steps), mean_over(counts, line, *steps)
     label, sign = contrast.labels[hit.labels[window]], 1 if hit.slopes[window] > 0 else -1
     effect = Effect(
         variable=hit.member,
@@ -135,11 +138,11 @@ def _amount(heard: Heard, contrast: Contrast, found: Measured) -> float:
     return float(abs(contrast.regressors[:, label] @ contrast.adjusted(values[:, None]))[0])
 
 
-def _is_timed(contrast: Contrast, counts: Array, hit: Hit, window: int) -> bool:
+def _is_timed(contrast: Contrast, counts: Array, hit: Hit, window: int, sure: int) -> bool:
     """Some stretch of a steady difference always passes best. That alone is no finding of time."""
     inside = np.s_[hit.starts[window] : hit.stops[window]]
-    if not (outside := np.delete(counts, inside, axis=1)).size:
-        return True
+    if not (outside := np.hstack([counts[:, sure : inside.start], counts[:, inside.stop :]])).size:
+        return False
     excess = contrast.steadiness(counts[:, inside].mean(1) - outside.mean(1), hit.labels[window])
     return bool(excess * np.sign(hit.slopes[window]) > _TIMED)
 

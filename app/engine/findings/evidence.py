@@ -12,7 +12,7 @@ from ..utils.arrays import Array, ReadOnly
 from .contrast import Contrast
 from .curves import margins
 from .explain import contrast_for
-from .heard import Heard
+from .heard import Heard, mean_over
 from .results import Curve, Effect
 
 _MOST_VALUES, _LEAST_SUBJECTS, _MOST_DOTS = 8_000_000, 3, 400
@@ -50,8 +50,7 @@ class Witness:
         dataset, contrast, heard = self.encoded.dataset, self._contrast, self._heard
         rows = contrast.rows
         names, group = comparison_groups(dataset.known_targets[rows], dataset.classes)
-        steps = slice(*effect.steps)
-        counts = heard.departures(heard.counts(effect.line))[:, steps].mean(axis=1)
+        counts = mean_over(heard.departures(heard.counts(effect.line)), effect.line, *effect.steps)
         units, name = dataset.independent_units(_LEAST_SUBJECTS)
         units, name = (units[rows], "subject") if name == "subjects" else (rows, "sample")
         cells, cell = np.unique(units * len(names) + group, return_inverse=True)

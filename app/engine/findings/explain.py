@@ -37,14 +37,18 @@ def findings_of(pipeline: Pipeline, progress: Progress = SILENT) -> Findings:
         effects, neurons, method = _effects(trained, settings, progress.part(0.5))
     share = 1 - _EFFECTS_SHARE * labelled
     links = find_links(dataset, settings, share, progress.part(0.9 - 0.6 * labelled))
-    points, forecast = int(dataset.lengths.max()), dataset.forecast
+    points, horizon = (
+        int(dataset.lengths.max()),
+        dataset.forecast.horizon if dataset.forecast else 0,
+    )
+    lagged = horizon or (labelled and moves_in_time(dataset))
     return Findings(
         variables=dataset.variables,
         classes=dataset.classes,
         time_axis=dataset.time_axis,
         time_points=points,
         target=dataset.target_name,
-        target_point=encoded.time_points - 1 + forecast.horizon if forecast else None,
+        target_point=encoded.time_points - 1 + horizon if lagged else None,
         effects=tuple(each.effect for each in effects),
         neurons=tuple(neurons),
         links=links.pooled,

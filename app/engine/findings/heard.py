@@ -13,6 +13,7 @@ from ..snn.encoders.population import PopulationEncoder
 from ..snn.settings import Encoding
 from ..snn.spikes import Spikes
 from ..utils.arrays import Array
+from .scan import averaging
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,10 @@ class Heard:
         means = (counts.sum(axis=0) / np.maximum(1, within.sum(axis=0))).astype(np.float32)
         return np.asarray(counts - means if within.all() else (counts - means) * within)
 
+    def first_sure_step(self, line: Line) -> int:
+        """A band's filter starts from nothing, and until then cannot tell frequencies apart."""
+        return round(2 * self.counter.delay(line) / self.counter.points_per_step)
+
     def points_of(self, line: Line, first: int, last: int) -> tuple[int, int]:
         """The time points that caused a line's spikes from step `first` up to `last`."""
         pool, delay = self.counter.points_per_step, round(self.counter.delay(line))
@@ -93,6 +98,17 @@ class Heard:
         if last >= self.steps:
             return min(start, self.time_points - 1), self.time_points
         return start, max(stop, min(last * pool, start + (last - first) * pool))
+
+
+def is_tapered(line: Line) -> bool:
+    """A plain sum of changes would rest on nothing but the level at its two ends."""
+    return line.feature == "change"
+
+
+def mean_over(counts: Array, line: Line, first: int, last: int) -> Array:
+    """Along the second axis, which holds the steps."""
+    weights = averaging(np.array([first]), np.array([last]), counts.shape[1], is_tapered(line))
+    return np.asarray(np.moveaxis(counts, 1, -1) @ weights[0])
 
 
 def _trains(encoder: Encoder, spikes: Spikes, dataset: Dataset) -> Dataset:

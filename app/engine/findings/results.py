@@ -118,7 +118,7 @@ class Findings:
     time_axis: TimeAxis
     time_points: int
     target: str  # its name, where it has one
-    target_point: int | None  # of a forecast: the target's time, counted like a sample's points
+    target_point: int | None  # of a target that moves in time: counted like a sample's points
     effects: tuple[Effect, ...]
     neurons: tuple[NeuronEffect, ...]
     links: tuple[Link, ...]  # in all samples

@@ -19,6 +19,13 @@ _AT_ONCE = 1024, 8_000_000  # statistics, and counts
 _TIE = 1e-3
 
 
+def averaging(starts: Array, stops: Array, steps: int, tapered: bool) -> Array:
+    """Windows x steps. A tapered window counts its middle most."""
+    inward = np.minimum(np.arange(steps) - starts[:, None] + 1, stops[:, None] - np.arange(steps))
+    weights = inward.clip(0, None if tapered else 1)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+
 @dataclass(frozen=True)
 class Windows:
     """The whole, halves, quarters and so on, each overlapping the next by half."""
@@ -38,12 +45,6 @@ class Windows:
         starts, stops = np.array(list(spans)).T
         return cls(starts, stops, np.array(list(spans.values())))
 
-    def averaging(self) -> Array:
-        """Windows x steps."""
-        steps = np.arange(self.stops.max())
-        inside = (steps >= self.starts[:, None]) & (steps < self.stops[:, None])
-        return np.asarray(inside / inside.sum(axis=1, keepdims=True), np.float32)
-
     @property
     def handicaps(self) -> Array:
         """There are many more brief windows than long ones, so each needs more evidence."""
@@ -59,6 +60,7 @@ class Family:
     steps: int
     halvings: int
     handicap: float = 0  # in squared standard errors
+    tapered: bool = False
 
 
 @dataclass(frozen=True)
@@ -123,9 +125,10 @@ def scan(
 def _scores(contrast: Contrast, family: Family, windows: Windows) -> Array:
     """(1 or labels) x units x windows x members."""
     parts, rows = [], len(contrast.rows)
+    means = averaging(windows.starts, windows.stops, family.steps, family.tapered)
     for some in _parts(family.members, _AT_ONCE[1] // (rows * family.steps)):
         scores = contrast.scores(family.values(some).reshape(rows, -1))
-        parts.append(windows.averaging() @ scores.reshape(*scores.shape[:2], family.steps, -1))
+        parts.append(means @ scores.reshape(*scores.shape[:2], family.steps, -1))
     return np.concatenate(parts, axis=3, dtype=np.float32)
 
 
