@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
+from neucube_gui.engine.importing.examples import seattle_weather
+from neucube_gui.engine.reporting.methods import describe_preparation
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.views.widgets.theme import BLUE
 from support.user import count_like, pixels_of
@@ -124,3 +126,9 @@ def test_the_report_needs_no_display(folder, tmp_path):
     ]
     subprocess.run(command, env=bare, check=True)
     check_report(tmp_path / "r.html", Settings.of("m1"))
+
+
+def test_the_methods_give_the_dates_and_the_horizon():
+    text = describe_preparation(seattle_weather())
+    assert "from 2012-01-14 to 2015-12-30" in text and "the horizon is 1 day." in text
+    assert text.endswith("No sample was rejected.")

@@ -135,6 +135,7 @@ def test_a_changed_setting_marks_later_results_out_of_date(trained):
 
 def pause_in_training(user):
     cube = user.window.workbench.cube
+    user.click("More")
     user.choose(cube.pace, "Step by step")
     user.click(user.window.workbench.steps.cards[Step.TRAIN_CUBE].run_button)
     user.wait_until(cube.next_step.isEnabled)
@@ -152,6 +153,7 @@ def test_learning_can_be_watched_step_by_step(trained):
         not cube.live.frame.firing[cube.view.scene.neurons].any()
         or count_like(cube_pixels(trained), ORANGE)
     )
+    trained.click("More")
     trained.choose(cube.live_content, "Weight change")
     trained.wait_until(lambda: len(cube.view.scene.links))
     assert "step 40." in cube.view.scene.note

@@ -35,6 +35,7 @@ class Contrast:
     seed: int
     owners: Array  # rows whose common level is set aside
     covariates: Array  # rows x whatever else is set aside
+    discount: float = 1.0  # by which what happened is shrunk, where chance would look too tame
 
     @property
     def count(self) -> int:
@@ -100,7 +101,7 @@ class Contrast:
             orders[0] = np.arange(self.count)
             return np.asarray(self.regressors.T[:, orders] * np.sqrt(self.count - 1), np.float32)
         signs = random.choice([-1.0, 1.0], (1, DRAWS + 1, self.count + 1))
-        signs[0, 0], signs[0, :, -1] = 0, np.arange(DRAWS + 1) == 0
+        signs[0, 0], signs[0, :, -1] = 0, self.discount * (np.arange(DRAWS + 1) == 0)
         return signs.astype(np.float32)
 
     def steadiness(self, values: Array, label: int) -> float:

@@ -17,7 +17,7 @@ from .curves import bins_of, margins
 from .effects import Measured, measured
 from .heard import Heard, is_tapered
 from .results import LEVEL, Curve, Effect
-from .rhythms import find_cycles, rhythm_basis
+from .rhythms import discount, find_cycles, rhythm_basis
 from .scan import Family, scan
 
 # The level counted only where it is high or low, for a response that bends.
@@ -47,12 +47,25 @@ def seasonal_contrast(dataset: Dataset, random: np.random.Generator) -> Contrast
     times, sizes = dataset.times[rows], np.bincount(owners)
     latest = dataset.values[rows, dataset.lengths[rows] - 1]
     cycles = _cycles(times, np.column_stack([targets[rows], latest[:, :20]]))
-    rhythms = rhythm_basis(times, dataset.time_axis, cycles)
+    columns = rhythms = rhythm_basis(times, dataset.time_axis, cycles)
     large = np.flatnonzero(sizes >= _ROWS_A_COLUMN * rhythms.shape[1])
     if len(sizes) > 1 and len(large) * rhythms.shape[1] <= _MOST_COLUMNS:
-        rhythms = np.hstack([rhythms, *(rhythms * (owners == site)[:, None] for site in large)])
+        columns = np.hstack([rhythms, *(rhythms * (owners == site)[:, None] for site in large)])
     seed = int(random.integers(2**31))
-    return Contrast(rows, targets[rows], labels, units, name, False, seed, owners, rhythms)
+    contrast = Contrast(rows, targets[rows], labels, units, name, False, seed, owners, columns)
+    kept = discount(_shared_memory(dataset, contrast), len(np.unique(times)), rhythms.shape[1])
+    return replace(contrast, discount=float(np.sqrt(kept)))
+
+
+def _shared_memory(dataset: Dataset, contrast: Contrast) -> Array:
+    """The target's correlation from point to point, times that of the slowest other variable."""
+    if dataset.forecast is None or (own := dataset.forecast.variable) is None:
+        return np.zeros(())
+    rows = contrast.rows
+    now, then = (dataset.values[rows, np.maximum(0, dataset.lengths[rows] - n)] for n in (1, 2))
+    now, then = (contrast.adjusted(np.nan_to_num(each - _means(each.T))) for each in (now, then))
+    memories = (now * then).sum(axis=0) / ((now**2).sum(axis=0) + 1e-12)
+    return np.asarray(memories[own] * np.delete(memories, own).max(initial=0))
 
 
 def own_past(dataset: Dataset, rows: Array) -> Array:

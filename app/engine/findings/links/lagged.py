@@ -71,6 +71,22 @@ class Lagged:
         flat = np.nan_to_num(flat) if np.isnan(flat.sum()) else flat
         return np.asarray(flat @ flat.T)
 
+    @property
+    def memory(self) -> Array:
+        """Each variable's correlation from one point to the next."""
+        now, earlier = np.arange(self.shape[2]), 2 * self.shape[2] + np.arange(self.shape[2])
+        return np.asarray(self.gram[now, earlier] / (self.gram[now, now] + 1e-12))
+
+    @property
+    def independent_rows(self) -> float:
+        """Fewer than all, if several sites were watched at once and moved together."""
+        moments, place = np.unique(self.moment, return_inverse=True)
+        if len(moments) == len(self):
+            return len(self)
+        changes = np.nan_to_num(self.cells[0, 0] - self.cells[1, 0])
+        together = sum((np.bincount(place, each) ** 2).sum() for each in changes)
+        return float(len(self) / max(1, together / ((changes**2).sum() + 1e-12)))
+
     def fit(self, target: int, parents: Array, backward: bool = False) -> Fit | None:
         """None if gaps leave too few rows."""
         cells = self.cells[::-1] if backward else self.cells

@@ -31,16 +31,22 @@ def choose_parents(gram: Array, target: int, costs: Array, rows: float) -> tuple
         left, shared = left - row**2, shared - row * row[target]
         chosen.append(best)
     while True:
-        inverse = np.linalg.inv(gram[np.ix_(chosen, chosen)])
-        weights = inverse @ gram[chosen]
-        left = np.diag(gram) - (weights * gram[chosen]).sum(axis=0)
-        partial = _correlations(gram[target] - gram[target, chosen] @ weights, left, target, least)
-        own = weights[:, target] / np.sqrt(np.diag(inverse))
-        partial[chosen] = own / np.sqrt(own**2 + max(left[target], least[target]))
+        partial = partial_correlations(gram, target, chosen)
         merit = rows * partial[chosen] ** 2 - costs[chosen]
         if merit.min(initial=0) >= 0:
             return np.array(chosen, int), partial
         del chosen[merit.argmin()]  # a later choice has made it needless
+
+
+def partial_correlations(gram: Array, target: int, chosen: list[int]) -> Array:
+    least = _REDUNDANT * np.diag(gram) + 1e-12
+    inverse = np.linalg.inv(gram[np.ix_(chosen, chosen)] + 1e-6 * np.diag(least[chosen]))
+    weights = inverse @ gram[chosen]
+    left = np.diag(gram) - (weights * gram[chosen]).sum(axis=0)
+    partial = _correlations(gram[target] - gram[target, chosen] @ weights, left, target, least)
+    own = weights[:, target] / np.sqrt(np.diag(inverse))
+    partial[chosen] = own / np.sqrt(own**2 + max(left[target], least[target]))
+    return partial
 
 
 def _correlations(shared: Array, left: Array, target: int, least: Array) -> Array:

@@ -46,7 +46,7 @@ def find_links(
     progress.advance(0.3)
     points, watched = traces.values.shape[1], (~np.isnan(traces.values[:, :, 0])).any(axis=2).sum()
     usual = min(_USUAL_LAG, max(3, watched // _POINTS_A_LAG), _MOST_COLUMNS // (2 * width))
-    longest = min(settings.findings.longest_lag or usual, points // 3, 2 * _MOST_COLUMNS // width)
+    longest = min(settings.findings.longest_lag or usual, points // 2, 2 * _MOST_COLUMNS // width)
     if not longest or len(lagged := Lagged.of(traces, longest)) < _LEAST_POINTS:
         return Links("Links were not sought: the samples hold too few time points.")
     owners, kind = dataset.independent_units()

@@ -12,7 +12,8 @@ from ...utils.arrays import Array
 from ..rhythms import find_cycles, orthonormal, rhythm_basis, without
 from .stretches import Stretches, stretches_of
 
-_LEAST_POINTS = 48  # for a stretch's own level and rhythms to be taken out
+# Taking out a short stretch's own level and rhythms blurs its links, so it must show a need.
+_LEAST_POINTS, _LONG, _SLOW = 12, 48, 0.15
 _LEAST_TRIALS, _LEAST_OWN_TRIALS = 4, 8  # for an average response; for a subject's own
 
 
@@ -38,23 +39,24 @@ def traces_of(dataset: Dataset, settings: Encoding) -> Traces:
     classes = np.full(len(values), -1)
     if dataset.classes and stretches.aligned:
         classes = class_numbers(dataset.known_targets[stretches.samples], dataset.classes)
-    if (points := values.shape[1]) >= _LEAST_POINTS:
+    points = values.shape[1]
+    if own := points >= _LONG or (points >= _LEAST_POINTS and _have_slow_parts(counts)):
         basis = rhythm_basis(np.arange(points), dataset.time_axis, find_cycles(counts))
         rows = without(np.moveaxis(values, 1, -1).reshape(-1, points), basis)
         values = np.moveaxis(rows.reshape(len(values), 2, -1, points), -1, 1).copy()
         freedom -= basis.shape[1] / points
     if stretches.aligned and len(values) >= _LEAST_TRIALS:
         owners = 0 * classes if dataset.clusters is None else dataset.clusters[stretches.samples]
-        freedom *= _remove_evoked(values, classes, owners)
+        freedom *= _remove_evoked(values, classes, owners, own)
     values -= _mean(values, (0, 1))
     values /= np.sqrt(_mean(values**2, (0, 1))) + 1e-9
-    if points >= _LEAST_POINTS:  # so that one noisy epoch does not outweigh the rest
+    if points >= _LONG:  # so that one noisy epoch does not outweigh the rest
         values /= np.sqrt(_mean(values[:, :, :1] ** 2, (1, 2, 3))) + 0.1
     return Traces(values, stretches, classes, freedom)
 
 
-def _remove_evoked(values: Array, classes: Array, owners: Array) -> float:
-    """Takes out the average response, and each trial's own height and delay of it.
+def _remove_evoked(values: Array, classes: Array, owners: Array, each_trial: bool) -> float:
+    """Takes out the average response and, with `each_trial`, its own height and delay of it.
 
     Returns the share of the degrees of freedom that is left.
     """
@@ -68,13 +70,23 @@ def _remove_evoked(values: Array, classes: Array, owners: Array) -> float:
         for some in own:
             trials[some] -= _mean(trials[some], (0,))
         means += len(own)
-        for place in np.ndindex(wave.shape[1:]) if points >= _LEAST_POINTS else ():
+        for place in np.ndindex(wave.shape[1:]) if each_trial else ():
             shape, rows = wave[:, *place], trials[:, :, *place]
             if shape.any():
                 basis = orthonormal(np.column_stack([shape, np.gradient(shape)]))
                 trials[:, :, *place] = without(rows, basis)
         values[members] = trials
-    return float((1 - means / len(values)) * (1 - 2 / points * (points >= _LEAST_POINTS)))
+    return float((1 - means / len(values)) * (1 - 2 / points * each_trial))
+
+
+def _have_slow_parts(counts: Array) -> bool:
+    """Whether the late points of the stretches still resemble the early ones."""
+    points, spread = counts.shape[1], _mean(counts**2, (0, 1)) + 1e-9
+    lags = np.linspace(0.4 * points, 0.7 * points, 5).astype(int)
+    alike = [
+        abs(_mean(counts[:, lag:] * counts[:, :-lag], (0, 1)) / spread).ravel() for lag in lags
+    ]
+    return bool(np.sort(np.max(alike, axis=0))[-2] > _SLOW)
 
 
 def _sets(keys: Array) -> list[Array]:

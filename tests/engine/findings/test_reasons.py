@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from neucube_gui import Settings, explain_answer, make_dataset
+from neucube_gui.engine.model.pipeline import fit_model
+from neucube_gui.engine.reporting.reason_words import reason_lines
+from support import planted
+
+
+def test_a_patients_answer_is_put_down_to_the_planted_rhythm():
+    model, new = (
+        fit_model(planted.rhythm(0, "P3", 11.5), Settings.of()),
+        planted.rhythm(1, "P3", 11.5),
+    )
+    for person, way, place in (
+        ("0", -1, "lower than nearly all of"),
+        ("1", 1, "higher than nearly all of"),
+    ):
+        reasons = explain_answer(model, new[np.flatnonzero(new.groups == person)])
+        assert reasons.variables[(way * reasons.by_variable).argmax()] == "P3"
+        assert reasons.bands[(way * reasons.by_band).argmax()] in ((8, 10), (10, 13))
+        text = reason_lines(reasons, model)[1]
+        assert text.startswith("P3") and "power" in text and place in text
+
+
+@pytest.mark.parametrize("preset", ["recommended", "m1"])
+def test_the_time_that_moved_an_answer(preset):
+    values = np.random.default_rng(0).normal(0, 0.3, (61, 64, 4))
+    values[::2, 24:32, 2] += np.tile([3, -1], 4)
+    data = make_dataset(values, np.where(np.arange(61) % 2, "well", "ill"))
+    changes = {"cube.grid": (6, 6, 6), "readout.method": "linear", "cube.firing_threshold": 0.3}
+    model = fit_model(data[np.arange(60)], Settings.of(preset, changes))
+    reasons = explain_answer(model, data[np.array([60])])
+    assert (reasons.by_variable.argmax(), reasons.edges[reasons.by_time.argmax()]) == (2, 24)
+
+
+def test_a_forecasts_moves_follow_the_planted_cause():
+    data = planted.forecast(planted.weather(0, 1, 4, 1.5, weeks=900))
+    model, moves = (
+        fit_model(data[np.arange(800)], Settings.of(changes={"cube.grid": (8, 8, 8)})),
+        [],
+    )
+    for sample in range(820, 840):
+        moves.append(explain_answer(model, data[np.array([sample])]).by_time)
+    assert abs(np.array(moves)).mean(axis=0)[:-1].argmax() == 5  # points 8 and 9
+
+
+def test_a_model_of_noise_has_no_reasons_and_says_so():
+    model, new = fit_model(planted.sham_groups(0), Settings.of()), planted.sham_groups(1)
+    lines = reason_lines(explain_answer(model, new[np.arange(8)]), model)
+    assert "No single variable" in lines[1] and "not been shown to beat chance" in lines[-1]
+    with pytest.raises(ValueError, match="no answer to explain"):
+        explain_answer(model, replace(new, values=0 * new.values)[np.arange(8)])
