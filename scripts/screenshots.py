@@ -12,6 +12,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from neucube_gui.engine.importing.examples import simulated_clinic
+from neucube_gui.views.dialogs.reasons import ReasonsDialog
+from neucube_gui.views.export.panels import findings_figure
+from neucube_gui.views.widgets.turns import at_once
+
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
@@ -19,6 +24,7 @@ from neucube_gui import make_dataset  # noqa: E402
 from neucube_gui.engine.importing.examples import simulated_eeg, simulated_outbreak  # noqa: E402
 from neucube_gui.engine.workflow.workflow import Workflow  # noqa: E402
 from neucube_gui.views.window.application import create_application, open_window  # noqa: E402
+from support import planted  # noqa: E402
 from support.no_signal import people, write_visits  # noqa: E402
 from support.user import User  # noqa: E402
 from support.walkthroughs import Importer  # noqa: E402
@@ -26,11 +32,14 @@ from support.walkthroughs import Importer  # noqa: E402
 
 def save(user, name, widget=None):
     user.wait()
-    path = ROOT / f"docs/images/{name}.png"
-    user.screenshot(widget).save(str(path))
-    Image.open(path).convert("RGB").quantize(255, dither=Image.Dither.NONE).save(
-        path, optimize=True
-    )
+    keep(user.screenshot(widget), name)
+
+
+def keep(picture, name):
+    picture.save(str(path := ROOT / f"docs/images/{name}.png"))
+    Image.open(path).convert("RGB").quantize(
+        255, Image.Quantize.MAXCOVERAGE, 2, dither=Image.Dither.NONE
+    ).save(path, optimize=True)
 
 
 def start(user, dataset):
@@ -38,10 +47,26 @@ def start(user, dataset):
     user.run_all()
 
 
+def findings(user, home):
+    start(user, simulated_clinic())
+    user.page("Evidence")
+    save(user, "window-eeg")
+    figure = at_once(findings_figure(user.workflow).image(1100))
+    keep(figure, "findings-figure")
+    new = simulated_clinic(1)[np.arange(6, 12)]
+    np.savez(home / "new.npz", X=new.values, channels=new.variables, subject=new.groups, sfreq=128)
+    user.file_command(home / "new.npz", "Run", "Predict a file…")
+    user.click("Why?")
+    save(user, "why", dialog := user.window.findChild(ReasonsDialog))
+    dialog.close()
+    start(user, replace(planted.forecast(planted.weather(0, 0, 5, 0.5)), title="Simulated weather"))
+    user.page("Evidence")
+    save(user, "forecast-findings")
+
+
 def inside(user):
     start(user, simulated_eeg())
     bench = user.window.workbench
-    save(user, "window-eeg")
     for name, content, tab, selection in (
         ("encoding", "Connections", "Encoding", {}),
         ("weight-change", "Weight change", "ROC", {}),
@@ -53,6 +78,7 @@ def inside(user):
     ):
         user.window.selection.select(**selection)
         user.choose(bench.cube.content, content)
+        user.tab(bench.side, "Output layer")
         user.page(tab)
         save(user, name)
     user.choose(bench.cube.content, "Connections")
@@ -69,8 +95,6 @@ def inside(user):
         user.window.selection.select(variable=3 if name == "routes" else None)
         save(user, name, dialog)
     dialog.close()
-    save(user, "classes", dialog := user.analyse("Compare two classes"))
-    dialog.close()
 
 
 def studies(user):
@@ -78,7 +102,6 @@ def studies(user):
     site = np.unique(outbreaks.groups, return_inverse=True)[1]
     static = {"altitude": 40.0 * site, "soil": np.where(site % 3, "clay", "sand")}
     start(user, replace(outbreaks, static=static))
-    save(user, "window")
     for name, title, starter in (
         ("matters", "What matters", "Find what matters"),
         ("early", "How early, how accurate", "Predict early"),
@@ -116,6 +139,7 @@ with tempfile.TemporaryDirectory() as home:
     os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
     application, person = create_application(), User(open_window())
     person.wait()
+    findings(person, Path(home))
     inside(person)
     studies(person)
     clinical(person, Path(home))

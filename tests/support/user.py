@@ -82,7 +82,7 @@ class User:
         """One of the pages below the cube."""
         results = self.window.workbench.results
         [page] = [page for page in results.pages if page.title == title]
-        self.page(results.tabText(results.indexOf(page.parentWidget())))
+        self.tab(results, results.tabText(results.indexOf(page.parentWidget())))
         if page in results.buttons:
             self.click(results.buttons[page])
         assert page.isVisible()

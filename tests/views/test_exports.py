@@ -37,6 +37,8 @@ def save_figure(user, button, kind, path):
 def test_a_figure_as_png_svg_and_pdf(loaded, tmp_path, which):
     loaded.run_all()
     bench = loaded.window.workbench
+    loaded.choose(bench.cube.content, "Connections")
+    loaded.wait()
     button = bench.cube.save_button if which == "cube" else bench.results.scores.chart.save_button
     image = QImage(str(save_figure(loaded, button, "PNG picture", tmp_path / "a.png")))
     assert image.size().toTuple() == (1500, 900) and count_like(pixels_of(image), BLUE) > 5000

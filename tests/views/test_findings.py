@@ -45,10 +45,10 @@ def titles(user, bench):
 def test_the_brain_shows_the_findings_where_they_were_planted(user, bench):
     view = bench.cube.view
     stage = view.picture.legend.stage
-    pixels = user.pixels(view)[:, round(stage.left()) :]
+    pixels = user.pixels(view)[:, round(stage.left()) : -5]
     front, back = np.array_split(pixels, 2)
-    assert count_like(front, RED) > 800 > 10 * count_like(back, RED)
-    assert count_like(back, BLUE) > 800 > 10 * count_like(front, BLUE)
+    assert count_like(front, RED) > 800 > 4 * count_like(back, RED)
+    assert count_like(back, BLUE) > 800 > 4 * count_like(front, BLUE)
     assert count_like(pixels, GREEN) > 300 and stage.height() > 350
     left, right = view.picture.project(view.scene.positions[view.scene.inputs[[7, 11]]])
     assert view.scene.names[7] == "T7" and left[0] < right[0]

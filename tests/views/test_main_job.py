@@ -124,7 +124,7 @@ def test_a_changed_setting_marks_later_results_out_of_date(trained):
     trained.type(trained.setting("seed"), 5)
     trained.wait()
     marks = [card.state.text()[0] for card in bench.steps.cards.values()]
-    assert "".join(marks) == "✓✓⚠⚠⚠⚠"
+    assert "".join(marks) == "✓✓⚠⚠⚠⚠⚠"
     assert bench.results.scores.stale.isVisible() and "Out of date" in bench.cube.view.scene.note
     trained.next_answer("Cancel")
     trained.menu("File", "Save the model…")  # asks first, and so opens no file dialog
@@ -135,7 +135,8 @@ def test_a_changed_setting_marks_later_results_out_of_date(trained):
 
 def pause_in_training(user):
     cube = user.window.workbench.cube
-    user.click("More")
+    if not cube.pace.isVisible():
+        user.click("More")
     user.choose(cube.pace, "Step by step")
     user.click(user.window.workbench.steps.cards[Step.TRAIN_CUBE].run_button)
     user.wait_until(cube.next_step.isEnabled)
@@ -153,7 +154,6 @@ def test_learning_can_be_watched_step_by_step(trained):
         not cube.live.frame.firing[cube.view.scene.neurons].any()
         or count_like(cube_pixels(trained), ORANGE)
     )
-    trained.click("More")
     trained.choose(cube.live_content, "Weight change")
     trained.wait_until(lambda: len(cube.view.scene.links))
     assert "step 40." in cube.view.scene.note
@@ -231,7 +231,7 @@ def test_it_fits_a_small_screen_in_both_themes_and_works_by_keyboard(loaded):
     assert {
         bench.steps.run_all,
         bench.cube.view,
-        bench.output.grid,
+        bench.findings.list,
         *(c.header for c in bench.steps.cards.values()),
     } <= reached
 

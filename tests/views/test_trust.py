@@ -52,7 +52,7 @@ def test_a_wrong_guess_about_ready_samples_can_be_undone(user, tmp_path):
 
 
 def test_results_by_subject_agree_with_the_score(user, clinic, tmp_path):
-    user.tab(clinic, "By subject")
+    user.page("By subject")
     user.wait()
     rows = cells(clinic.subjects.table)
     share = np.mean([row[3] == "yes" for row in rows])
@@ -65,7 +65,7 @@ def test_results_by_subject_agree_with_the_score(user, clinic, tmp_path):
 
 
 def test_the_threshold_is_dragged_saved_and_reset(user, clinic, tmp_path):
-    user.tab(clinic, "Risk")
+    user.page("Risk")
     page, chosen, verdict = (
         clinic.risk,
         user.workflow.model.threshold,
@@ -102,7 +102,7 @@ def test_a_reopened_model_shows_its_score_and_declines_a_dead_recording(user, cl
     user.next_answer("Discard")
     user.menu("File", "Open a model…")
     user.wait_until(lambda: user.workflow.dataset is None)
-    user.tab(clinic, "Scores")
+    user.page("Scores")
     assert (cells(clinic.scores.table), clinic.scores.verdict.text()) == (table, verdict)
     assert "80 samples (40 ill, 40 well)" in clinic.scores.method.text()
     user.file_command(tmp_path / "new.npz", "Run", "Predict a file…")

@@ -14,7 +14,7 @@ from .effects import Measured, find_effects
 from .heard import Heard
 from .links.search import find_links
 from .neurons import find_neurons
-from .results import LEVEL, Findings, NeuronEffect
+from .results import LEVEL, THESE_ONLY, Findings, NeuronEffect
 
 _EFFECTS_SHARE = 0.5  # of the error rate; the links have the rest
 
@@ -87,4 +87,5 @@ def _effects(
     cube = trained.untrained if trained.cube.rewarded else trained.cube
     neurons = find_neurons(dataset, cube, encoded.spikes[rows], contrast, effects, share)
     some = f" on {len(contrast.rows):,} of the samples" * (len(contrast.rows) < len(dataset))
-    return effects, neurons, f"Effects were tested{some} across {units}{beyond}."
+    scope = f" {THESE_ONLY}" * (dataset.design == "subjects" and contrast.unit_name != "subjects")
+    return effects, neurons, f"Effects were tested{some} across {units}{beyond}.{scope}"

@@ -12,6 +12,8 @@ from ..utils.stored import stored
 LEVEL = 0.05
 """The chance of any false finding at all, which effects and links share."""
 
+THESE_ONLY = "They describe these subjects, who are too few to stand for others."
+
 HIGH, LOW = "high", "low"
 
 Shape = Literal["rising", "falling", "U-shaped", "arched"]

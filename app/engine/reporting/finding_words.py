@@ -114,11 +114,12 @@ def _effect_sentence(findings: Findings, effect: Effect) -> str:
 
 def _driver_sentence(findings: Findings, effect: Effect, time: str) -> str:
     way = -1 if effect.feature == "low level" else 1
-    rises, target = way * effect.sign > 0, findings.target or "The target"
-    outcome = f"{target} is {'higher' if rises else 'lower'}"
+    rises, target = way * effect.sign > 0, findings.target or "values"
+    outcome = f"{'higher' if rises else 'lower'} {target}"
     if findings.classes:
-        outcome = f"“{effect.label}” is {'more' if rises else 'less'} likely"
-    text = f"{outcome} with {_feature(findings, effect, way)}{f' {time}' * bool(time)}."
+        outcome = f"a {'higher' if rises else 'lower'} chance of “{effect.label}”"
+    cause = _feature(findings, effect, way)
+    text = f"{cause[0].upper()}{cause[1:]} {time} goes with {outcome}."
     if others := [name_of(findings, variable) for variable in effect.stand_ins]:
         text += f" It could also be {listing(others, 3)}, which it moves with."
     return text

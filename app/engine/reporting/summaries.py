@@ -23,7 +23,7 @@ from ..studies.cohorts import Difference
 from ..studies.personalised import PersonalModel
 from ..tuning.optimiser import Optimisation, best_of
 from ..workflow.workflow import State, Workflow
-from .finding_words import describe_findings
+from .finding_words import cautions, describe_findings
 
 
 def data_facts(dataset: Dataset) -> dict[str, Any]:
@@ -205,6 +205,8 @@ def describe_workflow(workflow: Workflow) -> list[str]:
         lines += ["", *made.choices]
     if model is not None and model.threshold is not None:
         lines.append(describe_threshold(model))
+    if (findings := workflow.current_findings) is not None:
+        lines += ["", *cautions(findings)]
     return lines
 
 

@@ -113,6 +113,7 @@ def finding_scene(
         arcs=tuple(arcs),
         legend=tuple(keys),
         note=" ".join(note for note, due in notes.items() if due),
+        from_above=scene.shell.head is not None or scene.shell.on_a_map,
         ringed=(),
     )
 

@@ -77,4 +77,5 @@ class Scene:
     arcs: tuple[Arc, ...] = ()
     legend: tuple[Key, ...] = ()
     note: str = ""
+    from_above: bool = False  # it reads best so, as left, right and a map are plainest then
     ringed: tuple[int, ...] = ()  # selected neurons

@@ -88,8 +88,7 @@ class CubeView(QWidget):
     def _take(self, scene: Scene | None) -> None:
         self.scene = scene
         if scene is not None:
-            # Left, right and the nose are plainest from above, and so is a map.
-            home = VIEWPOINTS["Top" if scene.shell.head or scene.shell.on_a_map else "Angled"]
+            home = VIEWPOINTS["Top" if scene.from_above else "Angled"]
             unmoved, self._home = self.camera == self._home, home
             self.set_camera(home if unmoved else self.camera)
         self._refresh()

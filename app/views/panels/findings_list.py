@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from ...engine.findings.results import Findings
+from ...engine.findings.results import THESE_ONLY, Findings
 from ...engine.reporting.finding_words import NOTHING, TESTED, cautions, statements
 from ..state.selection import SelectionModel
 from ..widgets.basic import STRETCH, action_button, button, column, described, label, row, tip
@@ -68,6 +68,7 @@ class FindingsList(QWidget):
         if not told:
             QListWidgetItem(NOTHING, self.list).setFlags(Qt.ItemFlag.ItemIsEnabled)
         more = f"{len(told) - _MOST_LISTED:,} more are in the table. " * (len(told) > _MOST_LISTED)
-        short = f"{more}Click one for its evidence. {TESTED}"
+        few = any(THESE_ONLY in method for method in findings.methods)
+        short = f"{more}Click one for its evidence. {THESE_ONLY if few else TESTED}"
         self.note.setText(short if told else " ".join(findings.methods))
         self.note.setToolTip(tip(" ".join(cautions(findings))))

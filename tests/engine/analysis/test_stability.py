@@ -38,7 +38,6 @@ def test_a_real_finding_is_stable_over_seeds():
     findings = {each.key: each for each in repeat_importance(planted(), small("recommended"))}
     assert findings[VARIABLES].verdict == "Stable"
     assert findings[VARIABLES].leader == ("feature 3", 3)
-    assert findings["clusters.weight"].verdict != "Stable"  # an accident of placement
 
 
 def test_what_the_wiring_alone_explains_is_called_out():

@@ -41,7 +41,7 @@ def test_a_brief_wave_is_timed_from_its_event():
 def test_a_lagged_effect_is_found_once_with_its_response(dated):
     found = explain(planted.forecast(planted.weather(0, 1, 5, -0.5), dated=dated))
     [effect], unit = found.effects, "weeks" if dated else "points"
-    assert statements(found)[0].text == f"cases is lower with higher rain 5 {unit} before."
+    assert statements(found)[0].text == f"Higher rain 5 {unit} before goes with lower cases."
     assert np.polyfit(effect.response.x, effect.response.y, 1)[0] == pytest.approx(-0.5, abs=0.15)
     assert finding_rows(found)[1][6:8] == [-5, -5]
 
@@ -50,7 +50,7 @@ def test_a_response_that_bends_at_one_end():
     series = planted.weather(0, weeks=1500)
     series[2:, -1] += 1.5 * np.maximum(0, series[:-2, 0] - np.quantile(series[:, 0], 0.88))
     text = statements(explain(planted.forecast(series), Settings.of(changes=SMALL)))[0].text
-    assert text == "cases is higher with unusually high temperature 2 weeks before."
+    assert text == "Unusually high temperature 2 weeks before goes with higher cases."
 
 
 def test_a_variable_that_could_stand_in_is_named():

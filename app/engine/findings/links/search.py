@@ -11,7 +11,7 @@ from ...snn.settings import Settings
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
 from ..curves import binned
-from ..results import LEVEL, Link, Shape
+from ..results import LEVEL, THESE_ONLY, Link, Shape
 from .lagged import Fit, Lagged
 from .traces import traces_of
 from .weighing import Candidate, weigh
@@ -79,10 +79,9 @@ def find_links(
     differences = search.differences(list(passed.values()), compared, share * _CLASS_SHARE)
     reach = f"lags of up to {dataset.time_axis.length(longest)}"
     units = f"{len(np.unique(owners)):,} {kind}" if many else "successive moments"
-    own = " They describe these subjects, who are too few to stand for others."
     return Links(
         f"Links were sought at {reach}, and tested across {units}."
-        + own * (kind == "subjects" and not many),
+        + f" {THESE_ONLY}" * (kind == "subjects" and not many),
         _strongest_first([link for _, link in pooled]),
         _strongest_first([link for found in by_class for _, link in found]),
         _strongest_first(differences),
