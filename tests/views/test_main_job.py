@@ -62,6 +62,7 @@ def test_load_train_save_reopen_and_recall_as_the_command_line_and_python_do(
     user.wait()
     pixels = cube_pixels(user)
     assert count_like(pixels, RED) > 200 > 20 > count_like(pixels, BLUE)
+    user.page("Summary")
     assert "beats chance" in bench.results.scores.verdict.text()
     assert count_like(user.pixels(bench.results.scores.chart), BLUE) > 3000
 

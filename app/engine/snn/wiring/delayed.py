@@ -128,9 +128,10 @@ def _heard_variables(
     order = np.argsort(distance / (reach * side) - random.gumbel(size=distance.shape), axis=1)
     most = min(len(places), _MOST_VARIABLES)
     wanted = np.arange(most) < ((most + 1) ** random.random((len(ordinary), 1))).astype(int)
+    farthest = _FARTHEST * reach * side if layout.real_places else np.inf
     further = np.take_along_axis(distance, order[:, :most], axis=1) - distance[:, :1]
     receiver, rank = np.nonzero(
-        wanted & (further <= np.maximum(_FARTHEST * reach * side, further[:, :1]))
+        wanted & (further <= np.maximum(farthest, further[:, :1]))
     )
     return receiver, variables[receiver, order[receiver, rank]]
 
