@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from .engine.findings.explain import explain as explain
     from .engine.findings.reasons import explain_answer as explain_answer
     from .engine.importing.load import read_dataset as read_dataset
+    from .engine.importing.load import read_for_model as read_for_model
+    from .engine.reporting.event_tables import find_events as find_events
     from .engine.reporting.finding_tables import finding_facts as finding_facts
     from .engine.snn.settings import Settings as Settings
     from .engine.storage.model_file import load_model as load_model
@@ -30,6 +32,7 @@ _HOMES = {
     "NeuCubeRegressor": "estimators",
     "make_dataset": "engine.data.make_dataset",
     "read_dataset": "engine.importing.load",
+    "read_for_model": "engine.importing.load",
     "Settings": "engine.snn.settings",
     "load_model": "engine.storage.model_file",
     "compare_cohorts": "engine.studies.cohorts",
@@ -37,6 +40,7 @@ _HOMES = {
     "evaluate": "engine.evaluation.cross_validation",
     "explain": "engine.findings.explain",
     "explain_answer": "engine.findings.reasons",
+    "find_events": "engine.reporting.event_tables",
     "finding_facts": "engine.reporting.finding_tables",
     "Optimiser": "engine.tuning.optimiser",
     "Personalising": "engine.studies.similarity",

@@ -16,19 +16,19 @@ sys.path.insert(0, str(ROOT / "tests"))
 def photograph(name):
     from neucube_gui.views.window.main_window import MainWindow
     from support.user import User
-    from support.walkthroughs import WALKTHROUGHS, validate
+    from support.walkthroughs import ENDINGS, WALKTHROUGHS, validate
 
     window = MainWindow()
     window.show()
     user = User(window)
     user.wait_until(lambda: window.windowHandle().isExposed())
 
-    def look(stage, importer=None):
-        picture = user.screenshot(importer and importer.dialog)
-        picture.save(str(IMAGES / f"{name}-{stage}.png"), quality=0)
+    def save(stage, widget):
+        user.screenshot(widget).save(str(IMAGES / f"{name}-{stage}.png"), quality=0)
 
-    validate(WALKTHROUGHS[name](user, Path(os.environ["NEUCUBE_REFERENCE_DATA"]).resolve(), look))
-    look("result")
+    data = Path(os.environ["NEUCUBE_REFERENCE_DATA"]).resolve()
+    validate(WALKTHROUGHS[name](user, data, lambda stage, at: save(stage, at.dialog)))
+    save("result", ENDINGS[name](user, data) if name in ENDINGS else window)
     window.shut_down()
     return window
 

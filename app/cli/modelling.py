@@ -9,6 +9,7 @@ from ..common.errors import InputError, listing
 from ..engine.evaluation.cross_validation import evaluate
 from ..engine.evaluation.executors import workers_at
 from ..engine.evaluation.fit_and_score import Comparison
+from ..engine.events.course import Course
 from ..engine.importing.load import read_for_prediction
 from ..engine.importing.load_labelled import read_as_class, read_labelled
 from ..engine.model.model import Model
@@ -16,6 +17,12 @@ from ..engine.model.pipeline import fit_model
 from ..engine.model.stages import partial_fit
 from ..engine.readers.m1_mat import read_structs
 from ..engine.reporting import summaries
+from ..engine.reporting.event_tables import (
+    bids_text,
+    event_facts,
+    required_courses,
+    save_events,
+)
 from ..engine.reporting.prediction_tables import (
     csv_text,
     describe_declined,
@@ -54,9 +61,11 @@ def add_commands(commands: Commands) -> None:
         "predict", _predict, "predict samples with a saved model", "model", "data"
     )
     extend = commands.add("teach", _teach, "add samples and classes to a model", "model", "data")
-    predict.add_argument(
+    rows = predict.add_mutually_exclusive_group()
+    rows.add_argument(
         "--overall", action="store_true", help="one row for each recording or subject"
     )
+    rows.add_argument("--events", action="store_true", help="one row for each event, as in BIDS")
     for parser in (train, predict):
         help = "answer with the class to detect from this risk, such as 0.2"
         parser.add_argument("--risk-threshold", type=float, metavar="RISK", help=help)
@@ -144,6 +153,11 @@ def _predict(options: argparse.Namespace) -> None:
     model = _with_threshold(model, options)
     dataset = read_for_prediction(options.data, model, progress_line())
     prediction = model.predict(dataset, progress=progress_line())
+    if declined := describe_declined(dataset, prediction):
+        note(declined)
+    if options.events:
+        _show_events(options, required_courses(model, dataset, prediction))
+        return
     columns = (overall_columns if options.overall else prediction_columns)(dataset, prediction)
     if not columns:
         raise InputError(
@@ -151,8 +165,6 @@ def _predict(options: argparse.Namespace) -> None:
             "Leave out --overall."
         )
     header, *rows = rows_of(columns)
-    if declined := describe_declined(dataset, prediction):
-        note(declined)
     if options.output:
         save_csv([header, *rows], options.output)
         note(f"Saved {options.output}")
@@ -162,6 +174,17 @@ def _predict(options: argparse.Namespace) -> None:
         print(json.dumps({"predictions": answers, "threshold": model.threshold}))
     elif not options.output:
         print(csv_text([header, *rows]), end="")
+
+
+def _show_events(options: argparse.Namespace, courses: list[Course]) -> None:
+    if options.output:
+        save_events(courses, options.output)
+        note(f"Saved {options.output}")
+    if options.json:
+        threshold = None if courses[0].quiet is None else courses[0].threshold
+        print(json.dumps({"events": event_facts(courses), "threshold": threshold}))
+    elif not options.output:
+        print(bids_text(courses), end="")
 
 
 def _teach(options: argparse.Namespace) -> None:

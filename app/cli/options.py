@@ -10,7 +10,7 @@ from ..common.errors import InputError
 from ..common.settings import declared_settings
 from ..engine.data.dataset import Dataset
 from ..engine.data.make_dataset import with_positive_class
-from ..engine.data.recipe import PEOPLE_CHOICES, Recipe, RecipeOverrides, Role
+from ..engine.data.recipe import FOR_ANY_DATA, Recipe, RecipeOverrides, Role
 from ..engine.data.targets import Task
 from ..engine.importing.load import are_raw, read_files
 from ..engine.reporting import summaries
@@ -35,6 +35,8 @@ _RECIPE_OPTIONS: dict[str, tuple[str, type, str]] = {
     "threshold": ("windows.threshold", float, "VALUE"),
     "missing": ("reading.missing", str, "MARKS"),
     "date-order": ("reading.date_order", str, "day|month"),
+    "axes": ("reading.axes", str, "ORDER"),
+    "rate": ("signals.recorded_rate", float, "HERTZ"),
     "epoch": ("signals.length", float, "SECONDS"),
 }
 
@@ -138,9 +140,10 @@ def chosen_settings(options: Namespace, dataset: Dataset) -> Settings:
     return Settings.of(options.preset, changes)
 
 
-def read_data(options: Namespace) -> Dataset:
+def read_data(options: Namespace, shortened: bool = False) -> Dataset:
+    """Samples that will be `shortened` are filtered so that their start knows nothing later."""
     overrides = _overrides(options)
-    cutting = overrides.roles or overrides.changes.keys() - PEOPLE_CHOICES
+    cutting = overrides.roles or overrides.changes.keys() - FOR_ANY_DATA
     if (options.recipe or cutting) and not are_raw(options.data):
         raise InputError(
             f"“{options.data[0]}” is cut into samples already. Leave out the import options."
@@ -151,12 +154,18 @@ def read_data(options: Namespace) -> Dataset:
         )
     how = read_recipe(options.recipe).changed(overrides.changes) if options.recipe else overrides
     dataset = read_files(options.data, how, options.task, progress_line())
+    if dataset.recipe is not None and dataset.recipe.signals.looks_ahead and shortened:
+        forward = dataset.recipe.changed({"signals.forward_only": True})
+        dataset = read_files(options.data, forward, options.task, progress_line())
     return dataset if options.positive is None else with_positive_class(dataset, options.positive)
 
 
-def prepare(options: Namespace) -> tuple[Dataset, Settings]:
-    dataset = read_data(options)
+def prepare(options: Namespace, shortened: bool = False) -> tuple[Dataset, Settings]:
+    dataset = read_data(options, shortened)
     settings = chosen_settings(options, dataset)
+    ahead = dataset.recipe is not None and dataset.recipe.signals.looks_ahead
+    if ahead and (settings.encoding.training_length < 1 or 0 < settings.validation.length < 1):
+        dataset = read_data(options, shortened=True)
     lines = (summaries.describe_task(dataset), summaries.describe_people(dataset), *dataset.notes)
     note("\n".join(filter(None, lines)))
     return dataset, settings

@@ -85,7 +85,7 @@ def _optimise(options: argparse.Namespace) -> None:
 
 
 def _early(options: argparse.Namespace) -> None:
-    dataset, settings = prepare(options)
+    dataset, settings = prepare(options, shortened=True)
     with workers_at(options.cluster) as workers:
         early = study_earliness(dataset, settings, progress_line(), workers)
     level = early.usual_level if options.level is None else options.level

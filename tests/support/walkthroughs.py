@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from neucube_gui.views.dialogs.timeline import TimelineDialog
 from neucube_gui.views.importing.dialog import ImportDialog
 
 
@@ -68,6 +69,14 @@ class Importer:
         QTest.keyClick(view, Qt.Key.Key_Space)
         self.user.wait()
 
+    def rename(self, names):
+        self.click("Rename or merge classes…")
+        dialog = QApplication.activeModalWidget()
+        for label, name in names.items():
+            self.user.type(dialog.fields[label], name)
+        self.user.click("OK", dialog)
+        self.user.wait()
+
     def assign(self, column, role):
         self.select(self.choices.columns.list, column)
         self.choose(self.choices.columns.role, role)
@@ -121,15 +130,49 @@ def intensive_care(user, data, look):
     return at
 
 
-def annotated_edf(user, data, look):
-    at = Importer(user, data / "formats/edf/test_edf_overlapping_annotations.edf")
-    at.tab("Cleaning")
-    at.type("signals.high_pass", 1)
-    at.type("signals.low_pass", 40)
-    at.choose(at.choices.reference, "Average")
-    at.tab("Epochs")
+def oddball(user, data, look):
+    at = Importer(user, data / "recordings/muse-p300")
+    at.rename({"marker 1": "non-target", "marker 2": "target"})
     look("samples", at)
     return at
+
+
+def motor_imagery(user, data, look):
+    at = Importer(user, data / "recordings/motor-imagery")
+    at.tick(at.choices.annotations, "T0 (45)")
+    at.rename({"T1": "left", "T2": "right"})
+    look("samples", at)
+    return at
+
+
+def blinks(user, data, look):
+    at = Importer(user, data / "recordings/eeglab/eeglab_data.set")
+    at.tab("Cleaning")
+    at.click(at.control("signals.blinks"))
+    at.choose(at.preview.signal.view, "Both")
+    look("samples", at)
+    return at
+
+
+def seizure(user, data, look):
+    at = Importer(user, data / "recordings/seizure/train")
+    at.choose(at.preview.signal.seconds, "60 s")
+    QTest.keyClick(at.preview.signal.time, Qt.Key.Key_End)
+    user.wait()
+    look("samples", at)
+    return at
+
+
+def show_waves(user, data):
+    user.page("Average waves")
+    user.choose(user.window.workbench.results.waves.variable, "TP10")
+    user.wait()
+    return user.window
+
+
+def find_seizure(user, data):
+    user.file_command(data / "recordings/seizure/new", "Run", "Predict a folder…")
+    return user.window.analysis.dialogs[TimelineDialog]
 
 
 def validate(at):
@@ -145,5 +188,10 @@ WALKTHROUGHS = {
     "dengue": dengue,
     "chicago": chicago,
     "intensive-care": intensive_care,
-    "annotated-edf": annotated_edf,
+    "oddball": oddball,
+    "motor-imagery": motor_imagery,
+    "blinks": blinks,
+    "seizure": seizure,
 }
+ENDINGS = {"oddball": show_waves, "seizure": find_seizure}
+"""What follows Run all. Each returns the window to look at."""

@@ -12,6 +12,7 @@ from ..evaluation.cross_validation import plan_validation
 from ..evaluation.splits import Fold
 from ..model.model import points_in
 from ..model.pipeline import Pipeline
+from ..model.training_samples import training_samples
 from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
@@ -46,7 +47,9 @@ def find_importance(
     share = progress.part(1 / len(plan.split.folds), "Swapping variables and times")
 
     def rises(fold: Fold) -> Array:
-        model = Pipeline(dataset[fold[0]], settings).model(share.part(0.3))
+        model = Pipeline(training_samples(dataset, settings, fold[0]), settings).model(
+            share.part(0.3)
+        )
         chosen = settings.random("importance").permutation(fold[1])[:_MOST_TESTED]
         test = dataset[chosen]
         donors = dataset.values[np.roll(chosen, 1) if len(chosen) > 1 else fold[0][:1]]

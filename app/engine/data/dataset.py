@@ -11,7 +11,7 @@ import numpy as np
 from ...common.errors import InputError, listing
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
-from .recipe import Recipe
+from .recipe import Mark, Recipe
 from .targets import Task, ordered_labels
 from .time_axis import TimeAxis
 
@@ -42,6 +42,8 @@ class Timeline(ReadOnly):
     last_known: Array | None = None  # the target's latest value at `end`
     due: Array | None = None  # of new samples: the time that each forecast is for, in words
     pending: Array | None = None  # of new samples: whether that time lies beyond what is known
+    recording: Array | None = None  # the number of each epoch's
+    onset: Array | None = None  # of each epoch, in seconds from its recording's start
 
     def __getitem__(self, samples: Array) -> "Timeline":
         arrays = {part.name: getattr(self, part.name) for part in fields(self)}
@@ -77,6 +79,14 @@ class People:
     name_parts: tuple[int, ...] = ()  # those of the files' names that name the person
 
 
+@stored("drawn")
+@dataclass(frozen=True)
+class Drawn(ReadOnly):
+    rows: Array  # among all the samples
+    sizes: dict[str, int]  # of each class before the draw
+    total: int
+
+
 @stored("dataset")
 @dataclass(frozen=True)
 class Dataset(ReadOnly):
@@ -105,6 +115,8 @@ class Dataset(ReadOnly):
     people: People | None = None  # where the groups came from files
     prevalence: float | None = None  # of the positive class, if the samples were chosen by outcome
     left_out: dict[str, int] | None = None  # how many of what the import dropped, if known
+    marks: tuple[Mark, ...] = ()
+    drawn: "Drawn | None" = None  # if these are only some of the samples that could be learned from
 
     def __len__(self) -> int:
         return len(self.values)
@@ -112,7 +124,9 @@ class Dataset(ReadOnly):
     def __getitem__(self, samples: Array) -> "Dataset":
         present = (name for name in (*_PER_SAMPLE, "timeline") if getattr(self, name) is not None)
         static = {name: column[samples] for name, column in self.static.items()}
-        return replace(self, static=static, **{n: getattr(self, n)[samples] for n in present})
+        return replace(
+            self, static=static, drawn=None, **{n: getattr(self, n)[samples] for n in present}
+        )
 
     @property
     def task(self) -> Task | None:

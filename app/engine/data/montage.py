@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -35,6 +36,7 @@ def electrode_positions(names: tuple[str, ...], on_scalp: bool = False) -> Array
 
     The montage is judged as a whole: among A1, A2 … C1, C2 … F16, a C3 is an amplifier's socket.
     """
+    names = _without_shared_reference(names)
     positions = np.array([_position(name) for name in names])[:, 3 * on_scalp :][:, :3]
     known = ~np.isnan(positions[:, 0])
     sockets = [re.fullmatch(r"[a-z]\d+", _bare(name).casefold()) is not None for name in names]
@@ -62,6 +64,24 @@ def channel_key(name: str) -> str:
     return "-".join(_OLD_NAMES.get(end, end) for end in short_name(name).casefold().split("-"))
 
 
+def all_electrodes(on_scalp: bool) -> Array:
+    return np.array(list(_electrodes().values()))[:, 3 * on_scalp :][:, :3]
+
+
+def _without_shared_reference(names: tuple[str, ...]) -> tuple[str, ...]:
+    """In a bipolar chain at most two channels end on one electrode. A reference ends most."""
+    ends = Counter(channel_key(name).partition("-")[2] for name in names)
+    shared = {
+        end
+        for end, count in ends.items()
+        if end and (2 * count > max(4, len(names)) or count == len(names) > 1)
+    }
+    keys = (channel_key(name).partition("-") for name in names)
+    return tuple(
+        key[0] if key[2] in shared else name for key, name in zip(keys, names, strict=True)
+    )
+
+
 def _position(name: str) -> Array:
     """A bipolar channel lies midway between its two electrodes."""
     # A label that occurs twice in a file comes with a running number.
@@ -72,7 +92,7 @@ def _position(name: str) -> Array:
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"^eeg[\s:_-]*|[.\s]", "", name.strip(), flags=re.IGNORECASE)
+    return re.sub(r"^(eeg|raw(?=_))[\s:_-]*|[.\s]", "", name.strip(), flags=re.IGNORECASE)
 
 
 @cache

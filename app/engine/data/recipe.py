@@ -5,6 +5,7 @@ A recipe names columns and channels, never files or people.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Any, Literal
 
 import numpy as np
@@ -53,8 +54,11 @@ _CROSSOVER = {"windows.layout": ("crossover",)}
 _SERIES = {"windows.layout": ("sliding", "season", "crossover", "whole")}
 
 
-PEOPLE_CHOICES = ("signals.subjects", "signals.name_parts")
+FOR_ANY_DATA = ("signals.subjects", "signals.name_parts", "reading.axes")
 """These hold for tables and ready samples too."""
+
+BACKGROUND = "background"
+AXES = tuple(map(",".join, permutations(("time", "variables", "samples"))))
 
 
 class Columns(SettingsGroup):
@@ -108,6 +112,8 @@ class Reading(SettingsGroup):
     longest_gap: int = setting(3, "Longest gap", 0, 100_000, unit="steps", when=_CUT)
     """A longer run of empty steps is a break in time, which no window may span. In a shorter one,
     the value before is repeated."""
+    axes: str = setting("", "Axes", choices={"": "Automatic"} | {each: each for each in AXES})
+    """The order of the three axes of a plain MATLAB array."""
     spacing: float = setting(0.0, "Spacing", 0, _LARGE)
     """The step that the model learned from."""
 
@@ -242,28 +248,77 @@ class Signals(SettingsGroup):
         0.0, "Start", -86_400, 86_400, unit="s", when={"signals.epochs": ("around",)}
     )
     """When an epoch starts, counted from its annotation. Negative is before it."""
+    background: bool = setting(
+        False, "The rest is background", when={"signals.labels": ("annotations",)}
+    )
+    """All the time without a ticked annotation is a class too, so that events can be found in a new
+    recording."""
+    baseline: bool = setting(False, "Subtract the baseline")
+    """Subtracts each epoch's mean before its annotation, or its whole mean if it starts later."""
+    bad_channels: bool = setting(True, "Mend bad channels")
+    """Finds flat and noisy channels in each recording, and interpolates them and any that the file
+    marks as bad. One that cannot be interpolated is left empty."""
+    blinks: bool = setting(False, "Remove blinks")
+    """Separates each recording into independent sources (ICA), and takes out those that follow the
+    eyes. It needs eight EEG channels."""
     high_pass: float = setting(0.0, "Keep above", 0, 1e5, unit="Hz", zero="off")
     """Removes slower drift."""
     low_pass: float = setting(0.0, "Keep below", 0, 1e5, unit="Hz", zero="off")
     """Removes faster noise."""
     notch: float = setting(0.0, "Notch", 0, 1e5, unit="Hz", zero="off")
     """Removes mains hum: 50 or 60 Hz."""
+    forward_only: bool = setting(False, "Filter forward only")
+    """No filtered value then depends on a later one, as early and live prediction need. It delays
+    and distorts waves."""
+    recorded_rate: float = setting(0.0, "Recorded at", 0, 1e6, unit="Hz", zero="as the file says")
+    """Values per second, for text and MATLAB files. Giving it reads a table as a recording."""
+    unit: Literal["auto", "uV", "mV", "V"] = setting(
+        "auto",
+        "Unit, if not given",
+        choices={
+            "auto": "By the values' size",
+            "uV": "Microvolts",
+            "mV": "Millivolts",
+            "V": "Volts",
+        },
+    )
+    """For channels whose file names no unit."""
     rate: float = setting(0.0, "Resample to", 0, 1e5, unit="Hz", zero="the lowest recorded")
     """Values per second. Fewer make training faster."""
     reference: str = setting("", "Reference")
-    """Subtracts the average of the chosen channels, or one channel, from each."""
+    """Subtracts from each channel the average of all, that of the mastoids, or one channel."""
     reject: float = setting(0.0, "Reject above", 0, 1e9, unit="µV", zero="off")
     """Drops an epoch in which any channel swings by more than this, from lowest to highest."""
     channels: tuple[str, ...] = setting((), "Channels")
     """The channels to use."""
     annotations: tuple[str, ...] = setting((), "Annotations")
     """The annotations to use."""
+    classes: dict[str, str] = setting({}, "Classes")
+    """Another name for any label. Labels with one name become one class."""
+    event_seconds: float = setting(0.0, "Event length", 0, _LARGE)
+    """How long the events that the model learned from usually lasted."""
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.high_pass or self.low_pass or self.notch)
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether a cleaned value depends on later ones."""
+        whole_mean = self.baseline and (self.epochs == "fixed" or self.offset >= 0)
+        return whole_mean or (self.is_filtered and not self.forward_only)
+
+    def class_of(self, label: str) -> str:
+        return self.classes.get(label, "").strip() or label
 
 
 @stored("recipe")
 class Recipe(SettingsGroup):
-    kind: Literal["tables", "recordings"] = setting("tables", "Kind")
-    """What the files hold."""
+    kind: Literal["tables", "recordings"] = setting(
+        "tables", "Read as", choices={"tables": "Tables", "recordings": "Recordings"}
+    )
+    """Text from a headset is best read as a recording: it can then be seen, filtered and cut at its
+    markers."""
     tables: tuple[Columns, ...] = setting((), "Tables")
     """The columns of each table."""
     file_names: bool = setting(False, "Keep file names")
@@ -275,15 +330,27 @@ class Recipe(SettingsGroup):
     signals: Signals = Signals()
 
 
+@stored("mark")
+@dataclass(frozen=True)
+class Mark:
+    """A stretch that the user has labelled. It is kept with the samples, and not in a recipe."""
+
+    recording: str  # its fingerprint
+    onset: float  # in seconds
+    duration: float
+    label: str  # empty for a bad stretch
+
+
 @dataclass(frozen=True)
 class RecipeOverrides:
     """What the user has decided. A proposal fills in the rest."""
 
     roles: Mapping[str, Role] = field(default_factory=dict)  # by column, in whichever table
     changes: Mapping[str, Any] = field(default_factory=dict)  # by the recipe's dotted paths
+    marks: tuple[Mark, ...] = ()
 
     @classmethod
-    def of(cls, recipe: Recipe) -> "RecipeOverrides":
+    def of(cls, recipe: Recipe, marks: tuple[Mark, ...] = ()) -> "RecipeOverrides":
         """Every choice of a recipe, to be edited further."""
         roles: dict[str, Role] = {}
         for table in recipe.tables:
@@ -294,6 +361,6 @@ class RecipeOverrides:
             del roles[name]
         groups = recipe.model_dump(include={"reading", "windows", "inputs", "signals"})
         changes = {f"{g}.{name}": v for g, values in groups.items() for name, v in values.items()}
-        del changes["reading.spacing"], changes["inputs.levels"]
+        del changes["reading.spacing"], changes["inputs.levels"], changes["signals.event_seconds"]
         changes = {path: value for path, value in changes.items() if value != ()}
-        return cls(roles, changes | {"file_names": recipe.file_names})
+        return cls(roles, changes | {"kind": recipe.kind, "file_names": recipe.file_names}, marks)

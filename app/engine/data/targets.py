@@ -16,7 +16,8 @@ MOST_GUESSED_CLASSES = 30
 FEW_CLASSES = 5
 
 _NOTHING_WRONG = re.compile(
-    r"controls?|ctrl|hc|healthy|normal|well|alive|surviv\w+|negative|no|false|0|(no|not) .*|non.*"
+    r"background|controls?|ctrl|hc|healthy|normal|well|alive|surviv\w+|negative|no|false|0"
+    r"|(no|not) .*|non.*"
 )
 
 

@@ -11,6 +11,8 @@ from ...common.errors import listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.targets import class_numbers
+from ..events.course import courses_of
+from ..events.scoring import EventScore
 from ..model.prediction import Prediction
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
@@ -62,6 +64,7 @@ class Evaluation(ReadOnly):
     stdp_verdict: str  # empty unless the cube without STDP was scored
     subjects: Array | None = None  # of the tested samples, numbered, if each has one answer
     corrected: bool = False  # its intervals; those of version 0.1 were a plain bootstrap
+    events: EventScore | None = None  # where the epochs of recordings amount to events
 
     @property
     def prediction(self) -> Prediction:
@@ -213,4 +216,5 @@ def scored(plan: ValidationPlan, by_fold: list[dict[str, Prediction]]) -> Evalua
         stdp_verdict=contest.stdp_verdict(),
         subjects=plan.subjects,
         corrected=True,
+        events=EventScore.of(courses_of(plan.dataset, said[MODEL], rows=split.tested)),
     )

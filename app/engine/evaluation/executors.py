@@ -11,6 +11,7 @@ from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..model.memory_estimate import memory_needed, require_room
+from ..model.training_samples import most_samples
 from ..snn.settings import Settings
 from ..utils.memory import fits
 from ..utils.parallel import parallel_map, plain_blas, thread_count
@@ -45,11 +46,13 @@ LOCAL: Workers = _Local()
 
 
 def within_memory(workers: Workers, dataset: Dataset, settings: Settings) -> Workers:
-    """Folds take turns, each still using every core, if they would not fit side by side."""
+    """Folds take turns, each still using every core, if they are too large to go side by side."""
     if workers is not LOCAL:
         return workers
     require_room(dataset, settings)
-    return LOCAL if fits(1.5 * thread_count() * memory_needed(dataset, settings)) else _Local(False)
+    large = len(dataset) > most_samples(dataset, settings)
+    room = fits(1.5 * thread_count() * memory_needed(dataset, settings))
+    return LOCAL if room and not large else _Local(False)
 
 
 class _Cluster:

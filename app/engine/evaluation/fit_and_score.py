@@ -6,6 +6,7 @@ from ...common.progress import Progress
 from ..data.dataset import Dataset
 from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
+from ..model.training_samples import training_samples
 from ..snn.readouts.base import readout_of
 from ..snn.settings import Settings
 from ..snn.wiring.base import wiring_of
@@ -28,7 +29,10 @@ def run_fold(
     dataset: Dataset, fold: Fold, settings: Settings, comparison: Comparison, progress: Progress
 ) -> dict[str, Prediction]:
     """The predictions of the model and of each baseline for the fold's test samples."""
-    pipeline, test = Pipeline(dataset[fold[0]], settings), dataset[fold[1]]
+    pipeline, test = (
+        Pipeline(training_samples(dataset, settings, fold[0]), settings),
+        dataset[fold[1]],
+    )
     own, length = progress.part(0.4 if comparison == Comparison.ALL else 1), tested_length(settings)
 
     def tested(chosen: Settings, share: Progress, cube: bool = True) -> Prediction:

@@ -1,13 +1,14 @@
-"""How one quantity responds to another, without assuming a shape."""
+"""Means with their intervals: along time, or along another quantity."""
 
 import numpy as np
 import scipy
 
+from ..data.dataset import Dataset
 from ..utils.arrays import Array
 from .results import Curve
 
 _TAILS = (0.01, 0.03, 0.1, 0.2, 0.35, 0.5)
-_LEAST_IN_A_BIN = 12
+_LEAST_IN_A_BIN, _LEAST_SUBJECTS = 12, 5
 
 
 def bins_of(x: Array) -> Array:
@@ -31,3 +32,25 @@ def margins(errors: Array) -> Array:
     count = np.maximum(2, np.count_nonzero(errors, axis=0))
     spread = np.sqrt((errors**2).sum(axis=0) * count / (count - 1))
     return np.asarray(scipy.special.stdtrit(count - 1, 0.975) * spread)
+
+
+def mean_curve(x: Array, courses: Array, cells: Array) -> Curve:
+    """Each subject counts once, however many samples they have."""
+    cell, known = np.unique(cells, return_inverse=True)[1], ~np.isnan(courses)
+    sums, counts = np.zeros((2, cell.max(initial=0) + 1, len(x)))
+    np.add.at(sums, cell, np.where(known, courses, 0))
+    np.add.at(counts, cell, known)
+    present, means = np.maximum(1, (counts > 0).sum(axis=0)), sums / np.maximum(1, counts)
+    mean = means.sum(axis=0) / present
+    margin, kept = margins((means - mean) * (counts > 0) / present), counts.any(axis=0)
+    return Curve(x[kept], mean[kept], margin[kept])
+
+
+def average_waves(dataset: Dataset, variable: int) -> list[Curve]:
+    """One for each class."""
+    units, name = dataset.independent_units(_LEAST_SUBJECTS)
+    units = units if name == "subjects" else np.arange(len(dataset))
+    times, waves = dataset.time_axis.at(np.arange(dataset.values.shape[1])), []
+    for own in (dataset.known_targets == label for label in dataset.classes):
+        waves.append(mean_curve(times, dataset.values[own, :, variable], units[own]))
+    return waves

@@ -10,7 +10,7 @@ from ..model.stages import Encoded
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from .contrast import Contrast
-from .curves import margins
+from .curves import mean_curve
 from .explain import contrast_for
 from .heard import Heard, mean_over
 from .results import Curve, Effect
@@ -59,7 +59,7 @@ class Witness:
         some = np.sort(some[: max(50, _MOST_VALUES // dataset.values[0].size)])
         x, courses, across, up, marked = self._courses(effect, some)
         curves = tuple(
-            _mean_curve(x, courses[own], cell[some][own])
+            mean_curve(x, courses[own], cell[some][own])
             for own in (group[some] == number for number in range(len(names)))
         )
         shown = np.random.default_rng(0).permutation(len(dots))[:_MOST_DOTS]
@@ -95,15 +95,3 @@ class Witness:
         kept = (hertz >= hertz[2]) & (hertz <= highest)
         decibels = 10 * np.log10(np.where(power > 0, power, np.nan)[some][:, kept])
         return hertz[kept], decibels, "Frequency (Hz)", "Power (dB)", effect.band
-
-
-def _mean_curve(x: Array, courses: Array, cells: Array) -> Curve:
-    """Each subject counts once, however many samples they have."""
-    cell, known = np.unique(cells, return_inverse=True)[1], ~np.isnan(courses)
-    sums, counts = np.zeros((2, cell.max(initial=0) + 1, len(x)))
-    np.add.at(sums, cell, np.where(known, courses, 0))
-    np.add.at(counts, cell, known)
-    present, means = np.maximum(1, (counts > 0).sum(axis=0)), sums / np.maximum(1, counts)
-    mean = means.sum(axis=0) / present
-    margin, kept = margins((means - mean) * (counts > 0) / present), counts.any(axis=0)
-    return Curve(x[kept], mean[kept], margin[kept])

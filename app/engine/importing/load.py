@@ -9,6 +9,7 @@ from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.recipe import Recipe, RecipeOverrides
 from ..data.targets import Task
+from ..readers import m1_mat
 from ..readers.formats import SAMPLE_FILE, is_raw, require_existing, sample_reader
 from .job import ImportJob
 
@@ -32,12 +33,16 @@ def read_files(
     if not are_raw(paths):
         from .examine import examined
 
-        signals = (how if isinstance(how, Recipe) else Recipe().changed(how.changes)).signals
-        dataset = sample_reader(paths[0])(paths[0], task, progress)
-        return dataset if predicting else examined(dataset, signals, {})
+        recipe = how if isinstance(how, Recipe) else Recipe().changed(how.changes)
+        if recipe.reading.axes and paths[0].suffix.lower() == ".mat":
+            dataset = m1_mat.read_samples(paths[0], task, progress, recipe.reading.axes)
+        else:
+            dataset = sample_reader(paths[0])(paths[0], task, progress)
+        return dataset if predicting else examined(dataset, recipe.signals, {})
     from .source import open_source  # pandas and MNE are slow to import
 
     source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)
+    source = source.read_as(how)
     if isinstance(how, Recipe):
         return source.samples(ImportJob(how, task, predicting), rest)
     proposal = source.propose(how, strict=not predicting)
@@ -82,3 +87,8 @@ def are_raw(paths: Sequence[Path]) -> bool:
             f"{listing(ready)} cannot be combined with other files. Open one at a time."
         )
     return not ready
+
+
+def read_for_model(path: str | Path, model: Trained) -> Dataset:
+    """Opens new data as the model's own were opened: the same channels, cleaning and epochs."""
+    return read_for_prediction([Path(path)], model)

@@ -1,7 +1,7 @@
 """Raw files, read once, from which any number of recipes can make samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +10,32 @@ from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.make_dataset import with_task
-from ..data.recipe import PEOPLE_CHOICES, Recipe, RecipeOverrides
+from ..data.recipe import FOR_ANY_DATA, Mark, Recipe, RecipeOverrides
 from ..data.targets import FEW_CLASSES, MOST_GUESSED_CLASSES, Task
-from ..readers.formats import RECORDINGS, distinct_endings, raw_files
-from ..readers.mne_recording import Recording, open_recording
-from ..readers.table import FILE, ORIGINS, RawTable, find_name, no_such_column, stacked
+from ..readers.formats import distinct_endings, is_recording, raw_files
+from ..readers.recordings.matlab import at_rate
+from ..readers.recordings.recording import Recording
+from ..readers.table import (
+    FILE,
+    FOLDER,
+    ORIGINS,
+    TOP_FOLDER,
+    RawTable,
+    find_name,
+    no_such_column,
+    stacked,
+)
 from ..readers.table_file import read_sheets
 from .detect.columns import is_called
+from .detect.headset_text import headset_recording, is_headset_text
 from .detect.recording_recipe import propose_for_recordings
 from .detect.roles import ColumnRoles
 from .detect.table_recipe import propose_for_tables
 from .examine import examined
 from .job import ImportJob
 from .recordings.build import recording_samples
+from .recordings.event_tables import lists_events, with_marks, with_table
+from .recordings.gather import open_recordings
 from .tables.build import table_samples
 
 
@@ -54,6 +67,39 @@ class Source:
     paths: tuple[Path, ...]  # the files and folders that were chosen
     tables: tuple[RawTable, ...]
     recordings: tuple[Recording, ...]
+    marks: tuple[Mark, ...] = ()
+    opened: "Source | None" = None  # as it was before `read_as`
+    _as_recordings: dict[float, "Source"] = field(default_factory=dict)  # by the rate given
+
+    @property
+    def is_text_only(self) -> bool:
+        return not (self.opened or self).recordings
+
+    def read_as(self, how: Recipe | RecipeOverrides) -> "Source":
+        """With a headset's text as recordings, if that is wanted, and with the user's marks."""
+        source = plain = self.opened or self
+        if isinstance(how, Recipe):
+            how = RecipeOverrides(
+                changes={"kind": how.kind, "signals.recorded_rate": how.signals.recorded_rate}
+            )
+        rate = Recipe().changed(how.changes).signals.recorded_rate
+        if plain.recordings or _wants_recordings(plain.tables, how, rate):
+            if rate not in plain._as_recordings:
+                plain._as_recordings[rate] = plain._with_signals(rate)
+            source = plain._as_recordings[rate]
+        marked = tuple(with_marks(each, how.marks) for each in source.recordings)
+        return replace(source, recordings=marked, marks=how.marks, opened=plain)
+
+    def _with_signals(self, rate: float) -> "Source":
+        recordings, tables = [at_rate(each, rate) for each in self.recordings], list(self.tables)
+        if not recordings:
+            texts = list(filter(is_headset_text, tables)) or [max(tables, key=len)]
+            recordings = [headset_recording(s, rate) for table in texts for s in table.sheets]
+            tables = [table for table in tables if not any(table is text for text in texts)]
+        for table in filter(lists_events, tables):
+            recordings = with_table(recordings, table)
+        facts = tuple(table for table in tables if not lists_events(table))
+        return Source(self.paths, facts, tuple(recordings))
 
     @property
     def files(self) -> dict[str, Path]:
@@ -67,15 +113,17 @@ class Source:
 
     def suits(self, recipe: Recipe) -> bool:
         """Whether it has the channels and columns that the recipe uses."""
-        channels = {name for recording in self.recordings for name in recording.channels}
+        source = self.read_as(recipe if recipe.kind == "tables" else RecipeOverrides())
+        channels = {name for recording in source.recordings for name in recording.names}
         columns = [name for each in recipe.tables for name in each.having("time", "target")]
-        found = all(any(table.find(name) for table in self.tables) for name in columns)
-        same_kind = (recipe.kind == "recordings") == bool(self.recordings)
+        found = all(any(table.find(name) for table in source.tables) for name in columns)
+        same_kind = (recipe.kind == "recordings") == bool(source.recordings)
         return same_kind and found and channels >= set(recipe.signals.channels)
 
     def propose(self, overrides: RecipeOverrides, strict: bool = True) -> Proposal:
         """Unless `strict`, overrides for columns that no table has are passed over."""
         if self.recordings:
+            overrides = _for_recordings(overrides)
             recipe, all_roles = propose_for_recordings(self.recordings, self.tables, overrides)
         else:
             recipe, all_roles = propose_for_tables(self.tables, overrides)
@@ -84,7 +132,7 @@ class Source:
         if strict and absent:
             raise no_such_column(absent, [roles.table for roles in all_roles])
         other, group = ("tables", "windows.") if self.recordings else ("recordings", "signals.")
-        chosen = [path for path in overrides.changes if path not in PEOPLE_CHOICES]
+        chosen = [path for path in overrides.changes if path not in FOR_ANY_DATA]
         if strict and (idle := [path for path in chosen if path.startswith(group)]):
             raise InputError(
                 f"The choice {idle[0]} is for {other}, not {recipe.kind}. Leave it out."
@@ -112,6 +160,7 @@ class Source:
             dataset = recording_samples(self.recordings, self.tables, job, progress)
         else:
             dataset = table_samples(self.tables, job, progress)
+        dataset = replace(dataset, marks=self.marks)
         dataset = with_task(dataset, job.task or _task_by_name(dataset))
         dataset = examined(dataset, recipe.signals, self.files, job.predicting)
         if not (job.predicting or job.previewing):
@@ -126,6 +175,28 @@ class Source:
         if (self.recordings or by_file) and not recipe.file_names:
             return replace(dataset, title=recipe.kind.capitalize())
         return replace(dataset, title=path.name if path.is_dir() else path.stem)
+
+
+def _wants_recordings(tables: Sequence[RawTable], how: RecipeOverrides, rate: float) -> bool:
+    """Choices that only tables have keep the text a table."""
+    if "kind" in how.changes or rate:
+        return bool(how.changes.get("kind", "recordings") == "recordings")
+    texts = list(filter(is_headset_text, tables))
+    columns = [name for name in _for_recordings(how).roles if any(t.find(name) for t in texts)]
+    return bool(texts) and not (columns or any(p.startswith("windows.") for p in how.changes))
+
+
+def _for_recordings(overrides: RecipeOverrides) -> RecipeOverrides:
+    """A table's folder as its target is a recording's as its label."""
+    folders = [
+        n for n, role in overrides.roles.items() if n in (FOLDER, TOP_FOLDER) and role == "target"
+    ]
+    if not folders:
+        return overrides
+    roles = {name: role for name, role in overrides.roles.items() if name not in folders}
+    return replace(
+        overrides, roles=roles, changes={"signals.labels": "folder", **overrides.changes}
+    )
 
 
 def _task_by_name(dataset: Dataset) -> Task | None:
@@ -146,12 +217,9 @@ def _task_by_name(dataset: Dataset) -> Task | None:
 def open_source(paths: Sequence[Path], progress: Progress = SILENT) -> Source:
     progress = progress.part(1, "Reading the files")
     files = list(dict.fromkeys(file for path in paths for file in raw_files(path)))
-    sizes = [1 if file.suffix.lower() in RECORDINGS else file.stat().st_size + 1 for file in files]
-    total, sheets, recordings = sum(sizes), [], []
-    for file, size in zip(files, sizes, strict=True):
-        if file.suffix.lower() in RECORDINGS:
-            progress.advance(size / total)
-            recordings.append(open_recording(file))
-        else:
-            sheets += read_sheets(file, progress.part(size / total))
+    texts = [file for file in files if not is_recording(file)]
+    sizes, share, sheets = [file.stat().st_size + 1 for file in texts], len(texts) / len(files), []
+    for file, size in zip(texts, sizes, strict=True):
+        sheets += read_sheets(file, progress.part(share * size / sum(sizes)))
+    recordings = open_recordings(list(filter(is_recording, files)), progress.part(1 - share))
     return Source(tuple(paths), tuple(stacked(sheets)), tuple(recordings))

@@ -7,24 +7,25 @@ from ..snn.readouts.base import readout_of
 from ..snn.registry import ENCODERS
 from ..snn.settings import Settings
 from ..utils.memory import require_memory
+from .training_samples import bytes_per_sample, most_samples
 
 _BRAIN_NEURONS = 1500
 _BYTES_PER_NEURON = 8000
 
 
 def memory_needed(dataset: Dataset, settings: Settings) -> float:
-    samples, _, width = dataset.values.shape
-    steps, lines = ENCODERS.kind(settings.encoding.method).most_counts(dataset, settings.encoding)
+    samples, width = min(len(dataset), most_samples(dataset, settings)), len(dataset.variables)
+    _, lines = ENCODERS.kind(settings.encoding.method).most_counts(dataset, settings.encoding)
     neurons = _placed(dataset, settings) + width * (lines - 1)
     per_neuron = _BYTES_PER_NEURON + readout_of(settings).bytes_per_neuron(samples)
-    return float(dataset.values.nbytes + samples * steps * width * lines + neurons * per_neuron)
+    return float(samples * bytes_per_sample(dataset, settings) + neurons * per_neuron)
 
 
 def require_room(dataset: Dataset, settings: Settings) -> None:
     require_memory(
         memory_needed(dataset, settings),
         f"Training {_placed(dataset, settings):,} neurons on {len(dataset):,} samples",
-        "Use fewer samples, or choose a smaller grid under Initialise.",
+        "Lower “Most samples” under Encode, or choose a smaller grid under Initialise.",
     )
 
 

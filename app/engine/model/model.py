@@ -156,7 +156,17 @@ class Model:
 def shortened(dataset: Dataset, share: float, time_points: int) -> Dataset:
     if share >= 1:
         return dataset
+    require_forward_only(dataset)
     return dataset.first_points(points_in(share, time_points))
+
+
+def require_forward_only(dataset: Dataset) -> None:
+    if dataset.recipe is not None and dataset.recipe.signals.looks_ahead:
+        raise InputError(
+            "As these recordings were cleaned, the start of an epoch knows something of its end, "
+            "so it cannot be used alone. Under File > Change the import > Cleaning, tick “Filter "
+            "forward only”, and subtract no baseline unless it lies before the event."
+        )
 
 
 def points_in(share: float, time_points: int) -> int:

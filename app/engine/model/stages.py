@@ -32,6 +32,7 @@ from .familiarity import Familiarity
 from .memory_estimate import require_room
 from .model import Model, shortened
 from .norms import Norms
+from .training_samples import training_samples
 
 _REWARDED = "STDP was guided by a reward: how much each spike helped to tell the classes apart."
 
@@ -78,6 +79,7 @@ def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) ->
     require_room(dataset, settings)
     progress = progress.part(1, "Encoding")
     progress.advance(0)
+    dataset = training_samples(dataset, settings)
     time_points = int(dataset.lengths.max())
     encoder = ENCODERS.kind(settings.encoding.method).fit(dataset, settings.encoding)
     progress.advance(0.5)
@@ -194,6 +196,10 @@ def train_readout(trained: CubeState, settings: Settings, progress: Progress = S
     cube, choices = observed_cube(trained, settings), trained.choices
     if cube.rewarded:
         choices += (_REWARDED,)
+    if (some := dataset.drawn) is not None:
+        choices += (f"It learned from {len(dataset):,} of {some.total:,} samples, drawn evenly.",)
+        sizes = np.array([some.sizes[label] for label in dataset.classes], float)
+        calibration = calibration and replace(calibration, sizes=sizes)
     choices = () if readout.reads == "values" else tuple(dict.fromkeys(choices))
     return Model(
         settings=settings,

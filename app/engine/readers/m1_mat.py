@@ -1,6 +1,7 @@
 """Reads the .mat and JSON files that NeuCube M1 saves, and the data sets among them."""
 
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from ...common.errors import InputError, listing, reading
 from ...common.progress import Progress
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
+from ..data.recipe import AXES
 from ..data.targets import Task
 from ..utils.arrays import Array
 from ..utils.memory import require_memory
@@ -24,6 +26,17 @@ FILE_TYPES = {1: DATASET, 2: PARAMETERS, 3: CUBE}
 TASKS: dict[int, Task] = {1: "classification", 2: "regression"}
 
 Struct = dict[str, Any]
+
+_RATE = re.compile(r"fs|sfreq|srate|fsample|sampl\w*(rate|freq\w*)", re.IGNORECASE)
+
+
+class UnclearAxes(InputError):
+    def __init__(self, path: Path, shape: tuple[int, ...], orders: list[str]) -> None:
+        self.path, self.shape, self.orders = path, shape, orders
+        super().__init__(
+            f"“{path.name}” has an array of {' × '.join(map(str, shape))}, and it is not clear "
+            f"which axis is which. Say so with --axes {' or '.join(orders)}."
+        )
 
 
 def read_structs(path: Path) -> Struct:
@@ -51,13 +64,13 @@ def expecting(path: Path, what: str) -> Iterator[None]:
         ) from None
 
 
-def read_samples(path: Path, task: Task | None, progress: Progress) -> Dataset:
-    return m1_dataset(read_structs(path), path, task)
+def read_samples(path: Path, task: Task | None, progress: Progress, axes: str = "") -> Dataset:
+    return m1_dataset(read_structs(path), path, task, axes)
 
 
-def m1_dataset(structs: Struct, path: Path, task: Task | None = None) -> Dataset:
+def m1_dataset(structs: Struct, path: Path, task: Task | None = None, axes: str = "") -> Dataset:
     if not isinstance(saved := structs.get(DATASET), dict):
-        return _plain_dataset(structs, path, task)
+        return _plain_dataset(structs, path, task, axes)
     with expecting(path, "data set"):
         targets = vector(saved["target_value"])
         return make_dataset(
@@ -116,14 +129,8 @@ def read_mapping(path: Path, variables: int) -> InputMapping:
     return InputMapping(points[:count], points if len(points) > count else None)
 
 
-def _plain_dataset(structs: Struct, path: Path, task: Task | None) -> Dataset:
+def _plain_dataset(structs: Struct, path: Path, task: Task | None, axes: str) -> Dataset:
     """Its variables are known by their shapes, whatever their names."""
-    if any(isinstance(s, dict) and {"trial", "label"} <= s.keys() for s in structs.values()):
-        raise InputError(
-            f"“{path.name}” holds a FieldTrip struct. Export it from FieldTrip as EDF, with "
-            "ft_write_data('name.edf', data.trial{1}, 'header', ft_fetch_header(data)), one file "
-            "per trial, and open those files."
-        )
     for key, held in ((CUBE, "cube"), (PARAMETERS, "parameters")):
         if key in structs:
             raise InputError(
@@ -136,17 +143,52 @@ def _plain_dataset(structs: Struct, path: Path, task: Task | None) -> Dataset:
             f"“{path.name}” must hold one array of time × variables × samples, but it has "
             f"{listing(structs) or 'nothing'}. Save that array, with a vector of targets."
         )
-    _, width, count = blocks[0].shape
-    vectors = [array for array in arrays if array.ndim == 1]
-    if len(vectors) > 1 or any(len(targets) != count for targets in vectors):
+    vectors: list[Any] = [array for array in arrays if array.ndim == 1]
+    texts = [v for v in structs.values() if isinstance(v, list) and len(set(map(str, v))) < len(v)]
+    if len(vectors := vectors or texts) > 1:
+        raise InputError(f"“{path.name}” has several vectors. Save only that of the targets.")
+    targets = vectors[0] if vectors else None
+    order = axes.split(",") if axes else _axes_of(blocks[0].shape, structs, targets, path)
+    values = blocks[0].transpose([order.index(axis) for axis in ("samples", "time", "variables")])
+    names = names_of_length(structs, values.shape[2])
+    facts: Struct = {"variables": names and given_names(names), "sampling_rate": rate_in(structs)}
+    return make_dataset(values, targets, task=task, title=path.stem, **facts)
+
+
+def _axes_of(shape: tuple[int, ...], structs: Struct, targets: Any, path: Path) -> list[str]:
+    """By the lengths of the targets and the names. M1's order holds unless it looks wrong."""
+    named = any(names_of_length(structs, size) for size in shape)
+    fitting = {
+        axes: sizes
+        for axes in AXES
+        if (sizes := dict(zip(axes.split(","), shape, strict=True)))
+        and (targets is None or sizes["samples"] == len(targets))
+        and (not named or names_of_length(structs, sizes["variables"]))
+    }
+    if not fitting:
         raise InputError(
-            f"“{path.name}” has {count} samples along its array's last axis, and so needs one "
-            f"vector of {count} targets. Save it as time × variables × samples, with that vector."
+            f"“{path.name}” has an array of {' × '.join(map(str, shape))}, whose axes do not match "
+            "its targets and names. Save one target for each sample, and one name for each "
+            "variable."
         )
-    names = next((v for v in structs.values() if isinstance(v, list) and len(v) == width), None)
-    values, targets = blocks[0].transpose(2, 0, 1), vectors[0] if vectors else None
-    variables = names and given_names(names)
-    return make_dataset(values, targets, task=task, variables=variables, title=path.stem)
+    first, sizes = next(iter(fitting.items()))
+    if len(fitting) == 1 or (first == AXES[0] and sizes["time"] >= sizes["variables"]):
+        return first.split(",")
+    raise UnclearAxes(path, shape, list(fitting))
+
+
+def names_of_length(structs: Struct, count: int) -> list[str] | None:
+    lists = (
+        v for v in structs.values() if isinstance(v, list) and all(isinstance(n, str) for n in v)
+    )
+    return next((names for names in lists if len(names) == len(set(names)) == count), None)
+
+
+def rate_in(structs: Struct) -> float | None:
+    named = (value for name, value in structs.items() if _RATE.fullmatch(name))
+    return next(
+        (float(value) for value in named if isinstance(value, int | float) and value > 0), None
+    )
 
 
 def _unpacked(item: Struct) -> object:

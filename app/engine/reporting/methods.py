@@ -107,16 +107,21 @@ def _cleaning(recipe: Recipe) -> list[str]:
         return [f"These marks were read as missing: {marks}."] if marks else []
     signals = recipe.signals
     steps = {
+        "searched for bad channels, which were interpolated or left empty": signals.bad_channels,
+        "cleared of blinks by ICA, each on its own": signals.blinks,
         f"re-referenced to {signals.reference}": signals.reference,
         f"high-pass filtered at {signals.high_pass:g} Hz": signals.high_pass,
         f"low-pass filtered at {signals.low_pass:g} Hz": signals.low_pass,
         f"notch filtered at {signals.notch:g} Hz": signals.notch,
-        "not filtered": not (signals.high_pass or signals.low_pass or signals.notch),
+        "not filtered": not signals.is_filtered,
         f"sampled at {signals.rate:g} Hz": True,
     }
     around = f", starting {signals.offset:g} s from each event" * (signals.epochs == "around")
     limit = f" Epochs that swung by more than {signals.reject:g} µV were rejected."
+    how = "ran forward only (Butterworth)" if signals.forward_only else "had zero phase (FIR)"
+    around += ", less their baseline" * signals.baseline
     return [
-        f"The recordings were {listing(step for step, done in steps.items() if done)}.",
+        f"The recordings were {listing((step for step, done in steps.items() if done), 12)}.",
+        *[f"The filters {how}."] * signals.is_filtered,
         f"They were cut into epochs of {signals.length:g} s{around}.{limit * bool(signals.reject)}",
     ]

@@ -122,6 +122,8 @@ def score_rows(evaluation: Evaluation) -> list[list[object]]:
 
 def describe_method(evaluation: Evaluation) -> list[str]:
     lines = [f"{evaluation.split}.", *evaluation.notes]
+    if evaluation.events is not None:
+        lines.insert(0, evaluation.events.words)
     if any(evaluation.model.intervals.values()):
         lines.append(f"Intervals count {evaluation.resampled} as the independent units.")
     if any(result.lead for result in evaluation.baselines):
@@ -133,7 +135,7 @@ def describe_method(evaluation: Evaluation) -> list[str]:
 
 def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:
     classes = evaluation.classes
-    facts = {
+    facts: dict[str, Any] = {
         "task": "classification" if classes else "regression",
         "split": evaluation.split,
         "positive_class": classes[evaluation.positive] if len(classes) == 2 else None,
@@ -145,6 +147,8 @@ def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:
         "notes": list(evaluation.notes),
         "tested": len(evaluation.tested),
     }
+    if (events := evaluation.events) is not None:
+        facts["events"] = vars(events) | {"false_alarms_per_hour": events.false_alarms_per_hour}
     if (subjects := evaluation.by_subject()) is not None and subjects.confusion is not None:
         facts["subject_confusion"] = subjects.confusion.tolist()
     if evaluation.confusion is not None:

@@ -66,6 +66,9 @@ class Encoding(SettingsGroup):
     """The shape that each spike stands for. M1 calls these SS, LR and LM."""
     training_length: float = setting(1.0, "Training length", 0.01, 1)
     """The share of each sample, from its start, that the model learns from. 1 is all of it."""
+    most_samples: int = setting(0, "Most samples", 0, 100_000_000, zero="automatic")
+    """A large study is learned from this many samples, drawn evenly from its subjects and classes.
+    Every sample is still tested. Automatic is as many as fill 400 MB, with their spikes."""
 
 
 class CubeSettings(SettingsGroup):

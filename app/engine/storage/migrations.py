@@ -144,11 +144,12 @@ def _recipe(parts: Document) -> None:
 
 
 def recipe_from_version_1(document: Document) -> Document:
-    """“Each file is a subject” was then the fallback, even for repeat visits."""
-    signals = document.get("signals")
-    if isinstance(signals, dict) and signals.get("subjects") == "file":
-        return document | {"signals": signals | {"subjects": "auto"}}
-    return document
+    if not isinstance(signals := document.get("signals"), dict):
+        return document
+    if signals.get("subjects") == "file":  # the fallback then, even for repeat visits
+        signals = signals | {"subjects": "auto"}
+    # New recordings must be cleaned as those were that a model learned from.
+    return document | {"signals": {"forward_only": True, "bad_channels": False} | signals}
 
 
 def _stability(parts: Document) -> None:

@@ -14,8 +14,10 @@ from ..evaluation.executors import LOCAL, Workers, within_memory
 from ..evaluation.metrics import format_score, main_score_name
 from ..evaluation.splits import Fold
 from ..evaluation.tuned import SET_ASIDE
+from ..model.model import require_forward_only
 from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
+from ..model.training_samples import training_samples
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
@@ -71,6 +73,7 @@ def study_earliness(
     dataset: Dataset, settings: Settings, progress: Progress = SILENT, workers: Workers = LOCAL
 ) -> EarlyPredictionResult:
     """Scores predictions from the first tenth of each sample, the first two tenths, and so on."""
+    require_forward_only(dataset)
     settings = settings.changed({"encoding.training_length": 1, "validation.length": 0})
     workers = within_memory(workers, dataset, settings)
     plan = plan_validation(dataset, settings)
@@ -109,7 +112,8 @@ def _at_each_cut(
     dataset: Dataset, fold: Fold, settings: Settings, seen: list[int], progress: Progress
 ) -> list[Prediction]:
     """One cube, and a readout for each cut, which learns from training samples cut alike."""
-    pipeline, test, outputs = Pipeline(dataset[fold[0]], settings), dataset[fold[1]], []
+    pipeline = Pipeline(training_samples(dataset, settings, fold[0]), settings)
+    test, outputs = dataset[fold[1]], []
     whole = pipeline.trained(progress.part(0.2)).encoded.time_points
     for points in seen:
         share = progress.part(0.8 / len(seen))

@@ -11,7 +11,7 @@ from ..analysis.inspector import CubeInspector
 from ..analysis.stability import StabilityResult
 from ..data.dataset import Dataset
 from ..data.make_dataset import with_positive_class, with_task
-from ..data.recipe import Recipe
+from ..data.recipe import Mark, Recipe
 from ..data.targets import Task
 from ..evaluation.cross_validation import Evaluation, evaluate
 from ..evaluation.fit_and_score import Comparison
@@ -80,6 +80,7 @@ class AbsentData:
     recipe: Recipe | None
     task: Task | None
     positive_class: str | None
+    marks: tuple[Mark, ...] = ()
 
 
 @stored("workflow", new_samples="recall")
@@ -120,6 +121,12 @@ class Workflow:
     @property
     def encoded(self) -> Encoded | None:
         return self.encoding.value if self.encoding else None
+
+    @property
+    def learned_from(self) -> Dataset | None:
+        """All the samples, unless the study is so large that some were drawn."""
+        encoded = self.encoded
+        return encoded.dataset if encoded and encoded.dataset.drawn else self.dataset
 
     @property
     def model(self) -> Model | None:
@@ -165,7 +172,9 @@ class Workflow:
     def without_samples(self) -> "Workflow":
         samples: Any = dict.fromkeys(("dataset", "new_samples", "encoding", "wiring", "learning"))
         if (data := self.dataset) is not None:
-            samples["absent"] = AbsentData(data.digest, data.recipe, data.task, data.positive_class)
+            samples["absent"] = AbsentData(
+                data.digest, data.recipe, data.task, data.positive_class, data.marks
+            )
         return replace(self, **samples)
 
     def opening(self, dataset: Dataset) -> "Workflow":
@@ -206,7 +215,7 @@ class Workflow:
         made, encoded = shown.value, self.encoded
         if isinstance(made, CubeState):
             return CubeInspector(made.cube, self.variables, shown.settings, made.encoded)
-        source = encoded if encoded and encoded.encoder is made.encoder else self.dataset
+        source = encoded if encoded and encoded.encoder is made.encoder else self.learned_from
         return CubeInspector(made.cube, self.variables, shown.settings, source, made)
 
     def witness(self) -> Witness | None:

@@ -8,7 +8,9 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
+from ...engine.data.dataset import Dataset
 from ...engine.data.montage import are_electrodes
+from ...engine.findings.curves import average_waves
 from ...engine.findings.evidence import Evidence, Witness
 from ...engine.findings.results import Curve, Effect, Findings, Link
 from ...engine.reporting.finding_words import Statement, name_of, time_of
@@ -92,6 +94,21 @@ def _curves_chart(name: str, evidence: Evidence) -> Chart:
         canvas.legend([(_add_curve(plot, c, category(n)), g) for n, (g, c) in enumerate(groups)])
 
     return Chart(f"Means at {name}", f"Means at {name}. {_BAND} Grey is the finding.", draw)
+
+
+def waves_chart(dataset: Dataset, variable: int) -> Chart:
+    name, waves = dataset.variables[variable], average_waves(dataset, variable)
+
+    def draw(canvas: Canvas) -> None:
+        plot = canvas.plot(
+            dataset.time_axis.title(), short(name) + " (µV)" * bool(are_electrodes((name,))[0])
+        )
+        plot.addLine(x=0, pen=canvas.colours.faint)
+        groups = list(zip(dataset.classes, waves, strict=True))[:_MOST_GROUPS]
+        canvas.legend([(_add_curve(plot, c, category(n)), g) for n, (g, c) in enumerate(groups)])
+
+    reading = f"{_BAND} Only the findings say whether a difference is real."
+    return Chart(f"Average waves at {name}", reading, draw)
 
 
 def _response_chart(findings: Findings, effect: Effect, curve: Curve) -> Chart:

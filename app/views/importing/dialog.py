@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
 from ...common.errors import InputError, explain
 from ...engine.data.dataset import LABELS_NEEDED, Dataset
-from ...engine.data.recipe import RecipeOverrides, Role
+from ...engine.data.recipe import Mark, RecipeOverrides, Role
 from ...engine.importing.source import Source
 from ...engine.storage.settings_file import read_recipe, save_settings
 from ..widgets.basic import STRETCH, Banner, button, column, described, row, splitter
@@ -65,6 +65,9 @@ class ImportDialog(QDialog):
 
         self.choices.edited.connect(lambda path, value: self._edit({path: value}))
         self.people.edited.connect(self._edit)
+        self.preview.signal.marked.connect(self._mark)
+        self.preview.signal.unmarked.connect(self._unmark)
+        self.preview.signal.channels_chosen.connect(lambda c: self._edit({"signals.channels": c}))
         self.choices.assigned.connect(self._assign)
         self.choices.columns.table_chosen.connect(self._show_table)
         self.files.currentRowChanged.connect(self._enable)
@@ -84,7 +87,8 @@ class ImportDialog(QDialog):
             button("Add a folder…", self._add_folder, "Every table and recording in a folder."),
             self._remove,
         )
-        left = column(self.files, adders, self.choices, self.choices.file_names, grow=self.choices)
+        below = row(self.choices.file_names, self.choices.kind)
+        left = column(self.files, adders, self.choices, below, grow=self.choices)
         right = column(self.banner, self.people, self.preview, grow=self.preview)
         sides = splitter(left, right, [420, 800])
         predict_help = "Read the files as the open model's own data were read, and predict them."
@@ -117,18 +121,35 @@ class ImportDialog(QDialog):
         self.overrides = replace(self.overrides, changes={**self.overrides.changes, **changes})
         self._refresh()
 
+    def _mark(self, mark: Mark) -> None:
+        """A label of the user's own counts, however rare or brief it is."""
+        self.overrides = replace(self.overrides, marks=(*self.overrides.marks, mark))
+        changes: dict[str, object] = {}
+        signals = self._plan.proposal.recipe.signals if self._plan else None
+        if mark.label and signals is not None and signals.labels in ("none", "annotations"):
+            ticked = signals.annotations if signals.labels == "annotations" else ()
+            labels = list(dict.fromkeys([*ticked, mark.label]))
+            changes = {"signals.labels": "annotations", "signals.annotations": labels}
+        self._edit(changes)
+
+    def _unmark(self) -> None:
+        self.overrides = replace(self.overrides, marks=self.overrides.marks[:-1])
+        self._refresh()
+
     def _assign(self, names: list[str], role: Role) -> None:
         roles, changes = dict(self.overrides.roles), dict(self.overrides.changes)
         if role == "target":
             roles = {name: each for name, each in roles.items() if each != "target"}
             changes.pop("windows.threshold", None)  # it was in the old target's unit
-        self.overrides = RecipeOverrides(roles | dict.fromkeys(names, role), changes)
+        self.overrides = replace(
+            self.overrides, roles=roles | dict.fromkeys(names, role), changes=changes
+        )
         self._refresh()
 
     def _refresh(self) -> None:
         self._preview, self._accept_when_ready = None, False
         self.banner.say("")
-        self.preview.setEnabled(False)
+        self.preview.show_as_current(False)
         self._enable()
         job = partial(make_plan, self._source, self.paths, self.overrides)
         self.worker.start(job, self._show_plan)
@@ -149,7 +170,8 @@ class ImportDialog(QDialog):
         self._preview = preview
         self.preview.show_preview(preview)
         self.people.show_samples(preview.dataset)
-        self.preview.setEnabled(True)
+        self.choices.show_classes(preview.dataset.classes)
+        self.preview.show_as_current(True)
         if preview.dataset.targets is None:
             self.banner.say(LABELS_NEEDED if self._source.recordings else _TARGET_NEEDED)
         if self._accept_when_ready:
@@ -158,7 +180,7 @@ class ImportDialog(QDialog):
     def _fail(self, message: str) -> None:
         self.banner.say(message)
         self.preview.show_preview(None)
-        self.preview.setEnabled(True)
+        self.preview.show_as_current(True)
         self._import.setEnabled(False)
 
     def _report_cancelled(self) -> None:
@@ -192,7 +214,7 @@ class ImportDialog(QDialog):
         if (path := ask_to_open(self, "Load a recipe", _RECIPES)) is None:
             return
         try:
-            self.overrides = RecipeOverrides.of(read_recipe(path))
+            self.overrides = RecipeOverrides.of(read_recipe(path), self.overrides.marks)
             self._refresh()
         except (InputError, OSError) as error:
             self.banner.say(explain(error))

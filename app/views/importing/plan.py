@@ -1,15 +1,19 @@
 """What the import dialog has worked out so far. It is made on a worker, and never changed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from ...common.errors import InputError
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import RecipeOverrides
 from ...engine.importing.people.names import NamePart, name_parts
+from ...engine.importing.recordings.build import with_rate
+from ...engine.importing.recordings.excerpts import SignalReader
 from ...engine.importing.source import Proposal, Source, open_source
 from ...engine.readers.table import FILE
 from ...engine.reporting.summaries import describe_data
@@ -21,6 +25,7 @@ class ImportPlan:
     source: Source
     proposal: Proposal
     name_parts: list[NamePart]  # if each file is a subject's
+    readers: list[SignalReader]  # one for each recording
 
 
 @dataclass(frozen=True)
@@ -39,11 +44,20 @@ def make_plan(
     if tuple(paths) != source.paths:
         source = open_source(paths, progress)
     progress.part(0, "Looking at the columns").advance()
+    source = source.read_as(overrides)
     proposal = source.propose(overrides, strict=False)
     by_file = source.recordings or any(
         t.having("subject") == [FILE] for t in proposal.recipe.tables
     )
-    return ImportPlan(source, proposal, name_parts(list(source.files.values())) if by_file else [])
+    parts, signals = (
+        name_parts(list(source.files.values())) if by_file else [],
+        proposal.recipe.signals,
+    )
+    with suppress(InputError):  # making the samples will tell of it
+        signals = with_rate(source.recordings, signals) if source.recordings else signals
+    return ImportPlan(
+        source, proposal, parts, [SignalReader(r, signals) for r in source.recordings]
+    )
 
 
 def follow(plan: ImportPlan, progress: Progress) -> ImportPreview:

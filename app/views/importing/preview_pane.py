@@ -10,6 +10,7 @@ from ..widgets.basic import splitter, tabbed, text_pane
 from ..widgets.table import Table
 from .plan import ImportPlan, ImportPreview
 from .previews import first_rows, sample_chart, sample_columns
+from .signal_viewer import SignalViewer
 
 
 class PreviewPane(QSplitter):
@@ -23,7 +24,15 @@ class PreviewPane(QSplitter):
         self.samples.selectionModel().currentRowChanged.connect(self._draw)
         result = splitter(self.samples, self.chart, [330, 450])
         tables = {"First rows": self.rows, "Gaps": self.gaps, "Files": self.files}
-        self.tabs = tabbed({"Resulting samples": result, **tables, "People": self.people})
+        self.signal = SignalViewer()
+        pages = {
+            "Signal": self.signal,
+            "Resulting samples": result,
+            **tables,
+            "People": self.people,
+        }
+        self.tabs = tabbed(pages)
+        self.tabs.setTabVisible(0, False)
         self.addWidget(self.summary)
         self.addWidget(self.tabs)
         self.setSizes([210, 340])
@@ -31,6 +40,11 @@ class PreviewPane(QSplitter):
     def show_plan(self, plan: ImportPlan) -> None:
         source, recipe = plan.source, plan.proposal.recipe
         self.tabs.setTabVisible(self.tabs.indexOf(self.rows), bool(source.tables))
+        if bool(source.recordings) != self.tabs.isTabVisible(0):
+            self.tabs.setTabVisible(0, bool(source.recordings))
+            self.tabs.setCurrentIndex(0 if source.recordings else 1)
+            self.setSizes([90, 460] if source.recordings else [210, 340])
+        self.signal.show_plan(plan)
         lines: list[list[object]] = [["File", "Holds", "Code"]]
         paths = [recording.path for recording in source.recordings]
         for recording, code in zip(source.recordings, file_codes(paths, recipe), strict=True):
@@ -40,6 +54,11 @@ class PreviewPane(QSplitter):
             for sheet, code in zip(table.sheets, sheet_codes(table, columns, recipe), strict=True):
                 lines.append([sheet.title, f"{len(sheet.frame):,} rows", code])
         self.files.show_rows([line[: 2 + any(each[2] for each in lines[1:])] for line in lines])
+
+    def show_as_current(self, current: bool) -> None:
+        """The signal does not wait for the samples."""
+        for part in (self.summary, self.samples, self.chart, self.gaps, self.people):
+            part.setEnabled(current)
 
     def show_table(self, table_roles: ColumnRoles | None) -> None:
         self.rows.show_columns(first_rows(table_roles.table) if table_roles else {})

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QScrollArea, QTabWidget, QWidge
 
 from ...common.settings import declared_settings
 from ...engine.data.recipe import Recipe
-from ...engine.importing.detect.recording_recipe import annotation_counts
-from ...engine.importing.recordings.filters import AVERAGE
-from ..widgets.basic import STRETCH, Choice, Part, boxed, column, label, row, scrolling, tip
+from ...engine.importing.recordings.notes import annotation_counts
+from ...engine.importing.recordings.spatial import AVERAGE, MASTOIDS
+from ..widgets.basic import STRETCH, Choice, Part, boxed, button, column, label, row, scrolling, tip
 from ..widgets.forms import Form
 from .check_list import CheckList
+from .class_names import ClassNamesDialog
 from .columns import ColumnsEditor
 from .plan import ImportPlan
 
@@ -21,8 +22,9 @@ _WINDOW = ("layout", "length", "horizon", "stride", "first_month", "outcome")
 _CONTROLS = ("summary", "controls", "control_count", "skipped")
 _INPUTS = ("past_target", "trailing_mean", "differences", "sites_together")
 _TIME = ("step", "every", "working_days", "longest_gap", "date_order")
-_EPOCHS = ("labels", "epochs", "length", "offset")
-_CLEANING = ("high_pass", "low_pass", "notch", "rate", "reject")
+_EPOCHS = ("labels", "epochs", "length", "offset", "background")
+_CLEANING = ("bad_channels", "blinks", "baseline", "high_pass", "low_pass", "notch", "forward_only")
+_SCALES = ("rate", "reject", "unit")
 
 
 class RecipeForm(QTabWidget):
@@ -51,6 +53,11 @@ class RecipeForm(QTabWidget):
         self._threshold = self._form("windows", ["threshold"])
         self._static = [self._form("inputs", ["static"]) for _ in ("tables", "recordings")]
         self._time = self._form("reading", _TIME)
+        self._recorded = self._form("signals", ["recorded_rate"])
+        help = "Give classes other names, or join several into one."
+        self.rename = button("Rename or merge classes…", self._rename, help)
+        self._signals, self._classes = Recipe().signals, tuple[str, ...]()
+        self.kind = self._form("", ["kind"])
         self._tabs = {
             "Samples": _page(
                 _captioned("Target", self.target),
@@ -61,10 +68,16 @@ class RecipeForm(QTabWidget):
                 self._static[0],
                 self._form("inputs", _INPUTS),
             ),
-            "Epochs": _page(self._form("signals", _EPOCHS), self._static[1], self._annotations),
+            "Epochs": _page(
+                self._recorded,
+                self._form("signals", _EPOCHS),
+                self._static[1],
+                self._annotations,
+                row(self.rename, STRETCH),
+            ),
             "Channels": boxed(column(self.channels, margin=8)),
             "Cleaning": _page(
-                self._form("signals", _CLEANING), _captioned("Reference", self.reference)
+                self._form("signals", _CLEANING + _SCALES), _captioned("Reference", self.reference)
             ),
             "Columns": self.columns,
             "Reading": _page(
@@ -95,14 +108,23 @@ class RecipeForm(QTabWidget):
         windows, signals = recipe.windows, recipe.signals
         crossing = windows.layout == "crossover"
         self._threshold.setVisible(bool(targets) if crossing else windows.outcome == "above")
-        channels = {name: name for name in recordings[0].channels} if recordings else {}
+        channels = {name: name for name in recordings[0].names} if recordings else {}
         self.channels.offer(channels, signals.channels)
-        self.reference.offer({"": "As recorded", AVERAGE: "Average", **channels})
+        self.reference.offer(
+            {"": "As recorded", AVERAGE: "Average", MASTOIDS: "Linked mastoids", **channels}
+        )
         self.reference.show_value(signals.reference)
         counted = {name: f"{name} ({n:,})" for name, n in annotation_counts(recordings).items()}
         self.annotations.offer(counted, signals.annotations)
         self._annotations.setVisible(signals.labels == "annotations" or signals.epochs == "around")
         self._time.setVisible(not recordings)
+        self._signals = signals
+        self.rename.setEnabled(False)
+        self.kind.setVisible(plan.source.is_text_only)
+        by_hand = plan.source.is_text_only or any(
+            r.path.suffix.lower() == ".mat" for r in recordings
+        )
+        self._recorded.setVisible(by_hand)
         for form in self._static:
             form.setVisible(any(table.having("static") for table in recipe.tables))
         shown = {"Epochs", "Channels", "Cleaning"} if recordings else {"Samples"}
@@ -112,6 +134,22 @@ class RecipeForm(QTabWidget):
             self.setTabVisible(place, title in shown)
         if first:
             self.setCurrentWidget(self._tabs["Epochs" if recordings else "Samples"])
+
+    def show_classes(self, classes: tuple[str, ...]) -> None:
+        self._classes = classes
+        self.rename.setEnabled(bool(classes))
+
+    def _rename(self) -> None:
+        signals = self._signals
+        labels = [
+            *signals.classes,
+            *(c for c in self._classes if c not in signals.classes.values()),
+        ]
+        if signals.labels == "annotations":
+            labels = list(signals.annotations)
+        dialog = ClassNamesDialog(self, labels, signals.classes)
+        dialog.renamed.connect(partial(self.edited.emit, "signals.classes"))
+        dialog.open()
 
     def _form(self, group: str, names: Iterable[str]) -> Form:
         form = Form(Recipe(), [f"{group}.{name}".lstrip(".") for name in names])

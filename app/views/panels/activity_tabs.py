@@ -86,7 +86,10 @@ class PlaybackPage(_SelectionPage):
         inspector = self.selection.inspector
         chosen = self.selection.current
         inputs_only = self.inputs_only.isChecked()
-        dataset, encoder = self.selection.workflow.dataset, inspector.encoder if inspector else None
+        dataset, encoder = (
+            self.selection.workflow.learned_from,
+            inspector.encoder if inspector else None,
+        )
         if inspector is not None and dataset is not None and encoder is not None:
             points = min(dataset.lengths[chosen.sample], inspector.visible_points)
             with QSignalBlocker(self.slider):

@@ -6,7 +6,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ...engine.analysis.output_layer import potentials
+from ...engine.data.dataset import Dataset
 from ...engine.data.targets import class_numbers
+from ...engine.evaluation.cross_validation import Evaluation
 from ...engine.model.steps import Step
 from ...engine.utils.arrays import Array
 from ...engine.workflow.workflow import State, Workflow
@@ -43,7 +45,7 @@ class OutputLayer(QWidget):
         self.setMinimumWidth(170)
 
     def show_workflow(self, workflow: Workflow) -> None:
-        if workflow.dataset is not self._workflow.dataset:
+        if workflow.learned_from is not self._workflow.learned_from:
             self.grid.selected = None
         self._workflow = workflow
         options = {"true": "True answer"}
@@ -59,7 +61,7 @@ class OutputLayer(QWidget):
         self.chosen.emit()
 
     def _choose_class(self, item: QListWidgetItem) -> None:
-        dataset = self._workflow.dataset
+        dataset = self._workflow.learned_from
         if dataset is not None and dataset.classes and self.colouring.value() != "potential":
             self.grid.selected = None
             self.grid.update()
@@ -75,7 +77,7 @@ class OutputLayer(QWidget):
     def _redraw(self) -> None:
         self._potentials.cancel()
         workflow, inspector = self._workflow, self._selection.inspector
-        dataset, evaluation = workflow.dataset, workflow.evaluation
+        dataset, evaluation = workflow.learned_from, workflow.evaluation
         if self.colouring.value() == "potential" and inspector is not None and dataset:
             self._potentials.request(lambda progress: potentials(inspector, progress))
         self.classes.clear()
@@ -90,10 +92,10 @@ class OutputLayer(QWidget):
             step = Step.TRAIN_CLASSIFIER
             self.grid.wrong = np.zeros(len(dataset), bool)
             if evaluation is not None and self.colouring.value() == "predicted":
-                samples = evaluation.tested
-                answers = evaluation.prediction.answers
+                samples, tested = _among_tested(dataset, evaluation)
+                answers, truth = evaluation.prediction.answers[tested], evaluation.truth[tested]
                 step = Step.VALIDATE
-                self.grid.wrong[samples] = (answers != evaluation.truth) & bool(dataset.classes)
+                self.grid.wrong[samples] = (answers != truth) & bool(dataset.classes)
             self.grid.colours = np.tile(rgba(current_colours().faint, 0.3), (len(dataset), 1))
             self.grid.colours[samples] = self._colours(
                 answers, dataset.classes, dataset.known_targets
@@ -129,14 +131,21 @@ class OutputLayer(QWidget):
             item.setData(Qt.ItemDataRole.DecorationRole, QColor.fromRgbF(*shade))
 
     def _describe(self, sample: int) -> str:
-        dataset, evaluation = self._workflow.dataset, self._workflow.evaluation
+        dataset, evaluation = self._workflow.learned_from, self._workflow.evaluation
         if dataset is None:
             return ""
         text = f"{dataset.sample_names[sample]}: {_shown(dataset.known_targets[sample])}"
-        if evaluation is not None and sample in evaluation.tested:
-            said = evaluation.prediction.answers[np.searchsorted(evaluation.tested, sample)]
-            text += f", predicted {_shown(said)}"
+        if evaluation is not None:
+            samples, tested = _among_tested(dataset, evaluation)
+            for said in evaluation.prediction.answers[tested[samples == sample]]:
+                text += f", predicted {_shown(said)}"
         return text
+
+
+def _among_tested(dataset: Dataset, evaluation: Evaluation) -> tuple[Array, Array]:
+    """The samples that were tested, and their places among all that were."""
+    rows = np.arange(len(dataset)) if dataset.drawn is None else dataset.drawn.rows
+    return np.intersect1d(rows, evaluation.tested, return_indices=True)[1:]
 
 
 def _shown(answer: object) -> str:

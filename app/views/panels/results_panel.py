@@ -10,7 +10,7 @@ from ..state.selection import SelectionModel
 from ..widgets.basic import boxed, row, tool_button
 from .activity_tabs import EmittedPage, EncodingPage, NeuronPage, PlaybackPage
 from .clinical_tabs import RiskPage, SubjectsPage
-from .evidence_tab import EvidencePage
+from .evidence_tab import EvidencePage, WavesPage
 from .page import Page
 from .result_tabs import InformationPage, NewSamplesPage, RocPage, SamplesPage, ScoresPage
 
@@ -30,10 +30,11 @@ class ResultsPanel(QTabWidget):
         self.scores, self.samples = ScoresPage(compare), SamplesPage(exports[0])
         self.subjects, self.risk = SubjectsPage(exports[1]), RiskPage()
         self.roc, self.new_samples = RocPage(), NewSamplesPage(new_samples)
+        self.waves = WavesPage(selection)
         places: dict[str, tuple[Page, ...]] = {
             "Information": (self.information,),
             "Scores": (self.scores, self.subjects, self.samples, self.roc, self.risk),
-            "Evidence": (self.evidence,),
+            "Evidence": (self.evidence, self.waves),
             "Spikes": (self.encoding, self.playback, self.emitted, self.neuron),
             "New samples": (self.new_samples,),
         }

@@ -37,7 +37,10 @@ class SelectionModel(QObject):
             inspector and known and inspector.cube is known.cube and inspector.model is known.model
         ):
             self.inspector = inspector
-        if workflow.dataset is not before.dataset or workflow.variables != before.variables:
+        if (
+            workflow.learned_from is not before.learned_from
+            or workflow.variables != before.variables
+        ):
             self.current = Selection()
         elif not (inspector and known and inspector.cube.size == known.cube.size):
             self.current = replace(self.current, neuron=None)

@@ -14,10 +14,11 @@ from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import RecipeOverrides
 from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.examples import Example
-from ...engine.importing.load import are_raw, read_dataset, read_for_prediction
+from ...engine.importing.load import are_raw, read_files, read_for_prediction
 from ...engine.importing.load_labelled import read_labelled
 from ...engine.model.model import Model
 from ...engine.model.steps import Step
+from ...engine.readers.m1_mat import UnclearAxes
 from ...engine.snn.settings import Settings
 from ...engine.snn.simulator.observer import Observer
 from ...engine.storage.m1.cube import M1_SUFFIXES
@@ -46,6 +47,7 @@ class Session(QObject):
     noted = Signal(str)
     restored = Signal(object, object)  # what is open came from a file: a study's path, and views
     import_wanted = Signal(object, object)  # raw files as a Source, and the overrides to start from
+    axes_wanted = Signal(object)  # an UnclearAxes
     classes_wanted = Signal(object, object)  # samples to teach, and their folders that are no class
 
     def __init__(self, parent: QObject) -> None:
@@ -63,7 +65,7 @@ class Session(QObject):
     def busy(self) -> bool:
         return self.worker.busy
 
-    def open(self, *paths: Path) -> None:
+    def open(self, *paths: Path, axes: str = "") -> None:
         """Opens data, a model or a study. Unlabelled data go to the model, if there is one."""
         before, imported, path = self.workflow, self.imported, paths[0]
 
@@ -74,11 +76,8 @@ class Session(QObject):
                 return _open_model(load_model(path), before.dataset, imported, progress)
             if are_raw(paths):
                 return _read_source(paths, progress)
-            if path.suffix.lower() in M1_SUFFIXES:
-                found = open_m1_file(path, before, progress)
-            else:
-                found = read_dataset(path, progress=progress)
-            if isinstance(found, Workflow):
+            found = _read_samples(path, axes, before, progress)
+            if not isinstance(found, Dataset):
                 return found
             if found.targets is None and before.model is not None:
                 return before.predicting(found, progress)
@@ -86,7 +85,10 @@ class Session(QObject):
 
         def opened(result: object) -> None:
             remember(path)
-            if isinstance(result, Study):
+            if isinstance(result, UnclearAxes):
+                self.changed.emit()
+                self.axes_wanted.emit(result)
+            elif isinstance(result, Study):
                 if self._replace(result.workflow):
                     self.restored.emit(path, result.views)
             elif not isinstance(result, Workflow):
@@ -256,10 +258,23 @@ def _open_model(
     return Workflow.of_model(model).predicting(waiting, progress.part(0.5))
 
 
+def _read_samples(
+    path: Path, axes: str, before: Workflow, progress: Progress
+) -> Dataset | Workflow | UnclearAxes:
+    try:
+        if path.suffix.lower() in M1_SUFFIXES and not axes:
+            return open_m1_file(path, before, progress)
+        return read_files([path], RecipeOverrides(changes={"reading.axes": axes}), None, progress)
+    except UnclearAxes as unclear:
+        return unclear
+
+
 def _first_overrides(source: Any, workflow: Workflow) -> RecipeOverrides:
     """Files that may be those behind recovered results are read as those were."""
-    recipe = workflow.absent and workflow.absent.recipe
-    return RecipeOverrides.of(recipe) if recipe and source.suits(recipe) else RecipeOverrides()
+    absent = workflow.absent
+    if absent is None or absent.recipe is None or not source.suits(absent.recipe):
+        return RecipeOverrides()
+    return RecipeOverrides.of(absent.recipe, absent.marks)
 
 
 def _read_source(paths: Sequence[Path], progress: Progress) -> object:

@@ -34,7 +34,7 @@ class SamplePicker(Number):
         self._follow()
 
     def _follow(self) -> None:
-        dataset = self._selection.workflow.dataset
+        dataset = self._selection.workflow.learned_from
         with QSignalBlocker(self):
             self.setMaximum(1 if dataset is None else len(dataset))
         self.show_value(self._selection.current.sample + 1)

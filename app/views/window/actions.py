@@ -12,6 +12,7 @@ from ...engine.data.recipe import RecipeOverrides
 from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.load_labelled import relabelled
 from ...engine.model.steps import Step
+from ...engine.readers.m1_mat import UnclearAxes
 from ...engine.reporting.prediction_tables import (
     has_subjects,
     prediction_columns,
@@ -24,6 +25,7 @@ from ...engine.storage.m1.parameters import mapping_changes, read_any_settings
 from ...engine.storage.model_file import MODEL_SUFFIX, save_model
 from ...engine.storage.settings_file import save_settings
 from ...engine.workflow.workflow import State, Workflow
+from ..importing.axes import AxesDialog
 from ..importing.folder_classes import FolderClassesDialog
 from ..importing.relocate_files import ask_for_files_again
 from ..state.session import Imported, Session
@@ -69,6 +71,7 @@ class Commands(CommandSet):
             self._load_coordinates,
         )
         session.import_wanted.connect(self._import)
+        session.axes_wanted.connect(self._ask_for_axes)
         session.classes_wanted.connect(self._ask_for_classes)
 
     @command("Open a &folder…", keys="Ctrl+Shift+O")
@@ -89,7 +92,7 @@ class Commands(CommandSet):
         if session.imported is not None:
             session.import_again(session.imported.paths, session.imported.overrides)
         elif dataset and dataset.recipe and (paths := ask_for_files_again(self._window)):
-            session.import_again(paths, RecipeOverrides.of(dataset.recipe))
+            session.import_again(paths, RecipeOverrides.of(dataset.recipe, dataset.marks))
 
     @command("Open a &model…", keys="Ctrl+M")
     def open_model(self) -> None:
@@ -235,6 +238,12 @@ class Commands(CommandSet):
             dialog.deleteLater()
 
         dialog.finished.connect(finish)
+        dialog.open()
+
+    def _ask_for_axes(self, unclear: UnclearAxes) -> None:
+        dialog = AxesDialog(self._window, unclear)
+        dialog.accepted.connect(lambda: self._session.open(unclear.path, axes=dialog.axes.value()))
+        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def _ask_for_classes(self, dataset: Dataset, folders: list[str]) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...common.atomic import write_whole
 from ...common.progress import Progress
+from ...engine.events.course import has_timeline
 from ...engine.model.steps import Step
 from ...engine.reporting import summaries
 from ...engine.reporting.finding_tables import finding_rows
@@ -26,6 +27,7 @@ from ..dialogs.input_mapping import MappingDialog
 from ..dialogs.network import NetworkDialog
 from ..dialogs.optimiser import OptimiserDialog
 from ..dialogs.personalised import PersonalDialog
+from ..dialogs.timeline import TimelineDialog, timeline_sources
 from ..export.figures import KINDS, PRINT_WIDTH, png_bytes
 from ..export.movie import save_learning, save_playback
 from ..export.panels import Panels, findings_figure
@@ -60,6 +62,10 @@ def _has_samples_and_wiring(workflow: Workflow) -> bool:
     return has_data(workflow) and workflow.state(Step.INITIALISE) == State.DONE
 
 
+def _has_timeline(workflow: Workflow) -> bool:
+    return bool(timeline_sources(workflow))
+
+
 def _can_permute(workflow: Workflow) -> bool:
     return has_data(workflow) and is_validated(workflow)
 
@@ -81,6 +87,18 @@ class AnalysisCommands(CommandSet):
             add(f"{name}…", f"{name} as a CSV file.", partial(self._export_table, name), _has_cube)
             for name in STATISTICS
         ]
+
+    @command("Timeline…", _has_timeline)
+    def timeline(self) -> None:
+        """A long recording from end to end: its signal, and the events or stages found in it."""
+        self.open_dialog(TimelineDialog)
+
+    def show_new_events(self) -> None:
+        """Where annotations were the labels, the answer to a new recording is its timeline."""
+        new = self._workflow.new_samples
+        recipe = new.dataset.recipe if new and has_timeline(new.dataset) else None
+        if recipe is not None and recipe.signals.labels == "annotations":
+            self.open_dialog(TimelineDialog)
 
     @command("Input mapping…", has_data)
     def mapping(self) -> None:

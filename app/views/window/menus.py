@@ -72,7 +72,7 @@ def build_menus(
     _add_section(run, commands.predict_folder, commands.predict_file)
     _add_section(run, commands.teach_folder, commands.teach_file)
 
-    bar.addMenu("&Analyse").addActions([analysis.mapping, *analysis.windows])
+    bar.addMenu("&Analyse").addActions([analysis.timeline, analysis.mapping, *analysis.windows])
     view = bar.addMenu("&View")
     view.addAction("Let the cube &fill the window", QKeySequence("F11"), fill)
     _add_themes(view.addMenu("&Theme"))

@@ -41,7 +41,12 @@ class Workbench(QWidget):
             selection,
             [commands.all_baselines, analysis.permutation],
             (commands.export_validation, commands.export_subjects),
-            [commands.predict_folder, commands.predict_file, commands.export_predictions],
+            [
+                analysis.timeline,
+                commands.predict_folder,
+                commands.predict_file,
+                commands.export_predictions,
+            ],
         )
         self.findings = FindingsList(selection, [analysis.findings_figure, analysis.findings_table])
         self.side = tabbed({"Findings": self.findings, "Output layer": self.output})
@@ -59,6 +64,7 @@ class Workbench(QWidget):
         session.restored.connect(lambda _, views: self.restore(views))
         session.reached.connect(self._bring_up)
         session.predicted.connect(lambda: self.results.show_page(self.results.new_samples))
+        session.predicted.connect(analysis.show_new_events)
         self.steps.edited.connect(session.edit)
         self.steps.reinterpreted.connect(session.reinterpret)
         self.steps.run_requested.connect(session.run)

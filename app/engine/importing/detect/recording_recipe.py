@@ -1,25 +1,34 @@
 """Proposes a recipe for recordings, around whatever the user has already decided."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...data.montage import channel_key
-from ...data.recipe import Recipe, RecipeOverrides, Signals
-from ...data.targets import natural_order
-from ...readers.mne_recording import Recording, longest_stretch
+from ...data.recipe import BACKGROUND, Recipe, RecipeOverrides, Signals
+from ...readers.recordings.channels import main_channels
+from ...readers.recordings.recording import Event, Recording, longest_stretch
 from ...readers.table import RawTable
 from ..people.guess import are_classes
+from ..recordings.notes import annotation_counts
 from ..recordings.participants import rows_for
+from ..recordings.quality import bad_channels
 from .columns import best_matched
 from .person_column import guess_person
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_roles
 
-_LEAST_REPEATS = 3  # a rarer annotation is a remark, not a class
+_LEAST_REPEATS = 3  # a rarer annotation is a remark, unless it lasts
+_NO_CLASS = re.compile(r".*\?|movement time|unscored|unknown", re.IGNORECASE)
+_NO_EVENT = re.compile(r"none|no|normal|background|bckg|baseline|(no|non)[ _-]?\w+", re.IGNORECASE)
+_STAGE_SECONDS = (30, 20)
+_BRIEF_WAIT, _LEAST_STIMULI = 1.5, 40
+_EVOKED = {"offset": -0.1, "length": 0.9, "baseline": True}
+_EVOKED_BAND = {"high_pass": 0.5, "low_pass": 30}
+_MOST_VALUES, _ENCODED_RATE = 25_000_000, 100  # the encoder hears nothing above 45 Hz
 
 
 def propose_for_recordings(
@@ -35,27 +44,20 @@ def propose_for_recordings(
         if roles.having("subject"):
             guess_person(roles)
         sort_facts(roles, with_outcome=True)
-    counts = annotation_counts(recordings)
-    frequent = [name for name, count in counts.items() if count >= _LEAST_REPEATS]
-    signals: dict[str, Any] = {
-        "channels": _shared_eeg(recordings),
-        "annotations": frequent or list(counts),
-    }
-    if any(roles.having("target") for roles in all_roles):
-        signals["labels"] = "table"
-    elif are_classes(paths):
-        signals["labels"] = "folder"
-    elif len(frequent) > 1:
-        signals["labels"] = "annotations"
     recipe = Recipe(kind="recordings", tables=tuple(roles.columns for roles in all_roles))
-    recipe = recipe.changed({"signals": signals, "reading.missing": missing_marks(all_roles)})
-    timing = _timing(recordings, recipe.changed(overrides.changes).signals)
-    return recipe.changed({"signals": timing}).changed(overrides.changes), all_roles
-
-
-def annotation_counts(recordings: Sequence[Recording]) -> dict[str, int]:
-    counts = Counter(name for recording in recordings for name in recording.descriptions.tolist())
-    return {name: counts[name] for name in sorted(counts, key=natural_order) if name}
+    recipe = recipe.changed({"reading.missing": missing_marks(all_roles)})
+    in_table = any(roles.having("target") for roles in all_roles)
+    # Each guess builds on those before it, as the user has left them.
+    for guess in (
+        _channels,
+        lambda found, _: _labels(found, in_table),
+        _background,
+        _timing,
+        _rate,
+    ):
+        guessed = guess(recordings, recipe.changed(overrides.changes).signals)
+        recipe = recipe.changed({"signals": guessed})
+    return recipe.changed(overrides.changes), all_roles
 
 
 def _file_column(roles: ColumnRoles, paths: Sequence[Path]) -> str | None:
@@ -64,25 +66,87 @@ def _file_column(roles: ColumnRoles, paths: Sequence[Path]) -> str | None:
     return best_matched({name: rows_for(paths, keys[name].tolist(), True) for name in keys})
 
 
-def _shared_eeg(recordings: Sequence[Recording]) -> list[str]:
-    first = recordings[0]
-    shared = set.intersection(*({channel_key(n) for n in r.channels} for r in recordings))
-    kept = first.eeg if first.eeg.any() else np.ones_like(first.eeg)
-    return [name for name in compress(first.channels, kept) if channel_key(name) in shared]
+def _channels(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
+    """Those that every recording has, and that are not bad in most of them."""
+    shared = set.intersection(*({channel_key(name) for name in r.names} for r in recordings))
+    names = [c.name for c in main_channels(recordings[0].channels) if channel_key(c.name) in shared]
+    bad: Counter[str] = Counter()
+    for recording in recordings if names and signals.bad_channels else ():
+        places = recording.places(names)
+        bad.update(names[places.index(n)] for n in bad_channels(recording, places, signals.unit))
+    return {"channels": [name for name in names if 2 * bad[name] <= len(recordings)] or names}
+
+
+def _labels(recordings: Sequence[Recording], in_table: bool) -> dict[str, Any]:
+    counts, usual = annotation_counts(recordings), Signals().length
+    lasting = {e.text for recording in recordings for e in recording.events if e.duration >= usual}
+    cut = any(recording.trial for recording in recordings)
+    kinds = [
+        name
+        for name, count in counts.items()
+        if (count >= _LEAST_REPEATS or name in lasting or cut) and not _NO_CLASS.fullmatch(name)
+    ]
+    labels = "annotations" if len(kinds) > cut else "none"
+    if in_table or are_classes([recording.path for recording in recordings]):
+        labels = "table" if in_table else "folder"
+    return {"labels": labels, "annotations": kinds or list(counts)}
+
+
+def _background(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
+    """With one kind of event, all the rest is what it should be told from."""
+    quiet = [name for name in signals.annotations if _NO_EVENT.fullmatch(name)]
+    kinds = {signals.class_of(name) for name in signals.annotations if name not in quiet}
+    if signals.labels != "annotations" or len(kinds) != 1 or any(r.trial for r in recordings):
+        return {}
+    # Beside as many "nontarget" trials, or a stage called "normal", the rest is just unscored.
+    if quiet and all(any(e.text in quiet for e in each.events) for each in recordings):
+        return {}
+    return {"background": True, "classes": dict.fromkeys(quiet, BACKGROUND)}
 
 
 def _timing(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
     """Epochs that fit the recordings, and if they can, end before the next annotation."""
     usual = Signals().length
+    if trials := [recording.trial for recording in recordings if recording.trial]:
+        return {"epochs": "around", "offset": trials[0][0], "length": min(t[1] for t in trials)}
     longest = longest_stretch(recordings, default=usual)
     if signals.labels != "annotations":
         return {"length": max(0.01, min(usual, longest))}
-    durations, waits = [], []
-    for recording in recordings:
-        used = np.isin(recording.descriptions, signals.annotations)
-        durations += list(recording.durations[used] / recording.rate)
-        waits += list(np.diff(np.unique(recording.onsets[used])) / recording.rate)
-    if durations and np.median(durations) >= 5 * usual:
-        return {"epochs": "fixed"}  # states that last, such as stages of sleep
-    room = np.floor(10 * np.quantile(waits, 0.1)) / 10 if waits else usual
+    used = [[e for e in each.events if e.text in signals.annotations] for each in recordings]
+    events = [event for own in used for event in own]
+    waits = np.concatenate([np.diff(np.unique([event.onset for event in own])) for own in used])
+    lasts = np.median([event.duration for event in events]) if events else 0
+    if stage := _stage_seconds(events):
+        return {"epochs": "fixed", "length": stage}
+    if lasts >= (usual if signals.background else 5 * usual):
+        return {"epochs": "fixed"}
+    if len(waits) >= _LEAST_STIMULI and np.median(waits) < _BRIEF_WAIT and not signals.background:
+        filtered = _are_eeg(recordings[0], signals) and min(r.rate for r in recordings) > 80
+        return {"epochs": "around"} | _EVOKED | (_EVOKED_BAND if filtered else {})
+    room = np.floor(10 * np.quantile(waits, 0.1)) / 10 if len(waits) else usual
     return {"epochs": "around", "length": min(longest, np.clip(room, usual / 2, usual))}
+
+
+def _stage_seconds(events: Sequence[Event]) -> int:
+    """The page by which stages were scored; 0 if these are no stages."""
+    kinds = {event.text for event in events}
+    if len(kinds) < 4 and not any(re.search("stage|sleep|rem", kind, re.I) for kind in kinds):
+        return 0
+    durations = np.array([event.duration for event in events])
+    whole = (
+        page for page in _STAGE_SECONDS if np.mean((durations > 0) & (durations % page == 0)) > 0.8
+    )
+    return next(whole, 0)
+
+
+def _rate(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
+    """A large study of EEG is brought down to what the encoder uses."""
+    values = len(signals.channels) * sum(each.raw.n_times for each in recordings)
+    if values <= _MOST_VALUES or not _are_eeg(recordings[0], signals):
+        return {}
+    slowest = min(each.rate_of(each.places(signals.channels)) for each in recordings)
+    return {"rate": _ENCODED_RATE} if slowest > _ENCODED_RATE else {}
+
+
+def _are_eeg(recording: Recording, signals: Signals) -> bool:
+    return any(each.kind == "eeg" and each.name in signals.channels for each in recording.channels)

@@ -15,7 +15,7 @@ from ...data.recipe import Signals
 from ...utils.arrays import Array
 from .guess import Evidence
 from .likeness import Likeness
-from .names import NamePart, name_parts, together
+from .names import NamePart, are_one_persons_runs, name_parts, together
 
 
 def grouped_by_files(
@@ -38,6 +38,8 @@ def grouped_by_files(
     if 0 < dataset.group_count < count or count == 1:
         return replace(dataset, people=People(count, "the table", True) if count > 1 else None)
     parts = [part for part in parts if part.count > 1]
+    if are_one_persons_runs(where, parts):
+        return _regrouped(dataset, 0 * file, People(count, "the files' names", True))
     labels = None if dataset.targets is None else np.unique(dataset.targets, return_inverse=True)[1]
     labels = labels[first] if labels is not None and (labels == labels[first][file]).all() else None
     classes = labels if labels is not None and dataset.classes else np.zeros(count, int)

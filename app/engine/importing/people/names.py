@@ -61,6 +61,13 @@ def name_parts(paths: Sequence[Path]) -> list[NamePart]:
     return parts
 
 
+def are_one_persons_runs(paths: Sequence[Path], parts: Sequence[NamePart]) -> bool:
+    """As in S001R04 and S001R08: every name holds the same person, and only the run differs."""
+    named = rf"(?<![a-z])(({_HINTS['person']})[-_ ]?\d|({_HINTS['perhaps person']})0\d)"
+    runs = bool(parts) and all(part.hint == "visit" for part in parts)
+    return runs and all(re.search(named, path.stem, re.IGNORECASE) for path in paths)
+
+
 def together(columns: Sequence[Array], count: int) -> Array:
     """One code for each combination of codes."""
     stacked = np.column_stack([np.zeros(count, int), *columns])

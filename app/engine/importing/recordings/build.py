@@ -3,70 +3,83 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import mne
 import numpy as np
 
 from ....common.errors import InputError, listing
 from ....common.progress import Progress
 from ...data.dataset import LABELS_NEEDED, Dataset, Timeline
-from ...data.montage import channel_key, electrode_positions
-from ...data.recipe import Signals
+from ...data.recipe import BACKGROUND, Signals
 from ...data.time_axis import TimeAxis
 from ...readers.formats import distinct_endings, top_folders
-from ...readers.mne_recording import Recording, longest_stretch
+from ...readers.recordings.matlab import UNKNOWN_RATE
+from ...readers.recordings.recording import Recording, longest_stretch
 from ...readers.table import RawTable
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
+from ...utils.parallel import parallel_map
 from ..job import ImportJob
 from ..tables.features import finished_samples
 from ..tables.join import FACTS, is_known, one_per_subject, parts_of
-from .epochs import Epochs, epoch_points, plan_epochs, read_epochs
+from .cleaning import Cleaned
+from .epochs import Epochs, are_rejected, epoch_points, plan_epochs, read_epochs
+from .notes import channel_notes, class_notes, cleaning_notes
 from .participants import file_codes, rows_for
+from .positions import stored_positions
 
 
-def recording_samples(
-    recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob, progress: Progress
-) -> Dataset:
-    recipe, predicting, notes = job.recipe, job.predicting, job.notes
-    rate = recipe.signals.rate or min(recording.rate for recording in recordings)
-    recipe = recipe.changed({"signals.rate": rate})
-    if recipe.signals.labels != "annotations" and recipe.signals.epochs != "around":
-        recipe = recipe.changed({"signals.annotations": ()})  # free text may name the patient
-    signals, paths = recipe.signals, [recording.path for recording in recordings]
+def with_rate(recordings: Sequence[Recording], signals: Signals) -> Signals:
+    """Unless one is chosen, that of the slowest recording's channels in use."""
     if not signals.channels:
         raise InputError(
             "No EEG channel is chosen, or none is in every recording. Choose channels, or leave "
             "out the recordings with another montage."
         )
-    notes += _channel_notes(recordings, signals)
-    if signals.labels == "none" and not predicting:
+    rate = signals.rate or min(each.rate_of(each.places(signals.channels)) for each in recordings)
+    return signals.changed({"rate": rate})
+
+
+def recording_samples(
+    recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob, progress: Progress
+) -> Dataset:
+    signals, paths = _settled(recordings, job), [recording.path for recording in recordings]
+    recipe, notes = job.recipe.model_copy(update={"signals": signals}), job.notes
+    first = recordings[0]
+    positions = stored_positions([first.channels[n] for n in first.places(signals.channels)])
+    notes += channel_notes(recordings, signals, positions)
+    if signals.labels == "none" and not job.predicting:
         notes.append(LABELS_NEEDED)
     labels, static, rows = _facts(recordings, tables, job)
-    listed = np.ones(len(paths), bool) if labels is None or predicting else is_known(labels)
+    listed = np.ones(len(paths), bool) if labels is None or job.predicting else is_known(labels)
     job.leave_out((~listed).sum(), "recordings without a label")
-    used = np.flatnonzero(listed).tolist()
-    planned = [(n, e) for n in used for e in plan_epochs(recordings[n], signals, predicting)]
+    names, cleaned = file_codes(paths, recipe), {}
+    for number in np.flatnonzero(listed).tolist():
+        progress.advance(0.2 / listed.sum())
+        cleaned[number] = Cleaned.of(recordings[number], signals)
+    planned = [(n, e) for n, each in cleaned.items() for e in plan_epochs(each, job.predicting)]
     if not planned:
         raise _no_epochs(recordings, signals, labelled=bool(listed.any()))
-    if short := listed.sum() - len({file for file, _ in planned}):
-        notes.append(f"{short} recordings gave no epoch.")
-    values = _values([epochs for _, epochs in planned], signals, progress)
-    kept = _unrejected(values, signals, job)
+    shown = np.array(distinct_endings(paths)) if job.predicting else names
+    notes += cleaning_notes(list(cleaned.values()), shown[listed].tolist())
+    job.leave_out(listed.sum() - len({n for n, _ in planned}), "recordings that gave no epoch")
+    values, kept = _unrejected(_values(cleaned, planned, signals, progress.part(0.8)), signals, job)
     file = np.concatenate([np.full(len(epochs), number) for number, epochs in planned])[kept]
-    onsets = [e.stretch[0] / e.recording.rate + e.starts / signals.rate for _, e in planned]
-    seconds = np.concatenate(onsets)[kept]
-    targets = None if labels is None else labels[file]
+    onsets = [
+        e.stretch[0] / cleaned[n].recording.rate + e.starts / signals.rate for n, e in planned
+    ]
+    seconds, targets = np.concatenate(onsets)[kept], None if labels is None else labels[file]
     if signals.labels == "annotations":
-        targets = np.concatenate([epochs.annotations for _, epochs in planned])[kept]
-    names = file_codes(paths, recipe)
+        targets = np.concatenate([epochs.labels for _, epochs in planned])[kept]
+        notes += [] if job.predicting else class_notes(recordings, signals, targets)
     rows = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))  # a participant's files go together
-    _, first, subject = np.unique(rows, return_index=True, return_inverse=True)
-    subjects = names[first][subject]  # a subject goes by the name or code of their first file
+    _, earliest, subject = np.unique(rows, return_index=True, return_inverse=True)
+    subjects = names[earliest][subject]  # a subject goes by the name or code of their first file
     lengths = np.array([r.seconds for r in recordings])
     start = np.rint(((lengths.cumsum() - lengths)[file] + seconds) * signals.rate).astype(np.int64)
     end = start + values.shape[1] - 1
     origin = signals.offset if signals.epochs == "around" else 0
     return finished_samples(
-        values if kept.all() else values[kept],
+        values,
         list(signals.channels),
         {name: column[file] for name, column in static.items()},
         replace(job, recipe=recipe),
@@ -75,9 +88,27 @@ def recording_samples(
         groups=subjects[file],
         sampling_rate=signals.rate,
         time_axis=TimeAxis.of_seconds(1 / signals.rate, origin),
-        timeline=Timeline(start, end, end, "recording"),
+        timeline=Timeline(start, end, end, "recording", recording=file, onset=seconds),
         files=np.array(distinct_endings(paths))[file],
+        input_coordinates=None if recipe.inputs.static and static else positions,
     )
+
+
+def _settled(recordings: Sequence[Recording], job: ImportJob) -> Signals:
+    """With what the recordings themselves decide, and without text that is not needed."""
+    if unknown := [each.path.name for each in recordings if each.rate == UNKNOWN_RATE]:
+        raise InputError(
+            f"“{unknown[0]}” does not say how many values a second it has. Type that beside "
+            "“Recorded at” (--rate on the command line)."
+        )
+    signals = with_rate(recordings, job.recipe.signals)
+    if signals.labels != "annotations" and signals.epochs != "around":
+        return signals.changed({"annotations": ()})  # free text may name the patient
+    if job.predicting or not signals.background:
+        return signals
+    sought = [name for name in signals.annotations if signals.class_of(name) != BACKGROUND]
+    lasted = [e.duration for each in recordings for e in each.events if e.text in sought]
+    return signals.changed({"event_seconds": float(np.median(lasted or [0]))})
 
 
 def _facts(
@@ -107,57 +138,49 @@ def _facts(
         raise InputError(
             "Add a participants table and choose its target, or take labels from elsewhere."
         )
+    if labels is not None and labels.dtype.kind == "U":
+        labels = np.array(list(map(recipe.signals.class_of, labels.tolist())))
     return labels, static, rows
 
 
-def _values(planned: list[Epochs], signals: Signals, progress: Progress) -> Array:
-    shape = (sum(map(len, planned)), epoch_points(signals), len(signals.channels))
+def _values(
+    cleaned: dict[int, Cleaned],
+    planned: list[tuple[int, Epochs]],
+    signals: Signals,
+    progress: Progress,
+) -> Array:
+    counts = [len(epochs) for _, epochs in planned]
+    shape = (sum(counts), epoch_points(signals), len(signals.channels))
     require_memory(
         9 * np.prod(shape, dtype=float),
         f"{shape[0]:,} epochs",
         "Resample to a lower rate, or choose fewer channels or files.",
     )
-    values, done = np.empty(shape), 0
-    for epochs in planned:
-        out = values[done : done + len(epochs)]
-        read_epochs(epochs, signals, out, progress.part(len(epochs) / len(values)))
-        done += len(epochs)
+    values = np.empty(shape)
+    parts = np.split(values, np.cumsum(counts)[:-1])
+
+    def read(number: int) -> None:
+        for (own, epochs), out in zip(planned, parts, strict=True):
+            if own == number:
+                read_epochs(cleaned[number], epochs, out, progress.part(len(out) / len(values)))
+
+    with mne.use_log_level("error"):  # MNE's level is one for all threads
+        parallel_map(read, list(cleaned))
     return values
 
 
-def _unrejected(values: Array, signals: Signals, job: ImportJob) -> Array:
-    if not signals.reject:
-        return np.ones(len(values), bool)
-    swing = np.ptp(values, axis=1).max(axis=1)
-    if not (kept := swing <= signals.reject).any():
+def _unrejected(values: Array, signals: Signals, job: ImportJob) -> tuple[Array, Array]:
+    """The epochs that are kept, moved up in place, and which those were."""
+    if (rejected := are_rejected(values, signals)).all():
+        least = np.nanmax(np.ptp(values, axis=1), axis=1).min()
         raise InputError(
-            f"Every epoch swings by more than {signals.reject:g} µV; the quietest by "
-            f"{swing.min():.0f}. Raise the limit, filter out drift, or leave out a bad channel."
+            f"Every epoch swings by more than {signals.reject:g} µV; the quietest by {least:.0f}. "
+            "Raise the limit, filter out drift, or leave out a bad channel."
         )
-    job.leave_out((~kept).sum(), f"of {len(kept):,} epochs with too large a swing")
-    return np.asarray(kept)
-
-
-def _channel_notes(recordings: Sequence[Recording], signals: Signals) -> list[str]:
-    used = set(map(channel_key, signals.channels))
-    channels = (name for recording in recordings for name in recording.channels)
-    others = {key: name for name in channels if (key := channel_key(name)) not in used}
-    unplaced = np.array(signals.channels)[np.isnan(electrode_positions(signals.channels)[:, 0])]
-    notes = [f"Channels left out: {listing(others.values(), 12)}."] if others else []
-    if len(unplaced) == len(signals.channels):
-        notes.append("The channels' labels are not electrode positions, so none is placed by name.")
-    elif len(unplaced):
-        notes.append(f"No known position: {listing(unplaced, 12)}.")
-    band = {"above": signals.high_pass, "below": signals.low_pass, "notch at": signals.notch}
-    if filters := [f"{name} {hertz:g} Hz" for name, hertz in band.items() if hertz]:
-        notes.append(f"Filtered: {listing(filters)}.")
-    if signals.reference:
-        notes.append(f"Reference: {signals.reference}.")
-    if any(recording.rate != signals.rate for recording in recordings):
-        notes.append(f"Resampled to {signals.rate:g} Hz.")
-    if gaps := sum(max(0, len(recording.stretches) - 1) for recording in recordings):
-        notes.append(f"No epoch spans any of the {gaps:,} gaps or stretches marked as bad.")
-    return notes
+    job.leave_out(rejected.sum(), f"of {len(values):,} epochs with too large a swing")
+    for place, row in enumerate(np.flatnonzero(~rejected) if rejected.any() else ()):
+        values[place] = values[row]
+    return values[: len(values) - rejected.sum()], ~rejected
 
 
 def _no_epochs(recordings: Sequence[Recording], signals: Signals, labelled: bool) -> InputError:

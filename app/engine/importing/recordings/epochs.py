@@ -1,99 +1,107 @@
 """Cuts one recording into epochs, none of which spans a gap."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....common.errors import InputError, listing
 from ....common.progress import Progress
-from ...data.montage import channel_key
-from ...data.recipe import Signals
-from ...readers.mne_recording import Recording
+from ...data.recipe import BACKGROUND, Signals
 from ...utils.arrays import Array
-from ...utils.memory import require_memory
-from .filters import AVERAGE, filtered, rate_ratio, referenced, resampled
+from .cleaning import Cleaned, Stretch
+
+_PIECE_VALUES = 2_000_000
 
 
 @dataclass(frozen=True)
 class Epochs:
     """The epochs of one unbroken stretch."""
 
-    recording: Recording
-    stretch: tuple[int, int]
-    starts: Array  # in resampled points from the start of the stretch
-    annotations: Array  # each epoch's, or empty text
+    stretch: Stretch
+    starts: Array  # in order, in resampled points from the start of the stretch
+    labels: Array  # each epoch's class, or empty text
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def __getitem__(self, kept: Array) -> "Epochs":
+        return replace(self, starts=self.starts[kept], labels=self.labels[kept])
 
 
 def epoch_points(signals: Signals) -> int:
     return max(2, round(signals.length * signals.rate))
 
 
-def plan_epochs(recording: Recording, signals: Signals, predicting: bool) -> list[Epochs]:
-    ratio, points = float(rate_ratio(recording.rate, signals.rate)), epoch_points(signals)
-    used = np.isin(np.char.lower(recording.descriptions), [a.lower() for a in signals.annotations])
-    spelling = {name.lower(): name for name in signals.annotations}
-    names = np.array([spelling[name.lower()] for name in recording.descriptions[used]], str)
-    planned = []
-    for start, stop in recording.stretches:
-        length, onsets = int((stop - start) * ratio), (recording.onsets[used] - start) * ratio
-        if signals.epochs == "around":
+def plan_epochs(cleaned: Cleaned, predicting: bool) -> list[Epochs]:
+    recording, signals, points = cleaned.recording, cleaned.signals, epoch_points(cleaned.signals)
+    spelling = {name.lower(): signals.class_of(name) for name in signals.annotations}
+    events = [event for event in recording.events if event.text.lower() in spelling]
+    names = np.array([spelling[event.text.lower()] for event in events], str)
+    seconds, durations = np.array([event[:2] for event in events]).reshape(-1, 2).T
+    labelled = signals.labels == "annotations"
+    # A model that finds events must be shown all of a new recording.
+    around = signals.epochs == "around" and not (predicting and signals.background)
+    durations, planned = np.rint(durations * signals.rate), []
+    for stretch in recording.stretches:
+        length = cleaned.length_of(stretch)
+        onsets = (seconds - stretch[0] / recording.rate) * signals.rate
+        tiles = np.arange(length // points) * points
+        if around:
             starts, labels = np.rint(onsets + signals.offset * signals.rate).astype(int), names
+            quiet = ~_touched(tiles, points, starts, np.maximum(points, durations))
+            if labelled and signals.background:
+                starts = np.append(starts, tiles[quiet])
+                labels = np.append(labels, np.full(quiet.sum(), BACKGROUND))
             kept = (starts >= 0) & (starts + points <= length)
         else:
-            starts = np.arange(length // points) * points
-            labels = _covering(starts, points, onsets, recording.durations[used] * ratio, names)
-            kept = (labels != "") | (signals.labels != "annotations" or predicting)
+            starts, labels = tiles, _covering(tiles, points, np.rint(onsets), durations, names)
+            if labelled and signals.background and (len(events) or not predicting):
+                quiet = ~_touched(tiles, points, np.rint(onsets), np.maximum(1, durations))
+                labels = np.where(quiet, BACKGROUND, labels)
+            kept = (labels != "") | (not labelled or predicting)
         if kept.any():
-            planned.append(Epochs(recording, (start, stop), starts[kept], labels[kept]))
+            epochs = Epochs(stretch, starts, labels)[kept]
+            planned.append(epochs[np.argsort(epochs.starts, kind="stable")])
     return planned
 
 
+def _touched(starts: Array, points: int, onsets: Array, durations: Array) -> Array:
+    begun = np.searchsorted(np.sort(onsets), starts + points)
+    return np.asarray(begun > np.searchsorted(np.sort(onsets + durations), starts, "right"))
+
+
 def _covering(starts: Array, points: int, onsets: Array, durations: Array, names: Array) -> Array:
-    """The one annotation, if any, that covers more than half of each epoch."""
+    """The one class, if any, that covers more than half of each epoch."""
     labels, disputed = np.full(len(starts), "", names.dtype), np.zeros(len(starts), bool)
     for onset, duration, name in zip(onsets, durations, names, strict=True):
-        shared = np.minimum(starts + points, onset + duration) - np.maximum(starts, onset)
+        near = slice(max(0, int(onset // points)), max(0, int((onset + duration) // points) + 1))
+        shared = np.minimum(starts[near] + points, onset + duration) - np.maximum(
+            starts[near], onset
+        )
         covered = 2 * shared > points
-        disputed |= covered & (labels != "") & (labels != name)
-        labels[covered] = name
+        disputed[near] |= covered & (labels[near] != "") & (labels[near] != name)
+        labels[near][covered] = name
     return np.where(disputed, "", labels)
 
 
-def read_epochs(epochs: Epochs, signals: Signals, out: Array, progress: Progress) -> None:
+def read_epochs(cleaned: Cleaned, epochs: Epochs, out: Array, progress: Progress) -> None:
     """Fills `out`, which is epochs x time x channels."""
-    recording, (start, stop) = epochs.recording, epochs.stretch
-    extra = [signals.reference] if signals.reference not in ("", AVERAGE) else []
-    picks = channel_places(recording, [*signals.channels, *extra])
-    if recording.in_one_piece or recording.rate != signals.rate:
-        advice = "Choose fewer channels, or split the recording."
-        require_memory(20 * (stop - start) * len(picks), f"“{recording.path.name}”", advice)
-
-    def metered(blocks: Iterable[Array]) -> Iterable[Array]:
-        for block in blocks:
-            progress.advance(block.shape[1] / (stop - start))
-            yield block
-
-    blocks = referenced(metered(recording.blocks(picks, start, stop)), signals.reference)
-    points, first = out.shape[1], 0
-    for block in resampled(filtered(blocks, signals, recording.rate), recording.rate, signals.rate):
-        last = first + block.shape[1]
-        for epoch in np.flatnonzero((epochs.starts < last) & (epochs.starts + points > first)):
-            begin = epochs.starts[epoch]
-            low, high = max(first, begin), min(last, begin + points)
-            out[epoch, low - begin : high - begin] = block[:, low - first : high - first].T
-        first = last
+    signals, (_, points, width) = cleaned.signals, out.shape
+    slowing = min(1, signals.rate / cleaned.recording.rate)
+    piece = epochs.starts // max(points, int(_PIECE_VALUES * slowing / width))
+    for members in np.split(np.arange(len(epochs)), np.flatnonzero(np.diff(piece)) + 1):
+        starts = epochs.starts[members]
+        values = cleaned.read(epochs.stretch, int(starts[0]), int(starts[-1]) + points).T
+        for member, start in zip(members, starts - starts[0], strict=True):
+            out[member] = values[start : start + points]
+        progress.advance(len(members) / len(epochs))
+    if signals.baseline:
+        before = round(-signals.offset * signals.rate) * (signals.epochs == "around")
+        level = out[:, :before] if before > 0 else out
+        out -= level.mean(axis=1, keepdims=True)
 
 
-def channel_places(recording: Recording, wanted: list[str]) -> list[int]:
-    exact = {name: place for place, name in enumerate(recording.channels)}
-    near = {channel_key(name): place for name, place in reversed(exact.items())}
-    if absent := [name for name in wanted if channel_key(name) not in near]:
-        raise InputError(
-            f"“{recording.path.name}” has no channel {listing(absent)}; it has "
-            f"{listing(recording.channels, 24)}. Leave out those channels or this file."
-        )
-    return [exact.get(name, near[channel_key(name)]) for name in wanted]
+def are_rejected(values: Array, signals: Signals) -> Array:
+    """Of epochs x time x channels."""
+    if not signals.reject:
+        return np.zeros(len(values), bool)
+    return np.asarray(np.nan_to_num(np.ptp(values, axis=1)).max(axis=1) > signals.reject)

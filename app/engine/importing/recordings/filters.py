@@ -1,9 +1,9 @@
-"""Re-references, filters and resamples one unbroken stretch of a recording, block by block."""
+"""Filters and resamples a piece of a recording."""
 
-from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 
+import mne
 import numpy as np
 import scipy
 
@@ -11,65 +11,84 @@ from ....common.errors import InputError
 from ...data.recipe import Signals
 from ...utils.arrays import Array
 
-AVERAGE = "average"
-
 _ORDER, _NOTCH_QUALITY = 4, 30
+_SETTLING_CYCLES, _LEAST_MARGIN, _NOTCH_MARGIN = 10, 1, 5  # the last two in seconds
 
 
-def referenced(blocks: Iterable[Array], reference: str) -> Iterator[Array]:
-    """A reference other than the average is the last channel of each block."""
-    for block in blocks:
-        if reference == AVERAGE:
-            yield block - block.mean(axis=0)
-        else:
-            yield block[:-1] - block[-1] if reference else block
+def filtered(values: Array, signals: Signals, rate: float) -> Array:
+    """Channels x time, at the recipe's rate."""
+    if not signals.is_filtered:
+        return _resampled(values, rate, signals.rate)
+    _check(signals, rate)
+    gaps = np.isnan(values)
+    for row in np.flatnonzero(gaps.any(axis=1) & ~gaps.all(axis=1)):
+        known = np.flatnonzero(~gaps[row])
+        values[row] = values[row, known[np.maximum(0, np.cumsum(~gaps[row]) - 1)]]
+    values[gaps.all(axis=1)] = 0
+    if signals.forward_only:
+        values = _resampled(_forward(values, signals, rate), rate, signals.rate)
+    else:
+        values = _both_ways(_resampled(values, rate, signals.rate), signals)
+    if gaps.any():
+        points = (np.arange(values.shape[1]) * rate / signals.rate).astype(int)
+        values[gaps[:, np.minimum(points, gaps.shape[1] - 1)]] = np.nan
+    return values
 
 
-def filtered(blocks: Iterable[Array], signals: Signals, rate: float) -> Iterator[Array]:
-    """The filters run forward only, so that no value depends on a later one."""
-    if not (signals.high_pass or signals.low_pass or signals.notch):
-        yield from blocks
-        return
-    sections, state = _sections(signals, rate), None
-    for block in blocks:
-        if np.isnan(block.sum()):
-            raise InputError(
-                "A recording with missing values cannot be filtered. Turn the filters off."
-            )
-        if state is None:  # settled at the first value, so that an offset causes no swing
-            state = scipy.signal.sosfilt_zi(sections)[:, None] * block[:, :1]
-        result, state = scipy.signal.sosfilt(sections, block, zi=state)
-        yield result
-
-
-def resampled(blocks: Iterable[Array], rate: float, wanted: float) -> Iterator[Array]:
-    if (ratio := rate_ratio(rate, wanted)) == 1:
-        yield from blocks
-        return
-    whole = np.concatenate(list(blocks), axis=1)
-    # The filter's ripple would turn a large offset into a tone.
-    level = whole[:, :1].copy()
-    whole -= level
-    up, down = ratio.as_integer_ratio()
-    yield level + scipy.signal.resample_poly(whole, up, down, axis=1, padtype="edge")
+def margin_of(signals: Signals) -> float:
+    """The seconds that a piece needs to each side, for its own ends to leave no trace."""
+    lowest = min(filter(None, (signals.high_pass, signals.low_pass)), default=np.inf)
+    return float(max(_LEAST_MARGIN, _SETTLING_CYCLES / lowest, _NOTCH_MARGIN * bool(signals.notch)))
 
 
 def rate_ratio(rate: float, wanted: float) -> Fraction:
     return Fraction(wanted / rate).limit_denominator(10_000)
 
 
-def _sections(signals: Signals, rate: float) -> Array:
-    if (highest := max(signals.high_pass, signals.low_pass, signals.notch)) >= rate / 2:
+def _both_ways(values: Array, signals: Signals) -> Array:
+    """MNE's filters, which delay nothing and so keep the shape of a wave."""
+    rate = signals.rate
+    # What lies above half of the new rate has gone with the resampling.
+    low_pass, notch = (hertz * (hertz < rate / 2) for hertz in (signals.low_pass, signals.notch))
+    level = values.mean(axis=1, keepdims=True)
+    values = values - level
+    if signals.high_pass or low_pass:
+        values = mne.filter.filter_data(values, rate, signals.high_pass or None, low_pass or None)
+    if notch and notch + 1 < rate / 2:
+        values = mne.filter.notch_filter(values, rate, notch)
+    return values if signals.high_pass else values + level
+
+
+def _forward(values: Array, signals: Signals, rate: float) -> Array:
+    """No value depends on a later one. MNE's own start from 0, so an offset would swing them."""
+    edges = {"highpass": signals.high_pass, "lowpass": signals.low_pass}
+    butterworth = partial(scipy.signal.butter, _ORDER, fs=rate, output="sos")
+    parts = [butterworth(hertz, kind) for kind, hertz in edges.items() if hertz]
+    if signals.notch:
+        parts.append(
+            scipy.signal.tf2sos(*scipy.signal.iirnotch(signals.notch, _NOTCH_QUALITY, rate))
+        )
+    sections = np.concatenate(parts)
+    settled = scipy.signal.sosfilt_zi(sections)[:, None] * values[:, :1]
+    return np.asarray(scipy.signal.sosfilt(sections, values, zi=settled)[0])
+
+
+def _resampled(values: Array, rate: float, wanted: float) -> Array:
+    if (ratio := rate_ratio(rate, wanted)) == 1:
+        return values
+    # The filter's ripple would turn a large offset into a tone.
+    level, (up, down) = np.nan_to_num(values[:, :1]), ratio.as_integer_ratio()
+    return np.asarray(
+        level + scipy.signal.resample_poly(values - level, up, down, 1, padtype="edge")
+    )
+
+
+def _check(signals: Signals, rate: float) -> None:
+    highest = max(signals.high_pass, signals.low_pass, signals.notch)
+    if highest >= rate / 2 or signals.high_pass >= (rate := min(rate, signals.rate)) / 2:
         raise InputError(
             f"A recording at {rate:g} Hz holds nothing above {rate / 2:g} Hz, so it cannot be "
             f"filtered at {highest:g} Hz. Lower that frequency, or turn the filter off."
         )
     if 0 < signals.low_pass <= signals.high_pass:
         raise InputError("“Keep above” must be lower than “Keep below”. Change one of them.")
-    edges = {"highpass": signals.high_pass, "lowpass": signals.low_pass}
-    butterworth = partial(scipy.signal.butter, _ORDER, fs=rate, output="sos")
-    sections = [butterworth(hertz, kind) for kind, hertz in edges.items() if hertz]
-    if signals.notch:
-        notch = scipy.signal.iirnotch(signals.notch, _NOTCH_QUALITY, rate)
-        sections.append(scipy.signal.tf2sos(*notch))
-    return np.concatenate(sections)

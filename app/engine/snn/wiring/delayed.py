@@ -130,9 +130,7 @@ def _heard_variables(
     wanted = np.arange(most) < ((most + 1) ** random.random((len(ordinary), 1))).astype(int)
     farthest = _FARTHEST * reach * side if layout.real_places else np.inf
     further = np.take_along_axis(distance, order[:, :most], axis=1) - distance[:, :1]
-    receiver, rank = np.nonzero(
-        wanted & (further <= np.maximum(farthest, further[:, :1]))
-    )
+    receiver, rank = np.nonzero(wanted & (further <= np.maximum(farthest, further[:, :1])))
     return receiver, variables[receiver, order[receiver, rank]]
 
 

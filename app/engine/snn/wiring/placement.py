@@ -82,9 +82,7 @@ def neuron_positions(dataset: Dataset, settings: CubeSettings) -> tuple[Array, s
         return np.unique(settings.coordinates, axis=0), "the shape in your file,"
     if settings.shape == "auto" and dataset.coordinates is not None:
         return np.unique(dataset.coordinates, axis=0), "the shape that came with the data,"
-    if settings.shape == "brain" or (
-        settings.shape == "auto" and are_electrodes(dataset.variables).any()
-    ):
+    if settings.shape == "brain" or (settings.shape == "auto" and _belongs_in_brain(dataset)):
         return brain().positions, "a brain"
     if min(settings.grid) < 1 or prod(settings.grid) > MOST_NEURONS:
         raise InputError(
@@ -115,6 +113,12 @@ def draw_sites(
     free = random.permutation(np.setdiff1d(np.arange(len(positions)), taken))
     sites: Array = free[np.argsort(touching[free] > 6, kind="stable")[:count]]
     return sites
+
+
+def _belongs_in_brain(dataset: Dataset) -> bool:
+    recorded = dataset.recipe is not None and dataset.recipe.kind == "recordings"
+    placed = recorded and dataset.input_coordinates is not None
+    return placed or bool(are_electrodes(dataset.variables).any())
 
 
 def _wanted_positions(

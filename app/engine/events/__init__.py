@@ -1,0 +1,1 @@
+"""Answers for the epochs of long recordings, joined into events."""

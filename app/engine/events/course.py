@@ -1,0 +1,146 @@
+"""The answers for one recording's epochs in their order, and the events that they amount to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from ..data.dataset import Dataset
+from ..data.recipe import BACKGROUND
+from ..data.targets import class_numbers
+from ..model.model import Model
+from ..model.prediction import Prediction
+from ..utils.arrays import Array
+
+_SMOOTHED_SHARE, _MOST_SMOOTHED = 0.5, 30  # of an event's usual length, and in seconds
+_LEAST_EPOCHS = 2
+UNJUDGED = -1
+LIKELY = 0.5
+"""Unless the user moves it, an event must be more likely than not."""
+
+
+class FoundEvent(NamedTuple):
+    onset: float  # in seconds from its recording's start
+    duration: float
+    label: str
+    probability: float  # the mean over its epochs
+
+
+@dataclass(frozen=True)
+class Course:
+    name: str
+    rows: Array  # its epochs' places in the data set
+    onsets: Array
+    length: float  # of an epoch, in seconds
+    said: Prediction
+    truth: Array | None  # each epoch's class number, if known
+    quiet: int | None  # the class that is no event. Stages have none
+    width: int  # how many neighbouring epochs vote on each; odd
+    threshold: float  # of the risk of an event
+
+    @cached_property
+    def _stretches(self) -> list[Array]:
+        """No event spans a gap. One missing epoch, as at the edge of a label, is none."""
+        gaps = np.flatnonzero(np.diff(self.onsets) > 2.5 * self.length)
+        return np.split(np.arange(len(self.onsets)), gaps + 1)
+
+    @property
+    def risks(self) -> Array:
+        """Of any event, or for stages that of the one chosen."""
+        outputs = self.said.outputs
+        return outputs.max(axis=1) if self.quiet is None else 1 - outputs[:, self.quiet]
+
+    @cached_property
+    def smoothed_risks(self) -> Array:
+        """A running median: it passes a threshold where most of the neighbouring epochs do."""
+        risks = np.nan_to_num(self.risks)
+        parts = (risks[own] for own in self._stretches)
+        return np.concatenate(
+            [scipy.ndimage.median_filter(part, self.width, mode="constant") for part in parts]
+        )
+
+    @cached_property
+    def answers(self) -> Array:
+        """Each epoch's class number, without brief flickers and brief lulls."""
+        chosen, declined = self.said.chosen, self.said.declined
+        if self.quiet is None:
+            return np.where(declined, UNJUDGED, chosen)
+        active = self.smoothed_risks >= self.threshold
+        answers, runs = np.where(declined, UNJUDGED, self.quiet), self._runs(active)
+        chances = np.nan_to_num(self.said.outputs)
+        chances[:, self.quiet] = -1
+        spans: list[list[int]] = []
+        for run in (run for run in runs if active[run[0]]):
+            lull = self.onsets[run[0]] - self.onsets[spans[-1][1] - 1] if spans else np.inf
+            if lull <= (self.width // 2 + 1.5) * self.length:
+                spans[-1][1] = run[-1] + 1
+            else:
+                spans.append([run[0], run[-1] + 1])
+        for first, stop in spans:
+            answers[first:stop] = chances[first:stop].sum(axis=0).argmax()
+        return answers
+
+    @property
+    def events(self) -> list[FoundEvent]:
+        return self._events(self.answers)
+
+    @property
+    def true_events(self) -> list[FoundEvent]:
+        return [] if self.truth is None else self._events(self.truth)
+
+    def _runs(self, values: Array) -> list[Array]:
+        cuts = (np.flatnonzero(values[own][1:] != values[own][:-1]) + 1 for own in self._stretches)
+        return [r for own, at in zip(self._stretches, cuts, strict=True) for r in np.split(own, at)]
+
+    def _events(self, answers: Array) -> list[FoundEvent]:
+        outputs, onsets = np.nan_to_num(self.said.outputs), self.onsets
+        return [
+            FoundEvent(
+                round(float(onsets[run[0]]), 6),
+                round(float(onsets[run[-1]] - onsets[run[0]]) + self.length, 6),
+                self.said.classes[number],
+                round(float(outputs[run, number].mean()), 4),
+            )
+            for run in self._runs(answers)
+            if (number := answers[run[0]]) not in (self.quiet, UNJUDGED)
+        ]
+
+
+def has_timeline(dataset: Dataset) -> bool:
+    """Whether its samples cover recordings from end to end."""
+    if dataset.recipe is None or dataset.timeline is None or dataset.timeline.onset is None:
+        return False
+    signals = dataset.recipe.signals
+    return len(dataset) >= _LEAST_EPOCHS and (signals.epochs == "fixed" or signals.background)
+
+
+def threshold_of(model: Model) -> float:
+    moved = model.moved_threshold or LIKELY
+    return 1 - moved if model.positive_class == BACKGROUND else moved
+
+
+def courses_of(
+    dataset: Dataset, said: Prediction, threshold: float = LIKELY, rows: Array | None = None
+) -> list[Course]:
+    """One for each recording; none without a timeline. `rows` are those predicted, if not all."""
+    recipe, timeline, classes = dataset.recipe, dataset.timeline, said.classes
+    if recipe is None or timeline is None or not (has_timeline(dataset) and classes):
+        return []
+    rows = np.arange(len(dataset)) if rows is None else rows
+    signals, truth = recipe.signals, None
+    if dataset.classes and set(dataset.classes) <= set(classes):
+        truth = class_numbers(dataset.known_targets[rows], classes)
+    quiet = classes.index(BACKGROUND) if BACKGROUND in classes else None
+    seconds = min(_MOST_SMOOTHED, _SMOOTHED_SHARE * signals.event_seconds)
+    width = int(seconds / signals.length) // 2 * 2 + 1
+    recording, onsets = (np.asarray(each)[rows] for each in (timeline.recording, timeline.onset))
+    order, courses = np.lexsort((onsets, recording)), []
+    for own in np.split(order, np.flatnonzero(np.diff(recording[order])) + 1):
+        name = str(dataset.sample_names[rows[own[0]]]).rpartition(" at ")[0]
+        name = name if dataset.files is None else str(dataset.files[rows[own[0]]])
+        known = None if truth is None else truth[own]
+        epochs = (rows[own], onsets[own], signals.length, said[own], known)
+        courses.append(Course(name, *epochs, quiet, width, threshold))
+    return courses

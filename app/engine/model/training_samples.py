@@ -1,0 +1,48 @@
+"""Chooses the samples to learn from, when a study is too large to learn from whole."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.dataset import Dataset, Drawn
+from ..data.targets import class_numbers
+from ..snn.registry import ENCODERS
+from ..snn.settings import Settings
+from ..utils.arrays import Array
+
+_MOST_BYTES = 400e6  # fixed, so that the result is the same on every computer
+_LEAST_SAMPLES = 1000
+
+
+def bytes_per_sample(dataset: Dataset, settings: Settings) -> int:
+    """Of its values and its spikes."""
+    steps, lines = ENCODERS.kind(settings.encoding.method).most_counts(dataset, settings.encoding)
+    return int(dataset.values[0].nbytes + steps * lines * len(dataset.variables))
+
+
+def most_samples(dataset: Dataset, settings: Settings) -> int:
+    fitting = int(_MOST_BYTES / bytes_per_sample(dataset, settings))
+    return settings.encoding.most_samples or max(_LEAST_SAMPLES, fitting)
+
+
+def training_samples(dataset: Dataset, settings: Settings, rows: Array | None = None) -> Dataset:
+    """Those of `rows`, or of all. Subjects and classes take turns, so rare ones stay whole."""
+    count, most = len(dataset if rows is None else rows), most_samples(dataset, settings)
+    if count <= most:
+        return dataset if rows is None else dataset[rows]
+    rows = np.arange(count) if rows is None else rows
+    classes, label = dataset.classes, np.zeros(count, int)
+    if classes:
+        label = class_numbers(dataset.known_targets[rows], classes)
+    subject = 0 if dataset.clusters is None else dataset.clusters[rows]
+    order = settings.random("training samples").permutation(count)
+    order = order[_turns((subject * (len(classes) + 1) + label)[order]).argsort(kind="stable")]
+    chosen = np.sort(order[_turns(label[order]).argsort(kind="stable")][:most])
+    sizes = dict(zip(classes, np.bincount(label, minlength=len(classes)).tolist(), strict=False))
+    return replace(dataset[rows[chosen]], drawn=Drawn(chosen, sizes, count))
+
+
+def _turns(kinds: Array) -> Array:
+    """How many of its kind come before each."""
+    order = kinds.argsort(kind="stable")
+    return (np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order]))[order.argsort()]

@@ -1,0 +1,1 @@
+"""Long signals of any format, all as one kind of value."""
