@@ -35,7 +35,8 @@ def write_patients(folder, count):
     random, times = np.random.default_rng(0), np.arange(600 * 500) / 500
     for person in range(count):
         rhythm = 5 * np.sin(2 * np.pi * random.normal(10 - 2 * (person % 2), 0.7) * times)
-        values = rhythm + 20 * random.standard_normal((19, len(times)), np.float32)
+        values = np.linspace(0, 2, 19)[:, None] * rhythm  # stronger at the back
+        values += 20 * random.standard_normal((19, len(times)), np.float32)
         path = folder / ("control", "patient")[person % 2] / f"sub-{person:02}.edf"
         write_edf(path, values, ELECTRODES.split(), 500)
 
@@ -45,7 +46,9 @@ def write_nights(folder, count):
     for person in range(count):
         stages = random.choice(list(STAGES), 96)
         hertz = np.repeat([STAGES[stage] for stage in stages], 300 * 100)
-        values = 8 * np.sin(2 * np.pi * hertz * times) + random.normal(0, 20, (2, len(times)))
+        values = [[8], [4]] * np.sin(2 * np.pi * hertz * times) + random.normal(
+            0, 20, (2, len(times))
+        )
         notes = [edfio.EdfAnnotation(300 * n, 300, f"Stage {s}") for n, s in enumerate(stages)]
         write_edf(folder / f"sub-{person:02}.edf", values, ("Fpz-Cz", "Pz-Oz"), 100, notes)
 

@@ -57,6 +57,16 @@ def write_edf(path, signals=None, labels=("Fp1", "C3", "O2"), rate=100, notes=()
     return path
 
 
+def write_attacks(path, onsets, seconds=300, marked=True):
+    """Simulated: noise, with 20 s of a strong slow rhythm from each onset."""
+    times = np.arange(100 * seconds) / 100
+    during = sum((times >= onset) & (times < onset + 20) for onset in onsets)
+    noise = np.random.default_rng(list(path.name.encode())).normal(0, 15, (2, len(times)))
+    values = noise + [[40], [10]] * np.sin(6 * np.pi * times) * during
+    notes = [(onset, 20, "attack") for onset in onsets] * marked
+    return write_edf(path, values, ("C3", "O2"), notes=notes)
+
+
 def write_clinic(folder, people=3):
     """A folder per class, with files named after people."""
     for label, hertz in (("slow", 4), ("fast", 20)):

@@ -148,7 +148,8 @@ def motor_imagery(user, data, look):
 def blinks(user, data, look):
     at = Importer(user, data / "recordings/eeglab/eeglab_data.set")
     at.tab("Cleaning")
-    at.click(at.control("signals.blinks"))
+    QTest.keyClick(at.control("signals.blinks"), Qt.Key.Key_Space)
+    user.wait()
     at.choose(at.preview.signal.view, "Both")
     look("samples", at)
     return at
@@ -195,3 +196,11 @@ WALKTHROUGHS = {
 }
 ENDINGS = {"oddball": show_waves, "seizure": find_seizure}
 """What follows Run all. Each returns the window to look at."""
+
+
+def walk(user, reference, name):
+    def look(_, at):
+        assert not at.error_message
+        assert at.dialog.width() <= 1366 and at.dialog.height() <= 728
+
+    return validate(WALKTHROUGHS[name](user, reference, look))

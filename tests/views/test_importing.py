@@ -12,15 +12,7 @@ from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.views.widgets.theme import BLUE
 from support.raw_files import saved, weather, write_clinic
 from support.user import count_like
-from support.walkthroughs import WALKTHROUGHS, Importer, validate
-
-
-def walk(user, reference, name):
-    def look(_, at):
-        assert not at.error_message
-        assert at.dialog.width() <= 1366 and at.dialog.height() <= 728
-
-    return validate(WALKTHROUGHS[name](user, reference, look))
+from support.walkthroughs import Importer, validate, walk
 
 
 def test_aphids(user, reference):
@@ -77,16 +69,6 @@ def test_intensive_care(user, reference):
     )
     assert not {"RecordID", "Survival", "Length_of_stay"} & set(dataset.variables)
     assert "by subject" in workflow.evaluation.split
-
-
-def test_annotated_edf(user, reference):
-    workflow = walk(user, reference, "annotated-edf")
-    assert (workflow.dataset.values.shape, workflow.dataset.classes) == (
-        (38, 166, 64),
-        ("T0", "T1", "T2"),
-    )
-    assert np.abs(workflow.dataset.values.mean(axis=2)).max() < 1e-6
-    assert "within-subject" in workflow.evaluation.split
 
 
 def test_mending_a_reading_saving_it_and_predicting(user, tmp_path, capsys):

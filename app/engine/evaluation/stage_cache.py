@@ -10,6 +10,7 @@ from ..model.model import shortened
 from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
 from ..model.steps import Step, relevant
+from ..model.training_samples import training_samples
 from ..snn.readouts.base import Features, Targets, readout_of, transform
 from ..snn.settings import Settings
 from .cross_validation import ValidationPlan
@@ -46,7 +47,9 @@ class StageCache:
         """Training samples with their targets, and test samples, as the readout gets them."""
         dataset, (train, test) = self.plan.dataset, self.plan.split.folds[fold]
         if fold not in self._pipelines:
-            self._pipelines.setdefault(fold, Pipeline(dataset[train], settings))
+            self._pipelines.setdefault(
+                fold, Pipeline(training_samples(dataset, settings, train), settings)
+            )
         pipeline = self._pipelines[fold].under(settings)
 
         def work(share: Progress) -> tuple[Features, Targets, Features]:

@@ -12,6 +12,7 @@ from ..utils.arrays import Array
 
 _MOST_BYTES = 400e6  # fixed, so that the result is the same on every computer
 _LEAST_SAMPLES = 1000
+_MANY, _OF_EACH = 10, 40  # subjects, and samples of each subject and class
 
 
 def bytes_per_sample(dataset: Dataset, settings: Settings) -> int:
@@ -21,8 +22,13 @@ def bytes_per_sample(dataset: Dataset, settings: Settings) -> int:
 
 
 def most_samples(dataset: Dataset, settings: Settings) -> int:
-    fitting = int(_MOST_BYTES / bytes_per_sample(dataset, settings))
-    return settings.encoding.most_samples or max(_LEAST_SAMPLES, fitting)
+    fitting = max(_LEAST_SAMPLES, int(_MOST_BYTES / bytes_per_sample(dataset, settings)))
+    if len(dataset) > fitting and dataset.design == "subjects" and dataset.cluster_count >= _MANY:
+        # One person's samples are much alike: it is more people that teach more.
+        labels = dataset.known_targets.tolist() if dataset.classes else [0] * len(dataset)
+        kinds = len(set(zip(np.asarray(dataset.clusters).tolist(), labels, strict=True)))
+        fitting = min(fitting, max(_LEAST_SAMPLES, _OF_EACH * kinds))
+    return settings.encoding.most_samples or fitting
 
 
 def training_samples(dataset: Dataset, settings: Settings, rows: Array | None = None) -> Dataset:

@@ -55,7 +55,7 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
     rate = f" at {dataset.sampling_rate:g} Hz" if dataset.sampling_rate else ""
     lines = [
         f"{len(dataset):,} samples of {points} time points{rate}.",
-        f"{len(dataset.variables):,} variables: {listing(dataset.variables, 24)}.",
+        f"{_variables(len(dataset.variables))}: {listing(dataset.variables, 24)}.",
         describe_task(dataset),
     ]
     if dataset.people is not None:
@@ -67,7 +67,7 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
     if dataset.inferred:
         lines.append(dataset.inferred)
     if facts["placed"]:
-        lines.append(f"{len(facts['placed']):,} variables have a known position.")
+        lines.append(f"The position is known for {_variables(len(facts['placed']))}.")
     if facts["missing"]:
         lines.append(f"{facts['missing']:,} values are missing; each gap repeats the value before.")
     return [*lines, *dataset.notes] if notes else lines
@@ -199,7 +199,7 @@ def describe_workflow(workflow: Workflow) -> list[str]:
         answer = f"one of {listing(model.classes, 12)}" if model.classes else "a value"
         lines = [
             f"A saved model that predicts {answer}.",
-            f"It needs {len(model.variables)} variables: {listing(model.variables, 24)}.",
+            f"It needs {_variables(len(model.variables))}: {listing(model.variables, 24)}.",
             f"It learned from samples of {model.time_points:,} time points.",
             *filter(None, describe_score(workflow)),
         ]
@@ -289,3 +289,7 @@ def describe_best(result: Optimisation) -> str:
     values = ", ".join(f"{titles[path].title} {value:g}" for path, value in best.values.items())
     score = format_score(result.evaluation.main_score, best.score)
     return f"Best settings: {values}. The search scored them {score}, which is optimistic."
+
+
+def _variables(count: int) -> str:
+    return f"{count:,} variable{'s' * (count != 1)}"

@@ -68,7 +68,7 @@ class Encoding(SettingsGroup):
     """The share of each sample, from its start, that the model learns from. 1 is all of it."""
     most_samples: int = setting(0, "Most samples", 0, 100_000_000, zero="automatic")
     """A large study is learned from this many samples, drawn evenly from its subjects and classes.
-    Every sample is still tested. Automatic is as many as fill 400 MB, with their spikes."""
+    Every sample is still tested. Automatic uses all, unless they would fill over 400 MB."""
 
 
 class CubeSettings(SettingsGroup):

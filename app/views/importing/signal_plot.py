@@ -11,7 +11,7 @@ from ..charts.drawing import Canvas, name_ticks, short
 from ..widgets.basic import is_theme_change
 from ..widgets.theme import BLUE, ORANGE, RED, category, current_colours
 
-_MOST_EVENTS, _MOST_NAMED = 400, 25
+_MOST_EVENTS = 2000
 
 
 class _Gestures(pg.ViewBox):  # type: ignore[misc]
@@ -81,13 +81,10 @@ class SignalPlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         cleaned = [n for n in rows if n in reader.used] if views[1] and excerpt.cleaned else []
         plain = [n for n in rows if views[0] or n not in cleaned]
         used = [n for n in plain if not (cleaned or states[n])]
-        for places, pen in (
-            ([n for n in plain if n not in used], f"{colours.faint}a0"),
-            (used, colours.ink),
-        ):
-            self._add_traces(
-                excerpt.recorded, places, np.subtract(places, rows.start), microvolts, pen
-            )
+        unused, grey = [n for n in plain if n not in used], f"{colours.faint}a0"
+        for places, pen in ((unused, grey), (used, colours.ink)):
+            heights = np.subtract(places, rows.start)
+            self._add_traces(excerpt.recorded, places, heights, microvolts, pen)
         for trace in excerpt.cleaned:
             places = [reader.used.index(n) for n in cleaned]
             self._add_traces(trace, places, np.subtract(cleaned, rows.start), microvolts, BLUE)
@@ -113,7 +110,17 @@ class SignalPlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         start, stop = span
         recording, canvas = reader.recording, Canvas(self.ci, current_colours())
         events = [e for e in recording.events if e.onset <= stop and e.onset + e.duration >= start]
-        shown = [(e.onset, e.onset + e.duration, e.text, category(2)) for e in events]
+        signals = reader.signals
+        shades = {name: category(2 + n % 4) for n, name in enumerate(signals.annotations)}
+        shown = [
+            (
+                e.onset,
+                e.onset + e.duration,
+                signals.class_of(e.text),
+                shades.get(e.text, canvas.colours.faint),
+            )
+            for e in events
+        ]
         shown += [(*ends, "bad" * (ends[1] > ends[0]), RED) for ends in recording.breaks]
         shown += [(*ends, "rejected", ORANGE) for ends in excerpt.rejected]
         shown = [each for each in shown if each[0] <= stop and each[1] >= start][:_MOST_EVENTS]
@@ -123,8 +130,12 @@ class SignalPlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             ).T
             style = {"pen": colour, "brush": f"{colour}28"}
             self.plot.addItem(pg.BarGraphItem(x0=x0, x1=x1, y0=-2, y1=height + 1, **style))
-        for begin, _, text, _ in shown if len(shown) <= _MOST_NAMED else ():
-            canvas.text(self.plot, short(text), max(start, begin), -1.1, anchor=(0, 0))
+        free, per_pixel = start, (stop - start) / max(1, self.gestures.width())
+        for begin, _, text, _ in sorted(shown):
+            if text and max(start, begin) >= free:  # names that would overlap are left out
+                canvas.text(self.plot, short(text), max(start, begin), -1.1, anchor=(0, 0))
+                pixels = self.fontMetrics().horizontalAdvance(short(text)) + 8
+                free = max(start, begin) + pixels * per_pixel
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -109,7 +109,8 @@ class SignalViewer(QWidget):
         if self.shown is not None:
             reader, first = self.shown[0], self.rows.value()
             rows = range(len(reader.recording.channels))[first : first + _MOST_ROWS]
-            microvolts = self.scale.value() or float(f"{6 * self.shown[1].usual_size:.1g}")
+            roomy = self.shown[1].usual_size * max(6, 20 / np.sqrt(max(1, len(rows))))
+            microvolts = self.scale.value() or float(f"{roomy:.1g}")
             self.plot.show_excerpt(*self.shown, rows or range(1), microvolts, self.view.value())
 
     def _mark(self, start: float, stop: float) -> None:

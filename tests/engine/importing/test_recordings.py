@@ -10,13 +10,14 @@ import pytest
 from neucube_gui.common.errors import InputError
 from neucube_gui.engine.data.montage import electrode_positions
 from neucube_gui.engine.importing.load import read_dataset, read_files
+from neucube_gui.engine.importing.source import open_source
 from support.raw_files import imported, saved, write_clinic, write_edf
 
 RAMP = np.arange(1000.0)[None]  # each value is its own time point
 FORMATS = {
     "edf/MB0400FU.EDF": (200, 21, 21),
     "edf/test_edf_overlapping_annotations.edf": (128, 64, 64),
-    "edf/test_reduced.edf": (512, 136, 0),
+    "edf/test_reduced.edf": (512, 135, 0),
     "edf/duplicate_channel_labels.edf": (250, 3, 3),
     "bdf/test.bdf": (2048, 66, 66),
     "bdf/test_bdf_stim_channel.bdf": (500, 3, 3),
@@ -35,10 +36,44 @@ def test_real_formats(reference, name):
         np.testing.assert_allclose(values, 1e6 * volts[:, start : start + len(values)].T, atol=1e-6)
 
 
-@pytest.mark.parametrize("name", ["raw_v73.mat", "epoched_v73.mat"])
-def test_fieldtrip_is_told_how_to_export(reference, name):
-    with pytest.raises(InputError, match=r"FieldTrip.*ft_write_data"):
-        read_dataset(reference / "formats/mat73" / name)
+def test_fieldtrip(reference):
+    from pymatreader import read_mat
+
+    path = reference / "formats/mat73/raw_v73.mat"
+    saved_as, dataset = read_mat(path)["data"], imported(path, signals__unit="uV")
+    rows = [saved_as["label"].index(name) for name in dataset.variables]
+    assert dataset.sampling_rate == pytest.approx(saved_as["fsample"])
+    first = dataset.values[0]
+    np.testing.assert_allclose(first, np.array(saved_as["trial"])[rows, : len(first)].T, rtol=1e-6)
+
+
+def test_gdf_xdf_and_wfdb_equal_their_own_readers(reference):
+    import pyxdf
+    import wfdb
+
+    folder = reference / "formats"
+    for path in folder.glob("gdf/*.gdf"):
+        raw, dataset = (
+            mne.io.read_raw(path, verbose="error"),
+            imported(path, signals__labels="none"),
+        )
+        first = dataset.values[0]
+        volts = raw.get_data(list(dataset.variables), stop=len(first))
+        np.testing.assert_allclose(first, 1e6 * volts.T, rtol=1e-6)
+    [recording] = open_source([path := folder / "xdf/minimal.xdf"]).recordings
+    signal, markers = pyxdf.load_xdf(path)[0]
+    np.testing.assert_array_equal(recording.raw.get_data().T, signal["time_series"])
+    assert {e.text for e in recording.events} <= {each[0] for each in markers["time_series"]}
+    dataset = imported(folder / "wfdb", signals__annotations=["N", "A"])
+    beats = wfdb.read_annotations(folder / "wfdb/100.atr")
+    assert (dataset.targets == "A").sum() == list(beats.symbol).count("A") > 0
+    record, start = (
+        wfdb.read_record(folder / "wfdb/100.hea", layout="uniform"),
+        dataset.timeline.start[9],
+    )
+    own = dataset.values[9] - dataset.values[9, 0]
+    theirs = 1000 * record.signals.values[start : start + len(own)]
+    np.testing.assert_allclose(own, theirs - theirs[0], atol=1e-6)
 
 
 def test_fif_without_its_bad_stretch(tmp_path):
@@ -135,10 +170,11 @@ def test_cleaning(tmp_path):
     tones = 300 + sum(50 * np.sin(2 * np.pi * hertz * time) for hertz in (10, 50, 100))
     spike = 1000.0 * (time == 3)
     path = write_edf(tmp_path / "a.edf", [tones, spike], ["C3", "A1"], rate=250)
-    band = imported(path, signals__high_pass=1, signals__low_pass=70, signals__notch=50)
-    assert [amplitude(band, hertz) for hertz in (0, 10, 50, 100)] == pytest.approx(
-        [0, 50, 0, 0], abs=1.5
-    )
+    filters = {"signals__high_pass": 1, "signals__low_pass": 70, "signals__notch": 50}
+    for forward, settled in ((True, 4), (False, 2)):  # a two-way filter rings at the end too
+        band = imported(path, **filters, signals__forward_only=forward)[np.array([settled])]
+        heights = [amplitude(band, hertz) for hertz in (0, 10, 50, 100)]
+        assert heights == pytest.approx([0, 50, 0, 0], abs=1.5)
     slower = imported(path, signals__rate=64)
     assert slower.values.shape == (5, 128, 2)
     assert [amplitude(slower[np.array([2])], hertz) for hertz in (10, 14, 28)] == pytest.approx(

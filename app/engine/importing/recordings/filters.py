@@ -11,7 +11,7 @@ from ....common.errors import InputError
 from ...data.recipe import Signals
 from ...utils.arrays import Array
 
-_ORDER, _NOTCH_QUALITY = 4, 30
+_ORDER, _NOTCH_QUALITY, _NOTCH_SLOPES = 4, 30, 3  # the last in hertz
 _SETTLING_CYCLES, _LEAST_MARGIN, _NOTCH_MARGIN = 10, 1, 5  # the last two in seconds
 
 
@@ -53,9 +53,13 @@ def _both_ways(values: Array, signals: Signals) -> Array:
     level = values.mean(axis=1, keepdims=True)
     values = values - level
     if signals.high_pass or low_pass:
-        values = mne.filter.filter_data(values, rate, signals.high_pass or None, low_pass or None)
-    if notch and notch + 1 < rate / 2:
-        values = mne.filter.notch_filter(values, rate, notch)
+        # MNE's usual padding turns about the first value, and under mains hum that makes a step.
+        edges = (signals.high_pass or None, low_pass or None)
+        values = mne.filter.filter_data(values, rate, *edges, pad="symmetric")
+    if notch and notch + _NOTCH_SLOPES < rate / 2:
+        values = mne.filter.notch_filter(
+            values, rate, notch, trans_bandwidth=_NOTCH_SLOPES, pad="symmetric"
+        )
     return values if signals.high_pass else values + level
 
 

@@ -9,7 +9,7 @@ from ...readers.recordings.channels import Channel
 from ...utils.arrays import Array
 
 _LEAST_PLACED, _NEIGHBOURS = 6, 3
-_PITCH = np.radians(8)  # the line from the ears to the nose's root points this far below level
+_PITCH = np.radians(-8)  # from the frame of the ears and the nose's root to the template's
 
 
 def stored_positions(channels: Sequence[Channel], on_scalp: bool = False) -> Array | None:

@@ -9,7 +9,7 @@ from ...utils.arrays import Array
 from .units import scales_of
 
 _FLAT, _NOISY = 0.01, 6  # times the usual channel's size
-_LEAST_COMPARED = 4
+_LEAST_COMPARED, _LEAST_SECONDS = 4, 8
 _BELOW_MAINS = 40  # hertz. Hum does no harm: a filter or the encoder leaves it out
 
 
@@ -33,7 +33,7 @@ def bad_channels(recording: Recording, places: Sequence[int], unit: str) -> dict
     if (compared := eeg & (sizes[1] > 1e-9)).sum() >= _LEAST_COMPARED:
         usual: Array = np.median(sizes[:, compared], axis=1, keepdims=True)
         flat |= eeg & (sizes < _FLAT * usual).all(axis=0)
-        noisy = eeg & (sizes > _NOISY * usual).any(axis=0)
+        noisy = eeg & (sizes > _NOISY * usual).any(axis=0) & (len(probes) >= _LEAST_SECONDS)
     if flat.all():  # no channel is to blame, and a model declines it
         flat[:] = False
     reasons = {"noisy": noisy, "flat": flat, "marked as bad": [each.bad for each in channels]}

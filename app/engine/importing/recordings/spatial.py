@@ -63,14 +63,14 @@ def blink_removal(recording: Recording, places: list[int], scales: Array) -> tup
         raise InputError(
             f"To tell blinks from the brain, “{recording.path.name}” would need "
             f"{_LEAST_FOR_BLINKS} good EEG channels, and one at the eyes or the forehead. Untick "
-            "“Remove blinks”, and "
-            "use “Reject above”."
+            "“Remove blinks”, and use “Reject above”."
         )
     start, stop = max(recording.stretches, key=lambda stretch: stretch[1] - stretch[0])
     if recording.trial is not None:
         start, stop = 0, recording.raw.n_times
     stop = min(stop, start + round(_BLINK_SECONDS * recording.rate))
-    values = np.nan_to_num(recording.read([*places, *eyes], start, stop))
+    distinct, rows = np.unique([*places, *eyes], return_inverse=True)
+    values = np.nan_to_num(recording.read(distinct.tolist(), start, stop))[rows]
     values[: len(places)] *= scales[:, None]
     raw = _raw(values / 1e6, recording.rate, len(eyes))
     raw.filter(1, min(40, 0.4 * recording.rate), picks="all")

@@ -17,11 +17,8 @@ def read_with_mne(path: Path) -> Recording:
         raw = mne.io.read_raw(path)
     except (ValueError, TypeError):
         # MNE has no way to ask a file whether it holds epochs.
-        if not (
-            reader := {".set": mne.read_epochs_eeglab, ".fif": mne.read_epochs}.get(
-                path.suffix.lower()
-            )
-        ):
+        readers = {".set": mne.read_epochs_eeglab, ".fif": mne.read_epochs}
+        if not (reader := readers.get(path.suffix.lower())):
             raise
         return _of_epochs(path, reader(path))
     raw.get_data([0], raw.n_times - 1)  # a file that was cut off fails here, and not later

@@ -1,5 +1,6 @@
 """XDF, in which Lab Streaming Layer's recorder keeps several streams."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ def read_xdf(path: Path) -> Recording:
     """The EEG, or else the busiest stream, with every stream of markers."""
     import pyxdf
 
-    streams = [each for each in pyxdf.load_xdf(path, verbose=False)[0] if len(each["time_stamps"])]
+    logging.getLogger("pyxdf").setLevel(logging.ERROR)  # it warns of every stream's clock
+    streams = [each for each in pyxdf.load_xdf(path)[0] if len(each["time_stamps"])]
     signals = [each for each in streams if not _are_markers(each)]
     if not signals:
         raise ValueError("it holds no stream with a steady rate")

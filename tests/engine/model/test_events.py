@@ -1,0 +1,87 @@
+"""From the answers for epochs to events."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import neucube_gui as nc
+from neucube_gui.cli import main
+from neucube_gui.engine.events.course import Course
+from neucube_gui.engine.events.scoring import EventScore
+from neucube_gui.engine.model.prediction import Prediction
+from support.raw_files import write_attacks, write_clinic
+
+
+def course(risks, truth=None, width=1, onsets=None):
+    risks = np.array(risks, float)
+    said = Prediction(np.column_stack([1 - risks, risks]), ("background", "attack"))
+    onsets = 2.0 * np.arange(len(risks)) if onsets is None else np.array(onsets, float)
+    truth = None if truth is None else np.array(truth)
+    return Course("a", np.arange(len(risks)), onsets, 2, said, truth, 0, width, 0.5)
+
+
+def spans(found):
+    return [event[:2] for event in found.events]
+
+
+def test_flickers_go_and_lulls_are_filled():
+    assert spans(course([0, 1, 0, 0, 0, 1, 1, 0, 1, 1, 1, 0, 0], width=3)) == [(10, 12)]
+
+
+def test_no_event_spans_a_gap():
+    assert spans(course([1, 1, 1, 1], onsets=[0, 2, 60, 62])) == [(0, 4), (60, 4)]
+
+
+def test_caught_missed_false_and_late():
+    truth = [0, 1, 1, 1, 0, 0, 0, 0, 1, 0]
+    score = EventScore.of([course([0, 0, 1, 1, 1, 0, 1, 0, 0, 0], truth)])
+    assert (score.events, score.caught, score.false_alarms, score.delay) == (2, 1, 1, 2)
+    assert score.false_alarms_per_hour == pytest.approx(180)
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=40), st.sampled_from([1, 3, 7]))
+def test_events_are_in_order_apart_and_within_the_recording(risks, width):
+    edges = [
+        edge
+        for onset, lasts in spans(course(risks, width=width))
+        for edge in (onset, onset + lasts)
+    ]
+    assert (np.diff([-1, *edges, 2 * len(risks) + 1]) > 0).all()
+
+
+def run(capsys, *words):
+    assert main(list(map(str, words))) == 0
+    return capsys.readouterr().out
+
+
+def test_planted_events_are_found_and_none_in_noise(tmp_path, capsys):
+    old, model = write_attacks(tmp_path / "old.edf", (30, 100, 170, 250)), tmp_path / "m.neucube"
+    small = ("--set", "cube.shape=grid", "--set", "cube.grid=[6,6,6]")
+    score = json.loads(run(capsys, "evaluate", old, *small, "--json"))["events"]
+    assert (score["events"], score["caught"], score["false_alarms"]) == (4, 4, 0)
+    run(capsys, "train", old, *small, "-o", model)
+    new = write_attacks(tmp_path / "new.edf", (64, 200), marked=False)
+    run(capsys, "predict", model, new, "--events", "-o", table := tmp_path / "events.tsv")
+    rows = pd.read_csv(table, sep="\t")[["onset", "duration", "trial_type"]]
+    assert rows.to_numpy().tolist() == [[64, 20, "attack"], [200, 20, "attack"]]
+    trained = nc.load_model(model)
+    found = nc.find_events(trained, nc.read_for_model(new, trained))
+    assert found == json.loads(run(capsys, "predict", model, new, "--events", "--json"))["events"]
+    quiet = write_attacks(tmp_path / "quiet.edf", (), marked=False)
+    assert json.loads(run(capsys, "predict", model, quiet, "--events", "--json"))["events"] == []
+
+
+def test_the_command_line_filters_forward_when_it_predicts_early(tmp_path, capsys):
+    folder, small = (
+        write_clinic(tmp_path, 4),
+        ("--set", "cube.shape=grid", "--set", "cube.grid=[5,5,5]"),
+    )
+    for command in (["early"], ["evaluate", "--set", "encoding.training_length=0.5"]):
+        assert (
+            main([*command, str(folder), *small, "--folds=2", "--import=signals.high_pass=1"]) == 0
+        )
+        assert "forward only" in capsys.readouterr().err
