@@ -10,21 +10,26 @@ import tempfile
 import time
 from contextlib import contextmanager
 from itertools import count, pairwise
+from pathlib import Path
 
 import numpy as np
 from common import reference_data, report, seconds
+from large_studies import write_nights
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
+from neucube_gui.engine.data.recipe import RecipeOverrides
 from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.cube.display_modes import CONTENTS
 from neucube_gui.views.dialogs.network import NetworkDialog
+from neucube_gui.views.importing.dialog import ImportDialog
 from neucube_gui.views.widgets.worker import Worker
 from neucube_gui.views.window.application import create_application, open_window
 
 FIRST_FRAME = """
 import os
+from large_studies import write_nights
 from PySide6.QtCore import QTimer
 from neucube_gui import cli
 from neucube_gui.views.panels.start_page import StartPage
@@ -128,6 +133,29 @@ def views(window, what, limit):
     )
 
 
+def scroll(window):
+    """Through a simulated night of eight hours, with filters."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_nights(Path(folder), 1)
+        filters = RecipeOverrides(changes={"signals.high_pass": 0.5, "signals.low_pass": 35})
+        window.session.import_again([Path(folder)], filters)
+        for _ in range(3):
+            settle(window)
+        dialog = window.findChild(ImportDialog)
+        viewer = dialog.preview.signal
+        for page in (30, 300):
+            viewer.seconds.setCurrentIndex(viewer.seconds.findText(f"{page} s"))
+            places, times = np.random.default_rng(0).integers(viewer.time.maximum(), size=60), []
+            with pauses() as gaps:
+                for place in places.tolist():
+                    times.append(seconds(lambda p=place: (viewer.time.setValue(p), settle(dialog))))
+            what = f"Signal viewer, {page} s a page: {1e3 * np.median(times):.0f} ms a jump"
+            report(
+                f"{what}; longest pause", f"{1e3 * max(gaps):.0f} ms", "100 ms", max(gaps) <= 0.1
+            )
+        dialog.reject()
+
+
 def main():
     took = seconds(lambda: subprocess.run([sys.executable, "-c", FIRST_FRAME], check=True), 5)
     report("From the command to the first frame", f"{took:.2f} s", "2 s", took <= 2)
@@ -157,6 +185,7 @@ def main():
     window.workbench.cube.fill.toggle()
     settle(window)
     turn(window, "Alzheimer's findings, filling the window")
+    scroll(window)
     window.shut_down()
     application.quit()
 

@@ -25,6 +25,7 @@ from ..engine.reporting.event_tables import (
 )
 from ..engine.reporting.prediction_tables import (
     csv_text,
+    describe_cleaning,
     describe_declined,
     overall_columns,
     prediction_columns,
@@ -153,8 +154,10 @@ def _predict(options: argparse.Namespace) -> None:
     model = _with_threshold(model, options)
     dataset = read_for_prediction(options.data, model, progress_line())
     prediction = model.predict(dataset, progress=progress_line())
-    if declined := describe_declined(dataset, prediction):
-        note(declined)
+    for remark in filter(
+        None, (describe_cleaning(dataset), describe_declined(dataset, prediction))
+    ):
+        note(remark)
     if options.events:
         _show_events(options, required_courses(model, dataset, prediction))
         return

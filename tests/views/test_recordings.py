@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from neucube_gui.engine.storage.study_file import load_study
+from neucube_gui.views.dialogs.timeline import TimelineDialog
 from neucube_gui.views.widgets.theme import BLUE, RED, category
 from support.raw_files import write_attacks, write_edf
 from support.user import cells, count_like, pause
@@ -101,6 +102,17 @@ def test_the_threshold_is_dragged_on_the_timeline(user, tmp_path):
     assert user.workflow.model.threshold == pytest.approx(0.2, abs=0.02)
     assert timeline.threshold.value() == pytest.approx(20, abs=2)
     assert "no fair score" in timeline.words.text()
+
+
+def test_a_new_recording_is_looked_at_and_marked_before_it_is_predicted(user, tmp_path):
+    validate(Importer(user, write_attacks(tmp_path / "a.edf", (30, 100, 170, 250))))
+    user.file_command(write_attacks(tmp_path / "b.edf", (4, 36), 60, False), "File", "Open a file…")
+    at = Importer(user)
+    at.choose(at.preview.signal.seconds, "60 s")
+    drag(user, at.preview.signal.plot, at.preview.signal.plot.plot, (30, 0), (58, 0))
+    at.click("Predict instead")
+    assert user.window.analysis.dialogs[TimelineDialog].words.text().endswith("at 4 s for 20 s.")
+    assert "marked as bad" in user.window.workbench.results.new_samples.cleaning.text()
 
 
 def test_stages_give_a_hypnogram(user, tmp_path):

@@ -19,6 +19,9 @@ _NOTHING_WRONG = re.compile(
     r"background|controls?|ctrl|hc|healthy|normal|well|alive|surviv\w+|negative|no|false|0"
     r"|(no|not) .*|non.*"
 )
+_NO_EVENT = re.compile(
+    r"none|no|normal|background|bckg|baseline|non?[ _-](?!rem)\w+|nontarget", re.IGNORECASE
+)
 
 
 def as_task(targets: Array, task: Task | None = None) -> Array:
@@ -145,3 +148,8 @@ def comparison_groups(targets: Array, classes: tuple[str, ...]) -> tuple[tuple[s
     place = np.unique(thirds, return_inverse=True)[1]
     members = (targets[place == number] for number in range(place.max() + 1))
     return tuple(f"{own.min():.3g} to {own.max():.3g}" for own in members), place
+
+
+def is_no_event(label: str) -> bool:
+    """Whether an annotation says that nothing is happening."""
+    return bool(_NO_EVENT.fullmatch(label))

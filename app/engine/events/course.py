@@ -9,7 +9,7 @@ import scipy
 
 from ..data.dataset import Dataset
 from ..data.recipe import BACKGROUND
-from ..data.targets import class_numbers
+from ..data.targets import class_numbers, is_no_event
 from ..model.model import Model
 from ..model.prediction import Prediction
 from ..utils.arrays import Array
@@ -118,7 +118,7 @@ def has_timeline(dataset: Dataset) -> bool:
 
 def threshold_of(model: Model) -> float:
     moved = model.moved_threshold or LIKELY
-    return 1 - moved if model.positive_class == BACKGROUND else moved
+    return 1 - moved if is_no_event(model.positive_class or "") else moved
 
 
 def courses_of(
@@ -132,7 +132,9 @@ def courses_of(
     signals, truth = recipe.signals, None
     if dataset.classes and set(dataset.classes) <= set(classes):
         truth = class_numbers(dataset.known_targets[rows], classes)
-    quiet = classes.index(BACKGROUND) if BACKGROUND in classes else None
+    calm = [place for place, name in enumerate(classes) if is_no_event(name)]
+    quiet = calm[0] if len(calm) == 1 and signals.labels == "annotations" else None
+    quiet = classes.index(BACKGROUND) if BACKGROUND in classes else quiet
     seconds = min(_MOST_SMOOTHED, _SMOOTHED_SHARE * signals.event_seconds)
     width = int(seconds / signals.length) // 2 * 2 + 1
     recording, onsets = (np.asarray(each)[rows] for each in (timeline.recording, timeline.onset))

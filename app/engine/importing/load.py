@@ -7,7 +7,7 @@ from typing import Protocol
 from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
-from ..data.recipe import Recipe, RecipeOverrides
+from ..data.recipe import Mark, Recipe, RecipeOverrides
 from ..data.targets import Task
 from ..readers import m1_mat
 from ..readers.formats import SAMPLE_FILE, is_raw, require_existing, sample_reader
@@ -27,6 +27,7 @@ def read_files(
     task: Task | None = None,
     progress: Progress = SILENT,
     predicting: bool = False,
+    marks: tuple[Mark, ...] = (),
 ) -> Dataset:
     """Raw files follow the recipe, or the one proposed around the overrides."""
     progress = progress.part(1, "Reading the data")
@@ -42,7 +43,7 @@ def read_files(
     from .source import open_source  # pandas and MNE are slow to import
 
     source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)
-    source = source.read_as(how)
+    source = source.read_as(how, marks)
     if isinstance(how, Recipe):
         return source.samples(ImportJob(how, task, predicting), rest)
     proposal = source.propose(how, strict=not predicting)
@@ -65,7 +66,7 @@ class Trained(Protocol):
 
 
 def read_for_prediction(
-    paths: Sequence[Path], model: Trained, progress: Progress = SILENT
+    paths: Sequence[Path], model: Trained, progress: Progress = SILENT, marks: tuple[Mark, ...] = ()
 ) -> Dataset:
     """A model without a recipe gets raw files cut to the length that it learned from."""
     points, rate = model.time_points, model.sampling_rate
@@ -73,7 +74,7 @@ def read_for_prediction(
     if rate:
         changes |= {"signals.rate": rate, "signals.length": points / rate}
     how = model.recipe or RecipeOverrides(changes=changes)
-    return read_files(paths, how, None, progress, predicting=True)
+    return read_files(paths, how, None, progress, predicting=True, marks=marks)
 
 
 def are_raw(paths: Sequence[Path]) -> bool:

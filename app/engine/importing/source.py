@@ -75,7 +75,7 @@ class Source:
     def is_text_only(self) -> bool:
         return not (self.opened or self).recordings
 
-    def read_as(self, how: Recipe | RecipeOverrides) -> "Source":
+    def read_as(self, how: Recipe | RecipeOverrides, marks: tuple[Mark, ...] = ()) -> "Source":
         """With a headset's text as recordings, if that is wanted, and with the user's marks."""
         source = plain = self.opened or self
         if isinstance(how, Recipe):
@@ -87,8 +87,9 @@ class Source:
             if rate not in plain._as_recordings:
                 plain._as_recordings[rate] = plain._with_signals(rate)
             source = plain._as_recordings[rate]
-        marked = tuple(with_marks(each, how.marks) for each in source.recordings)
-        return replace(source, recordings=marked, marks=how.marks, opened=plain)
+        marks = marks or how.marks
+        marked = tuple(with_marks(each, marks) for each in source.recordings)
+        return replace(source, recordings=marked, marks=marks, opened=plain)
 
     def _with_signals(self, rate: float) -> "Source":
         recordings, tables = [at_rate(each, rate) for each in self.recordings], list(self.tables)

@@ -12,7 +12,7 @@ from ..utils.arrays import Array
 
 _MOST_BYTES = 400e6  # fixed, so that the result is the same on every computer
 _LEAST_SAMPLES = 1000
-_MANY, _OF_EACH = 10, 40  # subjects, and samples of each subject and class
+_MANY, _OF_EACH = 10, 30  # subjects, and samples of each subject and class
 
 
 def bytes_per_sample(dataset: Dataset, settings: Settings) -> int:

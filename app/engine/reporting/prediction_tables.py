@@ -177,3 +177,9 @@ def _inert(cell: object) -> object:
     if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) and not is_number(cell):
         return f"'{cell}"
     return cell
+
+
+def describe_cleaning(dataset: Dataset) -> str:
+    """Of new recordings, which no import dialog has shown."""
+    recordings = dataset.recipe is not None and dataset.recipe.kind == "recordings"
+    return " ".join(dataset.notes) if recordings else ""

@@ -17,20 +17,22 @@ def timeline_chart(signal: CourseSignal, course: Course, channels: tuple[str, ..
     end = float(course.onsets[-1]) + course.length
 
     def draw(canvas: Canvas) -> tuple[Any, Any]:
-        above, below = canvas.plot("", ""), canvas.plot("Time (s)", "", row=1)
-        below.setXLink(above)
+        stages = course.quiet is None
+        plots = [canvas.plot("Time (s)" * (n == 1 + stages), "", row=n) for n in range(2 + stages)]
+        above, below = plots[0], plots[-1]
         _add_signal(above, signal, channels[:MOST_CHANNELS], canvas.colours.ink)
         line = None
-        if course.quiet is None:
-            _add_stages(canvas, below, course)
+        if stages:
+            canvas.legend(_add_stages(below, course) + _add_chances(canvas, plots[1], course))
         else:
             line = _add_risks(canvas, below, course)
             _shade(above, course.events, -0.6, len(channels[:MOST_CHANNELS]) + 0.2, f"{ORANGE}50")
-        for plot in (above, below):
+        for plot in plots:
+            plot.setXLink(None if plot is above else above)
             plot.setMouseEnabled(y=False)
             plot.setLimits(xMin=0, xMax=end, minXRange=min(1, end))
             plot.hideButtons()
-        align_left(above, below)
+        align_left(*plots)
         above.setXRange(0, end, padding=0)
         return above, line
 
@@ -73,7 +75,18 @@ def _add_risks(canvas: Canvas, plot: Any, course: Course) -> Any:
     return line
 
 
-def _add_stages(canvas: Canvas, plot: Any, course: Course) -> None:
+def _add_chances(canvas: Canvas, plot: Any, course: Course) -> list[tuple[Any, str]]:
+    """Of the likeliest class; or, of two classes, the second's."""
+    middles, said = course.onsets + course.length / 2, course.said
+    two = len(said.classes) == 2
+    name, chances = (said.classes[1], said.outputs[:, 1]) if two else ("the answer", course.risks)
+    plot.setYRange(0, 1)
+    plot.setLabel("left", "Probability", color=canvas.colours.ink)
+    curve = plot.plot(middles, chances, pen=category(2), connect="finite", antialias=False)
+    return [(curve, f"probability of {name}")]
+
+
+def _add_stages(plot: Any, course: Course) -> list[tuple[Any, str]]:
     def steps(stages: Array, shift: float, colour: str) -> Any:
         times = np.column_stack([course.onsets, course.onsets + course.length]).ravel()
         heights = np.where(stages == UNJUDGED, np.nan, stages + shift).repeat(2)
@@ -84,10 +97,10 @@ def _add_stages(canvas: Canvas, plot: Any, course: Course) -> None:
     entries = [(steps(course.answers, 0, BLUE), "predicted")]
     if course.truth is not None:
         entries.append((steps(course.truth, 0.15, category(1)), "marked"))
-    canvas.legend(entries)
     plot.invertY()
     plot.setYRange(-0.4, len(course.said.classes) - 0.5, padding=0)
     name_ticks(plot, "left", course.said.classes)
+    return entries
 
 
 def _shade(plot: Any, events: list[FoundEvent], low: float, height: float, brush: str) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout
 
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
-from ...engine.data.recipe import BACKGROUND
+from ...engine.data.targets import is_no_event
 from ...engine.events.course import LIKELY, Course, courses_of, has_timeline, threshold_of
 from ...engine.events.scoring import EventScore
 from ...engine.events.trace import CourseSignal
@@ -116,7 +116,7 @@ class TimelineDialog(StudyDialog):
         if model is None or model.threshold is None:
             self.refresh()
         else:
-            inverse = model.positive_class == BACKGROUND
+            inverse = is_no_event(model.positive_class or "")
             self.session.move_threshold(1 - self._threshold if inverse else self._threshold)
 
     def _zoom_to(self, place: int) -> None:

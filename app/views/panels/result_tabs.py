@@ -8,6 +8,7 @@ from ...engine.model.steps import Step
 from ...engine.reporting import summaries
 from ...engine.reporting.prediction_tables import (
     case_named,
+    describe_cleaning,
     describe_declined,
     forecasts_first,
     overall_columns,
@@ -140,7 +141,8 @@ class NewSamplesPage(Page):
             self.summary, self.rows, self.why, *map(action_button, actions), grow=self.summary
         )
         self.declined = Banner(closable=False)
-        super().__init__(column(header, self.declined, self.table, grow=self.table))
+        self.cleaning = label(size=0.92, muted=True)
+        super().__init__(column(header, self.declined, self.table, self.cleaning, grow=self.table))
 
     def subject(self, workflow: Workflow) -> object:
         return workflow.new_samples or workflow.model
@@ -152,6 +154,7 @@ class NewSamplesPage(Page):
             self.table.show_columns({})
             self.rows.hide()
             self.declined.hide()
+            self.cleaning.hide()
             return
         columns, forecasts = forecasts_first(new_samples.dataset, new_samples.prediction)
         overall = overall_columns(new_samples.dataset, new_samples.prediction)
@@ -164,6 +167,8 @@ class NewSamplesPage(Page):
         model = self.workflow.required_model
         self.summary.setText(" ".join([summary, summaries.describe_threshold(model)]))
         self.declined.say(declined)
+        self.cleaning.setText(describe_cleaning(new_samples.dataset))
+        self.cleaning.setVisible(bool(self.cleaning.text()))
         shown = overall if several_each and self.rows.value() else columns
         self._cases = next(iter(shown.values()))
         self.table.show_columns(shown)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from ...common.errors import InputError
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
-from ...engine.data.recipe import RecipeOverrides
+from ...engine.data.recipe import Mark, RecipeOverrides
 from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.examples import Example
 from ...engine.importing.load import are_raw, read_files, read_for_prediction
@@ -139,11 +139,11 @@ class Session(QObject):
         workflow = self.workflow
         self.work(lambda progress: workflow.run_all(progress, self.observer), Step.VALIDATE)
 
-    def predict(self, *paths: Path) -> None:
+    def predict(self, *paths: Path, marks: tuple[Mark, ...] = ()) -> None:
         workflow = self.workflow
 
         def job(progress: Progress) -> Workflow:
-            dataset = read_for_prediction(paths, workflow.required_model, progress.part(0.5))
+            dataset = read_for_prediction(paths, workflow.required_model, progress.part(0.5), marks)
             return workflow.predicting(dataset, progress.part(0.5))
 
         self.work(job, None)
@@ -254,7 +254,7 @@ def _open_model(
     if waiting is None or waiting.targets is not None:
         return Workflow.of_model(model)
     if imported is not None and imported.dataset is waiting:
-        waiting = read_for_prediction(imported.paths, model, progress.part(0.5))
+        waiting = read_for_prediction(imported.paths, model, progress.part(0.5), waiting.marks)
     return Workflow.of_model(model).predicting(waiting, progress.part(0.5))
 
 

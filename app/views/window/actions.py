@@ -234,7 +234,7 @@ class Commands(CommandSet):
             if dialog.dataset is not None:
                 session.take(Imported(tuple(dialog.paths), dialog.overrides, dialog.dataset))
             elif accepted:
-                session.predict(*dialog.paths)
+                session.predict(*dialog.paths, marks=dialog.overrides.marks)
             dialog.deleteLater()
 
         dialog.finished.connect(finish)

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import neucube_gui as nc
 from neucube_gui.cli import main
-from neucube_gui.engine.events.course import Course
+from neucube_gui.engine.events.course import Course, courses_of
 from neucube_gui.engine.events.scoring import EventScore
 from neucube_gui.engine.model.prediction import Prediction
-from support.raw_files import write_attacks, write_clinic
+from support.raw_files import write_attacks, write_clinic, write_edf
 
 
 def course(risks, truth=None, width=1, onsets=None):
@@ -73,6 +73,15 @@ def test_planted_events_are_found_and_none_in_noise(tmp_path, capsys):
     assert found == json.loads(run(capsys, "predict", model, new, "--events", "--json"))["events"]
     quiet = write_attacks(tmp_path / "quiet.edf", (), marked=False)
     assert json.loads(run(capsys, "predict", model, quiet, "--events", "--json"))["events"] == []
+
+
+def test_a_class_that_is_called_normal_is_no_event(tmp_path):
+    spans = [(20 * n, 20, ("normal", "attack")[n % 3 == 1]) for n in range(9)]
+    noise = np.random.default_rng(0).normal(0, 15, (3, 18_000))
+    dataset = nc.read_dataset(write_edf(tmp_path / "a.edf", noise, notes=spans))
+    said = Prediction(1.0 * (dataset.targets[:, None] == dataset.classes), dataset.classes)
+    [found] = courses_of(dataset, said)
+    assert [event[:3] for event in found.events] == [s for s in spans if s[2] == "attack"]
 
 
 def test_the_command_line_filters_forward_when_it_predicts_early(tmp_path, capsys):

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...data.montage import channel_key
 from ...data.recipe import BACKGROUND, Recipe, RecipeOverrides, Signals
+from ...data.targets import is_no_event
 from ...readers.recordings.channels import main_channels
 from ...readers.recordings.recording import Event, Recording, longest_stretch
 from ...readers.table import RawTable
@@ -23,7 +24,6 @@ from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_r
 
 _LEAST_REPEATS = 3  # a rarer annotation is a remark, unless it lasts
 _NO_CLASS = re.compile(r".*\?|movement time|unscored|unknown", re.IGNORECASE)
-_NO_EVENT = re.compile(r"none|no|normal|background|bckg|baseline|(no|non)[ _-]?\w+", re.IGNORECASE)
 _STAGE_SECONDS = (30, 20)
 _BRIEF_WAIT, _LEAST_STIMULI = 1.5, 40
 _EVOKED = {"offset": -0.1, "length": 0.9, "baseline": True}
@@ -94,7 +94,7 @@ def _labels(recordings: Sequence[Recording], in_table: bool) -> dict[str, Any]:
 
 def _background(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
     """With one kind of event, all the rest is what it should be told from."""
-    quiet = [name for name in signals.annotations if _NO_EVENT.fullmatch(name)]
+    quiet = [name for name in signals.annotations if is_no_event(name)]
     kinds = {signals.class_of(name) for name in signals.annotations if name not in quiet}
     if signals.labels != "annotations" or len(kinds) != 1 or any(r.trial for r in recordings):
         return {}

@@ -9,7 +9,8 @@ import numpy as np
 from ....common.errors import InputError, listing
 from ....common.progress import Progress
 from ...data.dataset import LABELS_NEEDED, Dataset, Timeline
-from ...data.recipe import BACKGROUND, Signals
+from ...data.recipe import Signals
+from ...data.targets import is_no_event
 from ...data.time_axis import TimeAxis
 from ...readers.formats import distinct_endings, top_folders
 from ...readers.recordings.matlab import UNKNOWN_RATE
@@ -104,9 +105,9 @@ def _settled(recordings: Sequence[Recording], job: ImportJob) -> Signals:
     signals = with_rate(recordings, job.recipe.signals)
     if signals.labels != "annotations" and signals.epochs != "around":
         return signals.changed({"annotations": ()})  # free text may name the patient
-    if job.predicting or not signals.background:
+    if job.predicting or signals.labels != "annotations":
         return signals
-    sought = [name for name in signals.annotations if signals.class_of(name) != BACKGROUND]
+    sought = [name for name in signals.annotations if not is_no_event(signals.class_of(name))]
     lasted = [e.duration for each in recordings for e in each.events if e.text in sought]
     return signals.changed({"event_seconds": float(np.median(lasted or [0]))})
 
