@@ -49,7 +49,7 @@ def start(user, dataset):
 
 def findings(user, home):
     start(user, simulated_clinic())
-    user.page("Evidence")
+    user.page("Of the finding")
     save(user, "window-eeg")
     figure = at_once(findings_figure(user.workflow).image(1100))
     keep(figure, "findings-figure")
@@ -60,7 +60,7 @@ def findings(user, home):
     save(user, "why", dialog := user.window.findChild(ReasonsDialog))
     dialog.close()
     start(user, replace(planted.forecast(planted.weather(0, 0, 5, 0.5)), title="Simulated weather"))
-    user.page("Evidence")
+    user.page("Of the finding")
     save(user, "forecast-findings")
 
 

@@ -16,7 +16,7 @@ class DamageError(InputError):
 @contextmanager
 def reading(path: Path, kind: str, advice: str) -> Iterator[None]:
     """For a library's decoder, which meets a damaged file with almost any kind of error."""
-    if not path.is_file():
+    if not path.exists():  # some formats are folders
         raise InputError(f"There is no file “{path}”. Check its name, or choose it again.")
     try:
         yield

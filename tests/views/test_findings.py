@@ -134,7 +134,7 @@ def test_playing_through_time_shows_a_wave_only_while_it_lasts(user):
 
 def test_a_forecast_has_a_lag_map_and_a_response(user):
     bench = run(user, planted.forecast(planted.weather(0, 0, 5, 0.5)))
-    user.page("Evidence")
+    user.page("Of the finding")
     assert titles(user, bench) == ["Effects by variable and lag", "Response to temperature"]
     assert bench.cube.view.scene.shell.head is None and bench.cube.view.scene.arcs
 

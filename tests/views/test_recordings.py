@@ -98,10 +98,13 @@ def test_the_threshold_is_dragged_on_the_timeline(user, tmp_path):
     timeline = user.analyse("Timeline")
     assert "Events caught: 4 of 4" in timeline.words.text() and len(cells(timeline.table)) == 4
     line = timeline.chart.handle[1]
-    drag(user, timeline.chart.graphics, line, (70, 0.5), (70, 0.2))
+    drag(user, timeline.chart.graphics, line, (70, line.value()), (70, 0.2))
     assert user.workflow.model.threshold == pytest.approx(0.2, abs=0.02)
     assert timeline.threshold.value() == pytest.approx(20, abs=2)
     assert "no fair score" in timeline.words.text()
+    user.click(timeline.reset)
+    user.wait()
+    assert timeline.threshold.value() > 60 and "no fair score" not in timeline.words.text()
 
 
 def test_a_new_recording_is_looked_at_and_marked_before_it_is_predicted(user, tmp_path):

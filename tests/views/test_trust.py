@@ -102,7 +102,7 @@ def test_a_reopened_model_shows_its_score_and_declines_a_dead_recording(user, cl
     user.next_answer("Discard")
     user.menu("File", "Open a model…")
     user.wait_until(lambda: user.workflow.dataset is None)
-    user.page("Scores")
+    user.page("Summary")
     assert (cells(clinic.scores.table), clinic.scores.verdict.text()) == (table, verdict)
     assert "80 samples (40 ill, 40 well)" in clinic.scores.method.text()
     user.file_command(tmp_path / "new.npz", "Run", "Predict a file…")

@@ -15,10 +15,12 @@ from ..model.prediction import Prediction
 from ..utils.arrays import Array
 
 _SMOOTHED_SHARE, _MOST_SMOOTHED = 0.5, 30  # of an event's usual length, and in seconds
+_REACHED = 0.75  # of the risk that the events in training usually got
+_HELD = (
+    2 / 3
+)  # of the threshold. An event that has reached it lasts while the risk stays above this
 _LEAST_EPOCHS = 2
 UNJUDGED = -1
-LIKELY = 0.5
-"""Unless the user moves it, an event must be more likely than not."""
 
 
 class FoundEvent(NamedTuple):
@@ -38,7 +40,19 @@ class Course:
     truth: Array | None  # each epoch's class number, if known
     quiet: int | None  # the class that is no event. Stages have none
     width: int  # how many neighbouring epochs vote on each; odd
-    threshold: float  # of the risk of an event
+    moved_threshold: float | None  # the user's
+
+    @cached_property
+    def thresholds(self) -> Array:
+        """The risk that an event must reach. In validation, each fold has its own."""
+        usual = np.delete(self.said.usual_risks, self.quiet or 0, axis=1).min(axis=1)
+        return np.asarray(
+            self.moved_threshold + 0 * usual if self.moved_threshold else _REACHED * usual
+        )
+
+    @property
+    def threshold(self) -> float:
+        return float(np.median(self.thresholds))
 
     @cached_property
     def _stretches(self) -> list[Array]:
@@ -67,7 +81,8 @@ class Course:
         chosen, declined = self.said.chosen, self.said.declined
         if self.quiet is None:
             return np.where(declined, UNJUDGED, chosen)
-        active = self.smoothed_risks >= self.threshold
+        heights = self.smoothed_risks / self.thresholds
+        active = heights >= _HELD
         answers, runs = np.where(declined, UNJUDGED, self.quiet), self._runs(active)
         chances = np.nan_to_num(self.said.outputs)
         chances[:, self.quiet] = -1
@@ -79,7 +94,8 @@ class Course:
             else:
                 spans.append([run[0], run[-1] + 1])
         for first, stop in spans:
-            answers[first:stop] = chances[first:stop].sum(axis=0).argmax()
+            if heights[first:stop].max() >= 1 and stop - first > self.width // 2:
+                answers[first:stop] = chances[first:stop].sum(axis=0).argmax()
         return answers
 
     @property
@@ -116,13 +132,14 @@ def has_timeline(dataset: Dataset) -> bool:
     return len(dataset) >= _LEAST_EPOCHS and (signals.epochs == "fixed" or signals.background)
 
 
-def threshold_of(model: Model) -> float:
-    moved = model.moved_threshold or LIKELY
-    return 1 - moved if is_no_event(model.positive_class or "") else moved
+def threshold_of(model: Model) -> float | None:
+    """The user's, as the risk of an event."""
+    moved = model.moved_threshold
+    return 1 - moved if moved and is_no_event(model.positive_class or "") else moved
 
 
 def courses_of(
-    dataset: Dataset, said: Prediction, threshold: float = LIKELY, rows: Array | None = None
+    dataset: Dataset, said: Prediction, threshold: float | None = None, rows: Array | None = None
 ) -> list[Course]:
     """One for each recording; none without a timeline. `rows` are those predicted, if not all."""
     recipe, timeline, classes = dataset.recipe, dataset.timeline, said.classes

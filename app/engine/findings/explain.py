@@ -71,7 +71,8 @@ def _effects(
     rows = contrast.rows if len(contrast.rows) < len(dataset) else slice(None)
     units = f"{contrast.count:,} {contrast.unit_name}"
     if contrast.least_p > _EFFECTS_SHARE * LEVEL:
-        return [], [], f"No effect could pass its test, however strong: {units} are too few."
+        few = f"{units} are" if contrast.count > 1 else "one stretch of each class is"
+        return [], [], f"No effect could pass its test, however strong: {few} too few."
     heard, share = Heard.of(encoded)[rows], progress.part(0.5)
     if moves_in_time(dataset):
         effects = find_drivers(dataset, heard, contrast, _EFFECTS_SHARE, share)

@@ -23,6 +23,9 @@ class Calibration(ReadOnly):
     slope: float
     offsets: Array
     sizes: Array  # how common each class is
+    usual_outputs: Array | None = (
+        None  # classes x classes: the held-out medians of each one's members
+    )
 
     @classmethod
     def fit(cls, held_out: Array, y: Array, units: int, sizes: Array) -> "Calibration":
@@ -40,7 +43,8 @@ class Calibration(ReadOnly):
         reach = 20 * are_uneven(sizes)
         bounds = [_SLOPES, *[(-reach, reach)] * len(sizes)]
         found = scipy.optimize.minimize(loss, np.append(1, 0 * sizes), jac=True, bounds=bounds).x
-        return cls(float(found[0]), found[1:], sizes)
+        usual = [np.median(held_out[own > 0.5] if own.any() else held_out, axis=0) for own in y.T]
+        return cls(float(found[0]), found[1:], sizes, np.array(usual))
 
     @property
     def thresholds(self) -> Array:
@@ -48,9 +52,14 @@ class Calibration(ReadOnly):
         return np.asarray(scipy.special.softmax(self.offsets + np.log(self.sizes)))
 
     def applied(self, outputs: Array, classes: tuple[str, ...]) -> Prediction:
+        bars, usual = np.tile(self.thresholds, (len(outputs), 1)), None
+        if self.usual_outputs is not None:
+            usual = np.tile(self._risks(self.usual_outputs).diagonal(), (len(outputs), 1))
+        return Prediction(self._risks(outputs), classes, bars, outputs, usual=usual)
+
+    def _risks(self, outputs: Array) -> Array:
         scores = self.slope * np.log(outputs + _FLOOR) + np.log(self.thresholds)
-        bars = np.tile(self.thresholds, (len(outputs), 1))
-        return Prediction(scipy.special.softmax(scores, axis=1), classes, bars, outputs)
+        return np.asarray(scipy.special.softmax(scores, axis=1))
 
     def anchored(self, outputs: Array) -> "Calibration":
         """With the offsets at which the mean risks of training samples are the real rates."""
@@ -68,9 +77,8 @@ class Calibration(ReadOnly):
 
     def with_more(self, sizes: Array) -> "Calibration":
         added = (0, len(sizes) - len(self.sizes))
-        return Calibration(
-            self.slope, np.pad(self.offsets, added), np.pad(self.sizes, added) + sizes
-        )
+        offsets, usual = np.pad(self.offsets, added), None if added[1] else self.usual_outputs
+        return Calibration(self.slope, offsets, np.pad(self.sizes, added) + sizes, usual)
 
 
 def are_uneven(sizes: Array) -> bool:

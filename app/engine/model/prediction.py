@@ -8,7 +8,7 @@ import numpy as np
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
 
-_BY_CLASS = ("outputs", "thresholds", "ranking")
+_BY_CLASS = ("outputs", "thresholds", "ranking", "usual")
 
 
 @stored("prediction")
@@ -23,13 +23,15 @@ class Prediction(ReadOnly):
     # Like `outputs`, for ROC curves. Each fold's risks lean to its own mix of classes; these don't.
     ranking: Array | None = None
     problems: Array | None = None  # why each sample was declined; empty text if it was not
+    # Like `outputs`: the risk of each class that its own members usually got in training.
+    usual: Array | None = None
 
     @classmethod
     def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
         """Those of several folds, one after another."""
-        arrays = zip(*((p.outputs, p.bars, p.ranks) for p in parts), strict=True)
-        outputs, thresholds, ranking = map(np.concatenate, arrays)
-        return cls(outputs, parts[0].classes, thresholds, ranking)
+        arrays = zip(*((p.outputs, p.bars, p.ranks, p.usual_risks) for p in parts), strict=True)
+        outputs, thresholds, ranking, usual = map(np.concatenate, arrays)
+        return cls(outputs, parts[0].classes, thresholds, ranking, usual=usual)
 
     def __getitem__(self, samples: Array) -> "Prediction":
         return self._changed((*_BY_CLASS, "problems"), lambda array: array[samples])
@@ -44,6 +46,11 @@ class Prediction(ReadOnly):
     def ranks(self) -> Array:
         """The ranking; the probabilities themselves if there is no other."""
         return self.outputs if self.ranking is None else self.ranking
+
+    @property
+    def usual_risks(self) -> Array:
+        """What members of each class usually get; certainty if that is not known."""
+        return np.ones(self.outputs.shape) if self.usual is None else self.usual
 
     @property
     def declined(self) -> Array:
@@ -74,7 +81,9 @@ class Prediction(ReadOnly):
             return self
         spread = np.eye(len(classes))[[classes.index(label) for label in self.classes]]
         bars = self.bars @ spread + ~spread.any(axis=0)
-        return Prediction(self.outputs @ spread, classes, bars, self.ranks @ spread, self.problems)
+        usual = self.usual_risks @ spread + ~spread.any(axis=0)
+        outputs, ranks = self.outputs @ spread, self.ranks @ spread
+        return Prediction(outputs, classes, bars, ranks, self.problems, usual)
 
     def by_owner(self, owners: Array) -> "Prediction":
         """The mean for each subject, numbered from 0. It needs answers for half their samples."""

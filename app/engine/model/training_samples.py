@@ -1,5 +1,6 @@
 """Chooses the samples to learn from, when a study is too large to learn from whole."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -32,20 +33,25 @@ def most_samples(dataset: Dataset, settings: Settings) -> int:
 
 
 def training_samples(dataset: Dataset, settings: Settings, rows: Array | None = None) -> Dataset:
-    """Those of `rows`, or of all. Subjects and classes take turns, so rare ones stay whole."""
-    count, most = len(dataset if rows is None else rows), most_samples(dataset, settings)
-    if count <= most:
+    """Of `rows`, or of all."""
+    offered = np.arange(len(dataset)) if rows is None else rows
+    if len(chosen := training_rows(dataset, settings, offered)) == len(offered):
         return dataset if rows is None else dataset[rows]
-    rows = np.arange(count) if rows is None else rows
-    classes, label = dataset.classes, np.zeros(count, int)
+    sizes = Counter(dataset.known_targets[offered].tolist() if dataset.classes else ())
+    return replace(dataset[chosen], drawn=Drawn(chosen, dict(sizes), len(offered)))
+
+
+def training_rows(dataset: Dataset, settings: Settings, rows: Array) -> Array:
+    """Subjects and classes take turns, so that rare ones stay whole."""
+    if len(rows) <= (most := most_samples(dataset, settings)):
+        return rows
+    classes, label = dataset.classes, np.zeros(len(rows), int)
     if classes:
         label = class_numbers(dataset.known_targets[rows], classes)
     subject = 0 if dataset.clusters is None else dataset.clusters[rows]
-    order = settings.random("training samples").permutation(count)
+    order = settings.random("training samples").permutation(len(rows))
     order = order[_turns((subject * (len(classes) + 1) + label)[order]).argsort(kind="stable")]
-    chosen = np.sort(order[_turns(label[order]).argsort(kind="stable")][:most])
-    sizes = dict(zip(classes, np.bincount(label, minlength=len(classes)).tolist(), strict=False))
-    return replace(dataset[rows[chosen]], drawn=Drawn(chosen, sizes, count))
+    return np.asarray(rows[np.sort(order[_turns(label[order]).argsort(kind="stable")][:most])])
 
 
 def _turns(kinds: Array) -> Array:

@@ -107,7 +107,6 @@ def _cleaning(recipe: Recipe) -> list[str]:
         return [f"These marks were read as missing: {marks}."] if marks else []
     signals = recipe.signals
     steps = {
-        "searched for bad channels, which were interpolated or left empty": signals.bad_channels,
         "cleared of blinks by ICA, each on its own": signals.blinks,
         f"re-referenced to {signals.reference}": signals.reference,
         f"high-pass filtered at {signals.high_pass:g} Hz": signals.high_pass,
@@ -121,6 +120,7 @@ def _cleaning(recipe: Recipe) -> list[str]:
     how = "ran forward only (Butterworth)" if signals.forward_only else "had zero phase (FIR)"
     around += ", less their baseline" * signals.baseline
     return [
+        *["Flat and noisy channels were interpolated or left out."] * signals.bad_channels,
         f"The recordings were {listing((step for step, done in steps.items() if done), 12)}.",
         *[f"The filters {how}."] * signals.is_filtered,
         f"They were cut into epochs of {signals.length:g} s{around}.{limit * bool(signals.reject)}",

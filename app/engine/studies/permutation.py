@@ -7,15 +7,16 @@ import numpy as np
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import ValidationPlan, plan_validation
+from ..evaluation.executors import LOCAL, within_memory
 from ..evaluation.metrics import format_score, main_score_name
 from ..evaluation.stage_cache import StageCache
 from ..evaluation.tuned import SET_ASIDE
 from ..model.prediction import Prediction
+from ..model.training_samples import training_rows
 from ..snn.readouts.base import readout_of
 from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
-from ..utils.parallel import parallel_map
 from ..utils.stored import stored
 
 SHUFFLES = 199
@@ -60,14 +61,17 @@ def permutation_test(
 
     def run(fold: int) -> list[Prediction]:
         known, targets, unseen = StageCache(plan).features(fold, settings, share)
-        many_targets = (replace(targets, y=answers[order[folds[fold][0]]]) for order in orders)
+        rows = training_rows(dataset, settings, folds[fold][0])
+        many_targets = (replace(targets, y=answers[order[rows]]) for order in orders)
         outputs = []
         for readout in readout_of(settings).fit_each(known, many_targets, settings.readout):
             outputs.append(Prediction(readout.predict(unseen), dataset.classes))
             share.advance()
         return outputs
 
-    by_order = zip(*parallel_map(run, range(len(folds))), strict=True)
+    workers = within_memory(LOCAL, dataset, settings)
+    by_fold = workers.map(lambda _, fold, progress: run(fold), None, range(len(folds)), SILENT)
+    by_order = zip(*by_fold, strict=True)
     scores = [
         plan.scorer(plan.dataset.known_targets[order]).main_score(plan.pooled(list(outputs)))
         for order, outputs in zip(orders, by_order, strict=True)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.targets import is_no_event
-from ...engine.events.course import LIKELY, Course, courses_of, has_timeline, threshold_of
+from ...engine.events.course import Course, courses_of, has_timeline, threshold_of
 from ...engine.events.scoring import EventScore
 from ...engine.events.trace import CourseSignal
 from ...engine.reporting.event_tables import describe_events, event_columns, save_events
@@ -48,10 +48,11 @@ class TimelineDialog(StudyDialog):
         help = "Recordings that were predicted, or the held-out answers of the validation."
         self.source = Choice(help=help).on_change(self.refresh)
         self.recording = Choice(help="The recording to show.").on_change(self.refresh)
-        help = "From this probability on, a stretch is an event. Lower finds more, and errs more."
-        self.threshold = Number(0.1, 99.9, False, "%", help, 100 * LIKELY)
+        help = "An event must reach this probability. Lower finds more, and errs more."
+        self.threshold = Number(0.1, 99.9, False, "%", help)
         self.threshold.on_change(lambda: self._move(self.threshold.value() / 100))
-        self._deciding = boxed(row(("Threshold", self.threshold)))
+        self.reset = button("Reset", lambda: self._move(None), "Use what training chose.")
+        self._deciding = boxed(row(("Threshold", self.threshold), self.reset))
         help = "Save the events of all these recordings as a BIDS table."
         self.export = button("Export events…", self._export, help)
         self.words, self.chart, self.table = label(bold=True), ChartView(), Table("Events")
@@ -61,7 +62,7 @@ class TimelineDialog(StudyDialog):
         self._dropped.connect(self._move, Qt.ConnectionType.QueuedConnection)
         self._deferred = Deferred(self, self._show, self.chart.say)
         self._shown: _Shown | None = None
-        self._threshold = LIKELY
+        self._threshold: float | None = None
         self._newest: Dataset | None = None
         self._span: tuple[str, list[float]] | None = None
         self.recording.setMinimumWidth(220)
@@ -78,7 +79,7 @@ class TimelineDialog(StudyDialog):
         self.source.offer({name: name for name in sources})
         if flow.model is not None and flow.model.threshold is not None:
             self._threshold = threshold_of(flow.model)
-        self.threshold.show_value(round(100 * self._threshold, 1))
+        self.reset.setEnabled(self._threshold is not None)
         source, dataset = self.source.value(), sources.get(self.source.value())
         self.export.setEnabled(False)
         if dataset is None:
@@ -96,6 +97,7 @@ class TimelineDialog(StudyDialog):
         self._shown = shown
         self.recording.offer({course.name: course.name for course in shown.courses})
         self._deciding.setVisible(shown.course.quiet is not None)
+        self.threshold.show_value(round(100 * shown.course.threshold, 1))
         self.words.setText(shown.words)
         self.table.show_columns(event_columns([shown.course]))
         self.chart.show_chart(shown.chart)
@@ -110,14 +112,15 @@ class TimelineDialog(StudyDialog):
         if line is not None:
             line.sigPositionChangeFinished.connect(lambda: self._dropped.emit(line.value()))
 
-    def _move(self, threshold: float) -> None:
+    def _move(self, threshold: float | None) -> None:
         """A model of two classes keeps it."""
-        self._threshold, model = round(threshold, 3), self.session.workflow.model
+        self._threshold, model = threshold and round(threshold, 3), self.session.workflow.model
         if model is None or model.threshold is None:
             self.refresh()
+        elif self._threshold and is_no_event(model.positive_class or ""):
+            self.session.move_threshold(1 - self._threshold)
         else:
-            inverse = is_no_event(model.positive_class or "")
-            self.session.move_threshold(1 - self._threshold if inverse else self._threshold)
+            self.session.move_threshold(self._threshold)
 
     def _zoom_to(self, place: int) -> None:
         if self._shown is not None:
@@ -140,7 +143,7 @@ def timeline_sources(flow: Workflow) -> dict[str, Dataset]:
 
 
 def _worked_out(
-    flow: Workflow, dataset: Dataset, source: str, name: str, threshold: float, _: Progress
+    flow: Workflow, dataset: Dataset, source: str, name: str, threshold: float | None, _: Progress
 ) -> _Shown:
     if source == _NEW and flow.new_samples is not None:
         courses = courses_of(dataset, flow.new_samples.prediction, threshold)
@@ -151,6 +154,6 @@ def _worked_out(
     words = describe_events([course])
     if (score := EventScore.of(courses)) is not None:
         words += "\n" + "All the recordings together. " * (len(courses) > 1)
-        words += f"{score.words}{_MOVED * (threshold != LIKELY)}"
+        words += f"{score.words}{_MOVED * (threshold is not None)}"
     chart = timeline_chart(CourseSignal.of(dataset, course), course, dataset.variables)
     return _Shown(courses, course, chart, words)

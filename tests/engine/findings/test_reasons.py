@@ -42,10 +42,10 @@ def test_a_forecasts_moves_follow_the_planted_cause():
         fit_model(data[np.arange(800)], Settings.of(changes={"cube.grid": (8, 8, 8)})),
         [],
     )
-    for sample in range(820, 840):
+    for sample in range(820, 880):
         moves.append(explain_answer(model, data[np.array([sample])]).by_time)
-    follows = np.corrcoef(data.values[820:840, 8, 1], np.transpose(moves))[0, 1:]
-    assert follows[5] > 0.6  # the part that holds point 8
+    follows = np.corrcoef(data.values[820:880, 8, 1], np.transpose(moves))[0, 1:]
+    assert follows.argmax() == 5 and follows[5] > 0.6  # the part that holds point 8
 
 
 def test_a_model_of_noise_has_no_reasons_and_says_so():

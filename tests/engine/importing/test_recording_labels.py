@@ -2,8 +2,10 @@
 
 import shutil
 from collections import Counter
+from datetime import UTC, datetime
 
 import edfio
+import mffpy
 import mne
 import numpy as np
 import pandas as pd
@@ -87,6 +89,19 @@ def test_a_file_that_is_cut_into_epochs(tmp_path):
     dataset = read_dataset(path)
     assert counts(dataset) == {"l": 9, "r": 9} and dataset.time_axis.at(0) == pytest.approx(-0.2)
     np.testing.assert_allclose(dataset.values, trials.swapaxes(1, 2), atol=1e-4)
+
+
+def test_a_recording_that_is_a_folder(tmp_path):
+    writer = mffpy.Writer(str(path := tmp_path / "a.mff"))
+    writer.addxml("fileInfo", recordTime=datetime(2020, 1, 1, tzinfo=UTC))
+    writer.add_coordinates_and_sensor_layout("HydroCel GSN 32 1.0")
+    signals, values = mffpy.bin_writer.BinWriter(250, "EEG"), NOISE[0, :16_500].reshape(33, 500)
+    signals.add_block(values.astype(np.float32))
+    writer.addbin(signals)
+    writer.write()
+    for dataset in map(read_dataset, (path, tmp_path)):
+        np.testing.assert_allclose(dataset.values[0], values.T, atol=1e-4)
+        assert np.isfinite(dataset.input_coordinates[:32]).all()
 
 
 def test_a_recording_in_several_files_is_read_once(tmp_path):

@@ -32,6 +32,10 @@ def test_flickers_go_and_lulls_are_filled():
     assert spans(course([0, 1, 0, 0, 0, 1, 1, 0, 1, 1, 1, 0, 0], width=3)) == [(10, 12)]
 
 
+def test_an_event_must_reach_the_threshold_and_then_lasts_while_it_is_near():
+    assert spans(course([0.4, 0.4, 0, 0, 0.4, 0.6, 0.4, 0.2])) == [(8, 6)]
+
+
 def test_no_event_spans_a_gap():
     assert spans(course([1, 1, 1, 1], onsets=[0, 2, 60, 62])) == [(0, 4), (60, 4)]
 

@@ -138,5 +138,5 @@ def test_a_job_that_cannot_fit_is_refused_before_any_work(settings):
         raise AssertionError("work began")
 
     huge = settings.changed({"cube.grid": (100, 100, 100)})
-    with pytest.raises(InputError, match=r"GB of memory.*fewer samples"):
+    with pytest.raises(InputError, match=r"GB of memory.*Most samples"):
         fit_model(wave_dataset(count=60_000, steps=2), huge, Progress(no_work))

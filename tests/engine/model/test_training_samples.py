@@ -30,3 +30,7 @@ def test_risks_are_for_the_real_rate_and_every_sample_is_tested(study):
     assert "It learned from 240 of 1,200 samples, drawn evenly." in model.choices
     assert model.predict_all(study).outputs[:, 0].mean() == pytest.approx(0.05, abs=0.025)
     assert len(nc.evaluate(study, SOME).tested) == 1200
+
+
+def test_a_draw_can_be_permuted(study):
+    assert nc.permutation_test(study, SOME, shuffles=19).p_value == 0.05
