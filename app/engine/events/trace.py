@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..utils.arrays import Array
+from ..utils.arrays import Array, outline
 from .course import Course
 
 MOST_CHANNELS = 4
-_MOST_POINTS = 4000
+_MOST_POINTS, _MOST_READ = 4000, 100_000
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,10 @@ class CourseSignal:
         """Times, and time x channels in units of the usual swing."""
         course, (_, points, width) = self.course, self.values.shape
         shown = np.flatnonzero((course.onsets < stop) & (course.onsets + course.length > start))
-        if len(shown) * points > 8 * _MOST_POINTS:
-            edges = np.arange(0, len(shown), -(-2 * len(shown) // _MOST_POINTS))
-            low = np.minimum.reduceat(self.extremes[shown, 0], edges)
-            high = np.maximum.reduceat(self.extremes[shown, 1], edges)
-            times, values = course.onsets[shown[edges]].repeat(2), np.stack([low, high], axis=1)
+        if len(shown) * points > _MOST_READ and len(shown) > _MOST_POINTS / 8:
+            times, values = course.onsets[shown].repeat(2), self.extremes[shown]
         else:
             times = course.onsets[shown, None] + np.arange(points) / points * course.length
             values = self.values[course.rows[shown]] - self.levels[shown, None]
-        return times.ravel(), values.reshape(-1, width) / self.size
+        times, values = outline(times.ravel(), values.reshape(-1, width).T, _MOST_POINTS)
+        return times, values.T / self.size

@@ -1,6 +1,8 @@
 """Opens data of any supported kind."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Protocol
 
@@ -42,14 +44,15 @@ def read_files(
         return dataset if predicting else examined(dataset, recipe.signals, {})
     from .source import open_source  # pandas and MNE are slow to import
 
-    source, rest = open_source(paths, progress.part(0.6)), progress.part(0.4)
-    source = source.read_as(how, marks)
-    if isinstance(how, Recipe):
-        return source.samples(ImportJob(how, task, predicting), rest)
-    proposal = source.propose(how, strict=not predicting)
-    if predicting:
-        return source.samples(ImportJob(proposal.recipe, task, predicting), rest)
-    return source.proposed_samples(proposal, task, rest)
+    with redirect_stdout(sys.stderr):  # some formats' libraries print, which would spoil results
+        source = open_source(paths, progress.part(0.6)).read_as(how, marks)
+        rest = progress.part(0.4)
+        if isinstance(how, Recipe):
+            return source.samples(ImportJob(how, task, predicting), rest)
+        proposal = source.propose(how, strict=not predicting)
+        if predicting:
+            return source.samples(ImportJob(proposal.recipe, task, predicting), rest)
+        return source.proposed_samples(proposal, task, rest)
 
 
 class Trained(Protocol):

@@ -22,3 +22,12 @@ class ReadOnly:
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
                 object.__setattr__(self, name, read_only(value))
+
+
+def outline(times: Array, values: Array, most: int) -> tuple[Array, Array]:
+    """Rows x time, cut down to the lowest and highest of each few points, so no spike is lost."""
+    if len(times) <= most:
+        return times, values
+    edges = np.arange(0, len(times), -(-2 * len(times) // most))
+    ends = [each.reduceat(values, edges, axis=1) for each in (np.fmin, np.fmax)]
+    return times[edges].repeat(2), np.stack(ends, axis=2).reshape(len(values), -1)

@@ -1,5 +1,6 @@
 """A recording from end to end: its signal, and the risks or stages that go with it."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from ...engine.events.trace import MOST_CHANNELS, CourseSignal
 from ...engine.utils.arrays import Array
 from ..widgets.theme import BLUE, ORANGE, category
 from .drawing import Canvas, Chart, add_bars, align_left, name_ticks, short
+
+_ON_TOP = (re.compile(r"(?i)\b(w|a?wake)$"), re.compile(r"(?i)(^|\s)(r|rem)$"))
 
 
 def timeline_chart(signal: CourseSignal, course: Course, channels: tuple[str, ...]) -> Chart:
@@ -87,9 +90,14 @@ def _add_chances(canvas: Canvas, plot: Any, course: Course) -> list[tuple[Any, s
 
 
 def _add_stages(plot: Any, course: Course) -> list[tuple[Any, str]]:
+    classes = course.said.classes
+    # As sleep researchers draw it: wake on top, then REM, then ever deeper sleep.
+    ranks = [[bool(top.search(name)) for top in _ON_TOP] for name in classes]
+    order = sorted(range(len(classes)), key=ranks.__getitem__, reverse=True)
+
     def steps(stages: Array, shift: float, colour: str) -> Any:
         times = np.column_stack([course.onsets, course.onsets + course.length]).ravel()
-        heights = np.where(stages == UNJUDGED, np.nan, stages + shift).repeat(2)
+        heights = np.where(stages == UNJUDGED, np.nan, np.argsort(order)[stages] + shift).repeat(2)
         joined = np.append(np.diff(times) <= course.length * 1.01, False) & ~np.isnan(heights)
         joined[:-1] &= ~np.isnan(heights[1:])
         return plot.plot(times, np.nan_to_num(heights), pen=colour, connect=joined, antialias=False)
@@ -99,7 +107,7 @@ def _add_stages(plot: Any, course: Course) -> list[tuple[Any, str]]:
         entries.append((steps(course.truth, 0.15, category(1)), "marked"))
     plot.invertY()
     plot.setYRange(-0.4, len(course.said.classes) - 0.5, padding=0)
-    name_ticks(plot, "left", course.said.classes)
+    name_ticks(plot, "left", [classes[place] for place in order])
     return entries
 
 

@@ -111,7 +111,7 @@ class SignalPlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         recording, canvas = reader.recording, Canvas(self.ci, current_colours())
         events = [e for e in recording.events if e.onset <= stop and e.onset + e.duration >= start]
         signals = reader.signals
-        shades = {name: category(2 + n % 4) for n, name in enumerate(signals.annotations)}
+        shades = {name: category(2 + n % 3) for n, name in enumerate(signals.annotations)}
         shown = [
             (
                 e.onset,

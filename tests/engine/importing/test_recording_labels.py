@@ -91,7 +91,7 @@ def test_a_file_that_is_cut_into_epochs(tmp_path):
     np.testing.assert_allclose(dataset.values, trials.swapaxes(1, 2), atol=1e-4)
 
 
-def test_a_recording_that_is_a_folder(tmp_path):
+def test_a_recording_that_is_a_folder(tmp_path, capsys):
     writer = mffpy.Writer(str(path := tmp_path / "a.mff"))
     writer.addxml("fileInfo", recordTime=datetime(2020, 1, 1, tzinfo=UTC))
     writer.add_coordinates_and_sensor_layout("HydroCel GSN 32 1.0")
@@ -102,6 +102,7 @@ def test_a_recording_that_is_a_folder(tmp_path):
     for dataset in map(read_dataset, (path, tmp_path)):
         np.testing.assert_allclose(dataset.values[0], values.T, atol=1e-4)
         assert np.isfinite(dataset.input_coordinates[:32]).all()
+    assert not capsys.readouterr().out
 
 
 def test_a_recording_in_several_files_is_read_once(tmp_path):

@@ -9,7 +9,7 @@ from ....common.errors import InputError
 from ....common.progress import SILENT
 from ...data.recipe import Signals
 from ...readers.recordings.recording import Recording, Span
-from ...utils.arrays import Array, ReadOnly
+from ...utils.arrays import Array, ReadOnly, outline
 from .cleaning import Cleaned
 from .epochs import Epochs, are_rejected, epoch_points, plan_epochs, read_epochs
 from .quality import bad_channels
@@ -118,14 +118,7 @@ class SignalReader:
 
 
 def _trace(start: float, rate: float, values: Array) -> Trace:
-    """A long one keeps the lowest and highest of each few points, so that no spike is lost."""
     known = ~np.isnan(values)
-    values = values - values.sum(1, keepdims=True, where=known) / np.maximum(
-        1, known.sum(1, keepdims=True)
-    )
+    middle = values.sum(axis=1, where=known) / np.maximum(1, known.sum(axis=1))
     times = start + np.arange(values.shape[1]) / rate
-    if values.shape[1] <= _MOST_POINTS:
-        return Trace(times, values)
-    edges = np.arange(0, values.shape[1], -(-2 * values.shape[1] // _MOST_POINTS))
-    ends = [each.reduceat(values, edges, axis=1) for each in (np.fmin, np.fmax)]
-    return Trace(times[edges].repeat(2), np.stack(ends, axis=2).reshape(len(values), -1))
+    return Trace(*outline(times, values - middle[:, None], _MOST_POINTS))
