@@ -29,7 +29,6 @@ from neucube_gui.views.window.application import create_application, open_window
 
 FIRST_FRAME = """
 import os
-from large_studies import write_nights
 from PySide6.QtCore import QTimer
 from neucube_gui import cli
 from neucube_gui.views.panels.start_page import StartPage

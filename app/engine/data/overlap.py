@@ -11,6 +11,7 @@ _KEY_ROWS = 3
 _LEAST_DISTINCT_VALUES = 6  # fewer could repeat by chance
 _MOST_CANDIDATES = 8
 _MOST_SHORT_STRIDE = 64
+_BATCH_VALUES, _SIEVE_BITS = 200_000, 22
 _SURE = 4  # standard errors
 
 
@@ -25,28 +26,24 @@ def find_overlap(values: Array, lengths: Array) -> Overlap | None:
     count, steps, _ = values.shape
     if steps <= _KEY_ROWS:
         return None
-    keys = _row_keys(values)
-    runs = sum(
-        keys[:, i : steps - _KEY_ROWS + 1 + i] * np.uint64(2 * i + 1) for i in range(_KEY_ROWS)
-    )
-    runs = np.asarray(runs)
-    openings = np.unique(runs[:, 0])
-    hits = openings[np.searchsorted(openings, runs) % len(openings)] == runs
-    if hits.sum() == len(openings) == count:
+    firsts = _run_keys(values[:, :_KEY_ROWS])[:, 0]
+    samples, shifts, runs = _occurrences(values, openings := np.unique(firsts))
+    if len(runs) == len(openings) == count:
         return None
     places: dict[int, list[tuple[int, int]]] = defaultdict(list)
     # Smaller shifts come first: they share the most rows, and so are the surest.
-    for shift, sample in zip(*np.nonzero(hits.T), strict=True):
-        if len(found := places[runs[sample, shift]]) < _MOST_CANDIDATES:
-            found.append((sample, shift))
+    for hit in np.lexsort((samples, shifts)):
+        if len(found := places[runs[hit]]) < _MOST_CANDIDATES:
+            found.append((samples[hit], shifts[hit]))
 
+    bits = values.view(np.uint64)
     links: list[list[tuple[int, int]]] = [[] for _ in range(count)]
     for later in range(count):
-        for earlier, shift in places[runs[later, 0]]:
+        for earlier, shift in places[firsts[later]]:
             shared = min(lengths[earlier] - shift, lengths[later])
             if (
                 earlier != later
-                and np.array_equal(keys[earlier, shift : shift + shared], keys[later, :shared])
+                and np.array_equal(bits[earlier, shift : shift + shared], bits[later, :shared])
                 and _is_telling(values[later, :shared])
             ):
                 links[earlier].append((later, shift))
@@ -54,6 +51,24 @@ def find_overlap(values: Array, lengths: Array) -> Overlap | None:
                 if shift:
                     break
     return _chains(links) if any(links) else None
+
+
+def _occurrences(values: Array, wanted: Array) -> list[Array]:
+    """The sample, time point and key of each run of rows that is wanted. It works in batches."""
+    sieve, found = np.zeros(2**_SIEVE_BITS, bool), []
+    sieve[wanted >> (64 - _SIEVE_BITS)] = True  # rules out most runs much faster than a search
+    for start in range(0, len(values), size := max(1, _BATCH_VALUES // values[0].size)):
+        runs = _run_keys(values[start : start + size])
+        samples, shifts = np.nonzero(sieve[runs >> (64 - _SIEVE_BITS)])
+        keys = runs[samples, shifts]
+        hits = wanted[np.searchsorted(wanted, keys) % len(wanted)] == keys
+        found.append((start + samples[hits], shifts[hits], keys[hits]))
+    return list(map(np.concatenate, zip(*found, strict=True)))
+
+
+def _run_keys(values: Array) -> Array:
+    keys, starts = _row_keys(values), values.shape[1] - _KEY_ROWS + 1
+    return np.asarray(sum(keys[:, i : starts + i] * np.uint64(2 * i + 1) for i in range(_KEY_ROWS)))
 
 
 def _row_keys(values: Array) -> Array:

@@ -50,5 +50,6 @@ class TimeAxis:
         nearest, furthest = (target - stop + 1) * self.step, (target - start) * self.step
         if not furthest:
             return "at the same time"
-        reach = f"{nearest:.3g}" if nearest == furthest else f"{nearest:.3g}–{furthest:.3g}"
-        return f"{reach} {self.unit} before"
+        if nearest == furthest:
+            return f"{self.length(target - start)} before"
+        return f"{nearest:.3g}–{furthest:.3g} {self.unit} before"

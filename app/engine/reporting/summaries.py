@@ -171,7 +171,7 @@ def describe_step(workflow: Workflow, step: Step) -> str:
     match result.value if result else dataset:
         case Dataset() as data:
             kind = f"{len(data.classes)} classes" if data.classes else data.task or "no labels"
-            return f"{len(data):,} samples, {len(data.variables):,} variables, {kind}"
+            return f"{len(data):,} samples, {_variables(len(data.variables))}, {kind}"
         case Encoded(encoder=encoder, spikes=spikes) if encoder.population:
             return f"{len(encoder.lines)} spike trains a variable, {spikes.counts.shape[1]:,} steps"
         case Encoded(spike_rate=rate):
@@ -187,7 +187,8 @@ def describe_step(workflow: Workflow, step: Step) -> str:
             return describe_findings(findings)
         case Evaluation(main_score=score, model=scored):
             return f"{TITLES[score]} {format_score(score, scored.scores[score])}"
-    return f"Learned from all {len(dataset or ()):,} samples"
+    count = len(workflow.learned_from or ())
+    return f"Learned from {'all ' * (workflow.learned_from is dataset)}{count:,} samples"
 
 
 def describe_workflow(workflow: Workflow) -> list[str]:
