@@ -7,6 +7,7 @@ import numpy as np
 from ....common.progress import Progress
 from ...data.recipe import BACKGROUND, Signals
 from ...utils.arrays import Array
+from ...utils.parallel import parallel_map
 from .cleaning import Cleaned, Stretch
 
 _PIECE_VALUES = 2_000_000
@@ -88,12 +89,15 @@ def read_epochs(cleaned: Cleaned, epochs: Epochs, out: Array, progress: Progress
     signals, (_, points, width) = cleaned.signals, out.shape
     slowing = min(1, signals.rate / cleaned.recording.rate)
     piece = epochs.starts // max(points, int(_PIECE_VALUES * slowing / width))
-    for members in np.split(np.arange(len(epochs)), np.flatnonzero(np.diff(piece)) + 1):
+
+    def read(members: Array) -> None:
         starts = epochs.starts[members]
         values = cleaned.read(epochs.stretch, int(starts[0]), int(starts[-1]) + points).T
         for member, start in zip(members, starts - starts[0], strict=True):
             out[member] = values[start : start + points]
         progress.advance(len(members) / len(epochs))
+
+    parallel_map(read, np.split(np.arange(len(epochs)), np.flatnonzero(np.diff(piece)) + 1))
     if signals.baseline:
         before = round(-signals.offset * signals.rate) * (signals.epochs == "around")
         level = out[:, :before] if before > 0 else out
