@@ -136,6 +136,25 @@ def test_a_headsets_text_is_a_recording(tmp_path):
     np.testing.assert_array_equal(dataset.values[0, :9], frame.iloc[10:19, 1:5])
 
 
+def test_blank_rows_and_odd_cells_in_a_headsets_text(tmp_path):
+    clean = read_dataset(path := saved(headset().assign(Remark="fine"), tmp_path / "a.csv"))
+    lines = path.read_text().splitlines()
+    path.write_text("\n".join([*lines[:9], ",,,,,,,", *lines[9:], " ", ""]))
+    np.testing.assert_array_equal(read_dataset(path).values, clean.values)
+    assert clean.targets is None
+    frame = headset().astype(object)
+    frame.loc[3, "AF7"] = "#DIV/0!"
+    with pytest.raises(InputError, match="Row 5, column “AF7”"):
+        read_dataset(saved(frame, path))
+
+
+def test_an_event_without_a_time_is_not_taken_for_background(tmp_path):
+    write_edf(tmp_path / "a.edf", NOISE)
+    (tmp_path / "events.csv").write_text("onset,duration,label\n10,6,fit\n,8,fit\n")
+    with pytest.raises(InputError, match="Row 3, column “onset”"):
+        read_dataset(tmp_path)
+
+
 def test_a_rate_can_be_typed(tmp_path):
     path = saved(headset().drop(columns="timestamps"), tmp_path / "a.csv")
     assert imported(path, signals__recorded_rate=128).values.shape == (12, 256, 4)

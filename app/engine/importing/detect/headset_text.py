@@ -1,21 +1,23 @@
 """Recognises a table that is really a recording, as EEG headsets save them."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from ...data.montage import are_electrodes
-from ...readers.cells import as_text
+from ...readers.cells import MISSING_MARKS, as_text
 from ...readers.recordings.channels import Channel, kind_of, scale_of
 from ...readers.recordings.recording import Event, Recording, from_array
-from ...readers.table import RawTable, without_unit
+from ...readers.table import RawTable, stacked, without_unit
+from ...readers.table_columns import holds_numbers
 from ...readers.table_file import Sheet
 from ...utils.arrays import Array
 from .columns import is_called, target_rank
 
 _CLOCK = re.compile(r"time|^t$|^(seconds?|secs?|ms)$", re.IGNORECASE)
-_MARKER = re.compile(r"mark|trig|stim|event|annot", re.IGNORECASE)
+_MARKER = re.compile(r"(?<!re)mark|trig|stim|event|annot", re.IGNORECASE)
 _STATED_RATE = re.compile(rb"sampl\w*[ _]?(?:rate|freq\w*)\D{0,12}(\d+\.?\d*)", re.IGNORECASE)
 _LEAST_RATE, _HEAD_BYTES = 20, 2000
 _EPOCH_SECONDS = 1e8  # a larger time is counted from 1970
@@ -32,7 +34,7 @@ def is_headset_text(table: RawTable) -> bool:
     bodily = any(each.kind in ("signal", "eye") for each in channels)
     if not (bodily or (named and _has_electrodes(named)) or _stated_rate(sheet)):
         return False
-    seconds, wall_clock = _clock(sheet.frame)
+    seconds, wall_clock = _clock(_with_numbers(sheet, filter(_CLOCK.search, sheet.frame.columns)))
     if _rate(sheet, seconds) < _LEAST_RATE:
         return False
     uneven = seconds is not None and np.ptp(steps := np.diff(seconds)) > 0.1 * np.median(steps)
@@ -42,8 +44,8 @@ def is_headset_text(table: RawTable) -> bool:
 
 def headset_recording(sheet: Sheet, rate: float = 0) -> Recording:
     """`rate` is the user's, if they gave one."""
-    frame = sheet.frame
-    markers = [name for name in frame.columns if _MARKER.search(name)]
+    markers = [name for name in sheet.frame.columns if _MARKER.search(name)]
+    frame = _with_numbers(sheet, sheet.frame.columns.difference(markers))
     signals = [n for n in frame.columns if frame[n].dtype.kind in "fiu" and n not in markers]
     channels = [
         Channel(
@@ -53,6 +55,7 @@ def headset_recording(sheet: Sheet, rate: float = 0) -> Recording:
     ]
     channels = [c if not _CLOCK.search(c.name) else Channel(c.name, "other", 1) for c in channels]
     measured = [name for name, each in zip(signals, channels, strict=True) if each.kind != "other"]
+    _require_numbers(sheet, frame[measured])
     # Some programs give each marker a row of its own.
     kept = frame[measured or signals].notna().any(axis=1).to_numpy()
     seconds, _ = _clock(frame[kept])
@@ -69,6 +72,24 @@ def headset_recording(sheet: Sheet, rate: float = 0) -> Recording:
     ]
     best = max(telling or found, key=lambda events: len({e.text for e in events}), default=[])
     return recording.with_events(best)
+
+
+def _with_numbers(sheet: Sheet, names: Iterable[str]) -> pd.DataFrame:
+    """One odd cell, or a blank row, has a column of numbers read as text."""
+    frame = sheet.frame
+    spelled = (
+        name for name in names if frame[name].dtype.kind == "O" and holds_numbers(frame[name])
+    )
+    return frame.assign(**{name: pd.to_numeric(frame[name], errors="coerce") for name in spelled})
+
+
+def _require_numbers(sheet: Sheet, numbers: pd.DataFrame) -> None:
+    for name in numbers.columns[~np.isfinite(numbers.to_numpy(float)).all(axis=0)]:
+        empty = sheet.frame[name].isna() | sheet.frame[name].astype(str).str.lower().isin(
+            MISSING_MARKS
+        )
+        if (wrong := ~np.isfinite(numbers[name].to_numpy()) & ~empty.to_numpy()).any():
+            raise stacked([sheet])[0].error_at(wrong, name, "which is not a number. Correct it.")
 
 
 def _has_electrodes(names: tuple[str, ...]) -> bool:

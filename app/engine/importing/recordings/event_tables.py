@@ -49,12 +49,15 @@ def events_in(table: RawTable) -> list[Event | None]:
 
 def with_table(recordings: list[Recording], table: RawTable) -> list[Recording]:
     paths, events = [recording.path for recording in recordings], events_in(table)
+    if (timeless := np.array([event is None for event in events])).any():
+        problem = "so the event has no time. Give its onset, or remove the row."
+        raise table.error_at(timeless, _column(table, "onset"), problem)
     owners = _owners_by_column(table, paths)
     if owners is None:
         by_sheet = np.array([_namesake(sheet.path, recordings) for sheet in table.sheets])
         owners = by_sheet[table.origin][:, None] == np.arange(len(paths))
     ends = np.array([recording.seconds for recording in recordings])
-    onsets = np.array([-np.inf if event is None else event.onset for event in events])
+    onsets = _seconds(table, "onset")
     if (late := (owners & (onsets[:, None] > ends + 1)).any(axis=1)).any():
         problem = "which is after its recording's end. Give onsets in seconds from the start."
         raise table.error_at(late, _column(table, "onset"), problem)
