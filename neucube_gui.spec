@@ -14,7 +14,8 @@ UNUSED_MODULES = [
 UNUSED_FILES = (
     *("Qt6Qml", "Qt6Quick", "Qt6Pdf", "Qt6VirtualKeyboard", "Qt6Designer", "Qt6EglFS"),
     *("Qt/translations", "egldeviceintegrations", "libqeglfs", "libqvnc", "libqlinuxfb", "libqpdf"),
-    *("libqtvirtualkeyboard", "mne/data/fsaverage", "mne/data/helmets", "sklearn/datasets/"),
+    *("libqtvirtualkeyboard", "mne/data/helmets", "sklearn/datasets/"),
+    *("fsaverage-head", "-bem.fif"),  # but SNIRF files need the landmarks beside these
     # The system's graphics drivers need the system's own versions of these.
     *("libstdc++.so", "libgcc_s.so", "libGL.so", "libEGL.so", "libGLX", "libGLdispatch", "libdrm"),
 )
