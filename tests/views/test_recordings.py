@@ -105,6 +105,9 @@ def test_the_threshold_is_dragged_on_the_timeline(user, tmp_path):
     user.click(timeline.reset)
     user.wait()
     assert timeline.threshold.value() > 60 and "no fair score" not in timeline.words.text()
+    user.window.session.predict(write_attacks(tmp_path / "long.edf", (500,), 600, marked=False))
+    user.wait()
+    assert timeline.chart.handle[0].viewRange()[0] == pytest.approx([0, 600], abs=2)
 
 
 def test_a_new_recording_is_looked_at_and_marked_before_it_is_predicted(user, tmp_path):

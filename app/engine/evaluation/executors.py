@@ -11,7 +11,7 @@ from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..model.memory_estimate import memory_needed, require_room
-from ..model.training_samples import most_samples
+from ..model.training_samples import bytes_per_sample
 from ..snn.settings import Settings
 from ..utils.memory import fits
 from ..utils.parallel import parallel_map, plain_blas, thread_count
@@ -19,6 +19,7 @@ from ..utils.parallel import parallel_map, plain_blas, thread_count
 Work = Callable[..., Any]
 """Called as work(shared, item, progress=...). Its result must depend on its arguments alone."""
 
+_LARGE_BYTES = 150e6  # of values and spikes
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.05
 
@@ -50,7 +51,7 @@ def within_memory(workers: Workers, dataset: Dataset, settings: Settings) -> Wor
     if workers is not LOCAL:
         return workers
     require_room(dataset, settings)
-    large = len(dataset) > most_samples(dataset, settings)
+    large = len(dataset) * bytes_per_sample(dataset, settings) > _LARGE_BYTES
     room = fits(1.5 * thread_count() * memory_needed(dataset, settings))
     return LOCAL if room and not large else _Local(False)
 

@@ -34,6 +34,7 @@ _MOVED = " A threshold that was chosen here has seen these events, so this is no
 
 @dataclass(frozen=True)
 class _Shown:
+    dataset: Dataset
     courses: list[Course]
     course: Course
     chart: Chart
@@ -64,7 +65,7 @@ class TimelineDialog(StudyDialog):
         self._shown: _Shown | None = None
         self._threshold: float | None = None
         self._newest: Dataset | None = None
-        self._span: tuple[str, list[float]] | None = None
+        self._span: list[float] | None = None  # kept while the same recording is shown
         self.recording.setMinimumWidth(220)
         top = row(("Show", self.source), self.recording, self._deciding, STRETCH, self.export)
         parts = splitter(self.chart, self.table, [440, 120], Qt.Orientation.Vertical)
@@ -92,8 +93,11 @@ class TimelineDialog(StudyDialog):
         self._deferred.request(partial(_worked_out, flow, dataset, *chosen))
 
     def _show(self, shown: _Shown) -> None:
-        if isinstance(self.chart.handle, tuple) and self._shown is not None:
-            self._span = self._shown.course.name, self.chart.handle[0].viewRange()[0]
+        before, handle = self._shown, self.chart.handle
+        same = (
+            before and before.dataset is shown.dataset and before.course.name == shown.course.name
+        )
+        self._span = handle[0].viewRange()[0] if same and isinstance(handle, tuple) else None
         self._shown = shown
         self.recording.offer({course.name: course.name for course in shown.courses})
         self._deciding.setVisible(shown.course.quiet is not None)
@@ -104,11 +108,11 @@ class TimelineDialog(StudyDialog):
         self.export.setEnabled(True)
 
     def _follow_line(self) -> None:
-        if not isinstance(self.chart.handle, tuple) or self._shown is None:
+        if not isinstance(self.chart.handle, tuple):
             return
         plot, line = self.chart.handle
-        if self._span is not None and self._span[0] == self._shown.course.name:
-            plot.setXRange(*self._span[1], padding=0)
+        if self._span is not None:
+            plot.setXRange(*self._span, padding=0)
         if line is not None:
             line.sigPositionChangeFinished.connect(lambda: self._dropped.emit(line.value()))
 
@@ -156,4 +160,4 @@ def _worked_out(
         words += "\n" + "All the recordings together. " * (len(courses) > 1)
         words += f"{score.words}{_MOVED * (threshold is not None)}"
     chart = timeline_chart(CourseSignal.of(dataset, course), course, dataset.variables)
-    return _Shown(courses, course, chart, words)
+    return _Shown(dataset, courses, course, chart, words)
