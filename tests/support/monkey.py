@@ -192,7 +192,9 @@ class Monkey:
             return
         assert page.verdict.text() == shown.verdict
         departures = self.window.workbench.steps.departures
-        assert departures.isVisibleTo(self.window.workbench) == bool(workflow.settings.departures())
+        assert departures.isVisibleTo(self.window.workbench.steps) == bool(
+            workflow.settings.departures()
+        )
         if not workflow.current(workflow.tuning) and self._verified != (
             id(shown),
             workflow.settings,
