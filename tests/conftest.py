@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
-    parser.addoption("--quick", action="store_true", help="only the tests that take under a minute")
+    parser.addoption("--quick", action="store_true", help="only the tests that take about a minute")
 
 
 def pytest_collection_modifyitems(config, items):
