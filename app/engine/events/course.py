@@ -16,9 +16,8 @@ from ..utils.arrays import Array
 
 _SMOOTHED_SHARE, _MOST_SMOOTHED = 0.5, 30  # of an event's usual length, and in seconds
 _REACHED = 0.75  # of the risk that the events in training usually got
-_HELD = (
-    2 / 3
-)  # of the threshold. An event that has reached it lasts while the risk stays above this
+_HELD = 2 / 3  # of the threshold: an event that has reached it lasts while the risk is above this
+_LEAST_ODDS = 3  # times those at which the model is undecided, where noise keeps the risk
 _LEAST_EPOCHS = 2
 UNJUDGED = -1
 
@@ -45,9 +44,13 @@ class Course:
     @cached_property
     def thresholds(self) -> Array:
         """The risk that an event must reach. In validation, each fold has its own."""
-        usual = np.delete(self.said.usual_risks, self.quiet or 0, axis=1).min(axis=1)
+        if self.moved_threshold:
+            return np.full(len(self.rows), self.moved_threshold)
+        quiet = self.quiet or 0
+        usual = np.delete(self.said.usual_risks, quiet, axis=1).min(axis=1)
+        raised = _LEAST_ODDS * (1 - self.said.bars[:, quiet])
         return np.asarray(
-            self.moved_threshold + 0 * usual if self.moved_threshold else _REACHED * usual
+            np.maximum(_REACHED * usual, raised / (raised + self.said.bars[:, quiet]))
         )
 
     @property

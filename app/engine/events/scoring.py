@@ -7,17 +7,20 @@ import numpy as np
 
 from ..utils.arrays import Array
 from ..utils.stored import stored
-from .course import Course, FoundEvent
+from .course import UNJUDGED, Course, FoundEvent
+
+_LEAST_MARKED = 0.25  # of a found event's time
 
 
 @stored("event_score")
 @dataclass(frozen=True)
 class EventScore:
     events: int
-    caught: int  # those that a found event overlaps
-    false_alarms: int  # found events that overlap none
+    caught: int  # those that a found event overlaps, unless that is a false alarm
+    false_alarms: int  # found events that lie mostly outside the marked ones
     hours: float  # that were tested
     delay: float | None  # the median, in seconds, from an event's onset to the found one's
+    flagged: float  # the share of the time between events that was taken for one
 
     @classmethod
     def of(cls, courses: Sequence[Course]) -> "EventScore | None":
@@ -28,13 +31,17 @@ class EventScore:
         delays: list[float] = []
         for course in courses:
             marked, found = _spans(course.true_events), _spans(course.events)
+            # Otherwise an alarm that never stops would catch every event and never be false.
+            true = _shared(found, marked) >= _LEAST_MARKED * np.ptp(found, axis=1)
+            false_alarms, found = false_alarms + int((~true).sum()), found[true]
             first = _first_overlapping(marked, found)
             delays += np.maximum(0, found[first[first >= 0], 0] - marked[first >= 0, 0]).tolist()
-            false_alarms += int((_first_overlapping(found, marked) < 0).sum())
             events += len(marked)
         hours = sum(len(course.rows) * course.length for course in courses) / 3600
         delay = float(np.median(delays)) if delays else None
-        return cls(events, len(delays), false_alarms, hours, delay)
+        between = np.concatenate([each.answers[each.truth == each.quiet] for each in courses])
+        flagged = float(np.isin(between, (courses[0].quiet, UNJUDGED), invert=True).sum())
+        return cls(events, len(delays), false_alarms, hours, delay, flagged / max(1, len(between)))
 
     @property
     def false_alarms_per_hour(self) -> float:
@@ -46,12 +53,22 @@ class EventScore:
         return (
             f"Events caught: {self.caught:,} of {self.events:,}{late}. False alarms: "
             f"{self.false_alarms:,} in {self.hours:.2f} h, "
-            f"or {self.false_alarms_per_hour:.1f} an hour."
+            f"or {self.false_alarms_per_hour:.1f} an hour. "
+            f"Of the time between events, {self.flagged:.0%} was taken for one."
         )
 
 
 def _spans(events: Sequence[FoundEvent]) -> Array:
     return np.array([(each.onset, each.onset + each.duration) for each in events]).reshape(-1, 2)
+
+
+def _shared(spans: Array, others: Array) -> Array:
+    """The seconds of each span that lie within any of the others, which are in order."""
+    if not len(others):
+        return np.zeros(len(spans))
+    ends = np.ptp(others, axis=1).cumsum()
+    so_far = np.column_stack([ends - np.ptp(others, axis=1), ends])
+    return np.asarray(np.ptp(np.interp(spans, others.ravel(), so_far.ravel()), axis=1))
 
 
 def _first_overlapping(spans: Array, others: Array) -> Array:

@@ -12,6 +12,7 @@ import neucube_gui as nc
 from neucube_gui.cli import main
 from neucube_gui.engine.events.course import Course, courses_of
 from neucube_gui.engine.events.scoring import EventScore
+from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.model.prediction import Prediction
 from support.raw_files import write_attacks, write_clinic, write_edf
 
@@ -45,6 +46,23 @@ def test_caught_missed_false_and_late():
     score = EventScore.of([course([0, 0, 1, 1, 1, 0, 1, 0, 0, 0], truth)])
     assert (score.events, score.caught, score.false_alarms, score.delay) == (2, 1, 1, 2)
     assert score.false_alarms_per_hour == pytest.approx(180)
+
+
+def test_an_alarm_that_never_stops_catches_nothing():
+    score = EventScore.of([course([1] * 30, [0, 0, 0, 0, 0, 1] * 5)])
+    assert (score.events, score.caught, score.false_alarms, score.flagged) == (5, 0, 1, 1)
+
+
+@pytest.mark.parametrize("lasting", [20, 50])
+def test_a_model_of_noise_finds_no_event(tmp_path, lasting):
+    old, new = np.random.default_rng(lasting).normal(0, 15, (2, 3, 60_000))
+    notes = [(onset, lasting, "attack") for onset in (40, 150, 270, 380, 520)]
+    dataset = nc.read_dataset(write_edf(tmp_path / "old.edf", old, notes=notes))
+    settings = nc.Settings.of(None, {"cube.shape": "grid", "cube.grid": [6, 6, 6]})
+    score = nc.evaluate(dataset, settings).events
+    assert (score.caught, score.false_alarms) == (0, 0)
+    model = fit_model(dataset, settings)
+    assert not nc.find_events(model, nc.read_for_model(write_edf(tmp_path / "b.edf", new), model))
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=40), st.sampled_from([1, 3, 7]))
