@@ -23,9 +23,7 @@ class Calibration(ReadOnly):
     slope: float
     offsets: Array
     sizes: Array  # how common each class is
-    usual_outputs: Array | None = (
-        None  # classes x classes: the held-out medians of each one's members
-    )
+    usual_outputs: Array | None = None  # classes x classes: its members' held-out medians
 
     @classmethod
     def fit(cls, held_out: Array, y: Array, units: int, sizes: Array) -> "Calibration":

@@ -9,7 +9,7 @@ from ..data.dataset import Dataset, Drawn
 from ..data.targets import class_numbers
 from ..snn.registry import ENCODERS
 from ..snn.settings import Settings
-from ..utils.arrays import Array
+from ..utils.arrays import Array, turns_of
 
 _MOST_BYTES = 400e6  # fixed, so that the result is the same on every computer
 _LEAST_SAMPLES = 1000
@@ -50,11 +50,5 @@ def training_rows(dataset: Dataset, settings: Settings, rows: Array) -> Array:
         label = class_numbers(dataset.known_targets[rows], classes)
     subject = 0 if dataset.clusters is None else dataset.clusters[rows]
     order = settings.random("training samples").permutation(len(rows))
-    order = order[_turns((subject * (len(classes) + 1) + label)[order]).argsort(kind="stable")]
-    return np.asarray(rows[np.sort(order[_turns(label[order]).argsort(kind="stable")][:most])])
-
-
-def _turns(kinds: Array) -> Array:
-    """How many of its kind come before each."""
-    order = kinds.argsort(kind="stable")
-    return (np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order]))[order.argsort()]
+    order = order[turns_of((subject * (len(classes) + 1) + label)[order]).argsort(kind="stable")]
+    return np.asarray(rows[np.sort(order[turns_of(label[order]).argsort(kind="stable")][:most])])

@@ -31,3 +31,9 @@ def outline(times: Array, values: Array, most: int) -> tuple[Array, Array]:
     edges = np.arange(0, len(times), -(-2 * len(times) // most))
     ends = [each.reduceat(values, edges, axis=1) for each in (np.fmin, np.fmax)]
     return times[edges].repeat(2), np.stack(ends, axis=2).reshape(len(values), -1)
+
+
+def turns_of(kinds: Array) -> Array:
+    """How many of its kind come before each."""
+    order = kinds.argsort(kind="stable")
+    return (np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order]))[order.argsort()]

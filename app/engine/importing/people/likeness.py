@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from ...data.dataset import Dataset
-from ...utils.arrays import Array
+from ...utils.arrays import Array, turns_of
 
 MOST_COMPARED = 3000  # recordings
 
@@ -31,8 +31,7 @@ class Likeness:
             return cls(np.zeros((count, 0)), classes)
         order = np.random.default_rng(0).permutation(len(dataset))
         order = order[recording[order].argsort(kind="stable")]
-        rank = np.arange(len(order)) - np.searchsorted(recording[order], recording[order])
-        some = order[rank < min(_SAMPLES_EACH, _MOST_SAMPLES // count)]
+        some = order[turns_of(recording[order]) < min(_SAMPLES_EACH, _MOST_SAMPLES // count)]
         step = -(-len(dataset.variables) // _MOST_VARIABLES)
         halves = np.split(dataset.values[some, : points // 2 * 2, ::step], 2, axis=1)
         first, second = (
