@@ -4,11 +4,10 @@ Arguments name the parts to run: uea, alzheimer, demos. By default, all.
 """
 
 import sys
-import tempfile
 import time
 
 import numpy as np
-from common import peer, reference_data, report, seconds
+from common import peer_on, reference_data, report, seconds
 
 from neucube_gui.common.progress import SILENT
 from neucube_gui.engine.data.make_dataset import make_dataset
@@ -26,10 +25,9 @@ UEA = ("BasicMotions", "Epilepsy", "ERing", "JapaneseVowels", "NATOPS", "UWaveGe
 
 
 def minirocket(dataset, tests, seeds):
-    flags = [np.isin(np.arange(len(dataset)), test) for test in tests]
-    with tempfile.TemporaryDirectory() as folder:
-        np.savez(f"{folder}/job.npz", X=dataset.values, y=dataset.targets, tests=flags, seeds=seeds)
-        return peer("minirocket.py", f"{folder}/job.npz")
+    flags = np.array([np.isin(np.arange(len(dataset)), test) for test in tests])
+    job = {"X": dataset.values, "y": dataset.targets, "trains": ~flags, "tests": flags}
+    return peer_on(job | {"seeds": seeds}, "minirocket.py")
 
 
 def ablation(train, test, seed):

@@ -3,11 +3,14 @@
 import json
 import os
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
+
+import numpy as np
 
 
 def reference_data():
@@ -37,6 +40,13 @@ def peer(script, *arguments):
     command = ["uv", "run", "--quiet", Path(__file__).parent / "peers" / script, *arguments]
     output = subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True)
     return json.loads(output.stdout.splitlines()[-1])
+
+
+def peer_on(arrays, script, *arguments):
+    """The script's first argument is an .npz file of the arrays."""
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(f"{folder}/job.npz", **arrays)
+        return peer(script, f"{folder}/job.npz", *arguments)
 
 
 def report(what, figure, target="", met=True):

@@ -4,7 +4,7 @@
 # ///
 """MiniRocket on given splits. Prints its predictions and times as JSON.
 
-The argument is an .npz file of X, y, seeds, and `tests`: a row of test-sample flags per split.
+The argument is an .npz file of X, y, seeds, `trains` and `tests`: a row of flags per split.
 """
 
 import json
@@ -20,9 +20,9 @@ some = np.concatenate([np.flatnonzero(labels == label)[:2] for label in np.uniqu
 MiniRocketClassifier(n_jobs=2).fit(values[some], labels[some]).predict(values[some])  # compiles
 
 predictions, seconds = [], []
-for test, seed in zip(job["tests"], job["seeds"], strict=True):
+for train, test, seed in zip(job["trains"], job["tests"], job["seeds"], strict=True):
     start = time.perf_counter()
-    model = MiniRocketClassifier(random_state=int(seed), n_jobs=2).fit(values[~test], labels[~test])
+    model = MiniRocketClassifier(random_state=int(seed), n_jobs=2).fit(values[train], labels[train])
     predictions.append(model.predict(values[test]).tolist())
     seconds.append(time.perf_counter() - start)
 print(json.dumps({"predictions": predictions, "seconds": seconds}))
