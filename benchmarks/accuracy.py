@@ -17,7 +17,7 @@ from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.model.pipeline import Pipeline, fit_model
 from neucube_gui.engine.model.prediction import Prediction
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.snn.wiring.base import wiring_of
+from neucube_gui.engine.snn.wiring.base import NO_RECURRENCE, NO_STDP, wiring_of
 from neucube_gui.engine.workflow.warm_up import warm_up
 
 SEEDS = (0, 1, 2)
@@ -36,7 +36,7 @@ def ablation(train, test, seed):
     said = fit_model(train, settings).predict_all(test).answers
     took = time.perf_counter() - start
     pipeline = Pipeline(train, settings)
-    controls = [settings.changed(each) for each in wiring_of(settings).controls.values()]
+    controls = [settings.changed(wiring_of(settings).controls[n]) for n in (NO_STDP, NO_RECURRENCE)]
     models = [*(pipeline.under(each).model() for each in controls), pipeline.model(cube=False)]
     answers = [said, *(model.predict_all(test).answers for model in models)]
     return [*((each == test.targets).mean() for each in answers), took]
@@ -57,9 +57,11 @@ def uea():
         right = np.array(theirs["predictions"]) == data.targets[test]
         rows.append([*ours, right.mean(), np.mean(theirs["seconds"])])
         print(f"{name:<20}" + "".join(f"{value:11.3f}" for value in rows[-1]))
-    own, no_stdp, no_recurrence, no_cube, _, rival, _ = means = np.mean(rows, axis=0)
+    own, no_stdp, no_recurrence, no_cube, took, rival, rival_took = means = np.mean(rows, axis=0)
     print(f"{'mean':<20}" + "".join(f"{value:11.4f}" for value in means))
     report("against MiniRocket", f"{own - rival:+.4f}", "-0.005 or better", own - rival >= -0.005)
+    report("mean", f"{own:.4f}", "0.976", own >= 0.976)
+    report("share of MiniRocket's time", f"{took / rival_took:.2f}", "0.5", 2 * took <= rival_took)
     report("against no cube", f"{own - no_cube:+.4f}", "above 0", own > no_cube)
     gain = own - max(no_stdp, no_recurrence)
     report("against the better cube without STDP", f"{gain:+.4f}", "above 0", gain > 0)
@@ -86,6 +88,7 @@ def alzheimer():
         report(
             f"Alzheimer's, by {what}", f"{own:.3f}", f"above MiniRocket's {rival:.3f}", own > rival
         )
+    report("Alzheimer's, by epoch", f"{by_epoch[0]:.3f}", "0.77", by_epoch[0] >= 0.77)
     report(
         "Alzheimer's, 5 folds",
         f"{times[0]:.1f} s",

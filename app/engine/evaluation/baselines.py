@@ -37,7 +37,7 @@ def simple_baselines(dataset: Dataset, train: Array, test: Array) -> dict[str, P
 
 def _as_risks(dataset: Dataset, votes: Array, y: Array, train: Array, test: Array) -> Prediction:
     sizes = np.maximum(y[train].sum(axis=0), 0.5)
-    calibration = Calibration.fit(votes[train], y[train], len(train), sizes)
+    calibration = Calibration.fit(votes[train], y[train], train, sizes)
     return calibration.applied(votes[test], dataset.classes)
 
 

@@ -9,7 +9,7 @@ from ..model.prediction import Prediction
 from ..model.training_samples import training_samples
 from ..snn.readouts.base import readout_of
 from ..snn.settings import Settings
-from ..snn.wiring.base import wiring_of
+from ..snn.wiring.base import NO_UNMIXING, wiring_of
 from .baseline_models import classical_baselines
 from .baselines import NO_CUBE, simple_baselines
 from .splits import Fold
@@ -44,7 +44,9 @@ def run_fold(
         outputs |= simple_baselines(dataset, *fold)
         outputs[NO_CUBE] = tested(settings, own.part(0.05), cube=False)
     if comparison == Comparison.ALL:
-        controls = wiring_of(settings).controls
+        controls = dict(wiring_of(settings).controls)
+        if not dataset.sampling_rate:  # there are no rhythms then
+            controls.pop(NO_UNMIXING, None)
         for name, changes in controls.items():
             outputs[name] = tested(settings.changed(changes), progress.part(0.2 / len(controls)))
         found = classical_baselines(

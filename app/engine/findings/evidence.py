@@ -84,7 +84,7 @@ class Witness:
             times = axis.at(np.arange(heard.steps) * heard.counter.points_per_step)
             return times, counts, axis.title(), "Restlessness (spikes)", axis.at(np.array(span))
         if not effect.band:
-            waves = heard.waves[effect.variable, some]
+            waves = heard.levels(effect.variable)[some]
             times, name = axis.at(np.arange(waves.shape[1])), dataset.variables[effect.variable]
             up = name if heard.direct else f"Spikes of {name}"
             return times, waves, axis.title(), up, axis.at(np.array(span) - 0.5)

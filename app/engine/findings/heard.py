@@ -11,6 +11,7 @@ from ..model.stages import Encoded
 from ..snn.encoders.base import Encoder, Line
 from ..snn.encoders.population import PopulationEncoder
 from ..snn.settings import Encoding
+from ..snn.simulator.network import RHYTHMIC
 from ..snn.spikes import Spikes
 from ..utils.arrays import Array
 from .scan import averaging
@@ -33,12 +34,11 @@ class Heard:
         encoder, dataset = encoded.encoder, encoded.dataset
         points = int(dataset.lengths.max())
         if encoder.population:
-            lines = {line: place for place, line in enumerate(encoder.lines)}
-            return cls(encoded.spikes, lines, encoder, points, dataset, slice(None))
+            return cls(encoded.spikes, _measures(encoder), encoder, points, dataset, slice(None))
         # A single train has its rhythms in its timing, so populations listen to the train.
         trains = _trains(encoder, encoded.spikes, dataset)
         counter = PopulationEncoder.fit(trains, Encoding())
-        lines = {line: place for place, line in enumerate(counter.lines) if place > 1}
+        lines = {line: place for line, place in _measures(counter).items() if place > 1}
         lines = {Line(encoder.follows): 0} | lines
         return cls(
             counter.encode(trains.values), lines, counter, points, trains, slice(None), direct=False
@@ -49,7 +49,7 @@ class Heard:
 
     @cached_property
     def waves(self) -> Array:
-        """Variables x samples x time, as they were before the counting."""
+        """Variables x samples x time, as the bands heard them."""
         samples = np.arange(len(self.signals))[self.rows]
         waves = np.empty(
             (len(self.signals.variables), len(samples), self.signals.values.shape[1]), np.float32
@@ -57,6 +57,12 @@ class Heard:
         for place, sample in enumerate(samples):
             waves[:, place] = self.counter.referenced(self.signals.values[sample]).T
         return waves
+
+    def levels(self, variable: int) -> Array:
+        """Samples x time, as the line of its level hears them."""
+        if self.counter.level_referenced:
+            return np.asarray(self.waves[variable])
+        return np.asarray(self.signals.values[:, :, variable][self.rows], np.float32)
 
     def spectra(
         self, variable: int, start: int, stop: int, longest: int = 0
@@ -98,6 +104,11 @@ class Heard:
         if last >= self.steps:
             return min(start, self.time_points - 1), self.time_points
         return start, max(stop, min(last * pool, start + (last - first) * pool))
+
+
+def _measures(encoder: Encoder) -> dict[Line, int]:
+    """A rhythm's wave averages to nothing. Its band's power speaks for it."""
+    return {line: n for n, line in enumerate(encoder.lines) if line.family not in RHYTHMIC}
 
 
 def is_tapered(line: Line) -> bool:

@@ -1,7 +1,8 @@
 """Why a model gave one patient, or one forecast, its answer.
 
 Some of the input spikes are turned to the other side of what is usual, and half of the change in
-the answer is put down to them. Silencing them instead would be unlike any real sample.
+the answer is put down to them. Silencing them instead would be unlike any real sample. Of a rhythm,
+it is the size of its local source that is turned.
 """
 
 from dataclasses import dataclass, replace
@@ -14,9 +15,10 @@ from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.time_axis import TimeAxis
 from ..model.model import Model
-from ..model.norms import PARTS, part_means
+from ..model.norms import PARTS, Norms, part_means, source_sizes
 from ..model.stages import encoded_for
 from ..snn.encoders.base import Line
+from ..snn.simulator.network import RHYTHMIC
 from ..snn.simulator.run import bin_ends
 from ..snn.spikes import Spikes
 from ..utils.arrays import Array, ReadOnly
@@ -25,6 +27,7 @@ from ..utils.simd import CHUNK
 
 _MOST_VARIABLES, _MOST_DETAILS = 128, 3
 _SUREST = 1e-4
+_MOST_TURNED = 2  # times its usual size, up to which a source is turned in full
 _LEAST_DOUBLINGS, _LEAST_SPREADS = 0.2, 0.05  # a smaller move is not worth a word
 
 
@@ -74,9 +77,16 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
     label = model.positive_class or (model.classes[mean.chosen[0]] if model.classes else "")
     column = model.classes.index(label) if label else 0
     encoded = encoded_for(model, case[judged[:: -(-len(judged) // (2 * CHUNK))]])
-    probe = _Probe(model, encoded.spikes, encoded.dataset.values, norms.course, column)
+    probe = _Probe(
+        model,
+        encoded.spikes,
+        encoded.dataset.values,
+        _shifts(encoded.spikes, norms, model.encoder.population),
+        column,
+    )
     lines, every = model.encoder.lines, slice(None)
-    bands = tuple(dict.fromkeys(line.band for line in lines if line.band))
+    speakers = np.array([_speaker(line, lines) for line in lines])
+    bands = tuple(dict.fromkeys(band for n in speakers if (band := lines[n].band)))
     edges = np.unique(np.append(0, bin_ends(encoded.spikes.lengths.max(keepdims=True), PARTS)))
     times = [slice(*pair) for pair in pairwise(edges)]
     counts, progress = part_means(encoded.spikes).mean(axis=0), progress.part(1, "Explaining")
@@ -84,7 +94,7 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
     tried = np.sort(np.argsort(-unusual, kind="stable")[:_MOST_VARIABLES])
     by_variable = np.zeros(len(model.variables))
     by_variable[tried] = probe.moves([(every, every, v) for v in tried], progress.part(0.3))
-    in_band = [np.array([line.band == band for line in lines]) for band in bands]
+    in_band = [np.array([lines[n].band == band for n in speakers]) for band in bands]
     by_band = probe.moves([(every, chosen, every) for chosen in in_band], progress.part(0.1))
     by_time = probe.moves([(time, every, every) for time in times], progress.part(0.1))
     least = _LEAST_DOUBLINGS if label else _LEAST_SPREADS * norms.target_spread
@@ -95,9 +105,10 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
         if abs(move := by_variable[variable]) < least:
             break
         share, way = progress.part(0.25 / _MOST_DETAILS), np.sign(move)
-        by_line = way * probe.moves([(every, n, variable) for n in range(len(lines))], share)
+        spoken = [speakers == line for line in range(speakers.max() + 1)]
+        by_line = way * probe.moves([(every, each, variable) for each in spoken], share)
         line = int(by_line.argmax())
-        when = way * probe.moves([(time, line, variable) for time in times], share)
+        when = way * probe.moves([(time, spoken[line], variable) for time in times], share)
         brief = when.max() > by_line[line] / 2 and len(times) > 2
         first = int(when.argmax())
         part = int(edges[first] * PARTS // edges[-1]) if brief else -1
@@ -125,27 +136,48 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
     )
 
 
+def _speaker(line: Line, lines: tuple[Line, ...]) -> int:
+    """The line under whose name this one is reported: for a rhythm, the power of its band."""
+    if line.band is None or line.family not in RHYTHMIC:
+        return lines.index(line)
+    middle = sum(line.band) / 2
+    return next(n for n, each in enumerate(lines) if each.band and middle <= each.band[1] + 1e-9)
+
+
+def _shifts(spikes: Spikes, norms: Norms, most: int) -> Array:
+    """What turns each count to the other side. For the lines of rhythms, each local source."""
+    counts, course = spikes.counts, norms.course
+    steps = np.minimum(np.arange(counts.shape[1]), len(course) - 1)
+    # A line that is only on or off has no other side, so it is silenced.
+    shifts = np.rint(2 * course[steps] - counts).clip(-most, most).astype(np.float32) - counts
+    for line, mixing in enumerate(norms.mixing, -len(norms.mixing)):
+        sources = counts[:, :, line] @ np.linalg.inv(mixing)
+        sizes = source_sizes(sources, spikes.lengths).clip(1 / _MOST_TURNED, _MOST_TURNED)
+        shifts[:, :, line] = sources * (sizes[:, None] ** -2 - 1)
+    within = np.arange(counts.shape[1]) < spikes.lengths[:, None]
+    return np.asarray(shifts * within[:, :, None, None])
+
+
 @dataclass(frozen=True)
 class _Probe:
     model: Model
     spikes: Spikes
     values: Array
-    course: Array
+    shifts: Array
     column: int
 
     def moves(self, parts: list[tuple[object, ...]], progress: Progress) -> Array:
         """Each part names some steps, lines and variables."""
         counts, most = self.spikes.counts, self.model.encoder.population
-        steps = np.minimum(np.arange(counts.shape[1]), len(self.course) - 1)
-        within = np.arange(counts.shape[1]) < self.spikes.lengths[:, None]
-        # A line that is only on or off has no other side, so it is silenced.
-        turned = np.rint(2 * self.course[steps] - counts).clip(-most, most)
-        turned *= within[:, :, None, None]
+        mixings = () if self.model.norms is None else self.model.norms.mixing
 
         def answer(part: tuple[object, ...]) -> float:
-            changed, place = counts.copy(), (slice(None), *part)
+            moved, place = np.zeros_like(self.shifts), (slice(None), *part)
             if part:
-                changed[place] = turned[place]  # type: ignore[index]
+                moved[place] = self.shifts[place]  # type: ignore[index]
+            for line, mixing in enumerate(mixings, -len(mixings)):
+                moved[:, :, line] = moved[:, :, line] @ mixing
+            changed = np.rint(counts + moved).clip(-max(1, most), max(1, most)).astype(np.int8)
             said = self.model.answer_to(replace(self.spikes, counts=changed), self.values)
             progress.advance(1 / (len(parts) + 1))
             if not said.classes:

@@ -11,7 +11,7 @@ from .prediction import Prediction
 
 _FLOOR = 1e-4  # keeps a unanimous vote finite
 _ROUNDS = 20
-_SLOPES = (0.02, 10)
+_SLOPES = (0.02, 10.0)
 _UNEVEN = 1.5  # the largest class over the smallest, from which each needs an offset of its own
 
 
@@ -26,11 +26,12 @@ class Calibration(ReadOnly):
     usual_outputs: Array | None = None  # classes x classes: its members' held-out medians
 
     @classmethod
-    def fit(cls, held_out: Array, y: Array, units: int, sizes: Array) -> "Calibration":
-        """From outputs for samples that the readout had not learned, of so many `units`."""
+    def fit(cls, held_out: Array, y: Array, units: Array, sizes: Array) -> "Calibration":
+        """From outputs for samples that the readout had not learned. Dependent ones share a unit."""
         shares = np.maximum(y.mean(axis=0), 0.5 / len(y))
         # As in Platt's method, softened answers keep a few lucky subjects from giving certainty.
-        wanted, logs = (units * y + 2 * shares) / (units + 2), np.log(held_out + _FLOOR)
+        count, logs = len(np.unique(units)), np.log(held_out + _FLOOR)
+        wanted = (count * y + 2 * shares) / (count + 2)
 
         def loss(parameters: Array) -> tuple[float, Array]:
             scores = parameters[0] * logs + parameters[1:] + np.log(shares)
@@ -41,6 +42,10 @@ class Calibration(ReadOnly):
         reach = 20 * are_uneven(sizes)
         bounds = [_SLOPES, *[(-reach, reach)] * len(sizes)]
         found = scipy.optimize.minimize(loss, np.append(1, 0 * sizes), jac=True, bounds=bounds).x
+        bounds[0] = (slope := max(_SLOPES[0], found[0] * _believed(logs, y, units)), slope)
+        found = scipy.optimize.minimize(
+            loss, np.append(slope, found[1:]), jac=True, bounds=bounds
+        ).x
         usual = [np.median(held_out[own > 0.5] if own.any() else held_out, axis=0) for own in y.T]
         return cls(float(found[0]), found[1:], sizes, np.array(usual))
 
@@ -77,6 +82,14 @@ class Calibration(ReadOnly):
         added = (0, len(sizes) - len(self.sizes))
         offsets, usual = np.pad(self.offsets, added), None if added[1] else self.usual_outputs
         return Calibration(self.slope, offsets, np.pad(self.sizes, added) + sizes, usual)
+
+
+def _believed(logs: Array, y: Array, units: Array) -> float:
+    """The share of a slope that is not luck, by how steadily the units bear it out."""
+    agreement = ((logs - logs.mean(axis=0)) * (y - y.mean(axis=0))).sum(axis=1)
+    gains = np.bincount(np.unique(units, return_inverse=True)[1], agreement)
+    surety = max(0.0, gains.mean()) ** 2 * (len(gains) - 1) / (gains.var() + 1e-300)  # t squared
+    return float(1 - 1 / max(1, surety))
 
 
 def are_uneven(sizes: Array) -> bool:

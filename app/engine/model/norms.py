@@ -1,15 +1,19 @@
 """What the training samples' input spikes were like, so that a new one can be placed among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.targets import comparison_groups
+from ..snn.encoders.base import Line
+from ..snn.plasticity.unmixing import shared_by_variables
+from ..snn.simulator.network import RHYTHMIC
 from ..snn.simulator.run import bin_ends
 from ..snn.spikes import Spikes
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
+from ..utils.whitening import whitening
 
 PARTS = 8
 """Of a sample's time. A further last one is the whole."""
@@ -17,6 +21,7 @@ PARTS = 8
 SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 
 _MOST_COUNTS, _LEAST_SAMPLES, _LEAST_SUBJECTS = 20_000_000, 100, 5
+_MIXED_SAMPLES = 48
 
 
 @stored("norms")
@@ -27,9 +32,11 @@ class Norms(ReadOnly):
     of_samples: Array  # mean counts: groups x SHARES x parts x lines x variables
     of_subjects: Array | None  # the same of subjects' means, if each belongs to one group
     target_spread: float  # the standard deviation of a value; 0 for classes
+    # For each of the last lines, which carry rhythms: from local sources of size 1 to variables.
+    mixing: Array = field(default_factory=lambda: np.empty((0, 0, 0), np.float32))
 
     @classmethod
-    def of(cls, dataset: Dataset, spikes: Spikes) -> "Norms":
+    def of(cls, dataset: Dataset, spikes: Spikes, lines: tuple[Line, ...]) -> "Norms":
         names, group = comparison_groups(dataset.known_targets, dataset.classes)
         most = max(_LEAST_SAMPLES, _MOST_COUNTS // spikes.counts[0].size) // len(names) + 1
         order = np.random.default_rng(0).permutation(len(dataset))
@@ -37,7 +44,9 @@ class Norms(ReadOnly):
         some = spikes[np.concatenate(rows)]
         present = (np.arange(some.counts.shape[1]) < some.lengths[:, None]).sum(axis=0)
         course = some.counts.sum(axis=0, dtype=np.float32) / np.maximum(1, present)[:, None, None]
-        means = np.split(part_means(some), np.cumsum(list(map(len, rows)))[:-1])
+        rhythms = np.isin([line.family for line in lines], RHYTHMIC)
+        measures = replace(some, counts=some.counts[:, :, : np.count_nonzero(~rhythms)])
+        means = np.split(part_means(measures), np.cumsum(list(map(len, rows)))[:-1])
         subjects = None
         if dataset.design == "subjects":
             owners = [np.asarray(dataset.clusters)[each] for each in rows]
@@ -49,7 +58,23 @@ class Norms(ReadOnly):
                 ]
         spread = 0.0 if dataset.classes else float(dataset.known_targets.std())
         by_subject = _quantiles(subjects) if subjects else None
-        return cls(course.astype(np.float16), names, _quantiles(means), by_subject, spread)
+        few = some[:: -(-len(some) // _MIXED_SAMPLES)]
+        mixing = np.array(
+            [_mixing(few, line) for line in np.flatnonzero(rhythms).tolist()], np.float32
+        )
+        return cls(course.astype(np.float16), names, _quantiles(means), by_subject, spread, mixing)
+
+
+def source_sizes(sources: Array, lengths: Array) -> Array:
+    """The root mean square of samples x steps x variables."""
+    return np.asarray(np.sqrt((sources**2).sum(axis=1) / lengths[:, None]))
+
+
+def _mixing(spikes: Spikes, line: int) -> Array:
+    waves = spikes.counts[:, :, line]
+    unmixing = whitening(shared_by_variables(waves)).astype(np.float32)
+    usual = np.median(source_sizes(waves @ unmixing, spikes.lengths), axis=0)
+    return np.asarray(np.where(usual > 0, usual, 1)[:, None] * np.linalg.inv(unmixing))
 
 
 def part_means(spikes: Spikes) -> Array:

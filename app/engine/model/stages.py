@@ -177,8 +177,8 @@ def _fit_calibrated(
         return fit_readout(features, targets, settings, progress), None
     fit = readout_of(settings).fit_and_hold_out
     readout, rows, held_out = fit(features, targets, settings.readout, progress)
-    y, units = targets.y, len(np.unique(targets.units[rows]))
-    calibration = Calibration.fit(held_out, y[rows], units, y.sum(axis=0))
+    y = targets.y
+    calibration = Calibration.fit(held_out, y[rows], targets.units[rows], y.sum(axis=0))
     if len(rows) < len(y) and are_uneven(calibration.sizes):
         # Those outputs came from a readout of fewer samples, which is less sure than this one.
         parts = np.array_split(np.arange(len(y)), -(-len(y) // CHUNK))
@@ -218,6 +218,7 @@ def train_readout(trained: CubeState, settings: Settings, progress: Progress = S
     )
 
 
+@plain_blas()
 def for_new_samples(model: Model, encoded: Encoded) -> Model:
     """What a model needs outside validation: its limits, and the real rate of the outcome."""
     dataset, calibration = encoded.dataset, model.calibration
@@ -227,7 +228,9 @@ def for_new_samples(model: Model, encoded: Encoded) -> Model:
         note = f"Risks are for a population in which {prevalence:.2%} are {dataset.positive_class}."
         model = replace(model, calibration=calibration, choices=(*model.choices, note))
     return replace(
-        model, familiarity=Familiarity.of(dataset), norms=Norms.of(dataset, encoded.spikes)
+        model,
+        familiarity=Familiarity.of(dataset),
+        norms=Norms.of(dataset, encoded.spikes, encoded.encoder.lines),
     )
 
 

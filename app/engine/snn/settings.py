@@ -34,7 +34,7 @@ class Encoding(SettingsGroup):
     BSA follows the level."""
     gain: float = setting(5.0, "Sensitivity", 0.1, 40, when=_POPULATION, search=(1, 12))
     """How many spikes a step stand for one standard deviation. Higher hears finer detail."""
-    steps: int = setting(192, "Most steps", 4, 100_000, when=_POPULATION, search=(32, 256))
+    steps: int = setting(128, "Most steps", 4, 100_000, when=_POPULATION, search=(32, 256))
     """Longer samples are averaged down to this many time steps. More is slower, and hears briefer
     events."""
     bands: bool = setting(True, "Frequency bands", when=_POPULATION)
@@ -172,6 +172,9 @@ class Learning(SettingsGroup):
     )
     """STDP links neurons whose spikes follow one another. A reward also favours the spikes that
     tell three or more classes apart; it can help or harm. Random links are a control."""
+    unmix: bool = setting(True, "Unmix rhythms", when=_DELAYED)
+    """Neurons that hear rhythms learn to ignore what neighbouring channels share, so that each
+    follows a local source."""
     strength: float = setting(0.45, "Strength", 0, 10, when=_DELAYED, search=(0, 1.5))
     """How much neurons sway one another, compared with the inputs. 0 leaves them unlinked."""
     links: int = setting(4, "Links kept", 1, 24, when=_DELAYED, search=(2, 12))

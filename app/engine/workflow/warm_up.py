@@ -13,8 +13,8 @@ from ..snn.settings import Preset, Settings
 
 
 def warm_up(progress: Progress) -> None:
-    values = np.random.default_rng(0).normal(size=(6, 12, 3))
-    dataset = make_dataset(values, np.arange(6) % 2)
+    values = np.random.default_rng(0).normal(size=(6, 48, 3))
+    dataset = make_dataset(values, np.arange(6) % 2, sampling_rate=100)
     find_links(dataset, Settings.of())
     for preset in get_args(Preset):
         small = {"cube.grid": (3, 3, 3), "validation.scheme": "folds", "validation.folds": 2}

@@ -12,7 +12,7 @@ from neucube_gui.engine.reporting.methods import describe_stages
 from neucube_gui.engine.snn.readouts.base import transform
 from neucube_gui.engine.snn.registry import ENCODERS, READOUTS, WIRINGS
 from neucube_gui.engine.snn.settings import Settings
-from neucube_gui.engine.snn.wiring.base import describe_learning, wiring_of
+from neucube_gui.engine.snn.wiring.base import NO_UNMIXING, describe_learning, wiring_of
 from neucube_gui.engine.storage.model_file import load_model, save_model
 from support.samples import small, wave_dataset, waves
 
@@ -68,10 +68,11 @@ def test_wiring(name, encoder):
     assert_array_equal(Pipeline(pipeline.dataset, settings).trained().cube.weight, after.weight)
 
     assert wiring.describe() and "STDP" in describe_learning(after, settings)
-    for changes in wiring.controls.values():
+    for title, changes in wiring.controls.items():
         control = pipeline.under(settings.changed(changes))
         assert control.wired() is pipeline.wired()
-        assert "STDP" not in " ".join(describe_stages(control.model())).replace("rule: STDP", "")
+        said = " ".join(describe_stages(control.model())).replace("rule: STDP", "")
+        assert ("to unmix" if title == NO_UNMIXING else "STDP") not in said
 
 
 @pytest.mark.parametrize("name", list(READOUTS))

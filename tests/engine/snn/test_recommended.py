@@ -119,7 +119,7 @@ def test_held_out_errors_are_those_of_really_holding_out(seed, size):
         random.normal(size=(14, 2)),
         np.arange(14) // size,
     )
-    candidate = ridge._Candidate(features @ features.T, ridge._by_size(units), np.array([0.5]))
+    candidate = ridge._Expert(features @ features.T, ridge._by_size(units), np.array([0.5]))
     errors = candidate.fit(answers)[1][0]
     for unit in np.unique(units):
         out = units == unit

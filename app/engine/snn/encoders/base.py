@@ -6,6 +6,7 @@ from typing import Protocol, Self
 from ...data.dataset import Dataset
 from ...utils.arrays import Array
 from ..settings import Encoding
+from ..simulator.network import BAND, PEAK, RHYTHM, WAVE
 from ..spikes import Spikes, signed
 
 
@@ -15,6 +16,11 @@ class Line:
 
     feature: str
     band: tuple[float, float] | None = None  # in hertz
+
+    @property
+    def family(self) -> int:
+        """Of the neurons that hear it."""
+        return {"rhythm": RHYTHM, "peak": PEAK}.get(self.feature, BAND if self.band else WAVE)
 
     @property
     def name(self) -> str:
@@ -29,6 +35,7 @@ class Encoder(Protocol):
     """A spike may depend only on its own sample, and on what `fit` learned."""
 
     points_per_step: int = 1
+    level_referenced: bool = False
     population: int = (
         0  # the most spikes, of either sign, in a step; 0 for a line that is on or off
     )
@@ -43,7 +50,7 @@ class Encoder(Protocol):
 
     @property
     def lines(self) -> tuple[Line, ...]:
-        """Those without a band come first. The rest lie together by feature, equally many each."""
+        """Those without a band come first. The rest lie together by feature."""
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -65,7 +72,7 @@ class Encoder(Protocol):
         return "level" if self.population else "change"
 
     def referenced(self, sample: Array) -> Array:
-        """One sample (time x variables) in its own units, as the encoder hears it."""
+        """One sample (time x variables) in its own units, as the encoder's bands hear it."""
         return sample
 
     def spikes_per_unit(self, line: int, variable: int) -> float:

@@ -1,16 +1,16 @@
 """Population coding: the further a signal is from its usual value, the more neurons fire.
 
 Each variable has a population for its level, its change and its restlessness and, when the
-sampling rate is known, for the power and synchrony in each frequency band. The members of a
+sampling rate is known, for the power, synchrony and wave in each frequency band. The members of a
 population share their synapses, so a line carries just their signed count.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from ....common.errors import DamageError
+from ....common.errors import DamageError, listing
 from ...data.dataset import Dataset, lengths_of
 from ...data.montage import are_electrodes
 from ...utils.arrays import Array, ReadOnly, read_only
@@ -24,6 +24,7 @@ from ..spikes import Spikes
 from ..wiring.graph_matching import correlations
 from .bands import EEG_BANDS, choose_bands, follow_bands, poles_of, warm_up_gains
 from .base import Encoder, Line
+from .rhythms import MOST_PEAKS, MOST_VARIABLES, carriers, find_peaks, follow_rhythms, rhythm_poles
 
 _WAVE_LINES = ("level", "change", "restlessness")
 
@@ -32,7 +33,7 @@ _LEAST_REFERENCED = 8  # EEG channels
 _LEAST_SHARED = 0.1  # correlation
 _PARTNERS = 3
 _UNKNOWN, _SATURATED = 1e6, 200.0  # variances, as multiples of that of rounding
-_FITTED_ROWS, _FITTED_SAMPLES = 20_000, 96
+_FITTED_ROWS, _FITTED_SAMPLES, _FITTED_STEPS = 20_000, 96, 2400
 
 
 @ENCODERS.add(population="Population")
@@ -50,6 +51,9 @@ class PopulationEncoder(ReadOnly, Encoder):
     line_centre: Array  # lines x variables
     line_scale: Array
     population: int  # members on each side
+    peaks: Array = field(default_factory=lambda: np.empty((0, 2)))  # narrow bands
+    rhythm_poles: Array = field(default_factory=lambda: np.empty((3, 0), complex))
+    level_referenced: bool = True  # as well as the bands
 
     @classmethod
     def fit(cls, dataset: Dataset, settings: Encoding) -> Self:
@@ -62,12 +66,15 @@ class PopulationEncoder(ReadOnly, Encoder):
         rate = dataset.sampling_rate if settings.bands else None
         bands, smoothed = choose_bands(rate, points, bool(electrodes.any()))
         reference, partners = np.zeros(width), np.zeros((width, 0), np.int64)
+        peaks, sent = bands[:0], bands[: len(bands) * (width <= MOST_VARIABLES)]
         if len(bands):
-            standard = np.nan_to_num((some[:32] - typical) * scale)
-            partners = _partners(standard)
+            standard = np.nan_to_num((some - typical) * scale)
+            partners = _partners(standard[:32])
             if electrodes.sum() >= _LEAST_REFERENCED:
-                reference = _reference(standard, electrodes)
-        shape = (len(_WAVE_LINES) + 2 * len(bands), width)
+                reference = _reference(standard[:32], electrodes)
+            if rate and len(sent):
+                peaks = find_peaks(standard[:, : int(points)], rate, (bands[0, 0], bands[-1, 1]))
+        shape = (len(_WAVE_LINES) + 2 * len(bands) + len(sent) + len(peaks), width)
         encoder = cls(
             typical=typical,
             scale=scale,
@@ -80,9 +87,15 @@ class PopulationEncoder(ReadOnly, Encoder):
             line_centre=np.zeros(shape, np.float32),
             line_scale=np.zeros(shape, np.float32),
             population=int(np.ceil(_DEVIATIONS * settings.gain)),
+            peaks=peaks,
+            level_referenced=False,  # or a wave that reaches every electrode would be lost
+            rhythm_poles=rhythm_poles(sent, peaks, rate or 1),
         )
-        gains, each = encoder._gains(some), max(8, _FITTED_ROWS // 4 // len(some))
-        lines = (encoder._lines(s[:n], gains) for s, n in zip(some, lengths_of(some), strict=True))
+        some = some[:: 1 + (len(some) > 48 and len(bands) > 0)]  # bands are slow to follow
+        gains, each, lengths = encoder._gains(some), _FITTED_STEPS // len(some), lengths_of(some)
+        lines = parallel_map(
+            lambda n: encoder._lines(some[n, : lengths[n]], gains), range(len(some))
+        )
         centre, spread = _moments(
             np.concatenate([one[_some(len(one), each, random)] for one in lines])
         )
@@ -97,6 +110,7 @@ class PopulationEncoder(ReadOnly, Encoder):
             and self.line_centre.shape == self.line_scale.shape == (len(self.lines), width)
             and ((partners >= 0) & (partners < width)).all()
             and len(self.bands) == len(self.poles) <= 8
+            and self.rhythm_poles.shape in ((3, 0), (3, len(self.bands) + len(self.peaks)))
             and self.points_per_step >= 1
         ):
             raise DamageError("the encoder's parts do not agree")
@@ -104,17 +118,19 @@ class PopulationEncoder(ReadOnly, Encoder):
     @classmethod
     def most_counts(cls, dataset: Dataset, settings: Encoding) -> tuple[int, int]:
         bands = len(EEG_BANDS) if dataset.sampling_rate and settings.bands else 0
-        return min(dataset.values.shape[1], settings.steps), len(_WAVE_LINES) + 2 * bands
+        return min(dataset.values.shape[1], settings.steps), len(
+            _WAVE_LINES
+        ) + 3 * bands + MOST_PEAKS * bool(bands)
 
     @property
     def lines(self) -> tuple[Line, ...]:
         banded = (Line(each, tuple(band)) for each in ("power", "synchrony") for band in self.bands)
-        return *map(Line, _WAVE_LINES), *banded
+        rhythms = (Line("rhythm", tuple(band)) for band in self.bands if self.rhythm_poles.size)
+        peaks = (Line("peak", tuple(band)) for band in self.peaks)
+        return *map(Line, _WAVE_LINES), *banded, *rhythms, *peaks
 
     def describe(self) -> str:
-        bands = (
-            f", and of power and synchrony in {len(self.bands)} bands" if len(self.bands) else ""
-        )
+        bands = f", and of rhythms in {len(self.bands)} bands" if len(self.bands) else ""
         return f"population coding of level, change and restlessness{bands}"
 
     @property
@@ -124,9 +140,16 @@ class PopulationEncoder(ReadOnly, Encoder):
             said.append(f"Each step of the cube averages {self.points_per_step} time points.")
         if len(self.bands):
             span = f"{self.bands[0, 0]:.3g} to {self.bands[-1, 1]:.3g} Hz"
-            said.append(f"Power and synchrony are encoded in {len(self.bands)} bands, {span}.")
+            said.append(
+                f"Power, synchrony and waves are encoded in {len(self.bands)} bands, {span}."
+            )
+        if len(self.peaks):
+            pitches = listing([f"{band.mean():.3g}" for band in self.peaks], MOST_PEAKS)
+            said.append(
+                f"Narrow bands listen at {pitches} Hz, where the spectrum is highest above its surroundings."
+            )
         if self.reference.any():
-            said.append("What all EEG channels have in common is subtracted (average reference).")
+            said.append("Power and synchrony are measured against the average reference.")
         if constant := int((self.scale == 0).sum()):
             said.append(f"{constant} of the variables never changed, and send no spikes.")
         return tuple(said)
@@ -155,7 +178,7 @@ class PopulationEncoder(ReadOnly, Encoder):
     def referenced(self, sample: Array) -> Array:
         if not self.reference.any():
             return sample
-        level = _waves(read_only(sample), self.typical, self.scale, self.reference, 1)[0][:, 0]
+        level = self._waves(sample, 1, True)[0][:, 0]
         return np.asarray(level / np.where(self.scale, self.scale, np.inf) + 0 * sample)
 
     def spikes_per_unit(self, line: int, variable: int) -> float:
@@ -174,18 +197,27 @@ class PopulationEncoder(ReadOnly, Encoder):
         level = np.repeat(level, self.points_per_step, axis=0)[: len(sample)]
         return np.asarray(level / np.where(self.scale, self.scale, np.inf) + self.typical)
 
-    def _gains(self, values: Array) -> Array:
-        return warm_up_gains(self.poles, self.smoothing, values.shape[1])
+    def _gains(self, values: Array) -> tuple[Array, Array]:
+        """By time, of the bands' power and of the rhythms."""
+        points = values.shape[1]
+        shifts = carriers(self.rhythm_poles, points, self.points_per_step)
+        return warm_up_gains(self.poles, self.smoothing, points), shifts
 
-    def _lines(self, sample: Array, gains: Array) -> Array:
+    def _waves(self, sample: Array, pool: int, referenced: bool) -> tuple[Array, Array]:
+        scaling = (self.typical, self.scale, self.reference, referenced)
+        return _waves(read_only(sample), *scaling, pool)
+
+    def _lines(self, sample: Array, gains: tuple[Array, Array]) -> Array:
         """Steps x lines x variables, before they are counted out in spikes. NaN is unknown."""
         pool = self.points_per_step
-        waves, changes = _waves(read_only(sample), self.typical, self.scale, self.reference, pool)
+        waves, changes = self._waves(sample, pool, self.level_referenced)
         if not len(self.bands):
             return waves
-        bands = follow_bands(changes, self.poles, self.smoothing, gains, self.partners, pool)
+        bands = follow_bands(changes[0], self.poles, self.smoothing, gains[0], self.partners, pool)
         power = np.log(np.where(bands[:, 0] > 0, bands[:, 0], np.nan))
-        return np.concatenate([waves, power, bands[:, 1]], axis=1)
+        rhythms = np.empty((len(waves), self.rhythm_poles.shape[1], sample.shape[1]), np.float32)
+        follow_rhythms(changes[1], self.rhythm_poles, gains[1], pool, rhythms)
+        return np.concatenate([waves, power, bands[:, 1], rhythms], axis=1)
 
 
 def _some(count: int, most: int, random: np.random.Generator) -> Array:
@@ -236,29 +268,33 @@ def _reference(standard: Array, electrodes: Array) -> Array:
 
 @kernel
 def _waves(
-    sample: Array, typical: Array, scale: Array, reference: Array, pool: int
+    sample: Array, typical: Array, scale: Array, reference: Array, referenced: bool, pool: int
 ) -> tuple[Array, Array]:
-    """The three wave lines, and each point's change. A gap holds the last value."""
+    """The three wave lines, and each point's change with and without the reference.
+
+    A gap holds the last value.
+    """
     points, width = sample.shape
     lines = np.zeros((-(-points // pool), 3, width), np.float32)
-    changes = np.zeros((points, width), np.float32)
+    changes = np.zeros((2, points, width), np.float32)
     held = np.full(width, np.nan)
     before = np.full(width, np.nan)
-    referenced = max(1, (reference != 0).sum())
+    sharing = max(1, (reference != 0).sum())
     for time in range(points):
         step, common = time // pool, 0.0
         share = 1 / min(pool, points - step * pool)
         for v in range(width):
             if not np.isnan(sample[time, v]):
-                held[v] = (sample[time, v] - typical[v]) * scale[v]
+                now = (sample[time, v] - typical[v]) * scale[v]
+                changes[1, time, v], held[v] = 0 if np.isnan(held[v]) else now - held[v], now
             if reference[v] != 0 and not np.isnan(held[v]):
-                common += held[v] / referenced
+                common += held[v] / sharing
         for v in range(width):
             level = held[v] - common * reference[v]
-            changes[time, v] = 0 if np.isnan(before[v]) else level - before[v]
+            changes[0, time, v] = 0 if np.isnan(before[v]) else level - before[v]
             before[v] = level
-            lines[step, 0, v] += share * level
-            lines[step, 2, v] += share * abs(changes[time, v])
+            lines[step, 0, v] += share * (level if referenced else held[v])
+            lines[step, 2, v] += share * abs(changes[0, time, v])
     for step in range(len(lines)):
         for v in range(width):
             lines[step, 1, v] = lines[step, 0, v] - lines[max(0, step - 1), 0, v]

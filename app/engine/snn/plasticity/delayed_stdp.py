@@ -23,7 +23,8 @@ from ..simulator.observer import Frame, Observer
 from ..simulator.run import batches_of
 from ..spikes import Activity, Spikes
 from .reward import FINE_BINS, MOST_SAMPLES, may_reward, rewarded_sums, rewards
-from .thresholds import CALIBRATION_SAMPLES, calibrated, probed
+from .thresholds import CALIBRATION_SAMPLES, calibrated, probed, thresholds_for
+from .unmixing import UNMIXED_SAMPLES, unmixed
 
 _REWARDED_STRENGTH = 4 / 3  # of the usual
 _MOST_REWARDED_RATES = 3_000_000  # samples x neurons, which bounds the memory
@@ -38,11 +39,13 @@ def train_delayed(
     progress: Progress,
     observer: Observer | None = None,
 ) -> Cube:
-    links = np.flatnonzero(~cube.is_line[cube.pre])
+    links, order = np.flatnonzero(~cube.is_line[cube.pre]), random.permutation(len(spikes))
+    if settings.unmix:
+        with plain_blas():
+            cube = unmixed(cube, spikes[order[:UNMIXED_SAMPLES]])
     if not settings.strength or not len(links):
-        progress.advance()
-        return cube
-    order, worth = random.permutation(len(spikes)), None
+        return calibrated(cube, spikes[order[:CALIBRATION_SAMPLES]], random, progress)
+    worth = None
     if settings.rule == "auto" and targets is not None and may_reward(targets):
         taught = order[: min(MOST_SAMPLES, max(CHUNK, _MOST_REWARDED_RATES // cube.size))]
         seen = spikes[taught]
@@ -74,9 +77,8 @@ def train_delayed(
     expected = np.bincount(
         cube.post[links], weight[links] * np.asarray(cube.rates)[cube.pre[links]], cube.size
     )
-    linked = replace(
-        cube, weight=weight, threshold=cube.threshold + expected, rewarded=worth is not None
-    )
+    threshold = thresholds_for(cube, potentials) + expected
+    linked = replace(cube, weight=weight, threshold=threshold, rewarded=worth is not None)
     return calibrated(linked, spikes[order[:CALIBRATION_SAMPLES]], random, progress.part(0.7))
 
 

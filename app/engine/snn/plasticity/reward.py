@@ -10,7 +10,7 @@ from ...utils.arrays import Array
 from ...utils.jit import kernel
 from ...utils.simd import CHUNK, WHOLE_CHUNK, filled, load, store, where
 from ..readouts.base import Targets, softened, triangles
-from ..readouts.ridge import FEATURES, INTERCEPT, LEVELS, pyramid, standardise
+from ..readouts.views import FEATURES, INTERCEPT, LEVELS, pyramid, standardise
 from ..simulator.run import bin_ends
 from ..spikes import Activity
 
@@ -36,8 +36,9 @@ def rewards(activity: Activity, neurons: Array, y: Array) -> Array | None:
     rates = softened(activity, FINE_BINS // 2)
     roots = pyramid(rates, neurons)
     features, count = roots.copy(), len(roots)
-    centre, scale = standardise(features)
     blocks = [features[:, rows].reshape(count, -1) for rows in LEVELS]
+    moments = zip(*map(standardise, blocks), strict=True)
+    centre, scale = (np.concatenate(each).reshape(FEATURES, -1) for each in moments)
     products = np.tensordot(_SHARES, [block @ block.T for block in blocks], 1)
     inverse = np.linalg.inv(products + INTERCEPT + _PENALTY * np.eye(count))
     duals = inverse @ (y - y.mean(axis=0))

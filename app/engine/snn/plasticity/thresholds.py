@@ -10,7 +10,6 @@ from ..spikes import Activity, Spikes
 
 CALIBRATION_SAMPLES = 32
 
-_PASSES = 2
 _MOMENTS = 512  # potentials seen of each neuron
 _MARGIN = 1e-3  # keeps a neuron whose potential never moves from firing
 
@@ -46,18 +45,15 @@ def probed(
 
 
 def calibrated(cube: Cube, spikes: Spikes, random: np.random.Generator, progress: Progress) -> Cube:
-    """Moves each threshold to the quantile of its neuron's potential that gives its rate."""
-    rates = np.asarray(cube.rates)[: cube.placed]
+    return cube.with_thresholds(thresholds_for(cube, probed(cube, spikes, random, progress)[1]))
+
+
+def thresholds_for(cube: Cube, potentials: Array) -> Array:
+    """The quantile of each neuron's potential that gives its rate."""
+    rates, moments = np.asarray(cube.rates)[: cube.placed], potentials.shape[1]
+    ranks = np.minimum(((1 - rates) * moments).astype(int), moments - 1)
+    wanted = np.sort(potentials, axis=1)[np.arange(len(rates)), ranks] + _MARGIN
     # Among linked neurons, thresholds that were free to fall as well would oscillate.
-    linked = cube.weight[~cube.is_line[cube.pre]].any()
-    for _ in range(_PASSES):
-        potentials = probed(cube, spikes, random, progress.part(1 / _PASSES))[1]
-        potentials.sort(axis=1)
-        ranks = np.minimum(((1 - rates) * potentials.shape[1]).astype(int), potentials.shape[1] - 1)
-        wanted = potentials[np.arange(len(rates)), ranks] + _MARGIN
-        threshold = cube.threshold.copy()
-        threshold[: cube.placed] = (
-            np.maximum(threshold[: cube.placed], wanted) if linked else wanted
-        )
-        cube = cube.with_thresholds(threshold)
-    return cube
+    if cube.weight[~cube.is_line[cube.pre]].any():
+        wanted = np.maximum(cube.threshold[: cube.placed], wanted)
+    return np.append(wanted, cube.threshold[cube.placed :])

@@ -15,9 +15,11 @@ from ..registry import READOUTS
 from ..settings import ReadoutSettings, Settings
 from ..simulator.network import Cube
 from ..simulator.run import batches_of, bin_ends, run_lengths, simulate
-from ..spikes import Activity, Spikes
+from ..spikes import Activity, Spikes, signed
 
 Origin = Literal["trained cube", "untrained cube", "values"]
+
+COURSE_BINS = 32
 
 _INNER_FOLDS, _MOST_HELD_OUT = 3, 400
 
@@ -36,15 +38,21 @@ class Features:
 
     activity: Activity
     values: Array
-    families: Array | None = None  # of the cube's neurons
+    cube: Cube | None = None
+    course: Array | None = None  # of the inputs' signed spikes: samples x COURSE_BINS x variables
     # If the cube has seen the labels: some of the samples, and their rates from before it did.
     pre_training_features: tuple[Array, Array] | None = None
+
+    @property
+    def families(self) -> Array | None:
+        return None if self.cube is None else self.cube.families
 
     def __getitem__(self, samples: Array) -> "Features":
         whole = self.activity
         parts = (whole.counts[samples], whole.first_spikes[samples], whole.lengths[samples])
         activity = Activity(*parts, whole.raster[:0], whole.potentials[:0])
-        return Features(activity, self.values[samples], self.families)
+        course = None if self.course is None else self.course[samples]
+        return Features(activity, self.values[samples], self.cube, course)
 
 
 @dataclass(frozen=True)
@@ -129,22 +137,23 @@ def transform(
     cube: Cube, spikes: Spikes, values: Array, bins: Bins, progress: Progress = SILENT
 ) -> Features:
     if not bins.soft:
-        return Features(
-            simulate(cube, spikes, bins.count, progress=progress), values, cube.families
-        )
+        return Features(simulate(cube, spikes, bins.count, progress=progress), values, cube)
     rates = np.empty((len(spikes), bins.count, cube.size), np.float32)
     first_spikes = np.empty((len(spikes), cube.size), np.int32)
+    course = np.empty((len(spikes), COURSE_BINS, spikes.counts.shape[3]), np.float32)
 
     def soften(samples: list[int]) -> None:
         share = progress.part(len(samples) / len(spikes))
-        fine = simulate(cube, spikes[np.array(samples)], 2 * bins.count, progress=share)
+        fine = simulate(cube, some := spikes[np.array(samples)], 2 * bins.count, progress=share)
+        for sample, train, steps in zip(samples, signed(some.counts), some.lengths, strict=True):
+            course[sample] = _windows(int(steps)) @ train[:steps]
         rates[samples] = softened(fine, bins.count)
         first_spikes[samples] = fine.first_spikes
 
     parallel_map(soften, batches_of(spikes))
     nothing = np.empty((len(spikes), 0, 0))
     activity = Activity(rates, first_spikes, run_lengths(cube, spikes), nothing, nothing)
-    return Features(activity, values, cube.families)
+    return Features(activity, values, cube, None if cube.families is None else course)
 
 
 def softened(fine: Activity, bins: int) -> Array:
@@ -163,6 +172,16 @@ def triangles(steps: int, bins: int) -> Array:
     middles = (ends + np.append(0, ends[:-1])) / 2 / steps
     place = np.clip(middles * bins - 0.5, 0, bins - 1)
     return np.asarray(np.maximum(0, 1 - abs(place - np.arange(bins)[:, None])) / steps, np.float32)
+
+
+@lru_cache(maxsize=1024)
+def _windows(steps: int) -> Array:
+    """COURSE_BINS x steps: overlapping means, none narrower than a step."""
+    middles = (np.arange(COURSE_BINS)[:, None] + 0.5) / COURSE_BINS
+    weights = np.maximum(
+        0, 1 - abs((np.arange(steps) + 0.5) / steps - middles) * min(steps, COURSE_BINS)
+    )
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 
 def widened(y: Array, targets: Targets) -> Array:

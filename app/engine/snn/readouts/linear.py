@@ -1,23 +1,23 @@
 """The linear readout: ridge regression over time bins, with class probabilities."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 import numpy as np
 import scipy
 
-from ....common.errors import DamageError
+from ....common.errors import DamageError, listing
 from ....common.progress import SILENT, Progress
 from ...data.dataset import Forecast
 from ...utils.arrays import Array, ReadOnly, read_only
-from ...utils.jit import summing_kernel
+from ...utils.jit import kernel, summing_kernel
 from ...utils.stored import stored
 from ..registry import READOUTS
 from ..settings import ReadoutSettings
-from ..simulator.network import BAND, WAVE
 from .base import Bins, Features, Readout, Targets, widened
-from .ridge import FEATURES, PENALTIES, RidgeEnsemble, Solution, pyramid
+from .ridge import PENALTIES, RidgeEnsemble, Solution
+from .views import EXPERTS, Rates, pyramid
 
 Floor = Literal["none", "zero", "latest"]
 
@@ -44,7 +44,7 @@ class RidgeReadout(ReadOnly, Readout):
     weights: Array  # outputs x FEATURES x neurons
     offsets: Array
     penalty: float
-    mix: Array  # how much each family of neurons and time resolution counts
+    mix: Array  # how much each of the experts counts
     remembered: Array  # square roots of rates, in 255ths of the highest
     highest: float
     sizes: Array  # training samples in each class; empty for values
@@ -56,6 +56,9 @@ class RidgeReadout(ReadOnly, Readout):
     typical_target: float = 0.0  # stands in for a latest value that was never measured
     # Targets that were never negative may be counts, unless a forecast's series has gone below 0.
     floor: Floor = "none"
+    # Of the inputs' own course, if it is read. Only its mean is kept: a course is a recording.
+    input_weights: Array = field(default_factory=lambda: np.empty((0, 0, 0), np.float32))
+    usual_inputs: Array = field(default_factory=lambda: np.empty((0, 0), np.float32))
 
     @classmethod
     def fit_each(
@@ -87,13 +90,13 @@ class RidgeReadout(ReadOnly, Readout):
         progress: Progress,
     ) -> Iterator[tuple[Self, Array, Array]]:
         """Ridge regression gives the held-out outputs with no further fitting."""
-        rates, ridge, families = features.activity.counts, None, _families(features)
-        memory = _packed(rates)
+        rates, ridge = _rates(features), None
+        remembered, highest = _packed(rates.neurons)
         for targets in many_targets:
             sizes = targets.y.sum(axis=0) if targets.classes else np.empty(0)
             fixed = settings.penalty or _FEW_PENALTY * (targets.classes and np.median(sizes) < _FEW)
             penalties = (float(fixed),) if fixed else PENALTIES
-            ridge = ridge or RidgeEnsemble(rates, families, targets.units, penalties, progress)
+            ridge = ridge or RidgeEnsemble(rates, targets.units, penalties, progress)
             persistence, share, start = _persistence(features, targets)
             if features.pre_training_features is None:
                 found = honest = ridge.solve(targets.y - start, _PERSISTENT_TOLERANCE * (share > 0))
@@ -101,12 +104,22 @@ class RidgeReadout(ReadOnly, Readout):
             else:
                 # Held-out errors flatter a cube that has seen the labels, so they choose nothing.
                 rows, before = features.pre_training_features
-                judge = RidgeEnsemble(before, families, targets.units[rows], penalties, progress)
+                unlearned = replace(rates, neurons=before, inputs=rates.inputs[rows])
+                judge = RidgeEnsemble(unlearned, targets.units[rows], penalties, progress)
                 honest = judge.solve(targets.y[rows])
-                found, rows = ridge.solve(targets.y, chosen=honest.chosen), rows[honest.judged]
+                found, rows = ridge.solve(targets.y, blend=honest.blend), rows[honest.judged]
             shrinkage = _shrinkage(found, targets.y - start, targets.units) if share == 1 else 1.0
-            weights, offsets = np.float32(shrinkage) * found.weights, shrinkage * found.offsets
-            readout = cls(weights, offsets, found.penalty, found.mix, *memory, sizes)
+            readout = cls(
+                weights=np.float32(shrinkage) * found.linear.neurons,
+                input_weights=np.float32(shrinkage) * found.linear.inputs,
+                offsets=shrinkage * found.linear.offsets,
+                penalty=found.penalty,
+                mix=np.array([found.shares.get(name, 0) for name in EXPERTS]),
+                remembered=remembered,
+                highest=highest,
+                usual_inputs=rates.inputs.mean(axis=0),
+                sizes=sizes,
+            )
             if targets.classes:
                 readout = readout._weighed(honest, targets.y[rows], settings.balance)
             else:
@@ -125,16 +138,12 @@ class RidgeReadout(ReadOnly, Readout):
 
     def describe(self) -> str:
         start = ", starting from the latest value" if self.persistence else ""
-        return f"ridge regression on firing rates in up to eight time bins{start}"
+        return f"a blend of ridge regressions on firing rates in time bins{start}"
 
     def choices(self, variables: tuple[str, ...]) -> tuple[str, ...]:
-        timing = self.mix.sum(axis=0)
-        said = [
-            f"The readout's penalty is {self.penalty:.2g}. It gives {timing[0]:.0%} of its "
-            f"attention to whole samples, and {timing[2:].sum():.0%} to quarters and eighths."
-        ]
-        if len(self.mix) > 1:
-            said.append(f"Frequency bands get {self.mix[1].sum():.0%}, and wave shapes the rest.")
+        shares = sorted(zip(self.mix, EXPERTS, strict=True), reverse=True)
+        blend = listing(f"{name} {share:.0%}" for share, name in shares if share)
+        said = [f"The readout's penalty is {self.penalty:.2g}. It looks at: {blend}."]
         if self.persistence is not None and self.persistence.variable is not None:
             name = variables[self.persistence.variable]
             said.append(f"The target follows {name}, so forecasts start from its latest value.")
@@ -149,26 +158,30 @@ class RidgeReadout(ReadOnly, Readout):
 
     def influence(self, features: Features) -> Array:
         """Each neuron's push toward the chosen answer, beyond that of an average sample."""
-        everyone = np.arange(self.weights.shape[2])
+        everyone, chosen = np.arange(self.weights.shape[2]), self.predict(features).argmax(axis=1)
         usual = pyramid(self._remembered_rates(), everyone).mean(axis=0)
-        chosen = self.weights[self.predict(features).argmax(axis=1)]
-        return np.asarray(
-            ((pyramid(features.activity.counts, everyone) - usual) * chosen).sum(axis=1)
-        )
+        beyond = pyramid(features.activity.counts, everyone) - usual
+        pushes = (beyond * self.weights[chosen]).sum(axis=1)
+        if self.input_weights.size and features.cube is not None:
+            direct = (_rates(features).inputs - self.usual_inputs) * self.input_weights[chosen]
+            pushes[:, features.cube.input_neurons] += direct.sum(axis=1)
+        return np.asarray(pushes)
 
     def partial_fit(self, features: Features, targets: Targets) -> Self:
         """Adds a correction that fits the new samples and is 0 on the remembered ones."""
         old = self._remembered_rates()
-        rates = read_only(np.concatenate([old, features.activity.counts]))
+        both = read_only(np.concatenate([old, features.activity.counts]))
         errors = targets.y - widened(self._outputs(features), targets)
         units = np.append(-1 - np.arange(len(old)), targets.units)
-        ridge = RidgeEnsemble(rates, _families(features), units, (self.penalty,), SILENT)
-        found = ridge.solve(np.pad(errors, ((len(old), 0), (0, 0))))
+        rates = Rates(both, _unread(len(both)), features.families)
+        ridge = RidgeEnsemble(rates, units, (self.penalty,), SILENT)
+        found = ridge.solve(np.pad(errors, ((len(old), 0), (0, 0)))).linear
         added = (0, errors.shape[1] - len(self.offsets))
-        remembered, highest = _packed(rates)
+        remembered, highest = _packed(both)
         return replace(
             self,
-            weights=np.pad(self.weights, (added, (0, 0), (0, 0))) + found.weights,
+            weights=np.pad(self.weights, (added, (0, 0), (0, 0))) + found.neurons,
+            input_weights=np.pad(self.input_weights, (added, (0, 0), (0, 0))),
             offsets=np.pad(self.offsets, added) + found.offsets,
             remembered=remembered,
             floor=self.floor if targets.y.min() >= 0 else "none",
@@ -179,11 +192,14 @@ class RidgeReadout(ReadOnly, Readout):
         )
 
     def _outputs(self, features: Features) -> Array:
-        rates = features.activity.counts
-        if self.weights.shape[1:] != (FEATURES, rates.shape[2]):
-            raise DamageError("the readout does not fit this cube")
-        roots = pyramid(rates, np.arange(rates.shape[2])).reshape(len(rates), -1)
-        outputs = _products(roots, self.weights.reshape(len(self.weights), -1)) + self.offsets
+        rates, outputs = _rates(features), self.offsets
+        roots = pyramid(rates.neurons, np.arange(rates.neurons.shape[2]))
+        for seen, weights in ((roots, self.weights), (rates.inputs, self.input_weights)):
+            if weights.size and weights.shape != (len(self.offsets), *seen.shape[1:]):
+                raise DamageError("the readout does not fit this cube")
+            if weights.size:
+                flat = read_only(seen.reshape(len(seen), -1))
+                outputs = outputs + _products(flat, weights.reshape(len(weights), -1))
         return np.asarray(outputs + self.persistence_share * self._latest(features))
 
     def _votes(self, outputs: Array) -> Array:
@@ -219,11 +235,13 @@ class RidgeReadout(ReadOnly, Readout):
         return replace(readout, inverse_temperature=float(_INVERSE_TEMPERATURES[np.argmin(losses)]))
 
 
-def _families(features: Features) -> list[Array]:
-    if features.families is None:
-        return [np.arange(features.activity.counts.shape[2])]
-    members = (np.flatnonzero(features.families == family) for family in (WAVE, BAND))
-    return [neurons for neurons in members if len(neurons)]
+def _rates(features: Features) -> Rates:
+    counts, course = features.activity.counts, features.course
+    return Rates(counts, _unread(len(counts)) if course is None else course, features.families)
+
+
+def _unread(samples: int) -> Array:
+    return np.empty((samples, 0, 0), np.float32)
 
 
 def _persistence(features: Features, targets: Targets) -> tuple[Forecast | None, float, Array]:
@@ -259,11 +277,19 @@ def _latest(forecast: Forecast | None, values: Array, typical: float) -> Array:
 
 
 def _packed(rates: Array) -> tuple[Array, float]:
-    kept = rates[np.random.default_rng(0).permutation(len(rates))[:_REMEMBERED]]
-    highest = float(np.sqrt(kept.max(initial=0))) or 1.0
-    np.sqrt(np.maximum(kept, 0, out=kept), out=kept)
-    kept *= 255 / highest
-    return np.rint(kept, out=kept).astype(np.uint8), highest
+    kept = np.random.default_rng(0).permutation(len(rates))[:_REMEMBERED]
+    highest = float(np.sqrt(max(rates[sample].max(initial=0) for sample in kept))) or 1.0
+    return _in_255ths(rates, kept, highest), highest
+
+
+@kernel
+def _in_255ths(rates: Array, samples: Array, highest: float) -> Array:
+    packed, gain = np.empty((len(samples), *rates.shape[1:]), np.uint8), np.float32(255 / highest)
+    for place, sample in enumerate(samples):
+        own, row = rates[sample].ravel(), packed[place].ravel()
+        for cell in range(len(own)):
+            row[cell] = np.int32(np.rint(np.sqrt(max(own[cell], np.float32(0))) * gain))
+    return packed
 
 
 @summing_kernel

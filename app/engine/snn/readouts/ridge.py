@@ -1,142 +1,62 @@
-"""Ridge regression from spike rates, choosing its own penalty and time resolution.
+"""Ridge regression from spike rates, choosing its own penalties and what to look at.
 
-The features are the square roots of each neuron's rate in 1, 2, 4 and 8 time bins. Several mixes
-of those resolutions are fitted, and weighted by their exact error on held-out units.
+Several experts are fitted, each on its own views of the cube. Their answers are blended in the
+shares that give the least error on held-out units (stacking).
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import numpy as np
+import scipy
 
 from ....common.progress import Progress
 from ...utils.arrays import Array
-from ...utils.jit import kernel
 from ...utils.parallel import parallel_map
-
-LEVELS = (slice(0, 1), slice(1, 3), slice(3, 7), slice(7, 15))
-FEATURES = 15  # of each neuron
+from .views import INTERCEPT, Linear, Rates, View, Views
 
 PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 300)
-_MIXES = np.array([(1, 0, 0, 0), (1, 0.4, 0.2, 0.1), (1, 1, 1, 1), (0, 0.2, 1, 1)])
-# Waves, then bands: steady rhythms, something of everything, and responses locked in time.
-_MIXES_WITH_BANDS = np.array(
-    [(0 * _MIXES[0], _MIXES[0]), (_MIXES[1], _MIXES[1]), (_MIXES[3], 0 * _MIXES[0])]
-)
-_SHARPNESS = 30  # a mix counts as (the best error / its own) to this power
-INTERCEPT = 100.0  # a constant feature so large that it is not penalised
-_MOST_JUDGED = 700  # samples on which the mixes are compared
+
+_SHARPNESS = 30  # a penalty counts as (the best error / its own) to this power
+_EVENNESS = 6  # samples' worth of belief that all experts are equally good
+_LEAST_SHARE, _BLEND_PARTS = 0.02, 4
+_MOST_JUDGED = 500  # samples on which the experts are compared
 _MOST_SOLVED = 3000  # samples in one system; more are split, and their solutions averaged
 
 
-@kernel
-def pyramid(rates: Array, neurons: Array) -> Array:
-    """Samples x 8 bins x all neurons, to samples x FEATURES x the given neurons."""
-    features = np.empty((len(rates), FEATURES, len(neurons)), np.float32)
-    for sample in range(len(rates)):
-        own = features[sample]
-        for row in range(8):
-            for place in range(len(neurons)):
-                own[7 + row, place] = max(0, rates[sample, row, np.uint32(neurons[place])])
-        for row in range(6, -1, -1):
-            for place in range(len(neurons)):
-                own[row, place] = own[2 * row + 1, place] + own[2 * row + 2, place]
-        np.sqrt(own, own)
-    return features
+@dataclass(frozen=True)
+class Blend:
+    """For each expert, which of the penalties it takes, and its share of the answer."""
 
-
-@kernel
-def standardise(features: Array) -> tuple[Array, Array]:
-    """In place. Returns the centre and scale, after which each level has a mean square of 1."""
-    count = len(features)
-    flat = features.reshape(count, -1)
-    centre, squares = np.zeros(flat.shape[1]), np.zeros(flat.shape[1])
-    for row in flat:
-        for place in range(len(row)):
-            centre[place] += row[place]
-            squares[place] += np.float64(row[place]) ** 2
-    centre /= count
-    spread = np.sqrt(np.maximum(0, squares / count - centre**2)).reshape(FEATURES, -1)
-    scale = np.zeros_like(spread)
-    for first in (0, 1, 3, 7):
-        level = spread[first : 2 * first + 1]
-        if level.max() > 1e-6:
-            # Adding the mean spread keeps a nearly silent neuron from being blown up.
-            damped = 1 / (level + level.mean())
-            scale[first : 2 * first + 1] = damped / np.sqrt(((level * damped) ** 2).sum())
-    middle, gain = centre.astype(np.float32), scale.ravel().astype(np.float32)
-    for row in flat:
-        for place in range(len(row)):
-            row[place] = (row[place] - middle[place]) * gain[place]
-    return centre.reshape(FEATURES, -1), scale
+    taken: Array
+    shares: Array
 
 
 @dataclass(frozen=True)
 class Solution:
-    weights: Array  # outputs x FEATURES x neurons, on the features as `pyramid` gives them
-    offsets: Array
+    linear: Linear
     judged: Array  # the samples of `held_out`
     held_out: Array
-    penalty: float
-    mix: Array  # families x levels
-    chosen: Array  # which penalty each mix took
+    penalty: float  # the experts' mean
+    shares: dict[str, float]
+    blend: Blend
 
 
-class _Part:
-    """Some samples' standardised features, and their inner products by family and level."""
-
-    def __init__(self, rates: Array, families: list[Array], progress: Progress) -> None:
-        self.families, self.size = families, rates.shape[2]
-        self.features = [pyramid(rates, neurons) for neurons in families]
-        self.moments = [standardise(features) for features in self.features]
-        self.products = np.empty((len(families), len(LEVELS), len(rates), len(rates)), np.float32)
-
-        def multiply(item: tuple[int, int, Array]) -> None:
-            family, level, block = item
-            np.matmul(block, block.T, out=self.products[family, level])
-            progress.advance(0)
-
-        parallel_map(multiply, list(self._blocks())[::-1])
-
-    def _blocks(self) -> Iterator[tuple[int, int, Array]]:
-        for family, features in enumerate(self.features):
-            for level, rows in enumerate(LEVELS):
-                yield family, level, features[:, rows].reshape(len(features), -1)
-
-    def kernel(self, mix: Array) -> Array:
-        total = np.full(self.products.shape[2:], INTERCEPT)
-        for place in zip(*np.nonzero(mix), strict=True):
-            total += np.float32(mix[place]) * self.products[place]
-        return total
-
-    def linear(self, duals: Array, constant: Array) -> tuple[Array, Array]:
-        """From families x levels x samples x outputs to weights and offsets."""
-        weights = np.zeros((duals.shape[3], FEATURES, self.size), np.float32)
-        offsets = constant.copy()
-        for family, level, block in self._blocks():
-            centre, scale = (moment[LEVELS[level]] for moment in self.moments[family])
-            found = (duals[family, level].T.astype(np.float32) @ block).reshape(
-                -1, *scale.shape
-            ) * scale
-            weights[:, LEVELS[level], self.families[family]] = found
-            offsets -= (found * centre).sum(axis=(1, 2))
-        return weights, offsets
-
-
-class _Candidate:
-    """One mix, decomposed once so that any penalty and any answers are quick."""
+class _Expert:
+    """One kernel, decomposed once so that any penalty and any answers are quick."""
 
     def __init__(self, kernel: Array, units: list[Array], penalties: Array) -> None:
         values, self._vectors = np.linalg.eigh(kernel)
         self._inverse, self._units = 1 / (np.maximum(values, 0) + penalties[:, None]), units
-        self._undo = []
+        self._blocks = []
         for members in units:
             rows = self._vectors[members]
             if members.shape[1] == 1:
-                self._undo.append(1 / (self._inverse @ rows[:, 0].T ** 2)[:, :, None, None])
+                self._blocks.append((self._inverse @ rows[:, 0].T ** 2)[:, :, None, None])
             else:
-                blocks = [(rows * inverse) @ rows.transpose(0, 2, 1) for inverse in self._inverse]
-                self._undo.append(np.linalg.inv(np.array(blocks)))
+                halves = (rows * np.sqrt(inverse) for inverse in self._inverse)
+                self._blocks.append(np.array([half @ half.swapaxes(1, 2) for half in halves]))
 
     def fit(self, y: Array) -> tuple[Array, Array]:
         """For each penalty, the dual weights, and each sample's error when its unit is held out."""
@@ -147,78 +67,117 @@ class _Candidate:
             .transpose(1, 0, 2)
         )
         errors = np.empty(duals.shape)
-        for members, undo in zip(self._units, self._undo, strict=True):
-            errors[:, members] = undo @ duals[:, members]
+        for members, blocks in zip(self._units, self._blocks, strict=True):
+            errors[:, members] = np.linalg.solve(blocks, duals[:, members])
         return duals, errors
 
 
 class RidgeEnsemble:
     def __init__(
-        self,
-        rates: Array,
-        families: list[Array],
-        units: Array,
-        penalties: tuple[float, ...],
-        progress: Progress,
+        self, rates: Rates, units: Array, penalties: tuple[float, ...], progress: Progress
     ) -> None:
-        self._rates, self._families, self._progress = rates, families, progress
-        self._penalties = np.array(penalties)
-        self.judged = _judged(units)
-        everything = len(self.judged) == len(rates)
-        self._part = _Part(rates if everything else rates[self.judged], families, progress)
-        self._mixes = _MIXES[:, None] if len(families) == 1 else _MIXES_WITH_BANDS
-        self._mixes = self._mixes / self._mixes.sum(axis=(1, 2), keepdims=True)
+        self._rates, self._progress, self._mixes = rates, progress, rates.experts()
+        self._penalties, self.judged = np.array(penalties), _judged(units)
+        self._wanted = {view for mix in self._mixes.values() for view in mix}
+        self._whole = len(rates) <= _MOST_SOLVED
+        self._views = Views(rates if self._whole else rates[self.judged], self._wanted)
         by_size = _by_size(units[self.judged])
+        self._parts = np.unique(units[self.judged], return_inverse=True)[1] % _BLEND_PARTS
 
-        def candidate(mix: Array) -> _Candidate:
+        def expert(mix: dict[View, float]) -> _Expert:
             progress.advance(0)
-            return _Candidate(self._part.kernel(mix), by_size, self._penalties)
+            rows = self.judged if self._whole else np.arange(len(self.judged))
+            return _Expert(self._views.kernel(mix, rows), by_size, self._penalties)
 
-        self._candidates = parallel_map(candidate, list(self._mixes))
+        self._experts = parallel_map(expert, list(self._mixes.values()))
 
-    def solve(self, y: Array, tolerance: float = 0, chosen: Array | None = None) -> Solution:
-        """Takes the highest penalty whose error is within `tolerance` of the least, or `chosen`."""
+    def solve(self, y: Array, tolerance: float = 0, blend: Blend | None = None) -> Solution:
+        """With a `tolerance`, the highest penalties whose errors are that near the least."""
         mean = y.mean(axis=0)
-        judged, fits = y[self.judged] - mean, []
-        for number, candidate in enumerate(self._candidates):
-            duals, errors = candidate.fit(judged)
-            error = (errors**2).mean(axis=(1, 2)) + 1e-300
-            best = np.flatnonzero(error <= (1 + tolerance) * error.min())[-1]
-            best = best if chosen is None else chosen[number]
-            fits.append((error[best], best, duals[best], errors[best]))
-        error, taken, duals, errors = map(np.array, zip(*fits, strict=True))
-        shares = (error.min() / error) ** _SHARPNESS
-        shares /= shares.sum()
-        mix = np.tensordot(shares, self._mixes, 1)
-        penalty = float(np.exp(shares @ np.log(self._penalties[taken])))
+        fits = parallel_map(lambda expert: expert.fit(y[self.judged] - mean), self._experts)
+        duals, errors = map(np.array, zip(*fits, strict=True))
+        missed = _blended(errors, blend) if blend else self._cross_blended(errors, tolerance)
+        blend = blend or _blend(errors, tolerance)
+        duals = duals[np.arange(len(fits)), blend.taken]
         if len(self.judged) == len(y):
-            by_block = np.tensordot(shares[:, None, None] * self._mixes, duals, (0, 0))
-            weights, offsets = self._part.linear(by_block, INTERCEPT * shares @ duals.sum(axis=1))
+            linear = self._linear(self._views, blend.shares[:, None, None] * duals)
         else:
-            weights, offsets = self._solve_in_parts(y - mean, mix, penalty)
-        held_out = y[self.judged] - np.tensordot(shares, errors, 1)
-        return Solution(weights, offsets + mean, self.judged, held_out, penalty, mix, taken)
+            linear = self._solve_in_parts(y - mean, blend)
+        return Solution(
+            Linear(linear.neurons, linear.inputs, linear.offsets + mean),
+            self.judged,
+            y[self.judged] - missed,
+            float(np.exp(blend.shares @ np.log(self._penalties[blend.taken]))),
+            dict(zip(self._mixes, blend.shares.tolist(), strict=True)),
+            blend,
+        )
 
-    def _solve_in_parts(self, y: Array, mix: Array, penalty: float) -> tuple[Array, Array]:
+    def _cross_blended(self, errors: Array, tolerance: float) -> Array:
+        """Each unit's errors under a blend that other units chose. Its own would flatter it."""
+        missed = np.empty(errors.shape[2:])
+        for part in np.unique(self._parts):
+            own = self._parts == part
+            others = errors if own.all() else errors[:, :, ~own]
+            missed[own] = _blended(errors[:, :, own], _blend(others, tolerance))
+        return missed
+
+    def _linear(self, views: Views, duals: Array) -> Linear:
+        """From experts x samples x outputs."""
+        by_view: dict[View, Array] = {}
+        for mix, dual in zip(self._mixes.values(), duals, strict=True):
+            if dual.any():
+                by_view |= {view: by_view.get(view, 0) + w * dual for view, w in mix.items()}
+        return views.linear(by_view, INTERCEPT * duals.sum(axis=(0, 1)))
+
+    def _solve_in_parts(self, y: Array, blend: Blend) -> Linear:
         """Time and memory then grow in step with the number of samples."""
-        order = np.random.default_rng(0).permutation(len(y))
-        parts = np.array_split(order, -(-len(y) // _MOST_SOLVED))
-        weights = np.zeros((y.shape[1], FEATURES, self._rates.shape[2]), np.float32)
-        offsets = 0 * y[0]
-        for samples in parts:
-            part = _Part(self._rates[samples], self._families, self._progress)
-            system = part.kernel(mix)
-            # Averaging removes variance, so each part needs less of a penalty.
-            system[np.diag_indices(len(samples))] += penalty / np.sqrt(len(parts))
-            duals = np.linalg.solve(system, y[samples]) / len(parts)
-            found = part.linear(mix[:, :, None, None] * duals, INTERCEPT * duals.sum(axis=0))
-            weights, offsets = weights + found[0], offsets + found[1]
-        return weights, offsets
+        count, mixes = -(-len(y) // _MOST_SOLVED), list(self._mixes.values())
+        order, used = np.random.default_rng(0).permutation(len(y)), np.flatnonzero(blend.shares)
+        # Averaging removes variance, so each part needs less of a penalty.
+        penalties = self._penalties[blend.taken] / np.sqrt(count)
+
+        def solved(samples: Array) -> Linear:
+            wanted = {view for expert in used for view in mixes[expert]}
+            views = self._views if self._whole else Views(self._rates[samples], wanted)
+            duals = np.zeros((len(mixes), *y[samples].shape))
+
+            def solve(expert: int) -> None:
+                self._progress.advance(0)
+                system = views.kernel(mixes[expert], np.arange(len(samples)))
+                system[np.diag_indices(len(samples))] += penalties[expert]
+                duals[expert] = np.linalg.solve(system, y[samples]) * blend.shares[expert] / count
+
+            parallel_map(solve, used.tolist())
+            return self._linear(views, duals)
+
+        return reduce(add, (solved(np.sort(part)) for part in np.array_split(order, count)))
+
+
+def _blend(errors: Array, tolerance: float) -> Blend:
+    """From held-out errors: experts x penalties x samples x outputs."""
+    sizes = (errors**2).mean(axis=(2, 3)) + 1e-300
+    near, ranks = sizes.min(axis=1, keepdims=True) / sizes, np.arange(sizes.shape[1])
+    if tolerance:
+        taken = (ranks * (near * (1 + tolerance) >= 1)).max(axis=1)
+    else:  # the very least of a flat curve is mostly luck
+        votes = near**_SHARPNESS
+        taken = np.rint(votes @ ranks / votes.sum(axis=1)).astype(int)
+    own = errors[np.arange(len(errors)), taken].reshape(len(errors), -1)
+    products = own @ own.T
+    products /= max(products.diagonal().min(), 1e-12 * products.max()) + 1e-300
+    products += _EVENNESS / errors.shape[2] * np.eye(len(own))
+    # The least of w'Pw among positive w that sum to 1 is a scaled non-negative least squares.
+    root = np.linalg.cholesky(products)
+    shares = scipy.optimize.nnls(root.T, np.linalg.solve(root, np.ones(len(own))))[0]
+    shares[shares < _LEAST_SHARE * shares.sum()] = 0
+    return Blend(taken, shares / shares.sum())
+
+
+def _blended(errors: Array, blend: Blend) -> Array:
+    return np.tensordot(blend.shares, errors[np.arange(len(errors)), blend.taken], 1)
 
 
 def _judged(units: Array) -> Array:
-    if len(units) <= _MOST_JUDGED:
-        return np.arange(len(units))
     return np.sort(np.random.default_rng(0).permutation(len(units))[:_MOST_JUDGED])
 
 

@@ -316,11 +316,12 @@ def _pair(
 
 @kernel_part
 def _emit_lines(state: KernelState, lines: Array, lanes: Lanes, used_lanes: int, step: int) -> None:
-    for line in range(lines.shape[2]):
-        cell = _line_cell(state, lanes, step * lines.shape[2] + line)
-        for lane in range(used_lanes):
-            spikes = lines[lanes[lane], step, line] if step < lines.shape[1] else 0
-            state.line_history[np.uint64(cell + lane)] = spikes
+    width, history = lines.shape[2], state.line_history
+    for lane in range(used_lanes):
+        sample, row, live = np.uint64(lanes[lane]), np.uint64(step), step < lines.shape[1]
+        for line in range(width):
+            cell = np.uint64(_line_cell(state, lanes, step * width + line) + lane)
+            history[cell] = lines[sample, row, np.uint64(line)] if live else 0
 
 
 @kernel_part

@@ -11,7 +11,8 @@ from ...utils.simd import CHUNK
 from ...utils.stored import stored
 from .kernel import Inflow, Network
 
-UNREAD, WAVE, BAND = -1, 0, 1
+UNREAD, WAVE, BAND, RHYTHM, PEAK = range(-1, 4)
+RHYTHMIC = (RHYTHM, PEAK)  # the families that hear a wave, and not a slow measure of it
 
 
 @stored("cube")
@@ -42,7 +43,7 @@ class Cube(ReadOnly):
     run_on: float = 0.0  # the share of a sample's length for which the cube runs on after it
     rates: Array | None = None  # spikes per step that thresholds are set for
     rewarded: bool = False  # its learning was guided by the labels
-    families: Array | None = None  # what each neuron hears: WAVE, BAND, or UNREAD for a line
+    families: Array | None = None  # what each neuron hears; UNREAD for a line
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -14,7 +14,7 @@ from ..simulator.observer import Observer
 from ..spikes import Spikes
 from .placement import Layout
 
-NO_STDP, NO_RECURRENCE = "no STDP", "no recurrence"
+NO_STDP, NO_RECURRENCE, NO_UNMIXING = "no STDP", "no recurrence", "no unmixing"
 
 
 class Wiring(Protocol):

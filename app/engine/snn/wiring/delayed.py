@@ -1,4 +1,4 @@
-"""Wiring with conduction delays: each neuron looks for one shape in a few nearby variables."""
+"""Wiring with conduction delays: each neuron looks for one shape or rhythm in nearby variables."""
 
 from typing import ClassVar
 
@@ -7,15 +7,17 @@ import scipy
 
 from ....common.progress import Progress
 from ...utils.arrays import Array
+from ...utils.parallel import thread_count
 from ..encoders.base import Line
 from ..plasticity.delayed_stdp import train_delayed
 from ..readouts.base import Targets
 from ..registry import WIRINGS
-from ..simulator.network import BAND, UNREAD, WAVE, Cube
+from ..simulator.network import BAND, PEAK, RHYTHM, RHYTHMIC, UNREAD, WAVE, Cube
 from ..simulator.observer import Observer
 from ..spikes import Spikes
-from .base import NO_RECURRENCE, NO_STDP, Wiring
+from .base import NO_RECURRENCE, NO_STDP, NO_UNMIXING, Wiring
 from .placement import Layout
+from .rhythm_inputs import rhythm_inputs
 
 CANDIDATES = 24
 """Links from other neurons that each neuron may come to use. They start at weight 0."""
@@ -26,11 +28,13 @@ _FARTHEST = 4.5  # reaches beyond a neuron's nearest variable
 _LINE_ODDS = np.array([0.5, 0.35, 0.15])
 _TAPS = (3, 9, 9)
 _ZERO_SUM_SHARE = 0.7  # of neurons, which are then deaf to a steady offset
-_BAND_SHARE = 0.5  # of neurons
+_SHARES = {WAVE: 0.3, BAND: 0.2, RHYTHM: 0.5}  # of neurons, where there are such lines
+_PEAK_SHARE = 0.03  # more, for each peak
 _OTHER_SHARE = 0.25  # of those, which hear another feature of the bands than the first
 _BAND_MEMORY = 0.25  # of a sample
 _LOWEST_RATE = 0.02
-_NEIGHBOURS, _DELAYS, _LONGEST_DELAY = 64, 8, 0.3
+_RHYTHM_RATES = 0.4  # of the others': only its rare crests tell how strong a wave is
+_NEIGHBOURS, _DELAYS, _LONGEST_DELAY = 32, 8, 0.3
 _RUN_ON = 0.3  # so that delayed spikes from a sample's end still arrive
 _NO_DENORMALS = 1e-20  # a leak that keeps a silent neuron out of the processor's slow range
 
@@ -40,16 +44,22 @@ class DelayedWiring(Wiring):
     controls: ClassVar = {
         NO_STDP: {"learning.rule": "random"},
         NO_RECURRENCE: {"learning.strength": 0},
+        NO_UNMIXING: {"learning.unmix": False},
     }
 
     def describe(self) -> str:
         return "to nearby variables through conduction delays, with calibrated thresholds"
 
     def describe_learning(self, trained: Cube) -> str:
-        if self.settings.learning.rule == "random":
-            return "Links between neurons were drawn at random, and not learned."
-        guidance = "reward-modulated" if trained.rewarded else "unsupervised"
-        return f"Links between neurons were learned by {guidance} spike timing (STDP)."
+        learning, said = self.settings.learning, []
+        if learning.strength and learning.rule == "random":
+            said.append("Links between neurons were drawn at random, and not learned.")
+        elif learning.strength:
+            guidance = "reward-modulated" if trained.rewarded else "unsupervised"
+            said.append(f"Links between neurons were learned by {guidance} spike timing (STDP).")
+        if (trained.weight != trained.initial_weight)[trained.is_line[trained.pre]].any():
+            said.append("Neurons that hear rhythms learned to unmix their inputs, without labels.")
+        return " ".join(said)
 
     def train(
         self,
@@ -68,34 +78,38 @@ class DelayedWiring(Wiring):
         settings, steps = self.settings.cube, float(np.median(spikes.lengths))
         positions, line_neurons = layout.with_twins(len(lines))
         ordinary = np.setdiff1d(np.arange(len(layout.positions)), layout.input_neurons)
-        bands = len({line.band for line in lines} - {None})
-        in_band = random.random(len(ordinary)) < (_BAND_SHARE if bands else 0)
+        families = np.full(len(positions), UNREAD, np.int8)
+        families[ordinary] = _families(lines, len(ordinary), random)
+        shaped, rhythmic = (
+            np.flatnonzero(np.isin(families, each)) for each in ((WAVE, BAND), RHYTHMIC)
+        )
+        in_band, sent = families[shaped] == BAND, np.array([line.family for line in lines])
+        bands = len({line.band for line in lines if line.family == BAND})
 
-        taps = np.where(in_band, bands, random.choice(_TAPS, len(ordinary)))
+        taps = np.where(in_band, bands, random.choice(_TAPS, len(shaped)))
         widest = np.maximum(settings.memory * steps / np.maximum(taps - 1, 4), 1)
-        gaps = np.where(in_band, 0, (widest ** random.random(len(ordinary))).astype(int))
+        gaps = np.where(in_band, 0, (widest ** random.random(len(shaped))).astype(int))
         reach = settings.reach or (_LOCAL_REACH if layout.real_places else _WIDE_REACH)
-        receiver, variable = _heard_variables(layout, ordinary, reach, random)
-        line, sign = _heard_lines(receiver, in_band, lines, bands, random)
-        pair, tap = np.nonzero(np.arange(taps.max()) < taps[receiver, None])
+        receiver, variable = _heard_variables(layout, shaped, reach, random)
+        line, sign = _heard_lines(receiver, in_band, sent, bands, random)
+        pair, tap = np.nonzero(np.arange(taps.max(initial=0)) < taps[receiver, None])
         neuron = receiver[pair]
         inputs = (
             line_neurons[line[pair] + tap * in_band[neuron], variable[pair]],
-            ordinary[neuron],
+            shaped[neuron],
             1 + gaps[neuron] * tap,
             sign[pair] * _shapes(taps, random)[neuron, tap],
         )
-        links = _candidate_links(positions, ordinary, steps, random)
-        pre, post, delay, weight = map(np.concatenate, zip(inputs, links, strict=True))
+        rhythms = rhythm_inputs(layout, line_neurons, sent, rhythmic, families[rhythmic], random)
+        links = _candidate_links(positions, shaped, steps, random)
+        pre, post, delay, weight = map(np.concatenate, zip(inputs, rhythms, links, strict=True))
 
-        slow = max(_BAND_MEMORY * steps, 1) ** random.random(len(ordinary))
-        time_constant = np.where(in_band, slow, gaps * random.uniform(0.005, 0.5, len(ordinary)))
-
-        def spread(values: Array, elsewhere: float) -> Array:
-            everywhere = np.full(len(positions), elsewhere, values.dtype)
-            everywhere[ordinary] = values
-            return everywhere
-
+        slow = max(_BAND_MEMORY * steps, 1) ** random.random(len(shaped))
+        time_constant = np.where(in_band, slow, gaps * random.uniform(0.005, 0.5, len(shaped)))
+        decay, rates = np.zeros((2, len(positions)))
+        decay[shaped] = np.exp(-1 / time_constant)
+        rates[ordinary] = random.uniform(_LOWEST_RATE, settings.activity, len(ordinary))
+        rates[rhythmic] *= _RHYTHM_RATES
         weight = weight.astype(np.float32)
         return Cube(
             positions=positions,
@@ -106,15 +120,22 @@ class DelayedWiring(Wiring):
             weight=weight,
             initial_weight=weight,
             threshold=np.full(len(positions), np.inf),
-            decay=spread(np.exp(-1 / time_constant), 0),
+            decay=decay,
             leak=_NO_DENORMALS,
             floored=False,
             resets=True,
             refractory=0,
             run_on=_RUN_ON,
-            rates=spread(random.uniform(_LOWEST_RATE, settings.activity, len(ordinary)), 0),
-            families=spread(np.where(in_band, BAND, WAVE).astype(np.int8), UNREAD),
+            rates=rates,
+            families=families,
         )
+
+
+def _families(lines: tuple[Line, ...], count: int, random: np.random.Generator) -> Array:
+    sent = [line.family for line in lines]
+    shares = _SHARES | {PEAK: _PEAK_SHARE * sent.count(PEAK)}
+    odds = np.array([share * (family in sent) for family, share in shares.items()])
+    return random.choice(list(shares), count, p=odds / odds.sum())
 
 
 def _heard_variables(
@@ -137,18 +158,18 @@ def _heard_variables(
 def _heard_lines(
     receiver: Array,
     in_band: Array,
-    lines: tuple[Line, ...],
+    sent: Array,
     bands: int,
     random: np.random.Generator,
 ) -> tuple[Array, Array]:
     """For each pair, the line that it hears (or the first of the bands), and with what sign."""
-    waves = sum(line.band is None for line in lines)
+    waves = int((sent == WAVE).sum())
     odds = _LINE_ODDS if waves == len(_LINE_ODDS) else np.full(waves, 1 / waves)
     own, shared = (
         random.choice(len(odds), count, p=odds) for count in (len(receiver), len(in_band))
     )
     wave = np.where(random.random(len(receiver)) < 0.5, own, shared[receiver])
-    others, drawn = (len(lines) - waves) // max(1, bands) - 1, random.random(len(in_band))
+    others, drawn = (sent == BAND).sum() // max(1, bands) - 1, random.random(len(in_band))
     band = waves + bands * np.ceil(others * np.maximum(0, 1 - drawn / _OTHER_SHARE)).astype(int)
     averaging = in_band & (random.random(len(in_band)) < 0.5)
     sign = np.where(averaging[receiver], 1, random.choice([-1, 1], len(receiver)))
@@ -166,9 +187,8 @@ def _candidate_links(
     positions: Array, ordinary: Array, steps: float, random: np.random.Generator
 ) -> tuple[Array, ...]:
     near = range(1, min(_NEIGHBOURS + 1, len(ordinary)) + 1)
-    neighbours = scipy.spatial.KDTree(positions[ordinary]).query(positions[ordinary], k=near)[1][
-        :, 1:
-    ]
+    places = positions[ordinary]
+    neighbours = scipy.spatial.KDTree(places).query(places, near, workers=thread_count())[1][:, 1:]
     senders = ordinary[random.permuted(neighbours, axis=1)[:, :CANDIDATES]]
     delays = 1 + np.rint(np.linspace(0, _LONGEST_DELAY * steps, _DELAYS)).astype(int)
     receivers = np.repeat(ordinary, senders.shape[1])

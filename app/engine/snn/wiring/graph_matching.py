@@ -66,7 +66,7 @@ def match(variable_graph: Array, sites: Array, random: np.random.Generator) -> A
     from scipy.optimize import quadratic_assignment
 
     count = len(sites)
-    starts = int(np.clip(2_000_000 // count**3, 1, 30))
+    starts = int(np.clip(2_000_000 // count**3, 1, min(count, 10)))
     options = {"maximize": True, "rng": random, "maxiter": 30 if count <= 1000 else 3}
     attempts = [
         quadratic_assignment(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..encoders.base import Encoder, Line
-from ..simulator.network import BAND, UNREAD, WAVE, Cube
+from ..simulator.network import UNREAD, Cube
 
 
 def input_neurons_only(cube: Cube, encoder: Encoder) -> Cube:
@@ -26,7 +26,7 @@ def _population_members(cube: Cube, population: int, sent: tuple[Line, ...]) -> 
     )
     places = cube.positions[cube.line_neurons.ravel()]
     bare = Cube.unwired(np.vstack([places, places[line]]), np.arange(lines).reshape(kinds, width))
-    family = np.array([BAND if each.band else WAVE for each in sent])[line // width]
+    family = np.array([each.family for each in sent])[line // width]
     return replace(
         bare,
         pre=line,
