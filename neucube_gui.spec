@@ -58,7 +58,13 @@ lazy = collect_submodules(
 analysis = Analysis(
     ["app/__main__.py"],
     datas=data,
-    hiddenimports=[*collect_submodules("neucube_gui"), *lazy, "python_calamine", "pymatreader"],
+    hiddenimports=[
+        *collect_submodules("neucube_gui"),
+        *lazy,
+        "python_calamine",
+        "pymatreader",
+        *collect_submodules("pyreadstat"),
+    ],
     excludes=UNUSED_MODULES,
     # numba keys its cache on the source file, and otherwise on the working directory.
     module_collection_mode={"neucube_gui": "py"},

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..engine.importing.load_labelled import read_as_class, read_labelled
 from ..engine.model.model import Model
 from ..engine.model.pipeline import fit_model
 from ..engine.model.stages import partial_fit
+from ..engine.outlook.forecasts import Forecasts, has_forecasts
 from ..engine.readers.m1_mat import read_structs
 from ..engine.reporting import summaries
 from ..engine.reporting.event_tables import (
@@ -23,10 +25,12 @@ from ..engine.reporting.event_tables import (
     required_courses,
     save_events,
 )
+from ..engine.reporting.forecast_tables import describe_threshold_of, score_facts, score_tables
 from ..engine.reporting.prediction_tables import (
     csv_text,
     describe_cleaning,
     describe_declined,
+    outlook_columns,
     overall_columns,
     prediction_columns,
     rows_of,
@@ -67,6 +71,10 @@ def add_commands(commands: Commands) -> None:
         "--overall", action="store_true", help="one row for each recording or subject"
     )
     rows.add_argument("--events", action="store_true", help="one row for each event, as in BIDS")
+    help = "only the coming steps of a forecast, the most likely outbreaks first"
+    rows.add_argument("--outlook", action="store_true", help=help)
+    help = "give a forecast's chance of passing this value"
+    predict.add_argument("--threshold", type=float, metavar="VALUE", help=help)
     for parser in (train, predict):
         help = "answer with the class to detect from this risk, such as 0.2"
         parser.add_argument("--risk-threshold", type=float, metavar="RISK", help=help)
@@ -125,11 +133,17 @@ def _evaluate(options: argparse.Namespace) -> None:
         if options.overall and not (columns := subject_columns(dataset, result)):
             raise InputError("No subject has several samples. Leave out --overall.")
         save_csv(rows_of(columns), options.output)
+    lines, facts = list[str](), dict[str, Any]()
     if options.permutations > 0:
         test = permutation_test(dataset, settings, options.permutations, progress_line())
-        show_evaluation(options, result, test.description, p_value=test.p_value)
-    else:
-        show_evaluation(options, result)
+        lines, facts = [test.description], {"p_value": test.p_value}
+    if has_forecasts(dataset):
+        held_out = Forecasts.by_horizon(dataset, result.prediction, result.tested)
+        facts |= score_facts(held_out)
+        lines += ["", f"An outbreak is a value above {describe_threshold_of(held_out)}."]
+        for table in score_tables(held_out).values():
+            lines += ["", *aligned(table)] * (len(table) > 2)
+    show_evaluation(options, result, *lines, **facts)
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -146,12 +160,21 @@ def _with_threshold(model: Model, options: argparse.Namespace) -> Model:
     return model if risk is None else model.with_threshold(risk)
 
 
+def _warning_above(model: Model, threshold: float | None) -> Model:
+    if threshold is None:
+        return model
+    if model.classes or model.recipe is None or not model.recipe.windows.horizon:
+        raise InputError("Only a table's forecast of a value can take --threshold. Leave it out.")
+    changes = {"windows.threshold": threshold, "windows.threshold_of": "all"}
+    return replace(model, recipe=model.recipe.changed(changes))
+
+
 def _predict(options: argparse.Namespace) -> None:
     if options.model.suffix.lower() in M1_SUFFIXES and not is_model_file(options.model):
         model, _ = m1_model(read_structs(options.model), options.model, options.data)
     else:
         model = load_model(options.model)
-    model = _with_threshold(model, options)
+    model = _warning_above(_with_threshold(model, options), options.threshold)
     dataset = read_for_prediction(options.data, model, progress_line())
     prediction = model.predict(dataset, progress=progress_line())
     for remark in filter(
@@ -161,7 +184,8 @@ def _predict(options: argparse.Namespace) -> None:
     if options.events:
         _show_events(options, required_courses(model, dataset, prediction))
         return
-    columns = (overall_columns if options.overall else prediction_columns)(dataset, prediction)
+    table = overall_columns if options.overall else prediction_columns
+    columns = (outlook_columns if options.outlook else table)(dataset, prediction)
     if not columns:
         raise InputError(
             "These samples have no subjects, or each has an answer of its own, as in a forecast. "

@@ -91,6 +91,7 @@ def add_import_options(parser: ArgumentParser) -> None:
         add_repeated(group, f"--{option}", "COLUMN", help)
     for option, (path, kind, name) in _RECIPE_OPTIONS.items():
         group.add_argument(f"--{option}", type=kind, metavar=name, help=_RECIPE[path].help)
+    add_repeated(group, "--header", "NAME", "a cell of the row that names the columns; may repeat")
     help = "what names a person: file, folder, or parts of the files' names such as 2 or 1,3"
     group.add_argument("--people", metavar="WHAT", help=help)
     group.add_argument("--recipe", type=Path, metavar="FILE", help="as the import dialog saves it")
@@ -121,6 +122,8 @@ def _overrides(options: Namespace) -> RecipeOverrides:
         changes |= {"signals.subjects": "parts", "signals.name_parts": options.people.split(",")}
     elif options.people is not None:
         changes["signals.subjects"] = options.people
+    if options.header:
+        changes["reading.headers"] = options.header
     if options.threshold is not None:
         changes["windows.outcome"] = "above"
     if options.epoch is not None and options.recipe is None:

@@ -11,6 +11,7 @@ import numpy as np
 from ...common.errors import InputError, listing
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
+from .history import History
 from .recipe import Mark, Recipe
 from .targets import Task, ordered_labels
 from .time_axis import TimeAxis
@@ -44,6 +45,9 @@ class Timeline(ReadOnly):
     pending: Array | None = None  # of new samples: whether that time lies beyond what is known
     recording: Array | None = None  # the number of each epoch's
     onset: Array | None = None  # of each epoch, in seconds from its recording's start
+    history: History | None = None  # of a sliding forecast's target
+    step: Array | None = None  # the place of `end` in the history
+    ahead: Array | None = None  # the history's steps from there to the target
 
     def __getitem__(self, samples: Array) -> "Timeline":
         arrays = {part.name: getattr(self, part.name) for part in fields(self)}
@@ -117,6 +121,7 @@ class Dataset(ReadOnly):
     left_out: dict[str, int] | None = None  # how many of what the import dropped, if known
     marks: tuple[Mark, ...] = ()
     drawn: "Drawn | None" = None  # if these are only some of the samples that could be learned from
+    upcoming: "Dataset | None" = None  # each site's newest window, once for each step to come
 
     def __len__(self) -> int:
         return len(self.values)
@@ -125,7 +130,11 @@ class Dataset(ReadOnly):
         present = (name for name in (*_PER_SAMPLE, "timeline") if getattr(self, name) is not None)
         static = {name: column[samples] for name, column in self.static.items()}
         return replace(
-            self, static=static, drawn=None, **{n: getattr(self, n)[samples] for n in present}
+            self,
+            static=static,
+            drawn=None,
+            upcoming=None,
+            **{n: getattr(self, n)[samples] for n in present},
         )
 
     @property
@@ -262,7 +271,9 @@ class Dataset(ReadOnly):
     def first_points(self, points: int) -> "Dataset":
         if points >= self.values.shape[1]:
             return self
-        return replace(self, values=self.values[:, :points])
+        # The history runs to each window's end, which is now to be hidden.
+        timeline = self.timeline and replace(self.timeline, history=None)
+        return replace(self, values=self.values[:, :points], timeline=timeline, upcoming=None)
 
     def with_variables(self, wanted: tuple[str, ...], named: bool) -> "Dataset":
         """The variables of a model, in its order: by name when both have names."""

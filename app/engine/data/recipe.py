@@ -26,6 +26,7 @@ Role = Literal[
     "names",
     "values",
     "event",
+    "threshold",
     "latitude",
     "longitude",
     "ignore",
@@ -42,10 +43,14 @@ ROLES: dict[Role, str] = {
     "names": "Variable names",
     "values": "Variable values",
     "event": "Event date",
+    "threshold": "Threshold",
     "latitude": "Latitude",
     "longitude": "Longitude",
     "ignore": "Not used",
 }
+
+DatePart = Literal["year", "month", "week", "day of year", "day", "hour", "minute"]
+Weeks = Literal["iso", "cdc", "even"]
 
 _LARGE = 1e12
 _CUT = {"windows.layout": ("sliding", "season", "crossover")}
@@ -77,6 +82,28 @@ class Reading(SettingsGroup):
     missing: str = setting("", "Also missing")
     """Numbers or words that stand for “not measured”, separated by spaces, such as -999. Empty
     cells, NA, n/a, - and ? always do."""
+    missing_in: dict[str, str] = setting({}, "Missing in this column")
+    """Marks for “not measured” that hold in one column only, as they are real values in others."""
+    headers: tuple[str, ...] = setting((), "Headers")
+    """A row that holds one of these cells is its file's header. In other files it is guessed."""
+    time_runs: Literal["down", "dates", "numbers"] = setting(
+        "down",
+        "Time runs",
+        choices={
+            "down": "Down the rows",
+            "dates": "Across, as dates or months",
+            "numbers": "Across, as numbers",
+        },
+    )
+    """In a wide table, each date, month, year or week has a column of its own."""
+    parts: dict[str, DatePart] = setting({}, "Part of the date")
+    """What a column holds, where several make up the time."""
+    weeks: Weeks = setting(
+        "iso",
+        "Weeks",
+        choices={"iso": "ISO, from Monday", "cdc": "CDC, from Sunday", "even": "From 1 January"},
+    )
+    """How week numbers become dates. It is guessed from the years that have a week 53."""
     date_order: Literal["auto", "day", "month"] = setting(
         "auto",
         "Date order",
@@ -117,6 +144,9 @@ class Reading(SettingsGroup):
     spacing: float = setting(0.0, "Spacing", 0, _LARGE)
     """The step that the model learned from."""
 
+    def marks(self, column: str) -> str:
+        return f"{self.missing} {self.missing_in.get(column, '')}".strip()
+
 
 class Windows(SettingsGroup):
     layout: Literal["sliding", "season", "crossover", "whole", "rows"] = setting(
@@ -153,6 +183,21 @@ class Windows(SettingsGroup):
     threshold: float = setting(0.0, "Threshold", -_LARGE, _LARGE)
     """A target above this is an outbreak, or an event. Choose it from what matters in your field,
     before you look at any score."""
+    threshold_of: Literal["all", "own", "column"] = setting(
+        "all",
+        "Threshold is",
+        choices={"all": "One for all sites", "own": "Each site's own", "column": "From a column"},
+        when={"windows.layout": ("sliding",)},
+    )
+    """A site's own threshold is a level that its earlier values seldom passed. A column can give
+    any other, such as an endemic channel: use it as “Threshold”."""
+    own_level: float = setting(
+        80.0, "Own level", 1, 99.9, unit="%", when={"windows.threshold_of": ("own",)}
+    )
+    """The share of a site's earlier values that lie at or below its threshold."""
+    warn_from: float = setting(25.0, "Warn from", 1, 99, unit="%")
+    """A forecast is a warning if its chance of passing the threshold is at least this. Lower
+    catches more outbreaks, with more false alarms."""
     summary: Literal["mean", "sum", "max"] = setting(
         "mean",
         "Combine targets by",
@@ -181,9 +226,15 @@ class Windows(SettingsGroup):
     )
     """The steps between a control's end and its case's start."""
 
-    def labels(self, targets: Array) -> Array:
-        above = f"above {self.threshold:g}"
-        return np.where(targets > self.threshold, above, f"not {above}")
+    @property
+    def above(self) -> str:
+        """Names the class of targets that pass the threshold."""
+        alike = self.threshold_of == "all" or self.layout != "sliding"
+        return f"above {self.threshold:g}" if alike else "above the site's threshold"
+
+    def labels(self, targets: Array, thresholds: Array | None = None) -> Array:
+        passed = targets > (self.threshold if thresholds is None else thresholds)
+        return np.where(passed, self.above, f"not {self.above}")
 
 
 class Inputs(SettingsGroup):

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from ..data.dataset import Dataset, Timeline
+from ..data.thresholds import thresholds_at
 from ..model.calibration import Calibration
 from ..model.prediction import Prediction
 from ..snn.readouts.targets import y_of
@@ -53,8 +54,11 @@ def _from_last_known(
         )
     from sklearn.metrics import roc_curve
 
-    cut = recipe.windows.threshold
-    above = np.array(dataset.classes) == recipe.windows.labels(np.array([np.inf]))[0]
+    cut, above = recipe.windows.threshold, np.array(dataset.classes) == recipe.windows.above
+    if recipe.windows.threshold_of != "all" and timeline.history is not None:
+        places = (np.asarray(timeline.step), np.asarray(timeline.ahead))
+        own = thresholds_at(timeline.history, recipe.windows, *places)
+        counts, cut = np.sinh(np.arcsinh(counts) - np.arcsinh(own)), 0
     known = counts[train][~np.isnan(counts[train])]
     counts = np.nan_to_num(counts, nan=np.median(known) if len(known) else cut)
     if 0 < (outbreaks := y[train] @ above).sum() < len(train):

@@ -7,6 +7,7 @@ import scipy
 
 from ..model.prediction import Prediction
 from ..utils.arrays import Array, ReadOnly
+from ..utils.spread import interval
 from .intervals import Interval, share_interval, widened_interval
 
 _RESAMPLES = 1000
@@ -23,6 +24,7 @@ TITLES = {
     "rmse": "RMSE",
     "mae": "MAE",
     "r2": "R²",
+    "coverage": "In the 80% interval",
 }
 
 
@@ -64,7 +66,7 @@ class Scorer(ReadOnly):
         with np.errstate(invalid="ignore", divide="ignore"):
             if self.class_count:
                 return self._class_scores(said, weights)
-            return self._value_scores(said.answers, weights)
+            return self._value_scores(said, weights)
 
     def main_score(self, said: Prediction) -> float:
         """Balanced accuracy or RMSE alone, for when there are many outputs to score."""
@@ -139,9 +141,10 @@ class Scorer(ReadOnly):
             areas.append(beaten / (members.sum(axis=0) * others.sum(axis=0)))
         return np.concatenate(areas)
 
-    def _value_scores(self, predicted: Array, weights: Array) -> dict[str, Estimate]:
-        error, centred = predicted - self.truth, self.truth - self.truth.mean()
-        parts = np.column_stack([np.ones(len(error)), error**2, abs(error), centred, centred**2])
+    def _value_scores(self, said: Prediction, weights: Array) -> dict[str, Estimate]:
+        error, centred = said.answers - self.truth, self.truth - self.truth.mean()
+        missed = abs(said.medians - self.truth)
+        parts = np.column_stack([np.ones(len(error)), error**2, missed, centred, centred**2])
         count, squares, sizes, level, spread = self._total(parts, weights).T
         variation = spread - level**2 / count
         unexplained = np.where(variation > 1e-12 * spread, squares / variation, np.nan)
@@ -150,7 +153,15 @@ class Scorer(ReadOnly):
             "rmse": self._error(np.sqrt(squares / count)),
             "mae": self._error(sizes / count),
             "r2": Estimate(1 - unexplained, span and (1 - span[1], 1 - span[0])),
+            "coverage": self._coverage(said, weights),
         }
+
+    def _coverage(self, said: Prediction, weights: Array) -> Estimate:
+        if said.spread is None:
+            return Estimate(np.full(len(weights), np.nan), None)
+        low, high = interval(said.spread)
+        inside = ((low <= self.truth) & (self.truth <= high))[:, None]
+        return self._share(inside, np.ones(inside.shape, bool), weights)
 
     def _error(self, resampled: Array) -> Estimate:
         """Widened as a ratio, since an error cannot fall below 0."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...common.progress import Progress
 from ..model import stages
@@ -57,7 +57,9 @@ class StageCache:
             seen = shortened(dataset[test], tested_length(settings), trained.encoded.time_points)
             spikes = trained.encoded.encoder.encode(seen.values)
             cube, bins = stages.observed_cube(trained, settings), readout_of(settings).bins
-            unseen = transform(cube, spikes, seen.values, bins, share)
+            unseen = replace(
+                transform(cube, spikes, seen.values, bins, share), timeline=seen.timeline
+            )
             return *stages.training_features(trained, settings, share), unseen
 
         return pipeline.once(Step.TRAIN_CLASSIFIER, work, progress.part(0), _features_key(settings))

@@ -80,7 +80,7 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
     probe = _Probe(
         model,
         encoded.spikes,
-        encoded.dataset.values,
+        encoded.dataset,
         _shifts(encoded.spikes, norms, model.encoder.population),
         column,
     )
@@ -162,7 +162,7 @@ def _shifts(spikes: Spikes, norms: Norms, most: int) -> Array:
 class _Probe:
     model: Model
     spikes: Spikes
-    values: Array
+    samples: Dataset
     shifts: Array
     column: int
 
@@ -178,7 +178,7 @@ class _Probe:
             for line, mixing in enumerate(mixings, -len(mixings)):
                 moved[:, :, line] = moved[:, :, line] @ mixing
             changed = np.rint(counts + moved).clip(-max(1, most), max(1, most)).astype(np.int8)
-            said = self.model.answer_to(replace(self.spikes, counts=changed), self.values)
+            said = self.model.answer_to(replace(self.spikes, counts=changed), self.samples)
             progress.advance(1 / (len(parts) + 1))
             if not said.classes:
                 return float(said.outputs.mean())

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
@@ -12,6 +15,9 @@ from ..data.make_dataset import make_dataset
 from ..data.recipe import RecipeOverrides
 from ..utils.arrays import Array
 from .load import read_files
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _TEN_TWENTY = "Fp1 Fp2 F7 F3 Fz F4 F8 T7 C3 Cz C4 T8 P7 P3 Pz P4 P8 O1 O2"
 
@@ -131,6 +137,38 @@ def simulated_outbreak(seed: int = 0) -> Dataset:
     )
 
 
+def simulated_trap_table(seed: int = 0) -> "pd.DataFrame":
+    """Mosquitoes multiply in summer, at each site's own level, and five weeks after rain."""
+    import pandas as pd
+
+    random, weeks = np.random.default_rng(seed), 6 * 52 - 22
+    sites = ("Bayside", "Creek", "Harbour", "Marsh", "Orchard", "Ridge")
+    dates = pd.date_range("2019-01-06", periods=weeks, freq="7D")
+    summer = -np.cos(2 * np.pi * (dates.dayofyear.to_numpy() - 15) / 365)
+    wet = 0.7 * _drifting(random, (1, weeks), 0.5) + 0.7 * _drifting(random, (6, weeks), 0.5)
+    warm = _drifting(random, (1, weeks), 0.6) + 0.3 * random.normal(size=wet.shape)
+    bred = sum(np.pad(wet, ((0, 0), (lag, 0)))[:, :weeks] for lag in (4, 5, 6)) / 3
+    levels = np.log([[14], [30], [8], [55], [20], [3]])
+    rates = np.exp(levels + 1.1 * summer + 0.7 * bred + 0.25 * _drifting(random, wet.shape, 0.9))
+    columns = {
+        "site": np.repeat(sites, weeks),
+        "date": np.tile(dates.strftime("%Y-%m-%d"), len(sites)),
+        "rain": (20 + 8 * wet).clip(0).round(1).ravel(),
+        "temperature": (15 + 8 * summer + 2 * warm).round(1).ravel(),
+        "mosquitoes": random.poisson(rates).ravel(),
+    }
+    return pd.DataFrame(columns)
+
+
+def simulated_traps() -> Dataset:
+    changes = {"windows.length": 8, "windows.horizon": 4, "windows.threshold": 100}
+    with TemporaryDirectory() as folder:
+        simulated_trap_table().to_csv(path := Path(folder, "traps.csv"), index=False)
+        dataset = read_files([path], RecipeOverrides({"mosquitoes": "target"}, changes))
+    note = "These data are simulated. No site was surveyed."
+    return replace(dataset, title="Simulated mosquito traps", notes=(*dataset.notes, note))
+
+
 def seattle_weather() -> Dataset:
     overrides = RecipeOverrides({"temp_max": "target"}, {"windows.length": 14})
     with as_file(files("neucube_gui.resources") / "examples/seattle-weather.csv") as path:
@@ -154,6 +192,11 @@ EXAMPLES = (
         "Pest outbreaks from weather (simulated)",
         "Predict a summer outbreak from 26 weeks of weather at 12 sites.",
         simulated_outbreak,
+    ),
+    Example(
+        "Mosquito counts a month ahead (simulated)",
+        "Forecast weekly catches at six traps, with intervals and the chance of an outbreak.",
+        simulated_traps,
     ),
     Example(
         "Tomorrow's temperature in Seattle (real)",

@@ -12,6 +12,7 @@ class ImportJob:
     task: Task | None = None
     predicting: bool = False  # the samples are for a trained model, so need no targets
     previewing: bool = False  # the samples keep their files' names, to be shown
+    every_horizon: bool = False  # the model forecasts each step up to its horizon
     notes: list[str] = field(default_factory=list)  # what the user should know, as it is found
     left_out: dict[str, int] = field(default_factory=dict)
 

@@ -30,13 +30,14 @@ def read_files(
     progress: Progress = SILENT,
     predicting: bool = False,
     marks: tuple[Mark, ...] = (),
+    every_horizon: bool = False,
 ) -> Dataset:
     """Raw files follow the recipe, or the one proposed around the overrides."""
     progress = progress.part(1, "Reading the data")
+    recipe = how if isinstance(how, Recipe) else Recipe().changed(how.changes)
     if not are_raw(paths):
         from .examine import examined
 
-        recipe = how if isinstance(how, Recipe) else Recipe().changed(how.changes)
         if recipe.reading.axes and paths[0].suffix.lower() == ".mat":
             dataset = m1_mat.read_samples(paths[0], task, progress, recipe.reading.axes)
         else:
@@ -45,10 +46,12 @@ def read_files(
     from .source import open_source  # pandas and MNE are slow to import
 
     with redirect_stdout(sys.stderr):  # some formats' libraries print, which would spoil results
-        source = open_source(paths, progress.part(0.6)).read_as(how, marks)
+        source = open_source(paths, progress.part(0.6), recipe.reading.headers).read_as(how, marks)
         rest = progress.part(0.4)
         if isinstance(how, Recipe):
-            return source.samples(ImportJob(how, task, predicting), rest)
+            return source.samples(
+                ImportJob(how, task, predicting, every_horizon=every_horizon), rest
+            )
         proposal = source.propose(how, strict=not predicting)
         if predicting:
             return source.samples(ImportJob(proposal.recipe, task, predicting), rest)
@@ -66,6 +69,8 @@ class Trained(Protocol):
     def time_points(self) -> int: ...
     @property
     def sampling_rate(self) -> float | None: ...
+    @property
+    def forecasts_every_horizon(self) -> bool: ...
 
 
 def read_for_prediction(
@@ -77,7 +82,7 @@ def read_for_prediction(
     if rate:
         changes |= {"signals.rate": rate, "signals.length": points / rate}
     how = model.recipe or RecipeOverrides(changes=changes)
-    return read_files(paths, how, None, progress, predicting=True, marks=marks)
+    return read_files(paths, how, None, progress, True, marks, model.forecasts_every_horizon)
 
 
 def are_raw(paths: Sequence[Path]) -> bool:

@@ -12,6 +12,7 @@ from ..data.dataset import Dataset
 from ..data.make_dataset import with_task
 from ..data.recipe import FOR_ANY_DATA, Mark, Recipe, RecipeOverrides
 from ..data.targets import FEW_CLASSES, MOST_GUESSED_CLASSES, Task
+from ..readers.csv_file import UnclearLayout
 from ..readers.formats import distinct_endings, is_recording, raw_files
 from ..readers.recordings.matlab import at_rate
 from ..readers.recordings.recording import Recording
@@ -26,8 +27,10 @@ from ..readers.table import (
     stacked,
 )
 from ..readers.table_file import read_sheets
+from ..readers.table_header import Cells
 from .detect.columns import is_called
 from .detect.headset_text import headset_recording, is_headset_text
+from .detect.reading_notes import reading_notes
 from .detect.recording_recipe import propose_for_recordings
 from .detect.roles import ColumnRoles
 from .detect.table_recipe import propose_for_tables
@@ -36,6 +39,7 @@ from .job import ImportJob
 from .recordings.build import recording_samples
 from .recordings.event_tables import lists_events, with_marks, with_table
 from .recordings.gather import open_recordings
+from .tables.across import with_time_down
 from .tables.build import table_samples
 
 
@@ -57,9 +61,7 @@ class Proposal:
             names = listing(dict.fromkeys(found), 12)
             warning = f"Take care: {names} is used, but {reason}."
             notes.append(f"Not used: {names} ({reason})." if unused else warning)
-        if marks := self.recipe.reading.missing:
-            notes.append(f"Read as missing: {marks}.")
-        return tuple(notes)
+        return (*notes, *reading_notes(self.recipe.reading, self.all_roles))
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,17 @@ class Source:
     recordings: tuple[Recording, ...]
     marks: tuple[Mark, ...] = ()
     opened: "Source | None" = None  # as it was before `read_as`
+    headers: tuple[str, ...] = ()  # that the tables were read by
+    fault: UnclearLayout | None = None  # why they could not be read, unless by other headers
     _as_recordings: dict[float, "Source"] = field(default_factory=dict)  # by the rate given
+
+    @property
+    def heads(self) -> dict[str, Cells]:
+        """The first rows of each kind of table, as they stand in its first file."""
+        if self.fault is not None:
+            return {self.fault.title: self.fault.head}
+        sheets = (table.sheets[0] for table in (self.opened or self).tables)
+        return {sheet.title: sheet.head for sheet in sheets if sheet.head}
 
     @property
     def is_text_only(self) -> bool:
@@ -78,6 +90,8 @@ class Source:
     def read_as(self, how: Recipe | RecipeOverrides, marks: tuple[Mark, ...] = ()) -> "Source":
         """With a headset's text as recordings, if that is wanted, and with the user's marks."""
         source = plain = self.opened or self
+        if plain.fault is not None:
+            raise plain.fault
         if isinstance(how, Recipe):
             how = RecipeOverrides(
                 changes={"kind": how.kind, "signals.recorded_rate": how.signals.recorded_rate}
@@ -100,7 +114,7 @@ class Source:
         for table in filter(lists_events, tables):
             recordings = with_table(recordings, table)
         facts = tuple(table for table in tables if not lists_events(table))
-        return Source(self.paths, facts, tuple(recordings))
+        return Source(self.paths, facts, tuple(recordings), headers=self.headers)
 
     @property
     def files(self) -> dict[str, Path]:
@@ -114,10 +128,13 @@ class Source:
 
     def suits(self, recipe: Recipe) -> bool:
         """Whether it has the channels and columns that the recipe uses."""
+        if self.fault is not None:
+            return bool(recipe.reading.headers)
         source = self.read_as(recipe if recipe.kind == "tables" else RecipeOverrides())
         channels = {name for recording in source.recordings for name in recording.names}
         columns = [name for each in recipe.tables for name in each.having("time", "target")]
-        found = all(any(table.find(name) for table in source.tables) for name in columns)
+        tables = [with_time_down(table, recipe.reading.time_runs) for table in source.tables]
+        found = all(any(table.find(name) for table in tables) for name in columns)
         same_kind = (recipe.kind == "recordings") == bool(source.recordings)
         return same_kind and found and channels >= set(recipe.signals.channels)
 
@@ -215,12 +232,17 @@ def _task_by_name(dataset: Dataset) -> Task | None:
     return "classification" if is_called(columns[0], "class") else "regression"
 
 
-def open_source(paths: Sequence[Path], progress: Progress = SILENT) -> Source:
+def open_source(
+    paths: Sequence[Path], progress: Progress = SILENT, headers: tuple[str, ...] = ()
+) -> Source:
     progress = progress.part(1, "Reading the files")
     files = list(dict.fromkeys(file for path in paths for file in raw_files(path)))
     texts = [file for file in files if not is_recording(file)]
     sizes, share, sheets = [file.stat().st_size + 1 for file in texts], len(texts) / len(files), []
     for file, size in zip(texts, sizes, strict=True):
-        sheets += read_sheets(file, progress.part(share * size / sum(sizes)))
+        try:
+            sheets += read_sheets(file, progress.part(share * size / sum(sizes)), headers)
+        except UnclearLayout as fault:
+            return Source(tuple(paths), (), (), headers=headers, fault=fault)
     recordings = open_recordings(list(filter(is_recording, files)), progress.part(1 - share))
-    return Source(tuple(paths), tuple(stacked(sheets)), tuple(recordings))
+    return Source(tuple(paths), tuple(stacked(sheets)), tuple(recordings), headers=headers)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from ..utils.arrays import Array, ReadOnly
+from ..utils.arrays import Array, ReadOnly, squared_t
 from ..utils.stored import stored
 from .prediction import Prediction
 
@@ -27,7 +27,7 @@ class Calibration(ReadOnly):
 
     @classmethod
     def fit(cls, held_out: Array, y: Array, units: Array, sizes: Array) -> "Calibration":
-        """From outputs for samples that the readout had not learned. Dependent ones share a unit."""
+        """From outputs for samples that the readout had not learned, and their units."""
         shares = np.maximum(y.mean(axis=0), 0.5 / len(y))
         # As in Platt's method, softened answers keep a few lucky subjects from giving certainty.
         count, logs = len(np.unique(units)), np.log(held_out + _FLOOR)
@@ -88,8 +88,7 @@ def _believed(logs: Array, y: Array, units: Array) -> float:
     """The share of a slope that is not luck, by how steadily the units bear it out."""
     agreement = ((logs - logs.mean(axis=0)) * (y - y.mean(axis=0))).sum(axis=1)
     gains = np.bincount(np.unique(units, return_inverse=True)[1], agreement)
-    surety = max(0.0, gains.mean()) ** 2 * (len(gains) - 1) / (gains.var() + 1e-300)  # t squared
-    return float(1 - 1 / max(1, surety))
+    return 1 - 1 / max(1, squared_t(gains))
 
 
 def are_uneven(sizes: Array) -> bool:

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...common.errors import DamageError, InputError
 from ...common.progress import SILENT, Progress
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, Timeline
 from ..data.recipe import Recipe
+from ..forecasting.forecaster import Forecaster
 from ..snn.encoders.base import Encoder
 from ..snn.readouts.base import Readout, transform
 from ..snn.settings import Settings
@@ -16,6 +17,7 @@ from ..snn.spikes import Spikes
 from ..utils.arrays import Array
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
+from ..utils.spread import at_levels, mean_of
 from ..utils.stored import stored
 from .calibration import Calibration
 from .familiarity import Familiarity
@@ -62,6 +64,8 @@ class Model:
     positive_class: str | None = None
     moved_threshold: float | None = None  # the user's, in place of the one chosen in training
     norms: Norms | None = None
+    errors: Array | None = None  # the quantiles of a value's held-out errors
+    lowest: float | None = None  # that its interval may reach
 
     def __post_init__(self) -> None:
         if (len(self.encoder.lines), len(self.variables)) != self.cube.line_neurons.shape:
@@ -74,6 +78,10 @@ class Model:
             return None
         chosen = self.calibration.thresholds[self.classes.index(self.positive_class)]
         return self.moved_threshold or float(chosen)
+
+    @property
+    def forecasts_every_horizon(self) -> bool:
+        return isinstance(self.readout, Forecaster)
 
     def with_threshold(self, risk: float | None) -> "Model":
         """The same model, answering with the positive class from `risk`. None undoes this."""
@@ -103,34 +111,58 @@ class Model:
         share = min(1, length / self.settings.encoding.training_length) or 1
         visible = self.visible(dataset, length)
         named = replace(visible, variables=self.variables) if self.named else visible
-        return self.familiarity.problems(named, share)
+        problems = self.familiarity.problems(named, share)
+        if isinstance(self.readout, Forecaster):
+            return np.where(problems == "", self.readout.problems(visible.timeline), problems)
+        return problems
 
     def predict_all(
         self, dataset: Dataset, length: float = 0, progress: Progress = SILENT
     ) -> Prediction:
         """Answers whatever it is given, as validation needs."""
-        values = self.visible(dataset, length).values
+        visible = self.visible(dataset, length)
+        values, timeline = visible.values, visible.timeline
 
-        def predict_batch(start: int) -> Array:
-            batch = values[start : start + CHUNK]
-            share = progress.part(len(batch) / len(values), "Predicting")
-            return self._outputs(self.encoder.encode(batch), batch, share)
+        def predict_batch(start: int) -> Prediction:
+            rows = np.arange(start, min(len(values), start + CHUNK))
+            share = progress.part(len(rows) / len(values), "Predicting")
+            batch, times = values[start : start + CHUNK], timeline and timeline[rows]
+            return self._outputs(self.encoder.encode(batch), batch, times, share)
 
-        batches = parallel_map(predict_batch, range(0, len(values), CHUNK))
-        return self._calibrated(np.concatenate(batches))
+        return self._calibrated(
+            Prediction.joined(parallel_map(predict_batch, range(0, len(values), CHUNK)))
+        )
 
-    def answer_to(self, spikes: Spikes, values: Array) -> Prediction:
+    def answer_to(self, spikes: Spikes, samples: Dataset) -> Prediction:
         """For samples that are encoded already."""
-        return self._calibrated(self._outputs(spikes, values, SILENT))
+        return self._calibrated(self._outputs(spikes, samples.values, samples.timeline, SILENT))
 
-    def _outputs(self, spikes: Spikes, values: Array, progress: Progress) -> Array:
-        features = transform(self.cube, spikes, values, self.readout.bins, progress)
-        return self.readout.predict(features)
+    def _outputs(
+        self, spikes: Spikes, values: Array, timeline: Timeline | None, progress: Progress
+    ) -> Prediction:
+        readout = self.readout
+        features = replace(
+            transform(self.cube, spikes, values, readout.bins, progress), timeline=timeline
+        )
+        if not isinstance(readout, Forecaster):
+            return Prediction(readout.predict(features), self.classes)
+        quantiles = readout.quantiles(features)
+        own = quantiles[np.arange(len(values)), readout.own_horizons(features)]
+        return Prediction(
+            mean_of(own)[:, None], (), spread=own, by_horizon=quantiles.astype(np.float32)
+        )
 
-    def _calibrated(self, outputs: Array) -> Prediction:
-        if self.calibration is None:
-            return Prediction(outputs, self.classes)
-        return self.decided(self.calibration.applied(outputs, self.classes))
+    def _calibrated(self, said: Prediction) -> Prediction:
+        if self.calibration is not None:
+            return self.decided(self.calibration.applied(said.outputs, self.classes))
+        if self.errors is None:
+            return Prediction(
+                said.outputs, self.classes, spread=said.spread, by_horizon=said.by_horizon
+            )
+        lowest = -np.inf if self.lowest is None else np.minimum(self.lowest, said.outputs)
+        # The errors' own median is mostly luck, and the answer stays the middle of its interval.
+        spread = np.maximum(said.outputs + self.errors - at_levels(self.errors, 0.5), lowest)
+        return Prediction(said.outputs, (), spread=spread)
 
     def decided(self, said: Prediction) -> Prediction:
         """The same risks, under this model's threshold."""

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..utils.arrays import Array, ReadOnly
+from ..utils.spread import at_levels
 from ..utils.stored import stored
 
 _BY_CLASS = ("outputs", "thresholds", "ranking", "usual")
+_OF_VALUES = ("spread", "by_horizon")
 
 
 @stored("prediction")
@@ -25,16 +27,22 @@ class Prediction(ReadOnly):
     problems: Array | None = None  # why each sample was declined; empty text if it was not
     # Like `outputs`: the risk of each class that its own members usually got in training.
     usual: Array | None = None
+    spread: Array | None = None  # of a value: samples x its quantiles at `spread.LEVELS`
+    by_horizon: Array | None = None  # of a forecast: the same for each horizon up to the chosen one
 
     @classmethod
     def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
         """Those of several folds, one after another."""
         arrays = zip(*((p.outputs, p.bars, p.ranks, p.usual_risks) for p in parts), strict=True)
         outputs, thresholds, ranking, usual = map(np.concatenate, arrays)
-        return cls(outputs, parts[0].classes, thresholds, ranking, usual=usual)
+        spread, by_horizon = (
+            None if any(each is None for each in arrays) else np.concatenate(arrays)
+            for arrays in ([getattr(part, name) for part in parts] for name in _OF_VALUES)
+        )
+        return cls(outputs, parts[0].classes, thresholds, ranking, None, usual, spread, by_horizon)
 
     def __getitem__(self, samples: Array) -> "Prediction":
-        return self._changed((*_BY_CLASS, "problems"), lambda array: array[samples])
+        return self._changed((*_BY_CLASS, *_OF_VALUES, "problems"), lambda array: array[samples])
 
     @property
     def bars(self) -> Array:
@@ -69,10 +77,15 @@ class Prediction(ReadOnly):
             return np.where(self.declined, "", np.array(self.classes)[self.chosen])
         return self.outputs[:, 0]
 
+    @property
+    def medians(self) -> Array:
+        """Of values: as likely to be too high as too low. The answers are the means."""
+        return self.outputs[:, 0] if self.spread is None else at_levels(self.spread, 0.5)
+
     def declining(self, problems: Array) -> "Prediction":
         """Without the numbers of any sample that has a problem."""
-        blank = (problems != "")[:, None]
-        said = self._changed(("outputs", "ranking"), lambda array: np.where(blank, np.nan, array))
+        blank, names = problems != "", ("outputs", "ranking", *_OF_VALUES)
+        said = self._changed(names, lambda array: np.where(blank, np.nan, array.T).T)
         return replace(said, problems=problems)
 
     def in_classes(self, classes: tuple[str, ...]) -> "Prediction":
@@ -94,7 +107,7 @@ class Prediction(ReadOnly):
             totals = [np.bincount(owners[kept], column[kept], len(counts)) for column in array.T]
             return np.where(counts > 0, totals / np.maximum(1, counts), 1).T
 
-        said = self._changed(_BY_CLASS, mean)
+        said = replace(self._changed(_BY_CLASS, mean), spread=None, by_horizon=None)
         if self.problems is None:
             return said
         problems = np.full(len(counts), "", self.problems.dtype)

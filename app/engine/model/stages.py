@@ -9,6 +9,7 @@ from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.make_dataset import with_task
+from ..forecasting.forecaster import Forecaster, readout_for
 from ..snn.encoders.base import Encoder
 from ..snn.plasticity.reward import MOST_SAMPLES
 from ..snn.plasticity.thresholds import CALIBRATION_SAMPLES, calibrated, drawn
@@ -26,6 +27,7 @@ from ..utils.arrays import Array
 from ..utils.memory import require_memory
 from ..utils.parallel import parallel_map, plain_blas
 from ..utils.simd import CHUNK
+from ..utils.spread import error_quantiles
 from ..utils.stored import stored
 from .calibration import Calibration, are_uneven
 from .familiarity import Familiarity
@@ -140,7 +142,8 @@ def features_of(cube: Cube, encoded: Encoded, bins: Bins, progress: Progress = S
         f"The cube's activity for {len(encoded.spikes):,} samples",
         "Use fewer samples or a smaller cube.",
     )
-    return transform(cube, encoded.spikes, encoded.dataset.values, bins, progress)
+    features = transform(cube, encoded.spikes, encoded.dataset.values, bins, progress)
+    return replace(features, timeline=encoded.dataset.timeline)
 
 
 def training_features(
@@ -166,32 +169,36 @@ def training_features(
 def fit_readout(
     features: Features, targets: Targets, settings: Settings, progress: Progress = SILENT
 ) -> Readout:
-    return next(readout_of(settings).fit_each(features, [targets], settings.readout, progress))
+    kind = readout_for(settings, features, targets)
+    return next(kind.fit_each(features, [targets], settings.readout, progress))
 
 
 @plain_blas()
 def _fit_calibrated(
     features: Features, targets: Targets, settings: Settings, progress: Progress
-) -> tuple[Readout, Calibration | None]:
-    if not targets.classes:
-        return fit_readout(features, targets, settings, progress), None
+) -> tuple[Readout, Calibration | None, Array | None]:
+    """With what makes risks of its outputs, or else the quantiles of its errors."""
+    if readout_for(settings, features, targets) is Forecaster:
+        return fit_readout(features, targets, settings, progress), None, None
     fit = readout_of(settings).fit_and_hold_out
     readout, rows, held_out = fit(features, targets, settings.readout, progress)
-    y = targets.y
+    y, units = targets.y, len(np.unique(targets.units[rows]))
+    if not targets.classes:
+        return readout, None, error_quantiles((y[rows] - held_out)[:, 0], np.ones(len(rows)), units)
     calibration = Calibration.fit(held_out, y[rows], targets.units[rows], y.sum(axis=0))
     if len(rows) < len(y) and are_uneven(calibration.sizes):
         # Those outputs came from a readout of fewer samples, which is less sure than this one.
         parts = np.array_split(np.arange(len(y)), -(-len(y) // CHUNK))
         outputs = parallel_map(lambda part: readout.predict(features[part]), parts)
         calibration = calibration.anchored(np.concatenate(outputs))
-    return readout, calibration
+    return readout, calibration, None
 
 
 def train_readout(trained: CubeState, settings: Settings, progress: Progress = SILENT) -> Model:
     progress = progress.part(1, "Training the classifier")
     encoded, dataset = trained.encoded, trained.encoded.dataset
     features, targets = training_features(trained, settings, progress.part(0.7))
-    readout, calibration = _fit_calibrated(features, targets, settings, progress.part(0))
+    readout, calibration, errors = _fit_calibrated(features, targets, settings, progress.part(0))
     progress.advance(0.3)
     cube, choices = observed_cube(trained, settings), trained.choices
     if cube.rewarded:
@@ -214,6 +221,8 @@ def train_readout(trained: CubeState, settings: Settings, progress: Progress = S
         choices=(*choices, *readout.choices(dataset.variables)),
         recipe=dataset.recipe,
         calibration=calibration,
+        errors=errors,
+        lowest=0.0 if errors is not None and targets.y.min() >= 0 else None,
         positive_class=dataset.positive_class,
     )
 

@@ -1,17 +1,22 @@
 """Text and numbers as people spell them."""
 
 import re
+from datetime import timedelta
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from ...common.errors import InputError
 
-MISSING_MARKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
+MISSING_MARKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", ":", "…"}) | {
+    sign * count for sign in "-.*" for count in range(1, 7)
+}
 
 _NUMBER = re.compile(
     r"[-+−]?((\d+|\d{1,3}([.,'’ \xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
 )
+# A laboratory's limit before a number, or a weather service's flag after it.
+_QUALIFIED = re.compile(r"([<>≤≥]=?)? ?(.*?\d)( ?[*#†‡^]+| [a-zA-Z]| ?\([a-zA-Z]\))?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?")
 _THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _THOUSANDS_POINT = re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+")
@@ -24,8 +29,21 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip()) is not None
 
 
+def qualified(cell: str) -> tuple[str, str, str]:
+    """The limit's sign, the number and the flag, as in <5 or 44.6#. Other text is all number."""
+    match = _QUALIFIED.fullmatch(cell.strip())
+    if match is None or not is_number(match[2]):
+        return "", cell.strip(), ""
+    return match[1] or "", match[2], match[3] or ""
+
+
 def uses_decimal_commas(cells: list[str], separator: str, file: str) -> bool:
     """Decided for a whole file, since one cell such as 1,234 may be read either way."""
+    cells = (
+        [qualified(c)[1] for c in cells if "," in c or "." in c]
+        if any("," in c for c in cells)
+        else []
+    )
     commas = [c.strip().translate(_SPACING) for c in cells if "," in c and is_number(c)]
     if not commas:
         return False
@@ -46,7 +64,8 @@ def uses_decimal_commas(cells: list[str], separator: str, file: str) -> bool:
 def spelled_plainly(cell: str, decimal_commas: bool) -> str:
     """A number as Python spells it. Any other text stays as it is."""
     if not is_number(cell):
-        return cell.strip()
+        sign, number, flag = qualified(cell)
+        return sign + spelled_plainly(number, decimal_commas) + flag if sign or flag else number
     marks = _COMMA_TO_POINT if decimal_commas else _WITHOUT_COMMAS
     return cell.strip().translate(_SPACING).translate(marks)
 
@@ -59,5 +78,8 @@ def read_text(path: Path) -> str:
 
 
 def as_text(cell: object) -> str:
-    """A cell as its owner would write it: 12, not 12.0."""
+    """A cell as its owner would write it: 12, not 12.0, and 47:00:00, not a day and 23 hours."""
+    if isinstance(cell, timedelta) and cell >= timedelta(0):
+        minutes, seconds = divmod(round(cell.total_seconds(), 3), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()

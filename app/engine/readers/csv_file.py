@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from ...common.progress import SILENT, Progress
 from ..data.make_dataset import MOST_VARIABLES
 from .cells import MISSING_MARKS, is_number, read_text
 from .table_columns import tidied
-from .table_header import HEAD_ROWS, find_header
+from .table_header import HEAD_ROWS, Cells, find_header, without_remark
 
 SEPARATORS = ";\t|, "  # commas come late: they may mark decimals
 
@@ -27,8 +27,21 @@ _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would change if they were rea
 _MARKS = sorted({s(m) for m, s in product(MISSING_MARKS, (str.lower, str.upper))} | {"NaN"})
 
 
-def read_csv(path: Path, progress: Progress = SILENT, counted_names: bool = True) -> pd.DataFrame:
-    """Indexed by row number. With `counted_names`, a first row such as 1, 2, 3, 4 is a header."""
+class UnclearLayout(InputError):
+    """The rows do not fit the header that was found. The user may know a better one."""
+
+    def __init__(self, message: str, title: str = "", head: Cells = ()) -> None:
+        super().__init__(message)
+        self.title, self.head = title, head
+
+
+def read_csv(
+    path: Path, progress: Progress = SILENT, counted_names: bool = True, named: Collection[str] = ()
+) -> tuple[pd.DataFrame, Cells]:
+    """The table, indexed by row number, and the file's first rows as they stand.
+
+    With `counted_names`, a first row such as 1, 2, 3, 4 is a header.
+    """
     text = read_text(path)
     lines = list(islice(io.StringIO(text[:_HEAD_LETTERS], newline=""), HEAD_ROWS))
     if max(map(len, lines), default=0) > _LONGEST_ROW:
@@ -40,24 +53,28 @@ def read_csv(path: Path, progress: Progress = SILENT, counted_names: bool = True
         separator = find_separator(lines)
         reader = split_rows(lines, separator)
         head = [(cells, reader.line_num) for cells in reader]
-        if (header := find_header([cells for cells, _ in head], counted_names)) is None:
-            return pd.DataFrame()
+        rows = [cells for cells, _ in head]
+        if (header := find_header(rows, counted_names, named, separator == " ")) is None:
+            return pd.DataFrame(), rows
         skipped, width = header.first_row, len(header.names)
         body = text[sum(map(len, lines[: head[skipped - 1][1]])) :] if skipped else text
-        plain = _plain_columns([cells for cells, _ in head[skipped:]], width)
+        if separator == " " and '"' not in body:
+            spaced = (without_remark(line.split(), header.names) for line in body.splitlines())
+            body = "\n".join(map(" ".join, spaced))
+        plain = _plain_columns(rows[skipped:], width)
         frame = _parsed(body, separator, width, plain, progress)
         # A word among numbers can be traced as text, and a row of marks told from a blank one.
         if plain and (frame is None or (len(plain) == width and frame.isna().all(axis=1).any())):
             frame = _parsed(body, separator, width, [], progress.part(0))
         # pandas pads a short row in silence, and takes a long first row to start with an index.
         if frame is None or frame[width - 1].hasnans or not isinstance(frame.index, pd.RangeIndex):
-            _check_widths(path, body, separator, width, skipped)
+            _check_widths(path, body, separator, width, skipped, rows)
         if frame is None:
             raise csv.Error("a quotation mark is never closed")
     except csv.Error as error:
         raise InputError(f"“{path.name}” is not a table ({error}). Save it as CSV.") from None
     frame.index = pd.RangeIndex(skipped + 1, skipped + 1 + len(frame))
-    return tidied(frame, header.names, path.name, separator)
+    return tidied(frame, header.names, path.name, separator), rows
 
 
 def split_rows(lines: Iterable[str], separator: str) -> Any:
@@ -118,15 +135,20 @@ def _plain_columns(rows: list[list[str]], width: int) -> list[int]:
     ]
 
 
-def _check_widths(path: Path, body: str, separator: str, width: int, skipped: int) -> None:
+def _check_widths(
+    path: Path, body: str, separator: str, width: int, skipped: int, head: Cells
+) -> None:
     ends = body.count("\n") + (not body.endswith("\n"))
     if body.count(separator) == ends * (width - 1) and '"' not in body:
         return
     rows = split_rows(io.StringIO(body, newline=""), separator)
     for number, cells in enumerate(rows, skipped + 1):
         if len(cells) != width and "".join(cells).strip():
-            raise InputError(
+            raise UnclearLayout(
                 f"Row {number} of “{path.name}” has {len(cells)} columns, but the table has "
                 f"{width}. Complete or remove that row; if it is the last, the file may have "
-                "been cut off."
+                "been cut off. If the columns' names were not found, choose their row (--header on "
+                "the command line).",
+                path.name,
+                head,
             )

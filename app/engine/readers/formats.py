@@ -12,7 +12,8 @@ from ..data.dataset import Dataset
 from ..data.targets import Task, natural_order
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-TABLES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
+STATISTICS_FILES = (".sav", ".zsav", ".por", ".dta")
+TABLES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS, *STATISTICS_FILES)
 RECORDINGS = (
     *(".edf", ".bdf", ".gdf", ".vhdr", ".ahdr", ".set", ".fif", ".cnt", ".snirf", ".nedf", ".cdt"),
     *(".nxe", ".sqd", ".con", ".ns3", ".lay", ".xdf", ".hea"),
@@ -101,10 +102,10 @@ def raw_files(path: Path) -> list[Path]:
         if ending not in _IMPORTED:
             raise InputError(
                 f"“{path.name}” is not a kind of data that can be imported. Save tables as CSV, "
-                "Excel or ODS, and recordings in a usual format, such as EDF."
+                "Excel, ODS, SPSS or Stata, and recordings in a usual format, such as EDF."
             )
         return [path]
-    files = _within(path, _DEEPEST)
+    files = _without_originals(_within(path, _DEEPEST))
     perhaps = [file for file in files if file.suffix.lower() in _PERHAPS_RECORDINGS]
     files = [file for file in files if file.suffix.lower() not in _PERHAPS_RECORDINGS]
     if not any(map(is_recording, files)) and len(perhaps) > len(files):
@@ -118,6 +119,13 @@ def raw_files(path: Path) -> list[Path]:
             "Choose the folder that holds your data: CSV, Excel or EDF files, for example."
         )
     return files
+
+
+def _without_originals(files: list[Path]) -> list[Path]:
+    """An SPSS or Stata file beside its own export would give every row twice."""
+    originals = {file for file in files if file.suffix.lower() in STATISTICS_FILES}
+    others = {file.with_suffix("") for file in files if originals and file not in originals}
+    return [file for file in files if file not in originals or file.with_suffix("") not in others]
 
 
 def _within(folder: Path, depth: int) -> list[Path]:

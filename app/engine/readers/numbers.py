@@ -17,7 +17,7 @@ def read_numbers(
     path: Path, is_label: Callable[[RawTable, str], bool]
 ) -> tuple[Array, list[str] | None]:
     """The rows, and the columns' names if they have any. A first column may be a mere label."""
-    frame = read_csv(path, counted_names=False)
+    frame, _ = read_csv(path, counted_names=False)
     if frame.empty:
         raise InputError(f"“{path.name}” is empty. Fill it in or remove it.")
     table = RawTable(frame, (Sheet(path, "", frame),), np.zeros(len(frame), int))

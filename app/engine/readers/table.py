@@ -14,7 +14,7 @@ from ...common.errors import InputError, listing
 from ..data.dataset import plain_name
 from ..data.targets import letters_of
 from ..utils.arrays import Array
-from .cells import MISSING_MARKS, as_text
+from .cells import MISSING_MARKS, as_text, is_number, qualified
 from .formats import distinct_endings, top_folders
 from .table_columns import holds_numbers
 from .table_file import Sheet
@@ -23,6 +23,7 @@ Question = TypeVar("Question", bound=Callable[..., Any])
 
 FILE, FOLDER, TAB = "(file name)", "(folder name)", "(sheet name)"
 TOP_FOLDER = "(top folder name)"
+HEADING, CELL = "(column name)", "(value)"  # of a table whose time ran across the columns
 ORIGINS = (FILE, FOLDER, TOP_FOLDER, TAB)
 TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
@@ -104,7 +105,10 @@ class RawTable:
             cells = self.categories(name, marks)
             spelled = [TRUTHS.get(text.casefold(), text) for text in cells.names]
             distinct = pd.to_numeric(np.array([*spelled, np.nan], object), errors="coerce")
-            values = np.asarray(distinct, float)[cells.codes]
+            distinct = np.array(distinct, float)
+            for place in np.flatnonzero(np.isnan(distinct[:-1])):
+                distinct[place] = _qualified_value(spelled[place])
+            values = distinct[cells.codes]
             empty = np.isin(np.char.lower(cells.names), list(MISSING_MARKS))
             wrong = ~np.isfinite(values) & ~np.append(empty, True)[cells.codes]
         else:
@@ -135,6 +139,17 @@ class RawTable:
             codes = np.append(merged, -1)[codes]
         return Categories(codes, names)
 
+    @remembered
+    def qualifiers(self, name: str, marks: str = "") -> dict[str, str]:
+        """A cell with a limit and one with a flag, if a column of numbers has such."""
+        if not self.is_numeric(name) or self.frame[name].dtype.kind != "O":
+            return {}
+        cells = [
+            cell for cell in self.categories(name, marks).names.tolist() if not is_number(cell)
+        ]
+        kinds = ((cell, *qualified(cell)) for cell in reversed(cells))
+        return {"limit" if sign else "flag": cell for cell, sign, _, flag in kinds if sign or flag}
+
     def values(self, name: str, marks: str = "") -> Array:
         """Numbers, or else text that is empty where it is missing."""
         if self.is_numeric(name):
@@ -150,17 +165,37 @@ class RawTable:
         # A column that follows the variable, such as its unit, would split up the rows.
         own = keys.groupby(variables.codes).nunique().max() <= 1
         keys = keys.loc[:, ~own | (keys.nunique() <= 1)]
-        by = [self.origin[used], *(keys[name].to_numpy()[used] for name in keys)]
+        # So would a flag or a remark, which each measurement has for itself.
+        remarks = [name for name in keys.columns if is_remark(name) or keys[name].hasnans]
+        by = [
+            self.origin[used],
+            *(keys[name].to_numpy()[used] for name in keys if name not in remarks),
+        ]
         row = pd.Series(used).groupby(by, sort=False, dropna=False).ngroup().to_numpy()
         repeat = pd.Series(used).groupby([row, variables.codes[used]]).cumcount().to_numpy()
         row = row * (repeat.max(initial=0) + 1) + repeat
         _, first, row = np.unique(row, return_index=True, return_inverse=True)
         wide = np.full((len(first), len(variables.names)), np.nan, np.result_type(cells, float))
         wide[row, variables.codes[used]] = cells[used]
-        kept = keys.iloc[used[first]]
+        kept = keys.iloc[used[first]].copy()
+        for name in remarks:
+            kept[name] = keys[name].iloc[used].groupby(row).first().to_numpy()
         added = pd.DataFrame(wide, kept.index, variables.names.tolist(), dtype=wide.dtype)
         frame = pd.concat([kept, added.drop(columns=list(kept), errors="ignore")], axis=1)
         return RawTable(frame, self.sheets, self.origin[used[first]])
+
+    @remembered
+    def lengthened(self, headings: tuple[tuple[str, object], ...]) -> "RawTable":
+        """A wide table with a row for each cell under the given columns, and the time of each."""
+        names, times = zip(*headings, strict=True)
+        rows = np.arange(len(self)).repeat(len(names))
+        frame = self.frame.drop(columns=list(names)).iloc[rows].copy()
+        cells = self.frame[list(names)].to_numpy().ravel()
+        for name, column in ((HEADING, np.tile(np.array(times), len(self))), (CELL, cells)):
+            frame[name] = pd.Series(
+                column, frame.index, object if column.dtype.kind in "UO" else float
+            )
+        return RawTable(frame, self.sheets, self.origin[rows])
 
     @remembered
     def origins(self, name: str) -> list[str]:
@@ -174,6 +209,13 @@ class RawTable:
         endings = distinct_endings([Path(str(path.with_suffix("")).casefold()) for path in paths])
         depth = endings[0].count("/") + 1
         return ["/".join(path.with_suffix("").parts[-depth:]) for path in paths]
+
+
+def _qualified_value(cell: str) -> float:
+    """What lies below a limit counts as half of it, as is usual for laboratory values."""
+    sign, number, flag = qualified(cell)
+    value = float(pd.to_numeric(number, errors="coerce")) if sign or flag else np.nan
+    return value / 2 if sign[:1] in ("<", "≤") and value > 0 else value
 
 
 def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:
@@ -201,8 +243,13 @@ def find_name(wanted: str, names: Iterable[str]) -> str | None:
     return None
 
 
+def is_remark(name: str) -> bool:
+    words = "flags?|qc|quality|qualifier|status|source|comments?|notes?|remarks?"
+    return re.search(rf"(^|[\W_]|^[mqs])({words})($|[\W_])", name, re.IGNORECASE) is not None
+
+
 def without_unit(name: str) -> str:
-    return re.sub(r"[(\[].*", "", name)
+    return re.sub(r"(?<=.)[(\[].*", "", name)
 
 
 def no_such_column(wanted: Iterable[str], tables: Iterable[RawTable]) -> InputError:

@@ -6,9 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cells import MISSING_MARKS, as_text, is_number, spelled_plainly, uses_decimal_commas
+from .cells import (
+    MISSING_MARKS,
+    as_text,
+    is_number,
+    qualified,
+    spelled_plainly,
+    uses_decimal_commas,
+)
 from .table_header import unnamed_place
 
+_NUMERIC = ("floating", "integer", "mixed-integer-float")
 _MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
 
 
@@ -38,6 +46,17 @@ def tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) -> 
     return frame
 
 
+def numbers_and_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """From cells that have types of their own, such as dates."""
+    frame = frame.mask(frame == "")
+    for column in frame:
+        if pd.api.types.infer_dtype(frame[column]) in _NUMERIC:
+            frame[column] = frame[column].astype(float)
+        else:
+            frame[column] = frame[column].map(as_text, na_action="ignore").astype(object)
+    return frame
+
+
 def _shared_unit(column: "pd.Series[Any]") -> str:
     """The unit that follows every number, as in 12 mm or 40%."""
     found = [_MEASURE.fullmatch(text) for text in set(_some_cells(column))]
@@ -46,7 +65,11 @@ def _shared_unit(column: "pd.Series[Any]") -> str:
 
 
 def _some_cells(column: "pd.Series[Any]") -> list[str]:
-    some = column.to_numpy()[:: max(1, len(column) // 60)]
+    """Of a column that is mostly empty, the few that it has."""
+    cells = column.to_numpy()
+    if pd.isna(cells[:: max(1, len(cells) // 60)]).mean() > 0.5:
+        cells = column.dropna().to_numpy()
+    some = cells[:: max(1, len(cells) // 60)]
     return [text for text in map(as_text, some.tolist()) if text.casefold() not in MISSING_MARKS]
 
 
@@ -55,4 +78,9 @@ def holds_numbers(column: "pd.Series[Any]") -> bool:
     if column.dtype.kind in "fiu":
         return True
     cells = _some_cells(column)
-    return 2 * sum(map(is_number, cells)) >= len(cells)
+    if 2 * (plain := sum(map(is_number, cells))) >= len(cells):
+        return True
+    # Limits or letters with no plain number among them are names, such as the bands <5 and >=5.
+    parts = [qualified(cell) for cell in cells]
+    kept = [number for sign, number, flag in parts if plain or not (sign or flag.strip(" *#†‡^"))]
+    return 2 * sum(map(is_number, kept)) >= len(cells)

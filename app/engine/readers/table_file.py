@@ -1,6 +1,7 @@
-"""Reads CSV files and workbooks into named columns of numbers or text."""
+"""Reads CSV files, workbooks and statistics files into named columns of numbers or text."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from ...common.progress import Progress
 from ..utils.memory import require_memory
 from .cells import as_text
 from .csv_file import read_csv
-from .formats import WORKBOOKS
+from .formats import STATISTICS_FILES, WORKBOOKS
+from .statistics_file import read_statistics_file
+from .table_header import Cells
 from .workbook import read_workbook
 
 _MEMORY_PER_BYTE = {"text": 8, "workbook": 60}
@@ -24,26 +27,33 @@ class Sheet:
     tab: str  # within a workbook that has several
     frame: pd.DataFrame  # indexed by row number, as a spreadsheet shows it
     total_row: int | None = None  # the number of a last row that was left out
+    head: Cells = ()  # the first rows as they stand in the file
 
     @property
     def title(self) -> str:
         return f"{self.path.name}, sheet {self.tab}" if self.tab else self.path.name
 
 
-def read_sheets(path: Path, progress: Progress) -> list[Sheet]:
+def read_sheets(path: Path, progress: Progress, named: Collection[str] = ()) -> list[Sheet]:
+    """A row with a cell that is `named` is the header."""
     kind = "workbook" if path.suffix.lower() in WORKBOOKS else "text"
     advice = "Split the file, or remove the columns that you do not need."
     require_memory(path.stat().st_size * _MEMORY_PER_BYTE[kind], f"Reading “{path.name}”", advice)
     progress.advance(0)
-    frames = read_workbook(path, progress) if kind == "workbook" else {"": read_csv(path, progress)}
-    frames = {tab: frame for tab, frame in frames.items() if len(frame)}
+    if kind == "workbook":
+        frames = read_workbook(path, progress, named)
+    elif path.suffix.lower() in STATISTICS_FILES:
+        frames = {"": (read_statistics_file(path), ())}
+    else:
+        frames = {"": read_csv(path, progress, named=named)}
+    frames = {tab: (frame, head) for tab, (frame, head) in frames.items() if len(frame)}
     if not frames:
         raise InputError(
             f"“{path.name}” is empty: it has no rows of values. Fill it in or remove it."
         )
     return [
-        Sheet(path, tab if len(frames) > 1 else "", *_without_total(frame))
-        for tab, frame in frames.items()
+        Sheet(path, tab if len(frames) > 1 else "", *_without_total(frame), head)
+        for tab, (frame, head) in frames.items()
     ]
 
 

@@ -1,5 +1,6 @@
 """Reads the visible sheets of an Excel or ODS workbook."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,17 @@ import pandas as pd
 from ...common.errors import InputError
 from ...common.progress import Progress
 from .cells import as_text
-from .table_columns import tidied
-from .table_header import HEAD_ROWS, find_header
-
-_NUMERIC = ("floating", "integer", "mixed-integer-float")
+from .table_columns import numbers_and_text, tidied
+from .table_header import HEAD_ROWS, Cells, Header, find_header
 
 
-def read_workbook(path: Path, progress: Progress) -> dict[str, pd.DataFrame]:
+def read_workbook(
+    path: Path, progress: Progress, named: Collection[str] = ()
+) -> dict[str, tuple[pd.DataFrame, Cells]]:
+    """Each sheet's table, and its first rows as they stand."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    frames = {}
+    frames: dict[str, tuple[pd.DataFrame, Cells]] = {}
     try:
         with CalamineWorkbook.from_path(path) as book:
             tabs = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -29,7 +31,8 @@ def read_workbook(path: Path, progress: Progress) -> dict[str, pd.DataFrame]:
                     for row in rows[top + 1 : bottom + 1]:  # such as a site, merged down its rows
                         row[left : left + 1] = rows[top][left : left + 1]
                 progress.advance(1 / len(tabs))
-                frames[tab] = _cells(rows, path.name)
+                head = [list(map(as_text, row)) for row in rows[:HEAD_ROWS]]
+                frames[tab] = _table(rows, find_header(head, named=named), path.name), head
     except CalamineError as error:
         raise InputError(
             f"“{path.name}” is empty, damaged or locked with a password ({error}). "
@@ -38,16 +41,9 @@ def read_workbook(path: Path, progress: Progress) -> dict[str, pd.DataFrame]:
     return frames
 
 
-def _cells(rows: list[list[Any]], name: str) -> pd.DataFrame:
-    header = find_header([list(map(as_text, row)) for row in rows[:HEAD_ROWS]])
+def _table(rows: list[list[Any]], header: Header | None, name: str) -> pd.DataFrame:
     if header is None:
         return pd.DataFrame()
     first = header.first_row
     frame = pd.DataFrame(rows[first:], index=range(first + 1, len(rows) + 1), dtype=object)
-    frame = frame.mask(frame == "")
-    for column in frame:
-        if pd.api.types.infer_dtype(frame[column]) in _NUMERIC:
-            frame[column] = frame[column].astype(float)
-        else:
-            frame[column] = frame[column].map(as_text, na_action="ignore").astype(object)
-    return tidied(frame, header.names, name, "")
+    return tidied(numbers_and_text(frame), header.names, name, "")

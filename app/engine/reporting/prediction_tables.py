@@ -12,8 +12,10 @@ from ...common.errors import InputError, listing
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation
 from ..model.prediction import Prediction
+from ..outlook.forecasts import Forecasts, has_forecasts
 from ..readers.cells import is_number
 from ..utils.arrays import Array
+from .forecast_tables import forecast_columns, place_columns, spread_columns, warning_columns
 
 Columns = dict[str, Array]
 Rows = Iterable[Iterable[object]]
@@ -33,7 +35,12 @@ def prediction_columns(
         columns["kind"] = np.where(timeline.pending[rows], "forecast", "past")
     if dataset.targets is not None:
         columns["true"] = dataset.targets[rows]
-    return columns | _probabilities(prediction) | _problems(prediction)
+    columns |= _probabilities(prediction)
+    if not has_forecasts(dataset) or len(prediction.classes) > 2:
+        return columns | spread_columns(prediction.spread) | _problems(prediction)
+    forecasts = Forecasts.of(dataset, prediction, rows)
+    columns |= place_columns(forecasts) | spread_columns(prediction.spread)
+    return columns | warning_columns(forecasts) | _problems(prediction)
 
 
 def forecasts_first(dataset: Dataset, prediction: Prediction) -> tuple[Columns, int]:
@@ -43,6 +50,13 @@ def forecasts_first(dataset: Dataset, prediction: Prediction) -> tuple[Columns, 
         return columns, 0
     order = np.argsort(~pending, kind="stable")
     return {name: column[order] for name, column in columns.items()}, int(pending.sum())
+
+
+def outlook_columns(dataset: Dataset, prediction: Prediction) -> Columns:
+    timeline = dataset.timeline
+    if not has_forecasts(dataset) or timeline is None or timeline.pending is None:
+        raise InputError("Only a forecast from tables has an outlook. Leave out --outlook.")
+    return forecast_columns(None, Forecasts.of(dataset, prediction)[timeline.pending])
 
 
 def owners_of(dataset: Dataset) -> Array | None:

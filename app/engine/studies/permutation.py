@@ -11,9 +11,9 @@ from ..evaluation.executors import LOCAL, within_memory
 from ..evaluation.metrics import format_score, main_score_name
 from ..evaluation.stage_cache import StageCache
 from ..evaluation.tuned import SET_ASIDE
+from ..forecasting.forecaster import readout_for
 from ..model.prediction import Prediction
 from ..model.training_samples import training_rows
-from ..snn.readouts.base import readout_of
 from ..snn.readouts.targets import y_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
@@ -64,7 +64,8 @@ def permutation_test(
         rows = training_rows(dataset, settings, folds[fold][0])
         many_targets = (replace(targets, y=answers[order[rows]]) for order in orders)
         outputs = []
-        for readout in readout_of(settings).fit_each(known, many_targets, settings.readout):
+        kind = readout_for(settings, known, targets)
+        for readout in kind.fit_each(known, many_targets, settings.readout):
             outputs.append(Prediction(readout.predict(unseen), dataset.classes))
             share.advance()
         return outputs

@@ -37,3 +37,8 @@ def turns_of(kinds: Array) -> Array:
     """How many of its kind come before each."""
     order = kinds.argsort(kind="stable")
     return (np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order]))[order.argsort()]
+
+
+def squared_t(gains: Array) -> float:
+    """How surely the mean of independent gains lies above 0."""
+    return float(max(0.0, gains.mean()) ** 2 * (len(gains) - 1) / (gains.var() + 1e-300))

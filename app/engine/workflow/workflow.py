@@ -1,5 +1,6 @@
 """What each step and study has produced, and which results are out of date."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -26,6 +27,8 @@ from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
 from ..model.stages import CubeState, Encoded, partial_fit
 from ..model.steps import Step, needed_for, relevant
+from ..outlook.forecasts import has_forecasts
+from ..outlook.outlook import Outlook, coming_samples
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
@@ -106,6 +109,7 @@ class Workflow:
     search: Computed[Optimisation] | None = None
     tuning: Computed[Optimisation] | None = None  # the search whose settings were taken up
     absent: AbsentData | None = None
+    coming: Prediction | None = None  # the model's forecasts for the steps after the data
 
     @classmethod
     def of_model(cls, model: Model) -> "Workflow":
@@ -252,8 +256,33 @@ class Workflow:
         return replace(self, settings=best, tuning=Computed(best, optimisation), validation=scored)
 
     def with_more_samples(self, dataset: Dataset, progress: Progress = SILENT) -> "Workflow":
-        model = partial_fit(self.required_model, dataset, progress)
-        return replace(self, readout=Computed(model.settings, model), new_samples=None)
+        return self._with_model(partial_fit(self.required_model, dataset, progress), SILENT)
+
+    def with_warning(self, changes: Mapping[str, Any]) -> "Workflow":
+        """Another threshold for a forecast of a value. Nothing that was learned depends on it."""
+        dataset, model, new = self.dataset, self.required_model, self.new_samples
+        assert dataset is not None and dataset.recipe is not None and self.readout is not None
+        recipe = dataset.recipe.changed(changes)
+        return replace(
+            self,
+            dataset=replace(dataset, recipe=recipe),
+            readout=replace(self.readout, value=replace(model, recipe=recipe)),
+            new_samples=new and replace(new, dataset=replace(new.dataset, recipe=recipe)),
+        )
+
+    @property
+    def has_outlook(self) -> bool:
+        return has_forecasts(self.dataset) and bool(self.validation and self.readout)
+
+    def outlook(self) -> Outlook:
+        assert self.dataset is not None and self.evaluation is not None
+        return Outlook.of(self.dataset, self.evaluation, self.required_model, self.coming)
+
+    def _with_model(self, model: Model, progress: Progress) -> "Workflow":
+        samples = coming_samples(self.dataset, model)
+        coming = None if samples is None else model.predict(samples, progress=progress)
+        readout = Computed(model.settings, model)
+        return replace(self, readout=readout, new_samples=None, coming=coming)
 
     def with_threshold(self, risk: float | None) -> "Workflow":
         """Answers already given follow the new threshold, and their risks stay."""
@@ -300,7 +329,7 @@ class Workflow:
             elif step == Step.TRAIN_CUBE:
                 flow = replace(flow, learning=made(pipeline.trained(share)))
             elif step == Step.TRAIN_CLASSIFIER:
-                flow = replace(flow, readout=made(pipeline.final_model(share)), new_samples=None)
+                flow = flow._with_model(pipeline.final_model(share), share.part(0))
             elif step == Step.VALIDATE:
                 flow = replace(flow, validation=made(self._validation(dataset, comparison, share)))
             else:

@@ -20,8 +20,8 @@ class Canvas:
     layout: Any  # a pyqtgraph GraphicsLayout
     colours: Colours
 
-    def plot(self, across: str, up: str, row: int = 0, col: int = 0) -> Any:
-        plot = self.layout.addPlot(row=row, col=col, enableMenu=False)
+    def plot(self, across: str, up: str, row: int = 0, col: int = 0, axes: Any = None) -> Any:
+        plot = self.layout.addPlot(row=row, col=col, enableMenu=False, axisItems=axes)
         for side, name in (("bottom", across), ("left", up)):
             axis = plot.getAxis(side)
             axis.setPen(self.colours.faint)

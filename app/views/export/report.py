@@ -14,13 +14,21 @@ from ...common.formats import APP_VERSION
 from ...common.progress import SILENT, Progress
 from ...engine.evaluation.score_table import score_table
 from ...engine.model.steps import Step
+from ...engine.outlook.outlook import Outlook
 from ...engine.reporting import summaries
 from ...engine.reporting.finding_words import NOTHING, cautions, statements
+from ...engine.reporting.forecast_tables import (
+    Text,
+    describe_threshold_of,
+    outlook_table,
+    score_tables,
+)
 from ...engine.reporting.methods import describe_preparation, findings_paragraph, methods_paragraph
 from ...engine.workflow import workflow as flow
 from ..charts import results
 from ..charts.drawing import Chart
 from ..charts.encoding import encoding_chart
+from ..charts.forecast import forecast_chart
 from ..charts.risks import calibration_chart, threshold_chart
 from ..charts.studies import earliness_chart
 from ..widgets.turns import at_once
@@ -28,7 +36,7 @@ from .figures import Figure, figure_image, png_bytes
 from .panels import Panels, findings_figure
 
 _SIZE, _PANELS_WIDTH = (1330, 770), 1800
-_MOST_TOLD = 40
+_MOST_TOLD, _MOST_SITES = 40, 12
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 
 
@@ -59,7 +67,8 @@ def prepare_report(
         workflow = workflow.up_to_date(step, progress.part(share))
     evaluation, inspector = workflow.evaluation, workflow.inspector()
     assert evaluation is not None and inspector is not None
-    charts: list[Chart] = [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
+    charts = _forecast_charts(workflow.outlook()) if workflow.has_outlook else []
+    charts += [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
     charts += [results.roc_chart(evaluation)] if evaluation.classes else []
     if "brier" in evaluation.model.scores:
         charts.append(calibration_chart(evaluation))
@@ -77,6 +86,20 @@ def prepare_report(
     return workflow, [Plate("Findings", panels.caption, panels)] * bool(panels.rows) + plates
 
 
+def _forecast_charts(outlook: Outlook) -> list[Chart]:
+    """Of the sites where an outbreak is most likely."""
+    sites = dict.fromkeys([*outlook.coming.sites.tolist(), *outlook.held_out.sites.tolist()])
+    ahead = int(outlook.held_out.ahead.max())
+    return [forecast_chart(outlook, site, ahead) for site in list(sites)[:_MOST_SITES]]
+
+
+def _forecast_tables(outlook: Outlook) -> dict[str, Text]:
+    above = describe_threshold_of(outlook.held_out)
+    scores = score_tables(outlook.held_out)
+    tables = {f"Outlook, by the chance of passing {above}": outlook_table(outlook.coming)}
+    return tables | {f"Held-out forecasts: {title.lower()}": rows for title, rows in scores.items()}
+
+
 def write_report(
     workflow: flow.Workflow, plates: list[Plate], images: list[QImage], path: Path
 ) -> None:
@@ -89,6 +112,7 @@ def write_report(
     told = statements(findings)
     personalised = workflow.current(workflow.personalised)
     tables = {"Scores": score_table(evaluation)}
+    tables |= _forecast_tables(workflow.outlook()) if workflow.has_outlook else {}
     tables |= {"Personalised models": score_table(personalised)} if personalised else {}
     source = files("neucube_gui.resources").joinpath("report.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)

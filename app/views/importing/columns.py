@@ -1,11 +1,16 @@
 """Shows what each column of a table is for, and lets the user change it."""
 
-from PySide6.QtCore import QItemSelectionModel, Signal
-from PySide6.QtWidgets import QWidget
+from typing import get_args
 
-from ...engine.data.recipe import ROLES, Role
+from PySide6.QtCore import QItemSelectionModel, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from ...common.settings import declared_settings
+from ...engine.data.recipe import ROLES, DatePart, Reading, Role
 from ...engine.importing.detect.roles import ColumnRoles
-from ..widgets.basic import Choice, column, label, row
+from ...engine.importing.tables.date_parts import calendar_part
+from ...engine.importing.tables.datetimes import clock_of
+from ..widgets.basic import Choice, boxed, column, described, label, row
 from ..widgets.table import Table
 
 _HELP: dict[Role, str] = {
@@ -20,6 +25,7 @@ _HELP: dict[Role, str] = {
     "names": "In a table with one row per measurement: what was measured.",
     "values": "In a table with one row per measurement: the result.",
     "event": "In a table that lists events: when each happened. For case-crossover.",
+    "threshold": "The level of the target above which to warn, for each site or each row.",
     "latitude": "Places a site in the cube when sites are side by side.",
     "longitude": "Places a site in the cube when sites are side by side.",
     "ignore": "The model never sees it.",
@@ -29,6 +35,7 @@ _HELP: dict[Role, str] = {
 class ColumnsEditor(QWidget):
     assigned = Signal(list, str)  # columns, and their new role
     table_chosen = Signal()
+    edited = Signal(str, object)  # a path in the recipe, and its new value
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,16 +50,35 @@ class ColumnsEditor(QWidget):
         self.role.activated.connect(lambda: self.assigned.emit(self._selected(), self.role.value()))
         self._meaning = label(muted=True)
         self._meaning.setMinimumHeight(3 * self.fontMetrics().height())
+        self._reading, declared = Reading(), dict(declared_settings(Reading))
+        parts = {"": "None"} | {part: part.capitalize() for part in get_args(DatePart)}
+        self.part = Choice(parts, declared["parts"].help)
+        self.part.activated.connect(lambda: self._edit("parts", self.part.value()))
+        self.missing = described(QLineEdit(), "Missing in this column", declared["missing_in"].help)
+        self.missing.editingFinished.connect(self._edit_missing)
+        self._part = boxed(row(("Part of the date", self.part), grow=self.part))
+        self._missing = boxed(row(("Missing in this column", self.missing), grow=self.missing))
         table = row(("Table", self.table), grow=self.table)
         role = row(("Use as", self.role), grow=self.role)
-        self.setLayout(column(table, self.list, role, self._meaning, margin=8, grow=self.list))
+        self.setLayout(
+            column(
+                table,
+                self.list,
+                role,
+                self._part,
+                self._missing,
+                self._meaning,
+                margin=8,
+                grow=self.list,
+            )
+        )
 
     @property
     def table_roles(self) -> ColumnRoles | None:
         return self._all_roles[self.table.value()] if self._all_roles else None
 
-    def show_roles(self, all_roles: list[ColumnRoles]) -> None:
-        self._all_roles = all_roles
+    def show_roles(self, all_roles: list[ColumnRoles], reading: Reading) -> None:
+        self._all_roles, self._reading = all_roles, reading
         self.table.offer(dict(enumerate(table_roles.table.title for table_roles in all_roles)))
         self._list(self._selected())
 
@@ -78,9 +104,29 @@ class ColumnsEditor(QWidget):
     def _selected(self) -> list[str]:
         return [self._names[index.row()] for index in self.list.selectionModel().selectedRows()]
 
+    def _edit(self, name: str, value: str) -> None:
+        by_column = getattr(self._reading, name) | dict.fromkeys(self._selected(), value)
+        self.edited.emit(f"reading.{name}", {key: each for key, each in by_column.items() if each})
+
+    def _edit_missing(self) -> None:
+        if self.missing.isModified():
+            self.missing.setModified(False)
+            self._edit("missing_in", self.missing.text())
+
+    def _show_details(self, name: str) -> None:
+        roles = self.table_roles
+        role = roles.roles[name] if roles and name else None
+        self._part.setVisible(
+            role == "time" and roles is not None and not clock_of(roles.table, name)
+        )
+        self.part.show_value(self._reading.parts.get(name) or calendar_part(name) or "")
+        self._missing.setVisible(role in ("input", "total", "target", "static"))
+        self.missing.setText(self._reading.missing_in.get(name, ""))
+
     def _show_selection(self) -> None:
         selected, table_roles = self._selected(), self.table_roles
         self.role.setEnabled(bool(selected))
+        self._show_details(selected[0] if len(selected) == 1 else "")
         if not selected or table_roles is None:
             self._meaning.setText("Select one or more columns to change what they are for.")
             return

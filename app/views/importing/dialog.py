@@ -24,7 +24,7 @@ from ..widgets.file_dialogs import (
 from ..widgets.progress_bar import ProgressBar
 from ..widgets.worker import Worker
 from .people_picker import PeoplePicker
-from .plan import ImportPlan, ImportPreview, follow, make_plan
+from .plan import ImportPlan, ImportPreview, follow, make_plan, opened
 from .preview_pane import PreviewPane
 from .recipe_form import RecipeForm
 
@@ -68,6 +68,7 @@ class ImportDialog(QDialog):
         self.preview.signal.marked.connect(self._mark)
         self.preview.signal.unmarked.connect(self._unmark)
         self.preview.signal.channels_chosen.connect(lambda c: self._edit({"signals.channels": c}))
+        self.preview.raw.headers_chosen.connect(lambda h: self._edit({"reading.headers": h}))
         self.choices.assigned.connect(self._assign)
         self.choices.columns.table_chosen.connect(self._show_table)
         self.files.currentRowChanged.connect(self._enable)
@@ -151,8 +152,13 @@ class ImportDialog(QDialog):
         self.banner.say("")
         self.preview.show_as_current(False)
         self._enable()
-        job = partial(make_plan, self._source, self.paths, self.overrides)
-        self.worker.start(job, self._show_plan)
+        job = partial(opened, self._source, self.paths, self.overrides)
+        self.worker.start(job, self._show_source)
+
+    def _show_source(self, source: Source) -> None:
+        self._source = source
+        self.preview.show_source(source)
+        self.worker.start(partial(make_plan, source, self.overrides), self._show_plan)
 
     def _show_plan(self, plan: ImportPlan) -> None:
         self._plan, self._source = plan, plan.source

@@ -10,7 +10,7 @@ import numpy as np
 from ...common.errors import InputError
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
-from ...engine.data.recipe import RecipeOverrides
+from ...engine.data.recipe import Recipe, RecipeOverrides
 from ...engine.importing.people.names import NamePart, name_parts
 from ...engine.importing.recordings.build import with_rate
 from ...engine.importing.recordings.excerpts import SignalReader
@@ -38,11 +38,16 @@ class ImportPreview:
     people: dict[str, Sequence[object]]
 
 
-def make_plan(
+def opened(
     source: Source, paths: Sequence[Path], overrides: RecipeOverrides, progress: Progress
-) -> ImportPlan:
-    if tuple(paths) != source.paths:
-        source = open_source(paths, progress)
+) -> Source:
+    """The files are read again only if they or their headers have changed."""
+    headers = Recipe().changed(overrides.changes).reading.headers
+    same = (tuple(paths), headers) == (source.paths, source.headers)
+    return source if same else open_source(paths, progress, headers)
+
+
+def make_plan(source: Source, overrides: RecipeOverrides, progress: Progress) -> ImportPlan:
     progress.part(0, "Looking at the columns").advance()
     source = source.read_as(overrides)
     proposal = source.propose(overrides, strict=False)

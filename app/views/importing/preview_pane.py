@@ -5,11 +5,13 @@ from PySide6.QtWidgets import QSplitter
 
 from ...engine.importing.detect.roles import ColumnRoles
 from ...engine.importing.recordings.participants import file_codes, sheet_codes
+from ...engine.importing.source import Source
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import splitter, tabbed, text_pane
 from ..widgets.table import Table
 from .plan import ImportPlan, ImportPreview
 from .previews import first_rows, sample_chart, sample_columns
+from .raw_rows import RawRows
 from .signal_viewer import SignalViewer
 
 
@@ -23,7 +25,13 @@ class PreviewPane(QSplitter):
         self.chart = ChartView()
         self.samples.selectionModel().currentRowChanged.connect(self._draw)
         result = splitter(self.samples, self.chart, [330, 450])
-        tables = {"First rows": self.rows, "Gaps": self.gaps, "Files": self.files}
+        self.raw = RawRows()
+        tables = {
+            "Raw rows": self.raw,
+            "First rows": self.rows,
+            "Gaps": self.gaps,
+            "Files": self.files,
+        }
         self.signal = SignalViewer()
         pages = {
             "Signal": self.signal,
@@ -54,6 +62,12 @@ class PreviewPane(QSplitter):
             for sheet, code in zip(table.sheets, sheet_codes(table, columns, recipe), strict=True):
                 lines.append([sheet.title, f"{len(sheet.frame):,} rows", code])
         self.files.show_rows([line[: 2 + any(each[2] for each in lines[1:])] for line in lines])
+
+    def show_source(self, source: Source) -> None:
+        self.raw.show_heads(source.heads, source.headers)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.raw), bool(source.heads))
+        if source.fault is not None:
+            self.tabs.setCurrentWidget(self.raw)
 
     def show_as_current(self, current: bool) -> None:
         """The signal does not wait for the samples."""

@@ -13,15 +13,15 @@ from ...engine.importing.recordings.spatial import AVERAGE, MASTOIDS
 from ..widgets.basic import STRETCH, Choice, Part, boxed, button, column, label, row, scrolling, tip
 from ..widgets.forms import Form
 from .check_list import CheckList
-from .class_names import ClassNamesDialog
 from .columns import ColumnsEditor
 from .plan import ImportPlan
+from .questions.class_names import ClassNamesDialog
 
 _DECLARED = dict(declared_settings(Recipe))
 _WINDOW = ("layout", "length", "horizon", "stride", "first_month", "outcome")
 _CONTROLS = ("summary", "controls", "control_count", "skipped")
 _INPUTS = ("past_target", "trailing_mean", "differences", "sites_together")
-_TIME = ("step", "every", "working_days", "longest_gap", "date_order")
+_TIME = ("step", "every", "working_days", "longest_gap", "time_runs", "date_order", "weeks")
 _EPOCHS = ("labels", "epochs", "length", "offset", "background")
 _CLEANING = ("bad_channels", "blinks", "baseline", "high_pass", "low_pass", "notch", "forward_only")
 _SCALES = ("rate", "reject", "unit")
@@ -36,6 +36,7 @@ class RecipeForm(QTabWidget):
         self._forms: list[Form] = []
         self.columns = ColumnsEditor()
         self.columns.assigned.connect(self.assigned)
+        self.columns.edited.connect(self.edited)
         self.target = Choice(help="The column that the model should predict.")
         self.target.on_value(lambda name: self.assigned.emit([name], "target"))
         self.missing = QLineEdit()
@@ -51,6 +52,7 @@ class RecipeForm(QTabWidget):
         self.annotations.ticked.connect(partial(self.edited.emit, "signals.annotations"))
         self._annotations = boxed(column(label("Annotations to use"), self.annotations))
         self._threshold = self._form("windows", ["threshold"])
+        self._whose = self._form("windows", ["threshold_of", "own_level"])
         self._static = [self._form("inputs", ["static"]) for _ in ("tables", "recordings")]
         self._time = self._form("reading", _TIME)
         self._recorded = self._form("signals", ["recorded_rate"])
@@ -62,6 +64,7 @@ class RecipeForm(QTabWidget):
             "Samples": _page(
                 _captioned("Target", self.target),
                 self._form("windows", _WINDOW),
+                self._whose,
                 self._threshold,
                 self._form("windows", _CONTROLS),
                 label("Also give the model", bold=True),
@@ -97,7 +100,7 @@ class RecipeForm(QTabWidget):
         for form in self._forms:
             form.show_settings(recipe)
         self._align_captions()
-        self.columns.show_roles(all_roles)
+        self.columns.show_roles(all_roles, recipe.reading)
         targets = [name for table in recipe.tables for name in table.having("target")]
         names = [name for table_roles in all_roles for name in table_roles.table.columns]
         prompt = {} if targets else {"": "Choose a column…"}
@@ -107,7 +110,11 @@ class RecipeForm(QTabWidget):
             self.missing.setText(recipe.reading.missing)
         windows, signals = recipe.windows, recipe.signals
         crossing = windows.layout == "crossover"
-        self._threshold.setVisible(bool(targets) if crossing else windows.outcome == "above")
+        passing = bool(targets) if crossing else windows.outcome == "above"
+        self._whose.setVisible(passing and windows.layout == "sliding")
+        self._threshold.setVisible(
+            passing and (windows.threshold_of == "all" or windows.layout != "sliding")
+        )
         channels = {name: name for name in recordings[0].names} if recordings else {}
         self.channels.offer(channels, signals.channels)
         self.reference.offer(

@@ -5,12 +5,14 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QTabWidget
 
 from ...engine.model.steps import Step
+from ...engine.outlook.forecasts import has_forecasts
 from ...engine.workflow.workflow import Workflow
 from ..state.selection import SelectionModel
 from ..widgets.basic import boxed, row, tool_button
 from .activity_tabs import EmittedPage, EncodingPage, NeuronPage, PlaybackPage
 from .clinical_tabs import RiskPage, SubjectsPage
 from .evidence_tab import EvidencePage, WavesPage
+from .forecast_tabs import OutlookPage, SitesPage, WarningsPage
 from .page import Page
 from .result_tabs import InformationPage, NewSamplesPage, RocPage, SamplesPage, ScoresPage
 
@@ -22,6 +24,7 @@ class ResultsPanel(QTabWidget):
         compare: list[QAction],
         exports: tuple[QAction, QAction],
         new_samples: list[QAction],
+        outlook: list[QAction],
     ) -> None:
         super().__init__()
         self.information, self.encoding = InformationPage(), EncodingPage(selection)
@@ -31,12 +34,14 @@ class ResultsPanel(QTabWidget):
         self.subjects, self.risk = SubjectsPage(exports[1]), RiskPage()
         self.roc, self.new_samples = RocPage(), NewSamplesPage(new_samples)
         self.waves = WavesPage(selection)
+        self.outlook, self.warnings, self.sites = OutlookPage(outlook), WarningsPage(), SitesPage()
         places: dict[str, tuple[Page, ...]] = {
             "Information": (self.information,),
             "Scores": (self.scores, self.subjects, self.samples, self.roc, self.risk),
             "Evidence": (self.evidence, self.waves),
             "Spikes": (self.encoding, self.playback, self.emitted, self.neuron),
             "New samples": (self.new_samples,),
+            "Forecast": (self.outlook, self.warnings, self.sites),
         }
         self._places = list(places.values())
         self.pages = [page for pages in self._places for page in pages]
@@ -79,11 +84,12 @@ class ResultsPanel(QTabWidget):
             if ready and stack.currentWidget() not in ready:
                 stack.setCurrentWidget(ready[0])
             self.setTabEnabled(place, bool(ready))
+        self.setTabVisible(len(self._places) - 1, has_forecasts(workflow.dataset))
 
     def bring_up(self, step: Step) -> None:
         pages = {
             Step.ENCODE: self.encoding,
-            Step.VALIDATE: self.scores,
+            Step.VALIDATE: self.outlook if self.outlook.workflow.has_outlook else self.scores,
             Step.EXPLAIN: self.evidence,
         }
         page = pages.get(step, self.information)

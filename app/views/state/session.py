@@ -208,6 +208,17 @@ class Session(QObject):
         if not self.busy:
             self.keep(self.workflow.with_threshold(risk))
 
+    def change_warning(self, path: str, value: Any) -> None:
+        if self.busy:
+            return
+        workflow, imported = self.workflow.with_warning({path: value}), self.imported
+        if imported is not None and workflow.dataset is not None:
+            overrides = replace(
+                imported.overrides, changes={**imported.overrides.changes, path: value}
+            )
+            self.imported = Imported(imported.paths, overrides, workflow.dataset)
+        self.keep(workflow)
+
     def reinterpret(self, change: Callable[[Dataset], Dataset]) -> None:
         """Gives the open samples another meaning, which no earlier result shares."""
         if (dataset := self.workflow.dataset) is None or not self.may_discard():

@@ -13,6 +13,7 @@ from ...engine.evaluation.fit_and_score import Comparison
 from ...engine.importing.load_labelled import relabelled
 from ...engine.model.steps import Step
 from ...engine.readers.m1_mat import UnclearAxes
+from ...engine.reporting.forecast_tables import forecast_columns
 from ...engine.reporting.prediction_tables import (
     has_subjects,
     prediction_columns,
@@ -25,9 +26,9 @@ from ...engine.storage.m1.parameters import mapping_changes, read_any_settings
 from ...engine.storage.model_file import MODEL_SUFFIX, save_model
 from ...engine.storage.settings_file import save_settings
 from ...engine.workflow.workflow import State, Workflow
-from ..importing.axes import AxesDialog
-from ..importing.folder_classes import FolderClassesDialog
-from ..importing.relocate_files import ask_for_files_again
+from ..importing.questions.axes import AxesDialog
+from ..importing.questions.folder_classes import FolderClassesDialog
+from ..importing.questions.relocate_files import ask_for_files_again
 from ..state.session import Imported, Session
 from ..state.study_saving import STUDIES
 from ..widgets.basic import ask
@@ -182,6 +183,17 @@ class Commands(CommandSet):
         if (result := self._workflow.evaluation) is not None:
             rows = rows_of(subject_columns(self._workflow.dataset, result))
             self._save("Export subjects", " subjects.csv", CSV_FILES, partial(save_csv, rows))
+
+    @command("Export f&orecasts…", lambda workflow: workflow.has_outlook)
+    def export_forecasts(self) -> None:
+        """Save the outlook and the held-out forecasts, by site, date and horizon, as a CSV file."""
+        workflow = self._workflow
+
+        def write(path: Path) -> None:
+            outlook = workflow.outlook()
+            save_csv(rows_of(forecast_columns(outlook.held_out, outlook.coming)), path)
+
+        self._save("Export forecasts", " forecasts.csv", CSV_FILES, write)
 
     @command("&Export predictions…", lambda workflow: workflow.new_samples)
     def export_predictions(self) -> None:

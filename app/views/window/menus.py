@@ -56,7 +56,7 @@ def build_menus(
     export = file.addMenu("&Export")
     export.addActions([analysis.findings_figure, analysis.findings_table])
     _add_section(export, analysis.scores, commands.export_validation, commands.export_subjects)
-    export.addAction(commands.export_predictions)
+    export.addActions([commands.export_forecasts, commands.export_predictions])
     _add_section(export, *analysis.statistics)
     _add_section(export, analysis.learning_movie, analysis.playback_movie)
     _add_section(export, commands.m1_folder, commands.m1_dataset, commands.m1_parameters)

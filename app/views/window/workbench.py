@@ -19,6 +19,8 @@ from ..widgets.forms import Special
 from .actions import Commands
 from .analysis_actions import AnalysisCommands
 
+_USUAL_SHARES = [6300, 3700]  # of the height: the cube, and the results
+
 
 class Workbench(QWidget):
     def __init__(
@@ -47,11 +49,12 @@ class Workbench(QWidget):
                 commands.predict_file,
                 commands.export_predictions,
             ],
+            [commands.export_forecasts],
         )
         self.findings = FindingsList(selection, [analysis.findings_figure, analysis.findings_table])
         self.side = tabbed({"Findings": self.findings, "Output layer": self.output})
         above = side_by_side(self.cube, self.side, 0.7)
-        stack = splitter(above, self.results, [6300, 3700], Qt.Orientation.Vertical)
+        self._stack = stack = splitter(above, self.results, _USUAL_SHARES, Qt.Orientation.Vertical)
         stack.setCollapsible(1, True)
         stack.setContentsMargins(0, 6, 6, 0)
         self.setLayout(row(self.steps, stack))
@@ -74,6 +77,10 @@ class Workbench(QWidget):
         self._explained: int | None = None
         self.steps.reset_wanted.connect(session.reset_settings)
         self.results.risk.moved.connect(session.move_threshold)
+        for page in (self.results.outlook, self.results.warnings, self.results.sites):
+            page.warning_changed.connect(session.change_warning)
+        self._forecasting = False
+        self.results.currentChanged.connect(self._make_room)
         self.output.chosen.connect(self._show_output)
 
     def state(self) -> dict[str, Any]:
@@ -94,12 +101,20 @@ class Workbench(QWidget):
 
     def _bring_up(self, step: Step) -> None:
         self.results.bring_up(step)
+        self._make_room()
         found = self._session.workflow.current_findings is not None
         if found and step in (Step.LOAD, Step.VALIDATE, Step.EXPLAIN):
             self.cube.show_content("findings")
             self.side.setCurrentWidget(self.findings)
         elif not found and self.cube.look.content == "findings":
             self.cube.show_content("connections")
+
+    def _make_room(self) -> None:
+        """A forecast is the result itself, and the cube only explains it."""
+        forecasting = self.results.tabText(self.results.currentIndex()) == "Forecast"
+        if forecasting != self._forecasting:
+            self._forecasting = forecasting
+            self._stack.setSizes(_USUAL_SHARES[:: -1 if forecasting else 1])
 
     def _show_evidence(self) -> None:
         chosen = self._selection.current.finding

@@ -6,17 +6,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ...data.recipe import Role
+from ...data.recipe import DatePart, Role
 from ...data.targets import letters_of
 from ...readers.table import FILE, ORIGINS, TAB, RawTable, remembered, without_unit
 from ...utils.arrays import Array
-from ..tables.datetimes import calendar_part, clock_of
+from ..tables.date_parts import calendar_part, counts_time, parts_by_values, whole_numbers
+from ..tables.datetimes import clock_of
 from ..tables.join import matched
 
 _WORDS = {
-    "names": "parameter|variable|measure(ment)?|analyte|feature|channel|sensor"
-    "|metric|indicator|element|test",
-    "values": "value|result|reading|measurement|val",
+    "names": "(parameter|variable|measure(ment)?|analyte|feature|channel|sensor"
+    "|metric|indicator|element|test|characteristic|datatype)(name)?",
+    "values": "(data|obs|observed|result|resultmeasure)?value|result|reading|measurement|val",
     "time": "time(s|ms|min|h|step|point)?|t|step|elapsed|(second|minute|hour|day|week|month)s?",
     "trial": "(trial|visit|session|epoch|run|segment|sample|episode)(id|no|number)?",
     "latitude": "lat|latitude",
@@ -40,9 +41,14 @@ _TARGET_WORDS = (
     "diagnosis|dx|deaths?|numdeaths|died|mortality|outbreak|cases|incidence",
     "group|condition|activity|counts?|abundance|catch",
 )
-_WITHIN_YEAR = (("month", "day", "hour"), ("month", "day"), ("week",), ("day of year",), ("month",))
-_SENTINELS = (-9999, -999, -99, -9, -1, 999, 9999)
-_SAMPLED_ROWS = 20_000
+_WITHIN_YEAR: tuple[tuple[DatePart, ...], ...] = (
+    ("month", "day", "hour"),
+    ("month", "day"),
+    ("week",),
+    ("day of year",),
+    ("month",),
+)
+_SAMPLED_ROWS, _MOST_DATE_CANDIDATES = 20_000, 12
 
 
 def is_called(name: str, *kinds: str) -> bool:
@@ -114,10 +120,29 @@ def guess_time(table: RawTable, free: Sequence[str]) -> list[str]:
     if "year" in parts:
         for rest in _WITHIN_YEAR:
             if all(part in parts for part in rest):
-                return [parts["year"], *(parts[part] for part in rest)]
+                named = [parts["year"], *(parts[part] for part in rest)]
+                finer = _spread_date(table, [n for n in free if n in named or not calendar_part(n)])
+                return (
+                    finer
+                    if _repeats(_combined(table, finer)) < _repeats(_combined(table, named))
+                    else named
+                )
+    if spread := _spread_date(table, free):
+        return spread
     counters = [name for name in free if is_called(name, "time") and table.is_numeric(name)]
     single = clocks.get("elapsed") or next(iter(counters), None) or parts.get("year")
     return [single] if single else []
+
+
+def _spread_date(table: RawTable, free: Sequence[str]) -> list[str]:
+    """Columns that count like a year and its parts, whatever they are called."""
+    names = [name for name in free if name in table.frame][:_MOST_DATE_CANDIDATES]
+    counting = [n for n in names if calendar_part(n) or counts_time(whole_numbers(table, n))]
+    parts = parts_by_values(table, counting, {})
+    by_part = {part: name for name, part in reversed(parts.items())}
+    if "year" not in by_part or not by_part.keys() & {"month", "week", "day of year"}:
+        return []
+    return list(by_part.values())[::-1]
 
 
 def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> str | None:
@@ -180,24 +205,6 @@ def best_matched(places: Mapping[str, Array]) -> str | None:
     """The column whose names found the most places, if any found one."""
     counts = {name: (found >= 0).sum() for name, found in places.items()}
     return max(filter(counts.get, counts), key=counts.__getitem__, default=None)
-
-
-def guess_missing_marks(columns: Sequence[Array]) -> list[int]:
-    """Numbers such as -999 that stand far from all other values, and never among them."""
-    marks = []
-    for mark in _SENTINELS:
-        lonely: list[bool] = []
-        for column in columns:
-            if (column == mark).any():
-                distance = (np.unique(column[np.isfinite(column)]) - mark) * -np.sign(mark)
-                others = np.sort(distance[distance != 0])
-                if len(others) and others[0] < 0:
-                    lonely = []
-                    break
-                lonely.append(len(others) > 5 and others[0] > 10 * np.diff(others).mean())
-        if any(lonely):
-            marks.append(mark)
-    return marks
 
 
 def _combined(table: RawTable, names: Sequence[str]) -> Array:

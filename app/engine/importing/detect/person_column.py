@@ -5,8 +5,9 @@ import numpy as np
 from ...readers.table import ORIGINS, RawTable
 from ...utils.arrays import Array
 from ..people.guess import is_no_accident
-from ..tables.datetimes import calendar_part, clock_of
-from ..tables.layouts.rows import numbered_columns
+from ..tables.date_parts import calendar_part
+from ..tables.datetimes import clock_of
+from ..tables.numbered import numbered_columns
 from .columns import is_called, sampled, target_rank
 from .roles import ColumnRoles
 

@@ -8,14 +8,18 @@ import numpy as np
 
 from ....common.errors import InputError
 from ...data.recipe import Columns, Reading, RecipeOverrides, Role
-from ...readers.table import FILE, FOLDER, ORIGINS, TOP_FOLDER, TRUTHS, RawTable
+from ...readers.table import FILE, FOLDER, HEADING, ORIGINS, TOP_FOLDER, TRUTHS, RawTable, is_remark
+from ...utils.arrays import Array
 from ..people.guess import are_classes
+from ..tables.across import with_time_down
 from ..tables.align import series_of
-from ..tables.datetimes import calendar_part, clock_of
+from ..tables.date_parts import calendar_part
+from ..tables.datetimes import clock_of
 from ..tables.features import MOST_LEVELS
 from ..tables.join import Part, changes_later, is_known, per_subject
-from ..tables.layouts.rows import numbered_columns
-from .columns import guess_long, guess_missing_marks, is_called, sampled, target_rank
+from ..tables.numbered import numbered_columns
+from .columns import guess_long, is_called, sampled, target_rank
+from .missing_marks import guess_missing_marks
 
 
 @dataclass
@@ -26,6 +30,7 @@ class ColumnRoles:
     roles: dict[str, Role]
     reasons: dict[str, str] = field(default_factory=dict)  # why a column is not used
     chosen: frozenset[str] = frozenset()  # columns whose role is the user's, and so is final
+    carried: frozenset[str] = frozenset()  # those that a wide or long table had beside its values
 
     @property
     def free(self) -> list[str]:
@@ -58,13 +63,18 @@ class ColumnRoles:
         return Columns(roles={name: self.roles[name] for name in order})
 
 
-def start_roles(tables: Sequence[RawTable], overrides: RecipeOverrides) -> list[ColumnRoles]:
+def start_roles(
+    tables: Sequence[RawTable], overrides: RecipeOverrides, time_runs: str = "down"
+) -> list[ColumnRoles]:
     all_roles = []
-    for table in tables:
+    for given in tables:
+        table = with_time_down(given, time_runs)
         long = guess_long(table, _overridden(table, overrides))
         wide = table.widened(*long) if long else table
         overridden = _overridden(wide, overrides)
-        all_roles.append(ColumnRoles(wide, long | overridden, chosen=frozenset(overridden)))
+        roles = ColumnRoles(wide, long | overridden, chosen=frozenset(overridden))
+        roles.carried = frozenset(() if wide is given else given.frame.columns)
+        all_roles.append(roles)
     return all_roles
 
 
@@ -106,14 +116,15 @@ def _holds_classes(roles: ColumnRoles, name: str) -> bool:
     return any(np.median(np.bincount(each % len(table.sheets))) > 1 for each in pairs)
 
 
-def missing_marks(all_roles: list[ColumnRoles]) -> str:
+def missing_marks(all_roles: list[ColumnRoles]) -> dict[str, object]:
     numbers = []
     for roles in all_roles:
         some = sampled(roles.table)
         for name in filter(some.is_numeric, some.columns):
             with suppress(InputError):
-                numbers.append(some.numbers(name))
-    return " ".join(map(str, guess_missing_marks(numbers)))
+                numbers.append((name, some.numbers(name)))
+    everywhere, by_column = guess_missing_marks(numbers)
+    return {"reading.missing": everywhere, "reading.missing_in": by_column}
 
 
 def _obvious(roles: ColumnRoles, name: str) -> bool:
@@ -156,13 +167,23 @@ def sort_series(roles: ColumnRoles, reading: Reading) -> None:
         with suppress(InputError):
             values = part.values(name)
             varied = changes_later(part, values, series_of(part).codes).any()
-            if not varied and _is_static(roles.part(reading), name):
+            if not is_known(values).any() and not is_known(roles.part(reading).values(name)).any():
+                roles.leave_out(name, "empty")
+            elif not varied and _is_static(roles.part(reading), name):
                 roles.assign(_static_role(roles, name), name)
+            elif name in roles.carried and HEADING in roles.table.frame:
+                roles.leave_out(name, "it stands for a whole row, and so for later times too")
+            elif name in roles.carried and (is_remark(name) or not varied):
+                roles.leave_out(name, "a remark on the measurements")
             elif values.dtype.kind == "U":
                 if not set(np.char.lower(values)) <= {"", *TRUTHS}:
                     roles.leave_out(name, "text")
-            elif len(values) > 20 and (np.diff(values) == 1).mean() > 0.9:
+            elif (name in roles.carried or not roles.carried) and _counts_rows(values):
                 roles.leave_out(name, "a row number")
+
+
+def _counts_rows(values: Array) -> bool:
+    return bool(len(values) > 20 and (np.diff(values) == 1).mean() > 0.9)
 
 
 def _is_static(part: Part, name: str) -> bool:

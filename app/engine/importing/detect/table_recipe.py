@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from ....common.errors import InputError
 from ...data.make_dataset import require_few_variables
 from ...data.recipe import Recipe, RecipeOverrides
-from ...readers.table import RawTable
+from ...readers.table import HEADING, RawTable
 from ..tables.datetimes import clock_of
-from ..tables.layouts.rows import numbered_columns
+from ..tables.numbered import numbered_columns
+from .calendars import guess_parts, guess_time_runs, guess_weeks
 from .columns import guess_shared_key, guess_subject, guess_time, is_called, sampled, target_rank
 from .person_column import guess_person
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_series, start_roles
@@ -23,15 +25,22 @@ _BY_ROW = {"windows.layout": "rows"}
 def propose_for_tables(
     tables: Sequence[RawTable], overrides: RecipeOverrides
 ) -> tuple[Recipe, list[ColumnRoles]]:
-    all_roles = start_roles(tables, overrides)
+    recipe = Recipe().changed({"reading.time_runs": guess_time_runs(tables)})
+    recipe = recipe.changed(overrides.changes)
+    all_roles = start_roles(tables, overrides, recipe.reading.time_runs)
     for roles in all_roles:
         if not roles.having("time", "event"):
             roles.assign("time", *guess_time(sampled(roles.table), roles.free))
+        if HEADING in roles.free:
+            roles.assign("time", HEADING)
     timed = [roles for roles in all_roles if roles.having("time")]
     main = max(timed or all_roles, key=lambda roles: (_width(roles), len(roles.table)))
     _guess_subjects(main, all_roles)
     guess_target(all_roles)
-    recipe = Recipe().changed({"reading.missing": missing_marks(all_roles)})
+    parts = {"reading.parts": guess_parts(all_roles, recipe.reading.parts)}
+    overrides = replace(overrides, changes={**overrides.changes, **parts})
+    recipe = recipe.changed(missing_marks(all_roles)).changed(overrides.changes)
+    recipe = recipe.changed({"reading.weeks": guess_weeks(all_roles, recipe.reading)})
     recipe = recipe.changed(overrides.changes)
     for roles in all_roles:
         if roles is main or (roles.having("subject") and not roles.having("event")):

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ...data.calendar import as_dates
 from ...data.recipe import Recipe, RecipeOverrides, Signals
 from ..tables.align import extent_of, series_of, times_of
-from ..tables.datetimes import as_dates
 from ..tables.join import stray_cells, varies_within
 from ..tables.layouts import LAYOUTS
 from ..tables.layouts.case_crossover import CaseCrossover

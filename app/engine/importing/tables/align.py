@@ -10,12 +10,13 @@ import pandas as pd
 
 from ....common.errors import InputError, listing
 from ....common.progress import Progress
+from ...data.calendar import as_dates, month_ends
 from ...data.recipe import Reading, Role
 from ...readers.table import Categories
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
 from ..job import ImportJob
-from .datetimes import Times, as_dates, month_ends
+from .datetimes import Times
 from .join import (
     FACTS,
     INPUTS,
@@ -66,6 +67,7 @@ class Panel:
     target_is_static: bool = False
     events: Events | None = None
     places: Array | None = None  # latitude and longitude, per series
+    thresholds: Array | None = None  # per step, if a column gives them
 
     @property
     def numeric_target(self) -> Array | None:
@@ -135,10 +137,17 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
     static |= degrees
     panel = Panel(steps, inputs, recorded[:-1], series.names, subjects, static, places=sites)
     for link in links:
+        own = places[timed.index(link)] if link in timed else None
+        for name in filter(link.part.table.find, link.having("threshold")):
+            levels = (
+                link.constant(name, count)[steps.series]
+                if own is None
+                else gathered(link.part.numbers(name)[link.rows], own, len(steps), "mean")
+            )
+            panel = replace(panel, thresholds=levels)
         if link.having("event"):
             panel = replace(panel, events=_events(link, main, steps))
         elif (target := link.part.columns.one("target")) and link.part.table.find(target):
-            own = places[timed.index(link)] if link in timed else None
             # A few quiet weeks of new data do not turn a forecast's target into a label.
             forecast = job.predicting and windowed and recipe.windows.horizon > 0
             if own is not None and not windowed and not job.predicting:
@@ -213,6 +222,8 @@ def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: 
     )
     rows = pairs["row"].to_numpy()
     times = part.times and replace(part.times, values=part.times.values[rows])
+    if times and main.times and times.offset is not None and main.times.offset is not None:
+        times = replace(times, values=times.values + main.times.offset - times.offset)
     return _Link(part, rows, pairs["series"].to_numpy(), times)
 
 

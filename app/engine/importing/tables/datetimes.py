@@ -1,32 +1,31 @@
-"""Reads time from one or more columns: dates, year and week, hours and minutes, or numbers."""
+"""Reads time from one or more columns: dates, periods, hours and minutes, or numbers.
+
+Local time stays local: a day is the day that the file names, whatever its offset from UTC.
+"""
 
 import re
-from dataclasses import dataclass
-from datetime import date
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ....common.errors import InputError, listing
-from ...data.targets import letters_of
+from ...data.calendar import (
+    DAY_SECONDS,
+    MONTHS,
+    Clock,
+    days_of,
+    in_one_century,
+    month_ends,
+    month_number,
+    week_ends,
+)
+from ...data.recipe import DatePart, Weeks
 from ...readers.cells import as_text
 from ...readers.table import RawTable, remembered
 from ...utils.arrays import Array
+from .date_parts import complete, days_from_parts, part_values, week_years, whole_numbers
 
-Clock = Literal["date", "elapsed", "number"]
-
-DAY_SECONDS = 86_400
-_PARTS = {
-    "year": r"(iso|epi)?(year|yr|yyyy)",
-    "month": r"month(ofyear)?|mon|mo|mm",
-    "week": r"(iso|epi|calendar)?(week|wk)(ofyear|no|num|number)?|woy",
-    "day of year": r"doy|dayofyear|julian(day)?|yday",
-    "day": r"day(ofmonth)?|dd|dom",
-    "hour": r"hours?|hh",
-}
-_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
 _ELAPSED = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ])(\d\d?)[-/. ](\d{4}|\d\d)(?:,? (.+))?")
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?([-/.]\d\d?([ T].+)?)?")
@@ -34,7 +33,15 @@ _MONTH_OF_YEAR = re.compile(r"(?P<month>[A-Za-z]{3,9}|\d\d?(?=.\d{4}))[-/. ](?P<
 _YEAR_AND_MONTH = re.compile(r"(?P<year>\d{4})[-/. ](?P<month>[A-Za-z]{3,9}|\d\d?)")
 _MONTH_IN_DIGITS = re.compile(r"(0?[1-9]|1[0-2])[-/](19|20)\d\d")
 _WEEK = re.compile(r"([12]\d{3})[- ]?W(\d\d?)", re.IGNORECASE)
-_MONTH_NAME = re.compile(rf"(?=.*\d\d)(?=.*(?<![a-z])({'|'.join(_MONTHS)})).+", re.IGNORECASE)
+_MONTH_NAME = re.compile(
+    rf"(?=.*\d\d)(?=.*(?<![a-z])({'|'.join(name[:3] for name in MONTHS.split())})).+", re.IGNORECASE
+)
+_ZONED = re.compile(
+    r"(.*\d:\d\d\S*?(?: ?[AP]M)?) ?(?:(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?|(Z|UTC|GMT))"
+)
+_BETWEEN = re.compile(r" (?:to|until|-) | ?(?:--|[/–—_]) ?")
+_TIME_WORD = re.compile("date|time|day|week|month|period|yyyy|ymd")
+_PACKED = {7: "%Y%j", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _LONGEST_CALENDAR = 100_000
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 in a spreadsheet's count of days
 
@@ -45,10 +52,8 @@ class Times:
 
     values: Array
     clock: Clock
-
-
-def calendar_part(name: str) -> str | None:
-    return next((p for p, rule in _PARTS.items() if re.fullmatch(rule, letters_of(name))), None)
+    offset: float | None = None  # from UTC in days, if the file gives one
+    weeks: tuple[Array, Array] | None = None  # the years and week numbers, if it is made of such
 
 
 @remembered
@@ -56,55 +61,82 @@ def clock_of(table: RawTable, name: str) -> Clock | None:
     """What kind of time a column seems to hold, judged by some of its cells."""
     if name not in table.frame:
         return None
-    if table.is_numeric(name) and not re.search("date|timestamp", name.casefold()):
+    column, dated = table.frame[name], re.search("date|timestamp", name.casefold())
+    if column.dtype.kind == "f" and not dated and not column.to_numpy()[0] > 160_000:
         return None
-    column = table.frame[name]
-    some = [as_text(cell) for cell in column.iloc[:: max(1, len(column) // 40)].dropna()]
-    if table.is_numeric(name):
-        return None if _numbered_dates(some) is None else "date"
-    rules: dict[Clock, tuple[re.Pattern[str], ...]] = {
-        "elapsed": (_ELAPSED,),
-        "date": (_YEAR_FIRST, _YEAR_LAST, _WEEK, _MONTH_NAME, _MONTH_IN_DIGITS),
-    }
-    for clock, patterns in rules.items():
-        if 2 * sum(any(p.fullmatch(cell) for p in patterns) for cell in some) > len(some):
-            return clock
-    return None
+    some = _some(column.to_numpy())
+    if not table.is_numeric(name):
+        return clock_of_texts(some)
+    if dated:
+        return None if _numbered_dates(some, name, "iso") is None else "date"
+    # With a name that says nothing, numbers must run on into another year or month.
+    passing = len({cell[: 4 if len(cell) < 8 else 6] for cell in some}) > 1 and len(set(some)) > 9
+    likely = _TIME_WORD.search(name.casefold()) or passing
+    return "date" if likely and _packed_dates(some, name, "iso") is not None else None
 
 
-def as_dates(days: Array) -> Array:
-    return np.round(days * DAY_SECONDS).astype(np.int64).astype("datetime64[s]")
+def clock_of_texts(texts: list[str]) -> Clock | None:
+    if 2 * sum(_ELAPSED.fullmatch(text) is not None for text in texts) > len(texts):
+        return "elapsed"
+    return "date" if 2 * sum(is_date(_period_end(text)) for text in texts) > len(texts) else None
 
 
-def month_ends(months: Array) -> Array:
-    """The last day of each month, counted from January 1970."""
-    return _days((months + 1).astype(np.int64).astype("datetime64[M]")) - 1
+def is_date(text: str) -> bool:
+    patterns = (_YEAR_FIRST, _YEAR_LAST, _WEEK, _MONTH_NAME, _MONTH_IN_DIGITS)
+    return any(pattern.fullmatch(text) for pattern in patterns)
+
+
+def _some(cells: Array) -> list[str]:
+    some = cells[:: max(1, len(cells) // 40)]
+    return [as_text(cell) for cell in some[pd.notna(some)].tolist()]
+
+
+def _period_end(text: str) -> str:
+    """A period such as 2010-01-04/2010-01-10 is known when it ends."""
+    for gap in _BETWEEN.finditer(text):
+        if is_date(text[: gap.start()]) and is_date(text[gap.end() :]):
+            return text[gap.end() :]
+    return text
 
 
 @remembered
-def read_times(table: RawTable, names: tuple[str, ...], order: str) -> Times:
+def read_times(
+    table: RawTable,
+    names: tuple[str, ...],
+    named_parts: tuple[DatePart | None, ...],
+    order: str,
+    weeks: Weeks,
+) -> Times:
     clocks = {clock_of(table, name): name for name in names}
-    parts = {calendar_part(name): name for name in names if not clock_of(table, name)}
+    parts = {
+        p: name for p, name in zip(named_parts, names, strict=True) if not clock_of(table, name)
+    }
     hours: Array | float = 0.0
     if "elapsed" in clocks:
-        hours = _column(table, clocks["elapsed"], "elapsed", order)
+        hours = _elapsed(table, clocks["elapsed"])
     elif "hour" in parts and len(names) > 1:
-        hours = _whole(table, parts["hour"], 0, 24) / 24
+        hours = part_values(table, parts["hour"], "hour") / 24
+        hours += part_values(table, parts["minute"], "minute") / 1440 if "minute" in parts else 0
     if "date" in clocks:
-        days = _column(table, clocks["date"], "date", order)
-        return Times(days + hours if len(names) > 1 else days, "date")
+        dates = _dates(table, clocks["date"], order, weeks)
+        return replace(dates, values=dates.values + hours) if len(names) > 1 else dates
     if "year" in parts and None not in parts and table.numbers(parts["year"]).max() > 1000:
-        return Times(_from_parts(table, parts) + hours, "date")
+        days, numbered = days_from_parts(table, parts, weeks), None
+        if "week" in parts and "day" not in parts:
+            years, week = (whole_numbers(table, parts[part]) for part in ("year", "week"))
+            numbered = week_years(years, week), week
+        return Times(days + hours, "date", weeks=numbered)
     if len(names) > 1:
         raise InputError(
             f"The columns {listing(names)} do not make a time together. Choose one column, a date "
-            "and a time of day, or a year with a week, a month or a day."
+            "and a time of day, or a year with a week, a month or a day, and say under Columns "
+            "which part of the date each is."
         )
     if "elapsed" in clocks:
         return Times(_past_midnight(np.asarray(hours)), "elapsed")
     if not table.is_numeric(names[0]):
-        return Times(_column(table, names[0], "date", order), "date")
-    return Times(_complete(table, names[0], table.numbers(names[0])), "number")
+        return _dates(table, names[0], order, weeks)
+    return Times(complete(table, names[0], table.numbers(names[0])), "number")
 
 
 def _past_midnight(days: Array) -> Array:
@@ -114,90 +146,72 @@ def _past_midnight(days: Array) -> Array:
     return np.asarray(days + np.cumsum(np.diff(days, prepend=days[0]) < -0.9))
 
 
-def _complete(table: RawTable, name: str, values: Array) -> Array:
-    if (wrong := np.isnan(values)).any():
-        problem = "where a date or time is needed. Correct it, as in 2024-01-31, or remove the row."
-        raise table.error_at(wrong, name, problem)
-    return values
+def _elapsed(table: RawTable, name: str) -> Array:
+    codes, distinct = pd.factorize(table.frame[name].to_numpy())
+    found = [_ELAPSED.fullmatch(as_text(cell)) for cell in distinct.tolist()]
+    split = [[float(part or 0) for part in m.groups()] if m else [np.nan] * 3 for m in found]
+    days = np.array(split) @ [3600, 60, 1] / DAY_SECONDS
+    return complete(table, name, np.append(days, np.nan)[codes])
 
 
-def _whole(table: RawTable, name: str, low: int, high: int) -> Array:
-    if table.is_numeric(name):
-        values = table.numbers(name)
-    else:
-        cells = table.categories(name)
-        named = [_MONTHS.get(text[:3].casefold(), np.nan) for text in cells.names]
-        values = np.array([*named, np.nan])[cells.codes]
-    return _complete(table, name, np.where((values >= low) & (values <= high), values, np.nan))
-
-
-def _from_parts(table: RawTable, parts: dict[str | None, str]) -> Array:
-    years = _whole(table, parts["year"], 1000, 9999)
-    if "month" in parts and ("day" in parts or "week" not in parts):
-        months = 12 * (years - 1970) + _whole(table, parts["month"], 1, 12) - 1
-        if "day" not in parts:
-            return month_ends(months)
-        days = month_ends(months - 1) + _whole(table, parts["day"], 1, 31)
-        return _complete(table, parts["day"], np.where(days > month_ends(months), np.nan, days))
-    if "week" in parts:
-        weeks = _whole(table, parts["week"], 0, 53)
-        return _week_ends(_week_years(years, weeks), weeks)
-    if day := parts.get("day of year") or parts.get("day"):
-        return np.asarray(month_ends(12 * (years - 1970) - 1) + _whole(table, day, 1, 366))
-    return month_ends(12 * (years - 1970) + 11)
-
-
-def _week_years(years: Array, weeks: Array) -> Array:
-    """People pair the calendar's year with the ISO week, so 1 January may be in “week 52”."""
-    turn = np.flatnonzero((weeks[:-2] >= 52) & (weeks[1:-1] == 1) & (years[:-2] == years[1:-1]))
-    mended = years.copy()
-    late = years[turn + 2] > years[turn + 1]
-    mended[turn[late] + 1] += 1
-    # The last week of one site's year, before the first of the next site's, is in order.
-    early = turn[~late]
-    mended[early[(early == 0) | (years[early - 1] != years[early])]] -= 1
-    return mended
-
-
-def _week_ends(years: Array, weeks: Array) -> Array:
-    """Counted from week 1, since files also hold a week 0, and a week 53 that ISO lacks."""
-    distinct, year = np.unique(years, return_inverse=True)
-    sundays = [date.fromisocalendar(int(each), 1, 7) for each in distinct]
-    return np.asarray(_days(np.array(sundays, "datetime64[D]"))[year] + 7 * (weeks - 1))
-
-
-def _column(table: RawTable, name: str, clock: Clock, order: str) -> Array:
+def _dates(table: RawTable, name: str, order: str, weeks: Weeks) -> Times:
     cells = table.frame[name].to_numpy()
-    if clock == "date" and (first := _YEAR_FIRST.fullmatch(str(cells[0]))) and first[1]:
+    if any(_period_end(text) != text for text in _some(cells)):
+        cells = pd.Series(cells).map(_period_end, na_action="ignore").to_numpy(object)
+    if not any(map(_ZONED.fullmatch, _some(cells))):
+        return _local_dates(table, name, cells, order, weeks)
+    local, sign, hours, minutes, _ = (
+        pd.Series(cells, dtype=str).str.extract(_ZONED).to_numpy(object).T
+    )
+    times = _local_dates(table, name, np.where(pd.isna(local), cells, local), order, weeks)
+    size = np.nan_to_num(hours.astype(float)) / 24 + np.nan_to_num(minutes.astype(float)) / 1440
+    offsets = np.where(sign == "-", -size, size)
+    if np.ptp(times.values % 1) < 1e-6:
+        return times
+    # Within days, summer time would repeat an hour. The latest clock never moves a row back.
+    return replace(
+        times, values=times.values + offsets.max() - offsets, offset=float(offsets.max())
+    )
+
+
+def _local_dates(table: RawTable, name: str, cells: Array, order: str, weeks: Weeks) -> Times:
+    if (first := _YEAR_FIRST.fullmatch(str(cells[0]))) and first[1]:
         # Sites that share a calendar repeat it, and one copy is enough to read.
         again = np.flatnonzero(cells[1:_LONGEST_CALENDAR] == cells[0])
         period = again[0] + 1 if len(again) else len(cells)
         period = period if (cells[period:] == cells[:-period]).all() else len(cells)
         days = _parsed(cells[:period], "ISO8601")
         if not np.isnan(days).any():
-            return np.resize(days, len(cells))
+            return Times(np.resize(days, len(cells)), "date")
     codes, distinct = pd.factorize(cells)
     texts = [as_text(cell) for cell in distinct.tolist()]
-    if clock == "elapsed":
-        found = [_ELAPSED.fullmatch(text) for text in texts]
-        split = [[float(part or 0) for part in m.groups()] if m else [np.nan] * 3 for m in found]
-        days = np.array(split) @ [3600, 60, 1] / DAY_SECONDS
-    elif (numbered := _numbered_dates(texts)) is not None:
-        days = numbered
-    else:
-        day_first = _is_day_first(table, name, texts, codes, order)
-        spelled = np.array([_year_first(text, day_first) for text in texts], object)
-        days = _parsed(spelled, "ISO8601")
-        # Only the rest are left to the slow reader, which would also take “5” for a date.
-        dated = [bool(_YEAR_FIRST.match(text) or _MONTH_NAME.match(text)) for text in spelled]
-        rest = np.isnan(days) & dated
-        days[rest] = _parsed(spelled[rest], "mixed")
-        for place, text in enumerate(texts):
-            if week := _WEEK.fullmatch(text):
-                days[place] = _week_ends(np.array(float(week[1])), np.array(float(week[2])))
-            elif month := _MONTH_OF_YEAR.fullmatch(text) or _YEAR_AND_MONTH.fullmatch(text):
-                days[place] = _month_end(month["year"], month["month"])
-    return _complete(table, name, np.append(days, np.nan)[codes])
+    if (times := _numbered_dates(texts, name, weeks)) is None:
+        times = _spelled_dates(texts, _is_day_first(table, name, texts, codes, order), weeks)
+    return replace(times, values=complete(table, name, np.append(times.values, np.nan)[codes]))
+
+
+def _spelled_dates(texts: list[str], day_first: bool, weeks: Weeks) -> Times:
+    spelled = np.array([_year_first(text, day_first) for text in texts], object)
+    days = _parsed(spelled, "ISO8601")
+    # Only the rest are left to the slow reader, which would also take “5” for a date.
+    dated = [bool(_YEAR_FIRST.match(text) or _MONTH_NAME.match(text)) for text in spelled]
+    rest = np.isnan(days) & dated
+    days[rest] = _parsed(spelled[rest], "mixed")
+    for place, text in enumerate(texts):
+        if month := _MONTH_OF_YEAR.fullmatch(text) or _YEAR_AND_MONTH.fullmatch(text):
+            days[place] = _month_end(month["year"], month["month"])
+    if numbered := {n: m.groups() for n, text in enumerate(texts) if (m := _WEEK.fullmatch(text))}:
+        years, week = np.array(list(numbered.values()), float).T
+        days[list(numbered)] = week_ends(years, week, weeks)
+        return Times(days, "date", weeks=(years, week))
+    whole_years = any(
+        re.search(r"(?<![:.\d])\d{4}", text) or _ends_in_year(text) for text in texts[:1000]
+    )
+    return Times(days if whole_years else in_one_century(days), "date")
+
+
+def _ends_in_year(text: str) -> bool:
+    return (match := _YEAR_LAST.fullmatch(text)) is not None and len(match[4]) == 4
 
 
 def _is_day_first(table: RawTable, name: str, texts: list[str], codes: Array, order: str) -> bool:
@@ -227,31 +241,47 @@ def _year_first(text: str, day_first: bool) -> str:
 
 
 def _full_year(digits: str) -> int:
-    return int(digits) + (0 if len(digits) == 4 else 1900 if int(digits) >= 69 else 2000)
+    """`in_one_century` settles the century afterwards."""
+    return int(digits) + 2000 * (len(digits) < 4)
 
 
 def _month_end(year: str, month: str) -> float:
-    number = int(month) if month.isdecimal() else _MONTHS.get(month[:3].casefold(), 0)
+    number = int(month) if month.isdecimal() else month_number(month[:3])
     if not 1 <= number <= 12:
         return np.nan
     return float(month_ends(np.array(12 * (_full_year(year) - 1970) + number - 1)))
 
 
-def _numbered_dates(texts: list[str]) -> Array | None:
-    """20240131, a spreadsheet's count of days, or a count of seconds since 1970."""
+def _numbered_dates(texts: list[str], name: str, weeks: Weeks) -> Times | None:
+    """Digits such as 20240131, a spreadsheet's count of days, or seconds since 1970."""
+    if (packed := _packed_dates(texts, name, weeks)) is not None:
+        return packed
     numbers = np.asarray(pd.to_numeric(np.array(texts, object), errors="coerce"), float)
     low, high = numbers.min(initial=np.inf), numbers.max(initial=0)
-    if 1.5e7 < low <= high < 2.2e7:
-        return _parsed(np.array(texts, object), "%Y%m%d")
     if 1e4 < low <= high < 8e4:
-        return np.asarray(numbers - _SPREADSHEET_EPOCH)
-    return numbers / DAY_SECONDS if 1e8 < low <= high < 5e9 else None
+        return Times(numbers - _SPREADSHEET_EPOCH, "date")
+    return Times(numbers / DAY_SECONDS, "date") if 1e8 < low <= high < 5e9 else None
+
+
+def _packed_dates(texts: list[str], name: str, weeks: Weeks) -> Times | None:
+    """A year, and then a month, a week or more. One slip among them is left as NaN."""
+    digits = len(texts[0]) if texts else 0
+    if not all(len(text) == digits and text.isdecimal() and "18" <= text < "21" for text in texts):
+        return None
+    if digits in _PACKED:
+        times = Times(_parsed(np.array(texts, object), _PACKED[digits]), "date")
+    elif digits == 6:
+        years, part = np.divmod(np.array(texts, float), 100)
+        if part.max() > 13 or re.search("week|wk", name.casefold()):
+            days, most, numbered = week_ends(years, part, weeks), 53, (years, part)
+        else:
+            days, most, numbered = month_ends(12 * (years - 1970) + part - 1), 12, None
+        times = Times(np.where((part > 0) & (part <= most), days, np.nan), "date", weeks=numbered)
+    else:
+        return None
+    return times if np.isnan(times.values).mean() < 0.05 else None
 
 
 def _parsed(texts: Array, form: str) -> Array:
     stamps = pd.to_datetime(texts, format=form, errors="coerce", utc=True, cache=False)
-    return _days(stamps.tz_localize(None).to_numpy())
-
-
-def _days(dates: Array) -> Array:
-    return np.asarray((dates - np.datetime64("1970-01-01")) / np.timedelta64(1, "D"))
+    return days_of(stamps.tz_localize(None).to_numpy())

@@ -16,6 +16,8 @@ from ...data.targets import natural_order
 from ...readers.table import FILE, FOLDER, ORIGINS, TOP_FOLDER, Categories, RawTable, no_such_column
 from ...utils.arrays import Array
 from ..job import ImportJob
+from .across import with_time_down
+from .date_parts import calendar_part
 from .datetimes import Times, clock_of, read_times
 
 INPUTS: tuple[Role, ...] = ("input", "total")
@@ -37,12 +39,12 @@ class Part:
     def numbers(self, name: str) -> Array:
         if (found := self.table.find(name)) is None:
             return np.full(len(self.table), np.nan)
-        return self.table.numbers(found, self.reading.missing)
+        return self.table.numbers(found, self.reading.marks(name))
 
     def values(self, name: str) -> Array:
         if (found := self.table.find(name)) is None:
             return self.numbers(name)
-        return self.table.values(found, self.reading.missing)
+        return self.table.values(found, self.reading.marks(name))
 
     def keys(self, role: Role) -> Categories | None:
         """Each row's subject or trial. Several columns with that role name it together."""
@@ -67,7 +69,8 @@ class Part:
         if self.borrowed is not None or not names:
             return self.borrowed
         found = tuple(map(self.table.spelling, names))
-        return read_times(self.table, found, self.reading.date_order)
+        parts = tuple(self.reading.parts.get(name) or calendar_part(name) for name in names)
+        return read_times(self.table, found, parts, self.reading.date_order, self.reading.weeks)
 
     def names_files(self, job: ImportJob) -> bool:
         """Whether each sample should carry the name of its file."""
@@ -86,9 +89,10 @@ def paired(first: Categories, second: Categories) -> Categories:
 
 def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
     """The tables that the recipe uses. To predict, one that holds only the target may be absent."""
-    parts, free, recipe = [], list(tables), job.recipe
+    parts, recipe = [], job.recipe
+    free = [with_time_down(table, recipe.reading.time_runs) for table in tables]
     for columns in recipe.tables:
-        if not columns.having(*INPUTS, *FACTS, "target", "event", "latitude"):
+        if not columns.having(*INPUTS, *FACTS, "target", "event", "latitude", "threshold"):
             continue
         long = columns.having("names") + columns.having("values")
         needed = long + columns.having("time", "event")
@@ -109,7 +113,30 @@ def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
         free = [table for table in free if table is not best]
         table = best.widened(*map(best.spelling, long)) if long else best
         parts.append(Part(table, columns, recipe.reading))
-    return [_with_dates_of(part, parts) for part in parts]
+    return [_without_logged_events(_with_dates_of(part, parts)) for part in parts]
+
+
+def _without_logged_events(part: Part) -> Part:
+    """A logger writes a row with no values, between its steps, whenever someone handles it."""
+    names = part.having(*INPUTS)
+    if (
+        not names
+        or not part.having("time")
+        or part.borrowed
+        or is_known(part.values(names[0])).all()
+    ):
+        return part
+    used = names + part.having("target", *FACTS)
+    if (filled := np.any([is_known(part.values(name)) for name in used], axis=0)).sum() < 3:
+        return part
+    times = part.times.values if part.times else np.zeros(len(filled))
+    stamps = np.unique(times[filled])
+    if len(stamps) < 3:
+        return part
+    before = stamps[np.maximum(0, np.searchsorted(stamps, times, "right") - 1)]
+    steps = (times - before) / np.median(np.diff(stamps))
+    kept = filled | (abs(steps - steps.round()) < 0.05 * abs(steps.round())) | (steps == 0)
+    return part if kept.all() else replace(part, table=part.table.part_of(np.flatnonzero(kept)))
 
 
 def _with_dates_of(part: Part, others: Sequence[Part]) -> Part:

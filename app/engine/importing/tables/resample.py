@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....common.errors import InputError
+from ...data.calendar import DAY_SECONDS, Clock, Pace, as_dates, month_ends
 from ...data.montage import electrode_positions
 from ...data.recipe import Reading
-from ...data.time_axis import TimeAxis
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
-from .datetimes import DAY_SECONDS, Clock, Times, as_dates, month_ends
+from .datetimes import Times
 
 STEP_DAYS = {
     "minute": 1 / 1440,
@@ -35,15 +35,14 @@ class Steps:
     stamps: Array  # when each step ends
     spacing: float
     clock: Clock
+    working_days: bool = False
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(self.spacing, self.clock, self.working_days)
 
     def __len__(self) -> int:
         return len(self.series)
-
-    @property
-    def time_axis(self) -> TimeAxis:
-        if self.clock == "number":
-            return TimeAxis()
-        return TimeAxis.of_seconds(self.spacing * DAY_SECONDS)
 
     def place(self, series: Array, times: Array) -> Array:
         """The step that ends at, or next after, each time; -1 where there is none."""
@@ -91,7 +90,7 @@ def recorded_steps(
     Also gives the step of each row.
     """
     if reach is None and _is_even(series, times.values, spacing):
-        return Steps(series, times.values, spacing, times.clock), EVERY_ROW
+        return Steps(series, times.values, spacing, times.clock, working_days), EVERY_ROW
     order = in_order(series, times.values)
     owners, stamps = series[order], times.values[order]
     first = np.diff(owners, prepend=-1) > 0
@@ -115,7 +114,7 @@ def recorded_steps(
     all_stamps[places] = stamps
     of_rows = np.empty_like(places)
     of_rows[order] = places
-    return Steps(owners[row], all_stamps, spacing, times.clock), of_rows
+    return Steps(owners[row], all_stamps, spacing, times.clock, working_days), of_rows
 
 
 def _is_even(series: Array, times: Array, spacing: float) -> bool:
@@ -179,15 +178,6 @@ def spacing_in_words(spacing: float, clock: Clock) -> str:
     unit = max(fitting, key=units.__getitem__, default="second")
     count = f"{spacing / units[unit]:.2g}"
     return f"1 {unit}" if count == "1" else f"{count} {unit}s"
-
-
-def stamps_in_words(stamps: Array, steps: Steps) -> Array:
-    if steps.clock == "date":
-        unit = "D" if steps.spacing >= 1 else "s" if steps.spacing * DAY_SECONDS >= 0.99 else "ms"
-        moments = np.round(stamps * DAY_SECONDS * 1000).astype(np.int64).astype("datetime64[ms]")
-        return np.char.replace(moments.astype(f"datetime64[{unit}]").astype(str), "T", " ")
-    hours = steps.clock == "elapsed"
-    return np.char.mod("%.10g h" if hours else "%.10g", stamps * (24 if hours else 1))
 
 
 def _require_steps(count: int) -> None:

@@ -19,6 +19,8 @@ class Cuts:
     sets: Array | None = None  # samples that belong together
     static: dict[str, Array] = field(default_factory=dict)
     prevalence: float | None = None  # of cases among all times, where controls are only a few
+    thresholds: Array | None = None  # where they differ from sample to sample
+    ahead: Array | None = None  # steps to the target, in a sliding window
 
     def __getitem__(self, kept: Array) -> "Cuts":
         arrays = {part.name: getattr(self, part.name) for part in fields(self)}

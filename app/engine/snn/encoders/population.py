@@ -145,9 +145,7 @@ class PopulationEncoder(ReadOnly, Encoder):
             )
         if len(self.peaks):
             pitches = listing([f"{band.mean():.3g}" for band in self.peaks], MOST_PEAKS)
-            said.append(
-                f"Narrow bands listen at {pitches} Hz, where the spectrum is highest above its surroundings."
-            )
+            said.append(f"Narrow bands listen at {pitches} Hz, where the spectrum stands out.")
         if self.reference.any():
             said.append("Power and synchrony are measured against the average reference.")
         if constant := int((self.scale == 0).sum()):

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, Protocol, Self
 import numpy as np
 
 from ....common.progress import SILENT, Progress
-from ...data.dataset import Forecast
+from ...data.dataset import Forecast, Timeline
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
 from ..registry import READOUTS
@@ -40,6 +40,7 @@ class Features:
     values: Array
     cube: Cube | None = None
     course: Array | None = None  # of the inputs' signed spikes: samples x COURSE_BINS x variables
+    timeline: Timeline | None = None
     # If the cube has seen the labels: some of the samples, and their rates from before it did.
     pre_training_features: tuple[Array, Array] | None = None
 
@@ -52,7 +53,13 @@ class Features:
         parts = (whole.counts[samples], whole.first_spikes[samples], whole.lengths[samples])
         activity = Activity(*parts, whole.raster[:0], whole.potentials[:0])
         course = None if self.course is None else self.course[samples]
-        return Features(activity, self.values[samples], self.cube, course)
+        return Features(
+            activity,
+            self.values[samples],
+            self.cube,
+            course,
+            self.timeline and self.timeline[samples],
+        )
 
 
 @dataclass(frozen=True)
@@ -99,7 +106,8 @@ class Readout(Protocol):
         """With some of the samples, and the outputs for them of readouts that never saw them."""
         rows = np.sort(np.random.default_rng(0).permutation(len(targets.y))[:_MOST_HELD_OUT])
         fold = np.unique(targets.units[rows], return_inverse=True)[1] % _INNER_FOLDS
-        held_out = np.full(targets.y[rows].shape, 1 / targets.y.shape[1])
+        usual = 1 / targets.y.shape[1] if targets.classes else targets.y.mean()
+        held_out = np.full(targets.y[rows].shape, usual)
         for number in np.unique(fold):
             progress.advance(0)
             if len(rest := rows[fold != number]) > 1:

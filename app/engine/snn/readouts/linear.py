@@ -10,7 +10,7 @@ import scipy
 from ....common.errors import DamageError, listing
 from ....common.progress import SILENT, Progress
 from ...data.dataset import Forecast
-from ...utils.arrays import Array, ReadOnly, read_only
+from ...utils.arrays import Array, ReadOnly, read_only, squared_t
 from ...utils.jit import kernel, summing_kernel
 from ...utils.stored import stored
 from ..registry import READOUTS
@@ -68,7 +68,7 @@ class RidgeReadout(ReadOnly, Readout):
         settings: ReadoutSettings,
         progress: Progress = SILENT,
     ) -> Iterator[Self]:
-        return (fit[0] for fit in cls._fits(features, many_targets, settings, progress))
+        return (fit[0] for fit in cls.fits(features, many_targets, settings, progress))
 
     @classmethod
     def fit_and_hold_out(
@@ -78,11 +78,11 @@ class RidgeReadout(ReadOnly, Readout):
         settings: ReadoutSettings,
         progress: Progress = SILENT,
     ) -> tuple[Self, Array, Array]:
-        readout, rows, held_out = next(cls._fits(features, [targets], settings, progress))
-        return readout, rows, readout._votes(held_out)
+        readout, rows, held_out = next(cls.fits(features, [targets], settings, progress))
+        return readout, rows, readout._votes(held_out) if targets.classes else held_out
 
     @classmethod
-    def _fits(
+    def fits(
         cls,
         features: Features,
         many_targets: Iterable[Targets],
@@ -108,7 +108,9 @@ class RidgeReadout(ReadOnly, Readout):
                 judge = RidgeEnsemble(unlearned, targets.units[rows], penalties, progress)
                 honest = judge.solve(targets.y[rows])
                 found, rows = ridge.solve(targets.y, blend=honest.blend), rows[honest.judged]
-            shrinkage = _shrinkage(found, targets.y - start, targets.units) if share == 1 else 1.0
+            shrinkage, changes = 1.0, (targets.y - start)[rows, 0]
+            if share == 1:
+                shrinkage = surely_gained(changes, found.held_out[:, 0], targets.units[rows])
             readout = cls(
                 weights=np.float32(shrinkage) * found.linear.neurons,
                 input_weights=np.float32(shrinkage) * found.linear.inputs,
@@ -126,7 +128,7 @@ class RidgeReadout(ReadOnly, Readout):
                 floor: Floor = "none" if targets.y.min() < 0 else "latest" if share else "zero"
                 readout = replace(readout, typical_target=float(targets.y.mean()), floor=floor)
                 readout = replace(readout, persistence=persistence, persistence_share=share)
-            yield readout, rows, honest.held_out
+            yield readout, rows, shrinkage * honest.held_out + start[rows]
 
     @classmethod
     def fit(cls, features: Features, targets: Targets, settings: ReadoutSettings) -> Self:
@@ -158,7 +160,10 @@ class RidgeReadout(ReadOnly, Readout):
 
     def influence(self, features: Features) -> Array:
         """Each neuron's push toward the chosen answer, beyond that of an average sample."""
-        everyone, chosen = np.arange(self.weights.shape[2]), self.predict(features).argmax(axis=1)
+        return self.pushes(features, self.predict(features).argmax(axis=1))
+
+    def pushes(self, features: Features, chosen: Array) -> Array:
+        everyone = np.arange(self.weights.shape[2])
         usual = pyramid(self._remembered_rates(), everyone).mean(axis=0)
         beyond = pyramid(features.activity.counts, everyone) - usual
         pushes = (beyond * self.weights[chosen]).sum(axis=1)
@@ -261,13 +266,10 @@ def _persistence(features: Features, targets: Targets) -> tuple[Forecast | None,
     return persistence if share else None, share, share * latest
 
 
-def _shrinkage(found: Solution, changes: Array, units: Array) -> float:
+def surely_gained(actual: Array, said: Array, units: Array) -> float:
     """How much of a predicted change to add: little, unless held-out units show it beats none."""
-    actual, said = changes[found.judged, 0], found.held_out[:, 0]
-    unit = np.unique(units[found.judged], return_inverse=True)[1]
-    gains = np.bincount(unit, actual**2 - (actual - said) ** 2)
-    surety = max(0.0, gains.mean()) ** 2 * (len(gains) - 1) / (gains.var() + 1e-300)  # t squared
-    return float(max(_LEAST_SHRINKAGE, 1 - 4 / max(4, surety)))
+    gains = np.bincount(np.unique(units, return_inverse=True)[1], actual**2 - (actual - said) ** 2)
+    return max(_LEAST_SHRINKAGE, 1 - 4 / max(4, squared_t(gains)))
 
 
 def _latest(forecast: Forecast | None, values: Array, typical: float) -> Array:

@@ -37,7 +37,7 @@ class SampleLayout(ABC):
             self.job.leave_out(dropped.sum(), f"samples with {reason}")
         return np.asarray(~np.any(list(reasons.values()), axis=0))
 
-    def outcomes(self, targets: Array | None) -> Array | None:
+    def outcomes(self, targets: Array | None, thresholds: Array | None = None) -> Array | None:
         """What is to be predicted, if it is known for every sample."""
         if targets is None or not is_known(targets).all():
             return None
@@ -47,4 +47,4 @@ class SampleLayout(ABC):
             raise InputError(
                 "The target is text, so it has no threshold. Predict the target itself."
             )
-        return self.windows.labels(targets)
+        return self.windows.labels(targets, thresholds)

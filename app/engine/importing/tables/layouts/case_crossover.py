@@ -38,7 +38,7 @@ class CaseCrossover(SlidingWindows):
     def groups(self, panel: Panel, cuts: Cuts) -> Array | None:
         return cuts.sets if self._sets(panel) else super().groups(panel, cuts)
 
-    def outcomes(self, targets: Array | None) -> Array | None:
+    def outcomes(self, targets: Array | None, thresholds: Array | None = None) -> Array | None:
         return targets
 
     def cut(self, panel: Panel, runs: Array, progress: Progress) -> Cuts:

@@ -1,7 +1,6 @@
 """Tables in which each row is a whole sample: hr_1, hr_2… bp_1, bp_2…."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,18 +11,8 @@ from ....utils.arrays import Array
 from ..align import main_part
 from ..features import finished_samples
 from ..join import FACTS, INPUTS, Part, neutral_codes
+from ..numbered import numbered_columns
 from .base import SampleLayout
-
-_NUMBERED = re.compile(r"(.*?)[\s_.-]*(\d+)\D{0,5}")
-
-
-def numbered_columns(names: Iterable[str]) -> dict[str, dict[int, str]]:
-    """By variable, the column of each time point."""
-    variables: dict[str, dict[int, str]] = {}
-    for name in names:
-        if match := _NUMBERED.fullmatch(name):
-            variables.setdefault(match[1] or "value", {})[int(match[2])] = name
-    return variables
 
 
 class OnePerRow(SampleLayout):

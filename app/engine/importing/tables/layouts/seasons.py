@@ -4,11 +4,10 @@ import numpy as np
 
 from .....common.errors import InputError
 from .....common.progress import Progress
+from ....data.calendar import as_dates, month_ends
 from ....utils.arrays import Array
 from ..align import Panel, gathered
-from ..datetimes import as_dates, month_ends
 from ..join import blanks, is_known
-from ..resample import stamps_in_words
 from ..windows import Cuts
 from .series import SeriesLayout
 
@@ -21,7 +20,7 @@ class Seasons(SeriesLayout):
         return f"The target is the {how} of “{panel.target_name}” over the rest of the season."
 
     def moments(self, panel: Panel, cuts: Cuts) -> Array:
-        return stamps_in_words(panel.steps.stamps[cuts.first], panel.steps).astype("U4")
+        return panel.steps.pace.in_words(panel.steps.stamps[cuts.first]).astype("U4")
 
     def cut(self, panel: Panel, runs: Array, progress: Progress) -> Cuts:
         """Each year's first steps; the target is combined over the rest of that year."""

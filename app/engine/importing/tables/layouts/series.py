@@ -9,16 +9,17 @@ import numpy as np
 
 from .....common.errors import InputError
 from .....common.progress import Progress
+from ....data.calendar import as_dates
 from ....data.dataset import Dataset, Forecast, Timeline
 from ....data.time_axis import TimeAxis
 from ....readers.table import ORIGINS
 from ....utils.arrays import Array
 from ....utils.memory import require_memory
+from ...job import ImportJob
 from ..align import NO_INPUTS, Panel, build_panel, main_part
-from ..datetimes import as_dates
 from ..features import finished_samples, with_derived
 from ..join import Part, is_known, neutral_codes
-from ..resample import signal_rate, spacing_in_words, stamps_in_words
+from ..resample import signal_rate, spacing_in_words
 from ..sites import side_by_side
 from ..windows import Cuts, count_breaks, unbroken_runs
 from .base import SampleLayout
@@ -43,9 +44,13 @@ class SeriesLayout(SampleLayout):
         now = panel.target_is_static or (due == end).all()
         return Timeline(start, end, due, "recording" if now else "forecast", dates)
 
+    def coming(self, panel: Panel, runs: Array) -> Cuts | None:
+        """Samples for the steps that follow all that is known."""
+        return None
+
     def moments(self, panel: Panel, cuts: Cuts) -> Array:
         """What tells apart the samples of one series: the time that each answer is for."""
-        return stamps_in_words(cuts.due, panel.steps)
+        return panel.steps.pace.in_words(cuts.due)
 
     def groups(self, panel: Panel, cuts: Cuts) -> Array | None:
         owners = panel.names if panel.subjects is None else panel.subjects
@@ -67,20 +72,41 @@ class SeriesLayout(SampleLayout):
         if breaks := count_breaks(panel, runs):
             job.notes.append(f"No window spans any of the {breaks:,} breaks in time.")
         progress.advance(0.2)
-        values = _gathered(panel, cuts)
+        dataset = self._finished(panel, cuts, runs, files, positions, main.times is not None)
+        if (
+            job.predicting
+            or dataset.design != "forecast"
+            or not (coming := self.coming(panel, runs))
+        ):
+            return dataset
+        assert dataset.recipe is not None
+        ahead = type(self)(ImportJob(dataset.recipe, predicting=True))
+        upcoming = ahead._finished(panel, coming, runs, None, positions, main.times is not None)
+        return replace(dataset, upcoming=upcoming)
+
+    def _finished(
+        self,
+        panel: Panel,
+        cuts: Cuts,
+        runs: Array,
+        files: Array | None,
+        positions: Array | None,
+        timed: bool,
+    ) -> Dataset:
+        job, values = self.job, _gathered(panel, cuts)
         kept = self.usable(values, cuts.targets)
         values, cuts = values if kept.all() else values[kept], cuts[kept]
         series, steps, recipe = panel.steps.series[cuts.last], panel.steps, job.recipe
         timeline, task = self.timeline(panel, cuts, runs), job.task
-        targets = self.outcomes(cuts.targets)
+        targets = self.outcomes(cuts.targets, cuts.thresholds)
         if timeline is not None and timeline.kind == "forecast":
             if job.predicting:
-                due = stamps_in_words(cuts.due, steps)
+                due = steps.pace.in_words(cuts.due)
                 timeline = replace(timeline, due=due, pending=_pending(panel, cuts))
             if targets is not None and targets.dtype.kind == "f":
                 task = task or (None if np.isin(targets, (0, 1)).all() else "regression")
         notes = [self.purpose(panel)] if panel.target_name else []
-        if main.times is not None:
+        if timed:
             notes.append(f"One step is {spacing_in_words(steps.spacing, steps.clock)}.")
             if recipe.reading.step == "recorded":
                 recipe = recipe.changed({"reading.spacing": steps.spacing})
@@ -99,8 +125,8 @@ class SeriesLayout(SampleLayout):
             files=files[series] if files is not None and len(files) == len(panel.names) else None,
             timeline=timeline,
             prevalence=cuts.prevalence,
-            forecast=_forecast(panel, timeline),
-            time_axis=TimeAxis.of_seconds(1 / rate) if rate else steps.time_axis,
+            forecast=_forecast(panel, timeline, self.windows.horizon),
+            time_axis=TimeAxis.of_seconds(1 / rate) if rate else steps.pace.time_axis,
             input_coordinates=positions,
             sampling_rate=rate,
         )
@@ -121,8 +147,10 @@ class SeriesLayout(SampleLayout):
         return replace(panel, inputs=inputs), runs, None
 
 
-def _forecast(panel: Panel, timeline: Timeline | None) -> Forecast | None:
-    if timeline is None or not (horizon := int(np.median(timeline.target_time - timeline.end))):
+def _forecast(panel: Panel, timeline: Timeline | None, horizon: int) -> Forecast | None:
+    if timeline is not None and timeline.history is None:
+        horizon = int(np.median(timeline.target_time - timeline.end))
+    if timeline is None or not horizon:
         return None
     continued = timeline.last_known is not None and panel.target_name in panel.inputs
     return Forecast(horizon, list(panel.inputs).index(panel.target_name) if continued else None)

@@ -7,6 +7,8 @@ import numpy as np
 from .....common.errors import InputError, listing
 from .....common.progress import Progress
 from ....data.dataset import Timeline
+from ....data.history import History, horizons_up_to
+from ....data.thresholds import thresholds_at
 from ....utils.arrays import Array
 from ..align import Panel
 from ..features import latest_known
@@ -34,20 +36,65 @@ class SlidingWindows(SeriesLayout):
 
     def timeline(self, panel: Panel, cuts: Cuts, runs: Array) -> Timeline | None:
         timeline, target = super().timeline(panel, cuts, runs), panel.numeric_target
-        if timeline and timeline.kind == "forecast" and target is not None:
-            return replace(timeline, last_known=latest_known(target, runs)[cuts.last])
-        return timeline
+        if timeline is None or timeline.kind != "forecast":
+            return timeline
+        if target is not None:
+            timeline = replace(timeline, last_known=latest_known(target, runs)[cuts.last])
+        elif panel.target is not None or not panel.target_name:
+            return timeline
+        return replace(timeline, history=self._history(panel), step=cuts.last, ahead=cuts.ahead)
+
+    def coming(self, panel: Panel, runs: Array) -> Cuts | None:
+        if panel.numeric_target is None:
+            return None
+        last, ahead = self._newest(panel, self._fitting(panel, runs))
+        return self._cuts(panel, last, ahead) if len(last) else None
+
+    def _history(self, panel: Panel) -> History:
+        steps, target = panel.steps, panel.numeric_target
+        values = np.full(len(steps), np.nan) if target is None else target
+        known = (panel.thresholds, self.job.recipe.inputs.past_target)
+        return History(values, steps.series, steps.stamps, panel.names, steps.pace, *known)
+
+    def _fitting(self, panel: Panel, runs: Array) -> Array:
+        length = self.windows.length
+        return np.asarray(panel.recorded & (runs <= np.arange(1 - length, len(runs) + 1 - length)))
+
+    def _newest(self, panel: Panel, fits: Array) -> tuple[Array, Array]:
+        """The window that ends at each site's last known target, with every horizon.
+
+        A model of classes has only the one horizon, so there the windows before it are taken.
+        """
+        known = panel.recorded if panel.target is None else is_known(panel.target)
+        newest = np.full(len(panel.names), -1)
+        np.maximum.at(newest, panel.steps.series[known], np.flatnonzero(known))
+        newest, horizon = newest[newest >= 0, None], self.windows.horizon
+        ahead = np.tile(horizons_up_to(horizon), (len(newest), 1))
+        last = newest + 0 * ahead
+        if self.windows.outcome == "above":
+            last, ahead = newest + ahead - horizon, 0 * ahead + horizon
+        kept = (last >= 0) & fits[last] & (panel.steps.series[last] == panel.steps.series[newest])
+        return last[kept], ahead[kept]
+
+    def _cuts(self, panel: Panel, last: Array, ahead: Array) -> Cuts:
+        history, windows = self._history(panel), self.windows
+        within = last + ahead < history.bounds[history.site[last] + 1]
+        targets = panel.target[last + ahead] if panel.target is not None and within.all() else None
+        cuts = Cuts(
+            last - windows.length + 1, last, history.stamps_at(last, ahead), targets, ahead=ahead
+        )
+        if windows.outcome != "above" or windows.threshold_of == "all" or targets is None:
+            return cuts
+        levels = thresholds_at(history, windows, last, ahead)
+        return replace(cuts, targets=np.where(np.isnan(levels), np.nan, targets), thresholds=levels)
 
     def cut(self, panel: Panel, runs: Array, progress: Progress) -> Cuts:
         """To predict, windows are also cut where the target is not known yet."""
         windows, predicting, notes = self.windows, self.job.predicting, self.job.notes
         steps, horizon = panel.steps, 0 if panel.target_is_static else windows.horizon
-        reach = np.arange(1 - windows.length, len(steps) + 1 - windows.length)
-        fits = panel.recorded & (runs <= reach)
-        if not fits.any():
+        if not (fits := self._fitting(panel, runs)).any():
             raise _too_short(runs, windows.length)
         bounds = np.searchsorted(steps.series, np.arange(len(panel.names) + 1))
-        ends = bounds[1:] - 1
         if panel.target is not None and not predicting:
             count = max(0, len(steps) - horizon)
             fits[count:] = False
@@ -73,11 +120,15 @@ class SlidingWindows(SeriesLayout):
             if not kept.all():
                 notes.append(f"{kept.sum():,} of {len(last):,} windows are used, evenly spread.")
             last = last[kept]
-        ahead = np.minimum(last + horizon, ends[steps.series[last]])
-        beyond = last + horizon - ahead
-        targets = None if panel.target is None or beyond.any() else panel.target[ahead]
-        due = steps.stamps[ahead] + beyond * steps.spacing
-        return Cuts(last - windows.length + 1, last, due, targets)
+        ahead = np.full(len(last), horizon)
+        if self.job.every_horizon and horizon:
+            # A coming step is best forecast from the newest window, however near it lies.
+            newest, nearer = self._newest(panel, fits)
+            older = ~np.isin(last, newest + nearer - horizon)
+            last, ahead = np.append(last[older], newest), np.append(ahead[older], nearer)
+            order = np.lexsort((last + ahead, steps.series[last]))
+            last, ahead = last[order], ahead[order]
+        return self._cuts(panel, last, ahead)
 
 
 def _drawn(count: int, most: int) -> Array:

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from ...engine.readers.m1_mat import UnclearAxes
-from ..widgets.basic import Choice, column, dialog_buttons, label
+from ....engine.readers.m1_mat import UnclearAxes
+from ...widgets.basic import Choice, column, dialog_buttons, label
 
 
 class AxesDialog(QDialog):

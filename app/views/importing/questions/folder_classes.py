@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QScrollArea, QWidget
 
-from ..widgets.basic import STRETCH, boxed, button, caption, column, label, row
+from ...widgets.basic import STRETCH, boxed, button, caption, column, label, row
 
 
 class FolderClassesDialog(QDialog):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from ..widgets.file_dialogs import RAW_FILES, ask_for_files, ask_for_folder
+from ...widgets.file_dialogs import RAW_FILES, ask_for_files, ask_for_folder
 
 _QUESTION = (
     "A study keeps its samples, but not the files that they came from. Choose those again, and "

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
-from ..widgets.basic import caption, column, dialog_buttons, label, scrolling
+from ...widgets.basic import caption, column, dialog_buttons, label, scrolling
 
 _ADVICE = "Type another name for any label. Labels with the same name become one class."
 

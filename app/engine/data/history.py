@@ -1,0 +1,68 @@
+"""The whole course of a forecast's target at each site, beyond what any window holds."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..utils.arrays import Array, ReadOnly
+from ..utils.stored import stored
+from .calendar import Pace
+
+_MOST_HORIZONS = 64
+
+
+def horizons_up_to(horizon: int) -> list[int]:
+    """Every one, or as many as can be afforded, evenly spread."""
+    return sorted({round(each) for each in np.linspace(horizon, 1, min(horizon, _MOST_HORIZONS))})
+
+
+@stored("history")
+@dataclass(frozen=True)
+class History(ReadOnly):
+    """The steps of every site, one site after another. A sample may look only behind its own."""
+
+    values: Array  # NaN where nothing was measured
+    site: Array
+    stamps: Array
+    names: Array  # of the sites
+    pace: Pace
+    thresholds: Array | None = None  # at each step, if a column gives them
+    heard: bool = True  # whether a forecast may use the values
+
+    @classmethod
+    def of_windows(cls, values: Array, variable: int | None) -> "History":
+        """Each window as a site of its own."""
+        count, length = values.shape[:2]
+        own = (
+            np.full(count * length, np.nan) if variable is None else values[:, :, variable].ravel()
+        )
+        site, stamps = np.divmod(np.arange(count * length), length)
+        return cls(own, site, stamps.astype(float), np.arange(count).astype(str), Pace(1, "number"))
+
+    @cached_property
+    def worked_out(self) -> dict[str, Any]:
+        return {}
+
+    def up_to(self, steps: Array) -> "History":
+        """Without all that follows the last of these steps at each site."""
+        last = np.full(len(self.names), -1)
+        np.maximum.at(last, self.site[steps], steps)
+        known = np.arange(len(self.site)) <= last[self.site]
+        return replace(self, values=np.where(known, self.values, np.nan))
+
+    @cached_property
+    def bounds(self) -> Array:
+        """Where each site's steps start, and where the last one's end."""
+        return np.searchsorted(self.site, np.arange(len(self.names) + 1))
+
+    def at(self, steps: Array, ahead: Array | int) -> Array:
+        """The values so many steps later, or earlier; NaN beyond a site's own."""
+        wanted, site = steps + ahead, self.site[steps]
+        within = (wanted >= self.bounds[site]) & (wanted < self.bounds[site + 1])
+        return np.where(within, self.values[np.where(within, wanted, 0)], np.nan)
+
+    def stamps_at(self, steps: Array, ahead: Array | int) -> Array:
+        reached = np.minimum(steps + ahead, self.bounds[self.site[steps] + 1] - 1)
+        return self.pace.after(self.stamps[reached], steps + ahead - reached)

@@ -1,0 +1,117 @@
+"""A forecast from a site's history alone, and its spread, for one horizon."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from ..data.history import History
+from ..utils.arrays import Array, ReadOnly
+from ..utils.spread import error_quantiles
+from ..utils.stored import stored
+from .memory import GUESSES, USUAL_GUESSES, Habits, Memory, steps_a_year
+
+_MOST_STEPS, _BLOCKS = 20_000, 6
+_PENALTIES = (10, 50, 300)  # errors' worth of trust in the starting weights, for each step ahead
+_LAST_VALUE_ODDS = 0.1  # of starting from the last value alone, as suits a price
+_UNSEASONED = 0.1  # the weight of a site's first year, which is unlike all later ones
+_ERRORS_HALF_LIFE = 0.3  # of the training period: late errors are most like those to come
+_TEMPERED = 4  # twice what a likelihood would give, as neighbouring errors are alike
+_MOST_TRUST, _TRUSTED = 0.9, 60  # independent errors, at which the spread's own fit counts half
+
+
+@stored("horizon_fit")
+@dataclass(frozen=True)
+class HorizonFit(ReadOnly):
+    ahead: int
+    weights: Array  # of the memory's guesses
+    spread_weights: Array
+    floor: float  # the lowest scaled value, from which the spread may grow
+    errors: Array  # their quantiles, in spreads
+
+    @classmethod
+    def of(cls, known: History, habits: Habits, memory: Memory, ahead: int) -> "HorizonFit":
+        """Every step with a known outcome teaches, whether or not a window ends there."""
+        steps = np.arange(len(known.values))
+        outcomes = habits.scale.applied(known.at(steps, ahead))
+        usable = ~np.isnan(outcomes)
+        if (recent := usable & ~np.isnan(known.values)).any():
+            usable = recent
+        steps = np.flatnonzero(usable)
+        steps = steps[np.sort(np.random.default_rng(0).permutation(len(steps))[:_MOST_STEPS])]
+        last, guesses, seasoned = memory.guesses(steps, ahead)
+        worth = np.where(seasoned | (not steps_a_year(known.pace)), 1, _UNSEASONED)
+        times = (known.stamps[steps], known.stamps_at(steps, ahead))
+        weights, errors = _fitted(guesses, outcomes[steps] - last, worth, times, ahead)
+        floor, trust = float(np.nanmin(habits.scale.applied(known.values))), worth.sum() / ahead
+        signs = _signs(memory.unrest(steps, ahead), outcomes[steps] - errors, floor)
+        age = (times[0].max() - times[0]) / (np.ptp(times[0]) or 1)
+        worth = worth * 0.5 ** (age / _ERRORS_HALF_LIFE)
+        spread = _spread_weights(signs, abs(errors), worth, trust)
+        sizes = errors / np.maximum(signs @ spread, 1e-300)
+        return cls(ahead, weights, spread, floor, error_quantiles(sizes, worth, trust))
+
+    def centres(self, memory: Memory, steps: Array) -> Array:
+        last, guesses, _ = memory.guesses(steps, self.ahead)
+        return np.asarray(last + (guesses * self.weights).sum(axis=1))
+
+    def spreads(self, memory: Memory, steps: Array, centres: Array) -> Array:
+        return np.asarray(
+            (
+                _signs(memory.unrest(steps, self.ahead), centres, self.floor) * self.spread_weights
+            ).sum(1)
+        )
+
+
+def _fitted(
+    guesses: Array, changes: Array, worth: Array, times: tuple[Array, Array], ahead: int
+) -> tuple[Array, Array]:
+    """The weights, and each step's error under weights that only earlier steps had taught.
+
+    Ridge regressions from two starting points are averaged by how well they forecast.
+    """
+    starts = np.zeros((2, GUESSES))
+    starts[0, list(USUAL_GUESSES)] = 1 / len(USUAL_GUESSES)
+
+    def solved(rows: Array) -> Array:
+        x, found = guesses[rows] * worth[rows, None], []
+        products = x.T @ guesses[rows]
+        for start in starts:
+            left = changes[rows] - guesses[rows] @ start
+            noise = ahead * (worth[rows] @ left**2 / (worth[rows].sum() + 1e-9))
+            for penalty in _PENALTIES:
+                system = products + (penalty * noise + 1e-9 * products.trace() + 1e-300) * np.eye(
+                    GUESSES
+                )
+                found.append(start + np.linalg.solve(system, x.T @ left))
+        return np.array(found)
+
+    origins, due = times
+    errors = np.empty((len(starts) * len(_PENALTIES), len(changes)))
+    for block in np.array_split(np.unique(origins), _BLOCKS):
+        if len(block):
+            rows = (origins >= block[0]) & (origins <= block[-1])
+            errors[:, rows] = changes[rows] - solved(due <= block[0]) @ guesses[rows].T
+    sizes = errors**2 @ worth + 1e-300
+    independent = min(worth.sum(), len(np.unique(origins))) / ahead
+    odds = np.repeat([1, _LAST_VALUE_ODDS], len(_PENALTIES)) * (sizes.min() / sizes) ** (
+        independent / _TEMPERED
+    )
+    shares = odds / odds.sum()
+    return shares @ solved(np.ones(len(changes), bool)), shares @ errors
+
+
+def _signs(unrest: Array, centres: Array, floor: float) -> Array:
+    """What the size of an error may go with."""
+    height = np.maximum(centres - floor, 0)
+    return np.column_stack([unrest, np.ones(len(unrest)), height, np.sqrt(height)])
+
+
+def _spread_weights(signs: Array, sizes: Array, worth: Array, independent: float) -> Array:
+    roots = np.sqrt(worth)
+    plain = np.array([0.5, 0.5, 0, 0, 0])
+    plain *= worth @ sizes / (worth @ signs @ plain + 1e-300)
+    scale = np.abs(signs).max(axis=0) + 1e-300
+    fitted = scipy.optimize.nnls(signs / scale * roots[:, None], sizes * roots)[0] / scale
+    trust = _MOST_TRUST * independent / (independent + _TRUSTED)
+    return np.asarray(trust * fitted + (1 - trust) * plain)

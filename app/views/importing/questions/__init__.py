@@ -1,0 +1,1 @@
+"""Small dialogs that settle one thing about files being opened."""
