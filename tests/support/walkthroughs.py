@@ -109,6 +109,13 @@ def dengue(user, data, look):
     return at
 
 
+def ewars(user, data, look):
+    at = Importer(user, data / "forecasts/ewars_dengue.xlsx")
+    at.type("windows.horizon", 4)
+    look("samples", at)
+    return at
+
+
 def chicago(user, data, look):
     at = Importer(user, data / "chicago-nmmaps/chicagoNMMAPS.csv")
     at.choose("windows.layout", "Case-crossover")
@@ -187,6 +194,7 @@ def validate(at):
 WALKTHROUGHS = {
     "aphids": aphids,
     "dengue": dengue,
+    "ewars": ewars,
     "chicago": chicago,
     "intensive-care": intensive_care,
     "oddball": oddball,

@@ -89,7 +89,8 @@ def test_mending_a_reading_saving_it_and_predicting(user, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["samples"] == len(trained) == 76
 
     user.file_command(saved(weather(seed=1)[-20:], tmp_path / "new.csv"), "Run", "Predict a file…")
-    assert user.workflow.new_samples.dataset.sample_names.tolist() == ["Lund 2024-02-01"]
+    coming = user.workflow.new_samples.dataset.sample_names.tolist()
+    assert coming == ["Lund 2024-01-30", "Lund 2024-01-31", "Lund 2024-02-01"]
 
     user.file_command(path, "File", "Open a file…")
     again = Importer(user)

@@ -33,7 +33,7 @@ def test_forecasts_come_first(user, tmp_path):
     user.file_command(table, "Run", "Predict a file…")
     rows = cells(page.table)
     assert sorted(row[0] for row in rows[:2]) == ["Lund 2024-01-30", "Malmö 2024-01-30"]
-    assert [row[2:] for row in rows[:2]] == [["2024-01-30", "forecast"]] * 2
+    assert [row[2:4] for row in rows[:2]] == [["2024-01-30", "forecast"]] * 2
     assert {row[3] for row in rows[2:]} == {"past"} and not page.rows.isVisible()
 
 

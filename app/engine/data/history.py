@@ -57,6 +57,10 @@ class History(ReadOnly):
         """Where each site's steps start, and where the last one's end."""
         return np.searchsorted(self.site, np.arange(len(self.names) + 1))
 
+    @cached_property
+    def are_counts(self) -> bool:
+        return not np.nansum(self.values % 1) and not np.isnan(self.values).all()
+
     def at(self, steps: Array, ahead: Array | int) -> Array:
         """The values so many steps later, or earlier; NaN beyond a site's own."""
         wanted, site = steps + ahead, self.site[steps]

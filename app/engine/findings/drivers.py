@@ -122,7 +122,7 @@ def find_drivers(
         rows = len(seasonal.rows)
         best = max(rivals, key=lambda r: rows * r.effect.size**2 - 4 * (r.effect.line in TAILS))
         # The target's past holds an effect too, and setting it aside leaves an echo upside down.
-        if _holds(plain, best):
+        if _holds(plain, best) and not any(_trims(best.effect, each.effect) for each in found):
             found.append(_with_stand_ins(contrast, best, rivals))
             plain = plain.given(best.values)
         contrast = contrast.given(best.values)
@@ -154,6 +154,13 @@ def _with_stand_ins(contrast: Contrast, best: Measured, rivals: list[Measured]) 
     alike = abs(correlations(adjusted)[0, 1:]) >= _ALIKE
     variables = {each.effect.variable for each in compress(rivals, alike)} - {best.effect.variable}
     return replace(best, effect=replace(best.effect, stand_ins=tuple(sorted(variables))))
+
+
+def _trims(later: Effect, earlier: Effect) -> bool:
+    """An opposite effect within another's time only says that the other's was drawn too long."""
+    same = (later.variable, later.line) == (earlier.variable, earlier.line)
+    inside = earlier.start <= later.start and later.stop <= earlier.stop
+    return same and inside and later.sign != earlier.sign
 
 
 def _holds(contrast: Contrast, found: Measured) -> bool:

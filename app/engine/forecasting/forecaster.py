@@ -1,6 +1,6 @@
 """The linear readout of a forecast: the site's history gives a start, and the cube corrects it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -55,7 +55,7 @@ class Forecaster(ReadOnly, Readout):
         fits = parallel_map(
             lambda n: HorizonFit.of(known, habits, memory, n), horizons_up_to(horizon)
         )
-        centres = np.column_stack([fit.centres(memory, steps) for fit in fits])
+        centres, spreads = _starts(fits, memory, steps)
         nearer, wanted = (
             known.at(steps[:, None], np.array([fit.ahead for fit in fits[:-1]], int)),
             [],
@@ -63,14 +63,14 @@ class Forecaster(ReadOnly, Readout):
 
         def residuals() -> Iterator[Targets]:
             for targets in many_targets:
-                left = habits.scale.applied(np.hstack([nearer, targets.y])) - centres
+                left = (habits.scale.applied(np.hstack([nearer, targets.y])) - centres) / spreads
                 wanted.append(
                     (targets.forecast, Targets(np.nan_to_num(left), False, targets.units))
                 )
                 yield wanted[-1][1]
 
         for correction, rows, held_out in RidgeReadout.fits(
-            features, residuals(), settings, progress
+            features, residuals(), settings, progress, rough=True
         ):
             forecast, targets = wanted.pop()
             shares = _shares(targets[rows], held_out)
@@ -102,7 +102,7 @@ class Forecaster(ReadOnly, Readout):
         parts = ["level", *["season"] * (not np.isnan(habits.season).all())]
         parts += [f"cycle of {steps} steps" for steps in habits.cycles]
         return (
-            f"The target is forecast on {habits.scale.name}, from each site's {', '.join(parts)}.",
+            f"The target is forecast on {habits.scale.name}, from each site's {' and '.join(parts)}.",
             f"The cube's correction counts {self.shares[-1]:.0%}, by how much it had to learn "
             "from and how surely it helped on held-out samples.",
         )
@@ -114,7 +114,8 @@ class Forecaster(ReadOnly, Readout):
         for fit, correction, narrowing in zip(
             self.fits, corrections.T, self.narrowing, strict=True
         ):
-            centres = fit.centres(memory, steps) + correction
+            centres = fit.centres(memory, steps)
+            centres = centres + correction * fit.spreads(memory, steps, centres)
             spreads = narrowing * fit.spreads(memory, steps, centres)
             found.append(scale.undone(centres[:, None] + spreads[:, None] * fit.errors))
         if scale.lowest is None:
@@ -149,8 +150,8 @@ class Forecaster(ReadOnly, Readout):
         memory, steps = self._memory(features)
         outcomes = memory.history.at(steps[:, None], self.horizons)
         outcomes[:, -1] = targets.y[:, 0]
-        centres = np.column_stack([fit.centres(memory, steps) for fit in self.fits])
-        left = np.nan_to_num(self.habits.scale.applied(outcomes) - centres) / self.shares
+        centres, spreads = _starts(self.fits, memory, steps)
+        left = np.nan_to_num(self.habits.scale.applied(outcomes) - centres) / spreads / self.shares
         taught = self.correction.partial_fit(features, Targets(left, False, targets.units))
         return replace(self, correction=taught)
 
@@ -175,6 +176,15 @@ def readout_for(settings: Settings, features: Features, targets: Targets) -> typ
     return Forecaster if has_history and chosen is RidgeReadout and not targets.classes else chosen
 
 
+def _starts(fits: Sequence[HorizonFit], memory: Memory, steps: Array) -> tuple[Array, Array]:
+    """Samples x horizons. The cube corrects in spreads, so that it moves a quiet site little."""
+    centres = [fit.centres(memory, steps) for fit in fits]
+    spreads = [fit.spreads(memory, steps, each) for fit, each in zip(fits, centres, strict=True)]
+    return np.column_stack(centres), np.maximum(
+        np.column_stack(spreads), 1e-9 * abs(centres[-1]).max() + 1e-30
+    )
+
+
 def _left(wanted: Array, said: Array) -> Array:
     """By horizon, the share of the error that remains."""
     return np.asarray(np.sqrt(((wanted - said) ** 2).sum(0) / ((wanted**2).sum(axis=0) + 1e-300)))
@@ -184,7 +194,7 @@ def _shares(targets: Targets, held_out: Array) -> Array:
     """The readout's own choices are sound once it has many samples, and with few they are luck."""
     pairs, count = zip(targets.y.T, held_out.T, strict=True), len(held_out)
     sure = [surely_gained(wanted, said, targets.units) for wanted, said in pairs]
-    return np.maximum(sure, count / (count + _HALF_TRUSTED))
+    return np.maximum(sure, (_left(targets.y, held_out) < 1) * count / (count + _HALF_TRUSTED))
 
 
 def _checked_forward(
@@ -205,6 +215,8 @@ def _checked_forward(
     if min(len(before), len(after)) < 8:
         return np.ones(len(shares))
     before, after = (each[:: -(-len(each) // _MOST_CHECKED)] for each in (before, after))
-    readout = next(RidgeReadout.fit_each(features[before], [targets[before]], settings, progress))
+    readout = next(
+        RidgeReadout.fits(features[before], [targets[before]], settings, progress, rough=True)
+    )[0]
     said = replace(readout, floor="none").predict(features[after])
     return np.minimum(1, _left(targets.y[after], shares * said))

@@ -9,15 +9,15 @@ from ..data.history import History
 from ..utils.arrays import Array, ReadOnly
 from ..utils.spread import error_quantiles
 from ..utils.stored import stored
-from .memory import GUESSES, USUAL_GUESSES, Habits, Memory, steps_a_year
+from .memory import GUESSES, LAST_GUESS, USUAL_GUESS, Habits, Memory, steps_a_year
 
 _MOST_STEPS, _BLOCKS = 20_000, 6
 _PENALTIES = (10, 50, 300)  # errors' worth of trust in the starting weights, for each step ahead
 _LAST_VALUE_ODDS = 0.1  # of starting from the last value alone, as suits a price
 _UNSEASONED = 0.1  # the weight of a site's first year, which is unlike all later ones
-_ERRORS_HALF_LIFE = 0.3  # of the training period: late errors are most like those to come
+_ERRORS_HALF_LIFE = 0.2  # of the training period: late errors are most like those to come
 _TEMPERED = 4  # twice what a likelihood would give, as neighbouring errors are alike
-_MOST_TRUST, _TRUSTED = 0.9, 60  # independent errors, at which the spread's own fit counts half
+_MOST_TRUST, _TRUSTED = 0.6, 60  # independent errors, at which the spread's own fit counts half
 
 
 @stored("horizon_fit")
@@ -42,9 +42,12 @@ class HorizonFit(ReadOnly):
         last, guesses, seasoned = memory.guesses(steps, ahead)
         worth = np.where(seasoned | (not steps_a_year(known.pace)), 1, _UNSEASONED)
         times = (known.stamps[steps], known.stamps_at(steps, ahead))
-        weights, errors = _fitted(guesses, outcomes[steps] - last, worth, times, ahead)
+        # On its scale all errors are alike, but in the user's unit the restless times count most.
+        unrest = memory.unrest(steps, ahead)
+        stakes = (unrest[:, 1] + 1e-300) / (unrest[:, 1].mean() + 1e-300)
+        weights, errors = _fitted(guesses, outcomes[steps] - last, worth * stakes, times, ahead)
         floor, trust = float(np.nanmin(habits.scale.applied(known.values))), worth.sum() / ahead
-        signs = _signs(memory.unrest(steps, ahead), outcomes[steps] - errors, floor)
+        signs = _signs(unrest, outcomes[steps] - errors, floor)
         age = (times[0].max() - times[0]) / (np.ptp(times[0]) or 1)
         worth = worth * 0.5 ** (age / _ERRORS_HALF_LIFE)
         spread = _spread_weights(signs, abs(errors), worth, trust)
@@ -68,35 +71,34 @@ def _fitted(
 ) -> tuple[Array, Array]:
     """The weights, and each step's error under weights that only earlier steps had taught.
 
-    Ridge regressions from two starting points are averaged by how well they forecast.
+    Ridge regressions from two starting points, and the last value as it is, are averaged
+    by how well they forecast.
     """
-    starts = np.zeros((2, GUESSES))
-    starts[0, list(USUAL_GUESSES)] = 1 / len(USUAL_GUESSES)
+    starts = (USUAL_GUESS, LAST_GUESS)
 
     def solved(rows: Array) -> Array:
         x, found = guesses[rows] * worth[rows, None], []
         products = x.T @ guesses[rows]
+        tiny = 1e-9 * products.trace() + 1e-300
         for start in starts:
             left = changes[rows] - guesses[rows] @ start
             noise = ahead * (worth[rows] @ left**2 / (worth[rows].sum() + 1e-9))
             for penalty in _PENALTIES:
-                system = products + (penalty * noise + 1e-9 * products.trace() + 1e-300) * np.eye(
-                    GUESSES
-                )
+                system = products + (penalty * noise + tiny) * np.eye(GUESSES)
                 found.append(start + np.linalg.solve(system, x.T @ left))
-        return np.array(found)
+        return np.array([*found, LAST_GUESS])
 
     origins, due = times
-    errors = np.empty((len(starts) * len(_PENALTIES), len(changes)))
+    errors = np.empty((len(starts) * len(_PENALTIES) + 1, len(changes)))
     for block in np.array_split(np.unique(origins), _BLOCKS):
         if len(block):
             rows = (origins >= block[0]) & (origins <= block[-1])
             errors[:, rows] = changes[rows] - solved(due <= block[0]) @ guesses[rows].T
-    sizes = errors**2 @ worth + 1e-300
-    independent = min(worth.sum(), len(np.unique(origins))) / ahead
-    odds = np.repeat([1, _LAST_VALUE_ODDS], len(_PENALTIES)) * (sizes.min() / sizes) ** (
-        independent / _TEMPERED
-    )
+    sizes = (errors**2).sum(axis=1) + 1e-300
+    independent = len(np.unique(origins)) / ahead
+    odds = np.append(np.repeat([1, _LAST_VALUE_ODDS], len(_PENALTIES)), _LAST_VALUE_ODDS * 3) * (
+        sizes.min() / sizes
+    ) ** (independent / _TEMPERED)
     shares = odds / odds.sum()
     return shares @ solved(np.ones(len(changes), bool)), shares @ errors
 

@@ -42,7 +42,7 @@ def learn_habits(known: History) -> tuple[Habits, Memory]:
     stamps, departures = known.stamps[seen], (plain.values - plain.lasting)[seen]
     years = (stamps // YEAR - known.stamps.min() // YEAR).astype(int)
     totals = np.zeros((2, years.max() + 2, SEASON_BINS))
-    for total, each in zip(totals, (departures, 1), strict=True):
+    for total, each in zip(totals, (departures, plain.sizes[seen]), strict=True):
         np.add.at(total, (years + 1, season_bins(stamps)), each)
     sums, counts = scipy.ndimage.convolve1d(totals.cumsum(axis=1), _SEASON_SHAPE, mode="wrap")
     by_year = sums / np.where(counts > 0, counts, np.nan)

@@ -20,14 +20,20 @@ YEAR, SEASON_BINS = 365.2425, 52
 _HALF_LIVES = (0.25, 1, 3, 9, 27, 81, 1e6)  # steps
 _UNREST_HALF_LIVES = (6, 50)
 _SEASON_WIDTH = 0.08  # of a year, to each side
-_YEAR_KEPT, _CYCLE_KEPT, _CYCLE_DOUBT = 0.85, 0.97, 3
-_STALE, _FADED = 1e-3, 0.05  # weights below which a level, and a departure, give way
+_YEAR_KEPT, _CYCLE_KEPT, _CYCLE_DOUBT = 0.75, 0.97, 3
+_STALE, _FADED = 1e-3, 0.05  # weights below which a mean gives way, and counts as unknown
 _TREND = 3  # a trend is a small difference of two levels, and may count this many times more
 _LEAST_A_YEAR = 4  # steps
 
-GUESSES = 2 * len(_HALF_LIVES) + 3
-USUAL_GUESSES = (0, len(_HALF_LIVES) + 1, len(_HALF_LIVES) + 3, 2 * len(_HALF_LIVES) - 1)
-"""The last value, the season with a brief and a lasting departure, and the season alone."""
+_LEVELS = len(_HALF_LIVES)
+_SEASON_DOUBT, _SEASON_MEMORY = 2, 1000  # errors' worth of belief that it helps; steps
+
+GUESSES = 2 * _LEVELS + 3
+"""Each level, the season's part beside each, two trends, and the cycles."""
+
+USUAL_GUESS, LAST_GUESS = np.zeros((2, GUESSES))
+USUAL_GUESS[[1, 3, 4, _LEVELS + 1, _LEVELS + 3, 2 * _LEVELS - 1]] = 0.25
+LAST_GUESS[_LEVELS] = 1  # moved on by the season, where that has been helping
 
 
 @stored("habits")
@@ -39,7 +45,9 @@ class Habits(ReadOnly):
     typical: float  # on that scale, for a site with no past
     typical_change: float
     cycles: tuple[int, ...]  # the steps in a day or a week, where these matter
-    season: Array  # departures from a site's level, round the year; NaN where none was seen
+    season: (
+        Array  # departures from a site's level round the year, in `sizes`; NaN where none was seen
+    )
 
 
 def steps_a_year(pace: Pace) -> int:
@@ -79,6 +87,14 @@ def fading_mean(
     return np.asarray((sums + doubt * usual) / (weights + doubt))
 
 
+def _levels(values: Array, site: Array, half_lives: tuple[float, ...], usual: float) -> list[Array]:
+    """After a gap each gives way to the next slower, and the slowest to `usual`."""
+    levels = [np.full(len(site), float(usual))]
+    for half_life in reversed(half_lives):
+        levels.insert(0, fading_mean(values, site, half_life, levels[0], _STALE))
+    return levels[:-1]
+
+
 def cycle_of(values: Array, history: History, length: int) -> tuple[Array, Array]:
     """Each step's departure from the cycle's mean, and the usual one at its phase up to then."""
     departures = values - fading_mean(values, history.site, length, 0, 1e-9)
@@ -106,56 +122,76 @@ class Memory:
             self._cycles.append((length, usual := cycle_of(values, history, length)[1]))
             values = values - same_phase(history, usual, everywhere, 0, length)
         self.values, self.known = values, faded(values, site, 1, 1)[1]
-        self._levels = [np.full(len(site), habits.typical)]
-        for half_life in reversed(_HALF_LIVES):
-            self._levels.insert(0, fading_mean(values, site, half_life, self._levels[0], _STALE))
+        self._levels = _levels(values, site, _HALF_LIVES, habits.typical)
         self._year = steps_a_year(history.pace)
-        self.lasting = fading_mean(values, site, 2 * self._year or 1, self._levels[-2], _STALE)
+        self.lasting = fading_mean(values, site, 2 * self._year or 1, self._levels[-1], _STALE)
+        # Where counts are low, so is the season's swing.
+        self.sizes = abs(self.lasting) if habits.scale.root > 1 else np.ones(len(site))
         self._reach = int(_SEASON_WIDTH * self._year / 2)
         around = (self._around(each) for each in (np.nan_to_num(values), ~np.isnan(values)))
         self._seasons = [faded(each, site, _YEAR_KEPT, self._year or 1)[0] for each in around]
         departures = values - self._season(everywhere, 0)
-        self._departures = [fading_mean(departures, site, h, 0, _FADED) for h in _HALF_LIVES[:-1]]
+        self._departures = _levels(departures, site, _HALF_LIVES[:-1], 0)
         self._seasoned = faded(departures, site, 0.5, 1)[1] > _FADED
-        self._unrest: dict[int, list[Array]] = {}
+        self._records: dict[int, Array] = {}
 
     def guesses(self, steps: Array, ahead: int) -> tuple[Array, Array, Array]:
-        """The last value, how each of GUESSES differs from it, and whether the season is known."""
-        levels, season = [each[steps] for each in self._levels[:-1]], self._season(steps, ahead)
-        known = ~np.isnan(season)
-        departed = [
-            np.where(
-                known & self._seasoned[steps] | known & (self._is_stale(steps)),
-                season + each[steps],
-                level,
-            )
-            for each, level in zip(self._departures, levels, strict=False)
-        ]
-        cycle = 0 * levels[0] + sum(
-            same_phase(self.history, u, steps, ahead, n) for n, u in self._cycles
-        )
-        means = np.column_stack([*levels, *departed, np.where(known, season, levels[4])])
-        trends = (_TREND * (each[0] - each[1]) for each in (levels, departed))
-        differences = np.column_stack([means - means[:, :1], *trends, cycle])
-        return levels[0] + cycle, differences, known & self._seasoned[steps]
+        """The last value, what each of GUESSES would add to it, and whether the season is known."""
+        last, differences, seasoned = self._guesses(steps, ahead)
+        differences[:, _LEVELS : 2 * _LEVELS + 1] *= self._record(ahead)[steps, :1]
+        return last, differences, seasoned
 
     def unrest(self, steps: Array, ahead: int) -> Array:
-        """The size of the usual guesses' latest errors, over a brief span and a long one."""
+        """The size of the usual guess's latest errors, over a brief span and a long one."""
+        return np.asarray(self._record(ahead)[steps, 1:])
+
+    def _guesses(self, steps: Array, ahead: int) -> tuple[Array, Array, Array]:
+        levels = np.column_stack([each[steps] for each in self._levels])
+        season, seasoned = self._season(steps, ahead), self._seasoned[steps]
+        departed = [season + each[steps] for each in self._departures]
+        seasonal = np.column_stack([*departed, season]) - levels[:, [*range(_LEVELS - 1), 4]]
+        # A departure needs a season behind it, unless there is nothing recent to depart.
+        seasonal[~seasoned & ~self._is_stale(steps), :-1] = 0
+        seasonal = np.nan_to_num(seasonal)
+        cycle = np.zeros(len(steps))
+        for length, usual in self._cycles:
+            cycle += same_phase(self.history, usual, steps, ahead, length)
+        trends = (_TREND * (each[:, 0] - each[:, 1]) for each in (seasonal, levels))
+        differences = np.column_stack([levels - levels[:, :1], seasonal, *trends, cycle])
+        return levels[:, 0] + cycle, differences, seasoned & ~np.isnan(season)
+
+    def _record(self, ahead: int) -> Array:
+        """At each step, from the errors so far: how far the season has helped, and their size."""
         ahead = 1 << ahead.bit_length() - 1  # near horizons err alike, and this takes a while
-        if ahead not in self._unrest:
-            history, everywhere = self.history, np.arange(len(self.values))
-            last, guesses, _ = self.guesses(everywhere, ahead)
-            said = last + guesses[:, USUAL_GUESSES].mean(axis=1)
-            errors = abs(self._scaled - np.roll(said, ahead))
-            errors[
-                (everywhere - history.bounds[history.site] < ahead)
-                | (np.roll(self.known, ahead) < 1)
-            ] = np.nan
-            usual = self.habits.typical_change
-            self._unrest[ahead] = [
-                fading_mean(errors, history.site, h, usual, 2) for h in _UNREST_HALF_LIVES
-            ]
-        return np.column_stack([each[steps] for each in self._unrest[ahead]])
+        if ahead in self._records:
+            return self._records[ahead]
+        site, everywhere = self.history.site, np.arange(len(self.values))
+        made = (everywhere - self.history.bounds[site] >= ahead) & (np.roll(self.known, ahead) > 0)
+
+        def due(said: Array) -> Array:
+            return np.where(made, np.roll(said, ahead), np.nan)
+
+        def lasting(values: Array) -> tuple[Array, Array]:
+            return faded(values, site, 0.5 ** (1 / _SEASON_MEMORY), 1)
+
+        last, differences, _ = self._guesses(everywhere, ahead)
+        parts = differences * USUAL_GUESS
+        plain, seasonal = last + parts[:, :_LEVELS].sum(axis=1), parts[:, _LEVELS:].sum(axis=1)
+        # The season is judged on top of the last value, or a drift would pass for it.
+        change, said = self._scaled - due(last), due(plain + seasonal - last)
+        said[due(seasonal) == 0] = np.nan
+        squares, count = lasting(change**2)
+        belief = _SEASON_DOUBT * ahead * squares / (count + 1e-9) + 1e-300
+        helped = (
+            (lasting(said * change)[0] + belief) / (lasting(said**2 + 0 * change)[0] + belief)
+        ).clip(0, 1)
+        errors, usual = (
+            abs(self._scaled - due(plain + helped * seasonal)),
+            self.habits.typical_change,
+        )
+        sizes = (fading_mean(errors, site, each, usual, 2) for each in _UNREST_HALF_LIVES)
+        self._records[ahead] = record = np.column_stack([helped, *sizes])
+        return record
 
     def _is_stale(self, steps: Array) -> Array:
         return np.asarray(self.known[steps] == self.known[np.maximum(steps - 4, 0)])
@@ -177,7 +213,7 @@ class Memory:
             year = np.minimum(stamps // YEAR - first, len(self._shared) - 1).astype(int)
             shared = self._shared[year, season_bins(stamps)]
         sums, years = (
-            sums + np.nan_to_num(shared + self.lasting[steps]),
+            sums + np.nan_to_num(shared * self.sizes[steps] + self.lasting[steps]),
             years + ~np.isnan(shared),
         )
         return np.asarray(sums / np.where(years > 1e-6, years, np.nan))

@@ -71,9 +71,8 @@ class Forecasts:
         chances = np.full(len(step), np.nan)
         if said.spread is not None:
             # A count passes 20 only by reaching 21.
-            counts = not np.nansum(history.values % 1)
             chances = chance_above(
-                said.spread, np.floor(thresholds) + 0.5 if counts else thresholds
+                said.spread, np.floor(thresholds) + 0.5 if history.are_counts else thresholds
             )
         warned = chances >= windows.warn_from / 100
         return cls(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -60,16 +61,16 @@ def blanked(column: Array) -> Array:
 
 def outlook_table(coming: Forecasts) -> Text:
     """In the order given."""
-    places = place_columns(coming)
+    places, amount = place_columns(coming), partial(_amount, whole=coming.history.are_counts)
     columns = {"Site": places["site"].tolist()} if len(coming.history.names) > 1 else {}
     columns["Date"] = places["date"].tolist()
     columns["Chance"] = [_chance(each) for each in coming.chances.tolist()]
     if coming.spread is not None:
-        columns["Likely"] = list(map(_amount, at_levels(coming.spread, 0.5).tolist()))
-        ends = zip(*(map(_amount, end.tolist()) for end in interval(coming.spread)), strict=True)
+        columns["Likely"] = list(map(amount, at_levels(coming.spread, 0.5).tolist()))
+        ends = zip(*(map(amount, end.tolist()) for end in interval(coming.spread)), strict=True)
         columns[f"{USUAL_INTERVAL}% interval"] = [low and f"{low} to {high}" for low, high in ends]
     if coming.windows.threshold_of != "all":
-        columns["Threshold"] = list(map(_amount, coming.thresholds.tolist()))
+        columns["Threshold"] = list(map(amount, coming.thresholds.tolist()))
     remarks = np.where(coming.are_past, "This site has not reported lately.", "")
     if (remarks := np.where(coming.problems == "", remarks, coming.problems)).any():
         columns["Note"] = remarks.tolist()
@@ -134,7 +135,7 @@ def _chance(share: float) -> str:
     return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
 
 
-def _amount(value: float) -> str:
+def _amount(value: float, whole: bool) -> str:
     if np.isnan(value):
         return ""
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.{3 if abs(value) >= 10 else 2}g}"
+    return f"{value:,.0f}" if whole or abs(value) >= 100 else f"{value:.3g}"

@@ -16,7 +16,7 @@ from ...engine.utils.spread import INTERVALS, at_levels, interval
 from ..widgets.theme import BLUE, ORANGE, RED
 from .drawing import Canvas, Chart, add_dots, align_left, short
 
-_SHOWN_STEPS, _MOST_DRAWN = 130, 4000
+_SHOWN_STEPS, _MOST_DRAWN = 105, 4000
 _SHADE = 55  # of 255, for each band; the narrower ones lie on the wider
 
 
@@ -81,7 +81,10 @@ def forecast_chart(outlook: Outlook, site: int, ahead: int) -> Chart:
             "autoDownsample": True,
             "clipToView": len(times) > _MOST_DRAWN,
         }
-        entries = [(plot.plot(times, observed, pen=canvas.colours.ink, **style), "observed")]
+        entries = [
+            (seen := plot.plot(times, observed, pen=canvas.colours.ink, **style), "observed")
+        ]
+        seen.setZValue(1)
         shown = plot if values else _dated_plot(canvas, pace.clock, "Chance", 1)
         tops = [observed[times >= first]]
         for course, colour, name in (

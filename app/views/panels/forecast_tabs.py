@@ -51,6 +51,8 @@ class _ForecastPage(Page):
         content = boxed(content)
         top = row(*self.controls.values(), STRETCH, spacing=16)
         super().__init__(column(self.problem, top, content, grow=content))
+        for kinds in self.controls["threshold_of"].findChildren(Choice):
+            kinds.setMinimumContentsLength(14)
         for form in self.controls.values():
             form.edited.connect(self.warning_changed)
         self._deferred = Deferred(self, self._deliver, self.problem.say)

@@ -45,7 +45,7 @@ def propose_for_recordings(
             guess_person(roles)
         sort_facts(roles, with_outcome=True)
     recipe = Recipe(kind="recordings", tables=tuple(roles.columns for roles in all_roles))
-    recipe = recipe.changed({"reading.missing": missing_marks(all_roles)})
+    recipe = recipe.changed({**missing_marks(all_roles)})
     in_table = any(roles.having("target") for roles in all_roles)
     # Each guess builds on those before it, as the user has left them.
     for guess in (

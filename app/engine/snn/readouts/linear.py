@@ -88,6 +88,7 @@ class RidgeReadout(ReadOnly, Readout):
         many_targets: Iterable[Targets],
         settings: ReadoutSettings,
         progress: Progress,
+        rough: bool = False,
     ) -> Iterator[tuple[Self, Array, Array]]:
         """Ridge regression gives the held-out outputs with no further fitting."""
         rates, ridge = _rates(features), None
@@ -96,7 +97,7 @@ class RidgeReadout(ReadOnly, Readout):
             sizes = targets.y.sum(axis=0) if targets.classes else np.empty(0)
             fixed = settings.penalty or _FEW_PENALTY * (targets.classes and np.median(sizes) < _FEW)
             penalties = (float(fixed),) if fixed else PENALTIES
-            ridge = ridge or RidgeEnsemble(rates, targets.units, penalties, progress)
+            ridge = ridge or RidgeEnsemble(rates, targets.units, penalties, progress, rough)
             persistence, share, start = _persistence(features, targets)
             if features.pre_training_features is None:
                 found = honest = ridge.solve(targets.y - start, _PERSISTENT_TOLERANCE * (share > 0))

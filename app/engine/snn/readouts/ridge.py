@@ -74,12 +74,19 @@ class _Expert:
 
 class RidgeEnsemble:
     def __init__(
-        self, rates: Rates, units: Array, penalties: tuple[float, ...], progress: Progress
+        self,
+        rates: Rates,
+        units: Array,
+        penalties: tuple[float, ...],
+        progress: Progress,
+        rough: bool = False,
     ) -> None:
+        """A `rough` fit of many samples is quicker, and as good where the signal is weak."""
+        self._most_solved = _MOST_SOLVED // (3 if rough else 1)
         self._rates, self._progress, self._mixes = rates, progress, rates.experts()
         self._penalties, self.judged = np.array(penalties), _judged(units)
         self._wanted = {view for mix in self._mixes.values() for view in mix}
-        self._whole = len(rates) <= _MOST_SOLVED
+        self._whole = len(rates) <= self._most_solved
         self._views = Views(rates if self._whole else rates[self.judged], self._wanted)
         by_size = _by_size(units[self.judged])
         self._parts = np.unique(units[self.judged], return_inverse=True)[1] % _BLEND_PARTS
@@ -131,7 +138,7 @@ class RidgeEnsemble:
 
     def _solve_in_parts(self, y: Array, blend: Blend) -> Linear:
         """Time and memory then grow in step with the number of samples."""
-        count, mixes = -(-len(y) // _MOST_SOLVED), list(self._mixes.values())
+        count, mixes = -(-len(y) // self._most_solved), list(self._mixes.values())
         order, used = np.random.default_rng(0).permutation(len(y)), np.flatnonzero(blend.shares)
         # Averaging removes variance, so each part needs less of a penalty.
         penalties = self._penalties[blend.taken] / np.sqrt(count)
