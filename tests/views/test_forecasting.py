@@ -39,6 +39,7 @@ def test_ewars_from_the_workbook_to_next_months_outlook_and_a_report(user, refer
     pixels = user.pixels(page.chart)
     assert count_like(pixels, BLUE) > 100 and count_like(pixels, ORANGE) > 20
     user.file_command(report := tmp_path / "report.html", "File", "Write a report…")
+    user.wait_until(report.exists)
     text = report.read_text(encoding="utf-8")
     assert text.count("<td>2014-01-28</td>") == 40 and "Forecast for " in text
 
@@ -117,8 +118,10 @@ def test_the_header_and_the_date_parts_can_be_set_by_hand(user, tmp_path):
     user.tab(at.preview.tabs, "Raw rows")
     at.select(at.preview.raw.table, "2")
     at.click("This row names the columns")
-    assert "One step is 1 month" in at.summary
     at.tab("Columns")
+    for column in "AB":
+        at.assign(column, "Time")
+    assert "One step is 1 month" in at.summary
     at.select(at.choices.columns.list, "B")
     at.choose(at.choices.columns.part, "Week")
     assert "One step is 1 week" in at.summary

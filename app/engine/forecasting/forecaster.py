@@ -64,9 +64,9 @@ class Forecaster(ReadOnly, Readout):
         def residuals() -> Iterator[Targets]:
             for targets in many_targets:
                 left = (habits.scale.applied(np.hstack([nearer, targets.y])) - centres) / spreads
-                wanted.append(
-                    (targets.forecast, Targets(np.nan_to_num(left), False, targets.units))
-                )
+                # The errors' quantiles hold their mean already.
+                left = np.nan_to_num(left - np.nanmean(left, axis=0))
+                wanted.append((targets.forecast, Targets(left, False, targets.units)))
                 yield wanted[-1][1]
 
         for correction, rows, held_out in RidgeReadout.fits(
@@ -121,8 +121,7 @@ class Forecaster(ReadOnly, Readout):
         if scale.lowest is None:
             return np.stack(found, axis=1)
         # A series that has now gone below 0 is no count after all.
-        latest = scale.undone(memory.guesses(steps, 1)[0])
-        lowest = np.where(latest < scale.lowest - scale.offset, -np.inf, scale.lowest)
+        lowest = np.where(memory.went_negative[steps], -np.inf, scale.lowest)
         return np.asarray(np.maximum(np.stack(found, axis=1), lowest[:, None, None]))
 
     def own_horizons(self, features: Features) -> Array:

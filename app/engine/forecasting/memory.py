@@ -26,6 +26,7 @@ _TREND = 3  # a trend is a small difference of two levels, and may count this ma
 _LEAST_A_YEAR = 4  # steps
 
 _LEVELS = len(_HALF_LIVES)
+_SLOW = np.r_[3:_LEVELS, _LEVELS + 3 : 2 * _LEVELS]
 _SEASON_DOUBT, _SEASON_MEMORY = 2, 1000  # errors' worth of belief that it helps; steps
 
 GUESSES = 2 * _LEVELS + 3
@@ -44,6 +45,7 @@ class Habits(ReadOnly):
     scale: Scale
     typical: float  # on that scale, for a site with no past
     typical_change: float
+    wanders: bool  # it has not been seen to return to a level, so no old level is any guide
     cycles: tuple[int, ...]  # the steps in a day or a week, where these matter
     season: (
         Array  # departures from a site's level round the year, in `sizes`; NaN where none was seen
@@ -122,6 +124,7 @@ class Memory:
             self._cycles.append((length, usual := cycle_of(values, history, length)[1]))
             values = values - same_phase(history, usual, everywhere, 0, length)
         self.values, self.known = values, faded(values, site, 1, 1)[1]
+        self.went_negative = faded(np.minimum(history.values, 0), site, 1, 1)[0] * history.heard < 0
         self._levels = _levels(values, site, _HALF_LIVES, habits.typical)
         self._year = steps_a_year(history.pace)
         self.lasting = fading_mean(values, site, 2 * self._year or 1, self._levels[-1], _STALE)
@@ -158,6 +161,8 @@ class Memory:
             cycle += same_phase(self.history, usual, steps, ahead, length)
         trends = (_TREND * (each[:, 0] - each[:, 1]) for each in (seasonal, levels))
         differences = np.column_stack([levels - levels[:, :1], seasonal, *trends, cycle])
+        if self.habits.wanders:
+            differences[:, _SLOW] = 0
         return levels[:, 0] + cycle, differences, seasoned & ~np.isnan(season)
 
     def _record(self, ahead: int) -> Array:

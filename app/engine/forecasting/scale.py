@@ -9,6 +9,7 @@ from ..utils.stored import stored
 
 _NAMES = {1: "its own scale", 2: "the scale of its square root"}
 _LEAST_GROWTH = 0.25  # halfway from changes that stay the same to those of a Poisson count
+_DOUBT = 2  # between two and three standard errors
 _LEAST_PAIRS, _GROUPS = 12, 4
 
 
@@ -28,7 +29,7 @@ class Scale:
             return cls(1, 0, None if known.any() else 0)
         offset, both = float(known[known > 0].min()), ~np.isnan(values + next_values)
         levels, changes = (values + next_values)[both] / 2 + offset, abs(next_values - values)[both]
-        growth = 0.5
+        growth = 0.5 * (whole := not (known % 1).any())
         if len(levels) >= _LEAST_PAIRS and changes.any() and np.ptp(levels):
             groups = np.array_split(levels.argsort(kind="stable"), _GROUPS)
             x, y = (
@@ -36,6 +37,8 @@ class Scale:
                 for each in (levels, changes)
             )
             growth = np.cov(x, y)[0, 1] / (x.var(ddof=1) + 1e-12)
+            # A count is known to vary more as it grows. Anything else must show it clearly.
+            growth -= 0 if whole else _DOUBT / np.sqrt(len(levels) * x.var() + 1e-12)
         return cls(1 + int(growth >= _LEAST_GROWTH), offset, 0)
 
     @property

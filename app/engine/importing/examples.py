@@ -144,7 +144,7 @@ def simulated_trap_table(seed: int = 0) -> "pd.DataFrame":
     random, weeks = np.random.default_rng(seed), 6 * 52 - 22
     sites = ("Bayside", "Creek", "Harbour", "Marsh", "Orchard", "Ridge")
     dates = pd.date_range("2019-01-06", periods=weeks, freq="7D")
-    summer = -np.cos(2 * np.pi * (dates.dayofyear.to_numpy() - 15) / 365)
+    summer = -np.cos(2 * np.pi * (dates.day_of_year.to_numpy() - 15) / 365)
     wet = 0.7 * _drifting(random, (1, weeks), 0.5) + 0.7 * _drifting(random, (6, weeks), 0.5)
     warm = _drifting(random, (1, weeks), 0.6) + 0.3 * random.normal(size=wet.shape)
     bred = sum(np.pad(wet, ((0, 0), (lag, 0)))[:, :weeks] for lag in (4, 5, 6)) / 3
