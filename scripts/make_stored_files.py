@@ -11,6 +11,7 @@ import numpy as np
 
 import neucube_gui as nc
 from neucube_gui.engine.analysis.stability import repeat_importance
+from neucube_gui.engine.importing.examples import simulated_traps
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.storage.model_file import MODEL_FORMAT, save_model
 from neucube_gui.engine.storage.study_file import Study, load_study, save_study
@@ -45,6 +46,10 @@ expected = {}
 for name, model in models.items():
     save_model(model, FOLDER / f"{name}_{VERSION}.neucube")
     expected[f"{name}_{VERSION}.neucube"] = model.predict_all(new).outputs.round(6).tolist()
+traps = simulated_traps()
+save_model(forecaster := fit_model(traps, settings), FOLDER / f"forecast_{VERSION}.neucube")
+outlook = forecaster.predict(traps.upcoming).spread[:4].round(4).tolist()
+(FOLDER / f"outlook_{VERSION}.json").write_text(json.dumps(outlook))
 (FOLDER / f"expected_{VERSION}.json").write_text(json.dumps(expected))
 keys = {tag: sorted(each.keys.values()) for tag, each in sorted(STORED.items())}
 lines = ",\n".join(f"  {json.dumps(tag)}: {json.dumps(names)}" for tag, names in keys.items())

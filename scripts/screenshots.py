@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from neucube_gui.engine.importing.examples import simulated_clinic
+from neucube_gui.engine.importing.examples import simulated_clinic, simulated_traps
 from neucube_gui.views.dialogs.reasons import ReasonsDialog
 from neucube_gui.views.export.panels import findings_figure
 from neucube_gui.views.widgets.turns import at_once
@@ -62,6 +62,13 @@ def findings(user, home):
     start(user, replace(planted.forecast(planted.weather(0, 0, 5, 0.5)), title="Simulated weather"))
     user.page("Of the finding")
     save(user, "forecast-findings")
+
+
+def forecasts(user):
+    start(user, simulated_traps())
+    save(user, "forecast")
+    user.page("Warnings")
+    save(user, "forecast-warnings")
 
 
 def inside(user):
@@ -140,6 +147,7 @@ with tempfile.TemporaryDirectory() as home:
     application, person = create_application(), User(open_window())
     person.wait()
     findings(person, Path(home))
+    forecasts(person)
     inside(person)
     studies(person)
     clinical(person, Path(home))

@@ -1,11 +1,13 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from neucube_gui.cli import main
 from neucube_gui.engine.evaluation.tuned import untuned
+from neucube_gui.engine.importing.examples import simulated_traps
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.model_file import MODEL_FORMAT, load_model
 from neucube_gui.engine.storage.study_file import STUDY_FORMAT, load_study
@@ -70,3 +72,9 @@ def test_inspect_describes_models_and_studies(name, validated, capsys):
     assert ("chance" in facts["verdict"]) if validated else facts["verdict"] is None
     assert main(["inspect", str(HERE / name)]) == 0
     assert (facts["verdict"] or "not been validated") in capsys.readouterr().out
+
+
+def test_a_stored_forecaster_gives_the_same_outlook():
+    said = load_model(HERE / "forecast_2.neucube").predict(simulated_traps().upcoming)
+    expected = json.loads((HERE / "outlook_2.json").read_text())
+    np.testing.assert_allclose(said.spread[:4], expected, 1e-3, 1e-3)

@@ -101,8 +101,9 @@ class Forecaster(ReadOnly, Readout):
         habits = self.habits
         parts = ["level", *["season"] * (not np.isnan(habits.season).all())]
         parts += [f"cycle of {steps} steps" for steps in habits.cycles]
+        sources = " and ".join(parts)
         return (
-            f"The target is forecast on {habits.scale.name}, from each site's {' and '.join(parts)}.",
+            f"The target is forecast on {habits.scale.name}, from each site's {sources}.",
             f"The cube's correction counts {self.shares[-1]:.0%}, by how much it had to learn "
             "from and how surely it helped on held-out samples.",
         )
@@ -117,7 +118,7 @@ class Forecaster(ReadOnly, Readout):
             centres = fit.centres(memory, steps)
             centres = centres + correction * fit.spreads(memory, steps, centres)
             spreads = narrowing * fit.spreads(memory, steps, centres)
-            found.append(scale.undone(centres[:, None] + spreads[:, None] * fit.errors))
+            found.append(scale.undone(centres[:, None] + spreads[:, None] * fit.errors_at(centres)))
         if scale.lowest is None:
             return np.stack(found, axis=1)
         # A series that has now gone below 0 is no count after all.

@@ -17,6 +17,7 @@ _LAST_VALUE_ODDS = 0.1  # of starting from the last value alone, as suits a pric
 _UNSEASONED = 0.1  # the weight of a site's first year, which is unlike all later ones
 _ERRORS_HALF_LIFE = 0.2  # of the training period: late errors are most like those to come
 _TEMPERED = 4  # twice what a likelihood would give, as neighbouring errors are alike
+_HEIGHTS = (0.2, 0.6, 0.92)  # quantiles of the forecasts, at which the errors' shape is measured
 _MOST_TRUST, _TRUSTED = 0.6, 60  # independent errors, at which the spread's own fit counts half
 
 
@@ -27,7 +28,8 @@ class HorizonFit(ReadOnly):
     weights: Array  # of the memory's guesses
     spread_weights: Array
     floor: float  # the lowest scaled value, from which the spread may grow
-    errors: Array  # their quantiles, in spreads
+    heights: Array  # a low, a middling and a high forecast
+    errors: Array  # at each of those, their quantiles, in spreads
 
     @classmethod
     def of(cls, known: History, habits: Habits, memory: Memory, ahead: int) -> "HorizonFit":
@@ -52,7 +54,17 @@ class HorizonFit(ReadOnly):
         worth = worth * 0.5 ** (age / _ERRORS_HALF_LIFE)
         spread = _spread_weights(signs, abs(errors), worth, trust)
         sizes = errors / np.maximum(signs @ spread, 1e-300)
-        return cls(ahead, weights, spread, floor, error_quantiles(sizes, worth, trust))
+        centres = outcomes[steps] - errors
+        heights, everywhere = np.quantile(centres, _HEIGHTS), error_quantiles(sizes, worth, trust)
+        shapes = []
+        for near in _nearness(centres, heights).T:
+            own = error_quantiles(sizes, worth * near + 1e-12, independent := trust * near.mean())
+            shapes.append(everywhere + (own - everywhere) * independent / (independent + _TRUSTED))
+        return cls(ahead, weights, spread, floor, heights, np.array(shapes))
+
+    def errors_at(self, centres: Array) -> Array:
+        """A high forecast is more often too high than a low one is, and rarely far too low."""
+        return np.asarray((_nearness(centres, self.heights)[:, :, None] * self.errors).sum(axis=1))
 
     def centres(self, memory: Memory, steps: Array) -> Array:
         last, guesses, _ = memory.guesses(steps, self.ahead)
@@ -101,6 +113,10 @@ def _fitted(
     ) ** (independent / _TEMPERED)
     shares = odds / odds.sum()
     return shares @ solved(np.ones(len(changes), bool)), shares @ errors
+
+
+def _nearness(centres: Array, heights: Array) -> Array:
+    return np.column_stack([np.interp(centres, heights, one) for one in np.eye(len(heights))])
 
 
 def _signs(unrest: Array, centres: Array, floor: float) -> Array:

@@ -1,6 +1,7 @@
 """Text and numbers as people spell them."""
 
 import re
+from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import Path
 
@@ -59,6 +60,14 @@ def uses_decimal_commas(cells: list[str], separator: str, file: str) -> bool:
         f"In “{file}” it is unclear whether the comma in “{commas[0]}” marks decimals or "
         "thousands. Save the file with decimal points and no thousands separators."
     )
+
+
+def groups_thousands(column: Iterable[str]) -> bool:
+    """Whether numbers such as 923 stand among ones such as 1.021, and no other has a point."""
+    cells = {cell.strip() for cell in column}
+    points = [cell for cell in cells if "." in cell and is_number(cell)]
+    hundreds = sum(len(cell) == 3 and cell.isdecimal() for cell in cells)
+    return min(hundreds, len(points)) > 2 and all(map(_THOUSANDS_POINT.fullmatch, points))
 
 
 def spelled_plainly(cell: str, decimal_commas: bool) -> str:

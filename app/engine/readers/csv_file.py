@@ -14,7 +14,7 @@ import pandas as pd
 from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.make_dataset import MOST_VARIABLES
-from .cells import MISSING_MARKS, is_number, read_text
+from .cells import MISSING_MARKS, groups_thousands, is_number, read_text
 from .table_columns import tidied
 from .table_header import HEAD_ROWS, Cells, find_header, without_remark
 
@@ -63,8 +63,10 @@ def read_csv(
             body = "\n".join(map(" ".join, spaced))
         plain = _plain_columns(rows[skipped:], width)
         frame = _parsed(body, separator, width, plain, progress)
+        if frame is None:  # a spreadsheet gives its empty rows the width of its widest
+            body = re.sub(rf"(?m)^{re.escape(separator)}+(?=\r?$)", "", body)
         # A word among numbers can be traced as text, and a row of marks told from a blank one.
-        if plain and (frame is None or (len(plain) == width and frame.isna().all(axis=1).any())):
+        if frame is None or (len(plain) == width and frame.isna().all(axis=1).any()):
             frame = _parsed(body, separator, width, [], progress.part(0))
         # pandas pads a short row in silence, and takes a long first row to start with an index.
         if frame is None or frame[width - 1].hasnans or not isinstance(frame.index, pd.RangeIndex):
@@ -127,6 +129,8 @@ def _plain_columns(rows: list[list[str]], width: int) -> list[int]:
     cells = [{row[c].strip() for row in rows if c < len(row)} for c in range(width)]
     cells = [{cell for cell in each if cell.casefold() not in MISSING_MARKS} for each in cells]
     if any("," in cell and is_number(cell) for each in cells for cell in each):
+        return []
+    if any(map(groups_thousands, cells)):
         return []
     return [
         column

@@ -9,6 +9,7 @@ import pandas as pd
 from .cells import (
     MISSING_MARKS,
     as_text,
+    groups_thousands,
     is_number,
     qualified,
     spelled_plainly,
@@ -39,7 +40,10 @@ def tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) -> 
         if frame[name].dtype.kind == "O" and holds_numbers(frame[name])
     }
     cells = [str(cell) for _, distinct in spelled.values() for cell in distinct]
-    commas = uses_decimal_commas(cells, separator, file)
+    commas = uses_decimal_commas(cells, separator, file) or (
+        any(groups_thousands(map(str, distinct)) for _, distinct in spelled.values())
+        and groups_thousands(cells)
+    )
     for name, (codes, distinct) in spelled.items():
         texts = [spelled_plainly(str(cell), commas) for cell in distinct]
         frame[name] = pd.Series(np.array([*texts, np.nan], object)[codes], frame.index, object)

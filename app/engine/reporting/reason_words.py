@@ -18,6 +18,9 @@ _PLACES = (
     "higher than nearly all of",
 )
 _MOST_GROUPS = 4
+_FROM_HISTORY = (
+    "The forecast starts from the site's own level and season. Those are not shown here."
+)
 
 
 def reason_lines(reasons: Reasons, model: Model) -> list[str]:
@@ -29,6 +32,7 @@ def reason_lines(reasons: Reasons, model: Model) -> list[str]:
     lines += [_sentence(reasons, detail) for detail in reasons.details]
     lines += ["No single variable moved it much."] * (not reasons.details)
     lines += [choice for choice in model.choices if "latest value" in choice]
+    lines += [_FROM_HISTORY] * model.forecasts_every_horizon
     doubt = "It has not been shown to beat chance, so they may mean nothing."
     trusted = model.score is not None and model.score.beats_chance
     return [*lines, f"These are the model's reasons, not causes. {doubt * (not trusted)}".strip()]

@@ -185,7 +185,7 @@ def test_a_station_file_in_columns_with_flags_and_remarks(tmp_path):
         + "  Provisional" * (n > 100)
         for n, (d, t, c) in enumerate(table.to_numpy())
     ]
-    head = "A station\nEstimated data is marked with a * after the value.\n yyyy mm temp count\n degC days\n"
+    head = "A station\nEstimates are marked with a * after them.\n yyyy mm temp count\n degC days\n"
     found = imported(written(tmp_path / "s.txt", head + "\n".join(rows)))
     assert_same(found, imported(saved(table, tmp_path / "t.csv")))
     assert found.variables == ("temp", "count") and "Flags after numbers" in " ".join(found.notes)
@@ -298,3 +298,18 @@ def test_the_header_can_be_named(tmp_path):
     assert_same(
         imported(path, reading__headers=["TEMP"]), imported(saved(table, tmp_path / "t.csv"))
     )
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Auckland", "Europe/Berlin", "America/Denver"])
+def test_local_days_that_were_exported_in_utc_never_move_back(tmp_path, zone):
+    table = series()
+    counts, weather = saved(table[["date", "count"]], tmp_path / "c.csv"), table[["date", "temp"]]
+    in_utc = weather.assign(date=weather.date.dt.tz_localize(zone).dt.tz_convert("UTC"))
+    assert_same(*(imported(counts, saved(each, tmp_path / "w.csv")) for each in (in_utc, weather)))
+
+
+def test_points_between_thousands_and_empty_rows_wider_than_the_table(tmp_path):
+    table = series().assign(temp=np.random.default_rng(0).integers(800, 1200, 120))
+    grouped = table.assign(temp=[f"{each:,}".replace(",", ".") for each in table.temp])
+    path = written(tmp_path / "g.csv", grouped.to_csv(index=False, sep=";") + ";;;;;;\n" * 3)
+    assert_same(imported(path), imported(saved(table, tmp_path / "t.csv")))

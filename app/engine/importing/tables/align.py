@@ -222,7 +222,13 @@ def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: 
     )
     rows = pairs["row"].to_numpy()
     times = part.times and replace(part.times, values=part.times.values[rows])
-    if times and main.times and times.offset is not None and main.times.offset is not None:
+    if times and main.times and times.latest is not None and not (main.times.values % 1).any():
+        times = replace(times, values=times.latest[rows])
+        notes.append(
+            f"The days of “{part.table.title}” may be stamped in another time zone, so each row "
+            "counts from the next day. If they are local, give plain dates."
+        )
+    elif times and main.times and times.offset is not None and main.times.offset is not None:
         times = replace(times, values=times.values + main.times.offset - times.offset)
     return _Link(part, rows, pairs["series"].to_numpy(), times)
 

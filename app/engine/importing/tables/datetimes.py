@@ -42,6 +42,7 @@ _ZONED = re.compile(
 _BETWEEN = re.compile(r" (?:to|until|-) | ?(?:--|[/–—_]) ?")
 _TIME_WORD = re.compile("date|time|day|week|month|period|yyyy|ymd")
 _PACKED = {7: "%Y%j", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_EASTMOST = 14 / 24  # days ahead of UTC
 _LONGEST_CALENDAR = 100_000
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 in a spreadsheet's count of days
 
@@ -54,6 +55,7 @@ class Times:
     clock: Clock
     offset: float | None = None  # from UTC in days, if the file gives one
     weeks: tuple[Array, Array] | None = None  # the years and week numbers, if it is made of such
+    latest: Array | None = None  # the last day that each could stand for, if that is in doubt
 
 
 @remembered
@@ -166,8 +168,15 @@ def _dates(table: RawTable, name: str, order: str, weeks: Weeks) -> Times:
     times = _local_dates(table, name, np.where(pd.isna(local), cells, local), order, weeks)
     size = np.nan_to_num(hours.astype(float)) / 24 + np.nan_to_num(minutes.astype(float)) / 1440
     offsets = np.where(sign == "-", -size, size)
-    if np.ptp(times.values % 1) < 1e-6:
+    if not (times.values % 1).any():
         return times
+    if np.diff(np.unique(times.values)).min(initial=1) > 0.9:
+        # A day stamped 23:00 in UTC may be tomorrow, from its midnight further east.
+        eastmost = np.floor(times.values - offsets + _EASTMOST + 1e-6)
+        local = np.floor(times.values)
+        return replace(
+            times, latest=np.maximum(local, eastmost) if (eastmost > local).any() else None
+        )
     # Within days, summer time would repeat an hour. The latest clock never moves a row back.
     return replace(
         times, values=times.values + offsets.max() - offsets, offset=float(offsets.max())
