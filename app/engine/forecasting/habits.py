@@ -7,17 +7,8 @@ import scipy
 
 from ..data.history import History
 from ..utils.arrays import Array
-from .memory import (
-    SEASON_BINS,
-    YEAR,
-    Habits,
-    Memory,
-    cycle_of,
-    possible_cycles,
-    same_phase,
-    season_bins,
-    steps_a_year,
-)
+from .fading import cycle_of, same_phase
+from .memory import SEASON_BINS, YEAR, Habits, Memory, possible_cycles, season_bins, steps_a_year
 from .scale import Scale
 
 _LEAST_GAIN = 0.005  # of the variance, for a cycle to count

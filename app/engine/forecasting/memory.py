@@ -1,8 +1,4 @@
-"""What a site's own past says of its future: its level over many spans, its season and its cycles.
-
-Each is a mean in which older values fade, so a step's figure rests on no later step and no other
-site.
-"""
+"""What a site's own past says of its future: its levels, its season and its cycles."""
 
 from dataclasses import dataclass
 
@@ -11,8 +7,8 @@ import numpy as np
 from ..data.calendar import Pace
 from ..data.history import History
 from ..utils.arrays import Array, ReadOnly
-from ..utils.jit import kernel
 from ..utils.stored import stored
+from .fading import STALE, cycle_of, faded, fading_levels, fading_mean, same_phase
 from .scale import Scale
 
 YEAR, SEASON_BINS = 365.2425, 52
@@ -20,20 +16,22 @@ YEAR, SEASON_BINS = 365.2425, 52
 _HALF_LIVES = (0.25, 1, 3, 9, 27, 81, 1e6)  # steps
 _UNREST_HALF_LIVES = (6, 50)
 _SEASON_WIDTH = 0.08  # of a year, to each side
-_YEAR_KEPT, _CYCLE_KEPT, _CYCLE_DOUBT = 0.75, 0.97, 3
-_STALE, _FADED = 1e-3, 0.05  # weights below which a mean gives way, and counts as unknown
+_YEAR_KEPT = 0.75  # of a year's weight, a year later
+_FADED, _STALE_STEPS = 0.05, 4  # the weight, and the gap, at which recent values count as unknown
 _TREND = 3  # a trend is a small difference of two levels, and may count this many times more
 _LEAST_A_YEAR = 4  # steps
 
 _LEVELS = len(_HALF_LIVES)
-_SLOW = np.r_[3:_LEVELS, _LEVELS + 3 : 2 * _LEVELS]
+_BESIDE_SEASON = 4  # the level that the season alone stands in for
+_SLOW = np.r_[3:_LEVELS, _LEVELS + 3 : 2 * _LEVELS]  # of the guesses
 _SEASON_DOUBT, _SEASON_MEMORY = 2, 1000  # errors' worth of belief that it helps; steps
 
 GUESSES = 2 * _LEVELS + 3
 """Each level, the season's part beside each, two trends, and the cycles."""
 
 USUAL_GUESS, LAST_GUESS = np.zeros((2, GUESSES))
-USUAL_GUESS[[1, 3, 4, _LEVELS + 1, _LEVELS + 3, 2 * _LEVELS - 1]] = 0.25
+# Equal parts of the last value, a brief and a lasting level with their seasons, and the season.
+USUAL_GUESS[[1, 3, _BESIDE_SEASON, _LEVELS + 1, _LEVELS + 3, 2 * _LEVELS - 1]] = 0.25
 LAST_GUESS[_LEVELS] = 1  # moved on by the season, where that has been helping
 
 
@@ -47,9 +45,7 @@ class Habits(ReadOnly):
     typical_change: float
     wanders: bool  # it has not been seen to return to a level, so no old level is any guide
     cycles: tuple[int, ...]  # the steps in a day or a week, where these matter
-    season: (
-        Array  # departures from a site's level round the year, in `sizes`; NaN where none was seen
-    )
+    season: Array  # departures from a site's level round the year; NaN where none was seen
 
 
 def steps_a_year(pace: Pace) -> int:
@@ -68,54 +64,9 @@ def season_bins(stamps: Array) -> Array:
     return np.asarray(stamps / YEAR % 1 * SEASON_BINS, int)
 
 
-@kernel
-def faded(values: Array, site: Array, kept: float, lag: int) -> tuple[Array, Array]:
-    """Running sums of the known values `lag` steps apart, and of their weights."""
-    sums, weights = np.zeros(len(values)), np.zeros(len(values))
-    for step in range(len(values)):
-        if step >= lag and site[step - lag] == site[step]:
-            sums[step], weights[step] = kept * sums[step - lag], kept * weights[step - lag]
-        if not np.isnan(values[step]):
-            sums[step] += values[step]
-            weights[step] += 1
-    return sums, weights
-
-
-def fading_mean(
-    values: Array, site: Array, half_life: float, usual: Array | float, doubt: float
-) -> Array:
-    """`usual` counts as `doubt` values."""
-    sums, weights = faded(values, site, 0.5 ** (1 / half_life), 1)
-    return np.asarray((sums + doubt * usual) / (weights + doubt))
-
-
-def _levels(values: Array, site: Array, half_lives: tuple[float, ...], usual: float) -> list[Array]:
-    """After a gap each gives way to the next slower, and the slowest to `usual`."""
-    levels = [np.full(len(site), float(usual))]
-    for half_life in reversed(half_lives):
-        levels.insert(0, fading_mean(values, site, half_life, levels[0], _STALE))
-    return levels[:-1]
-
-
-def cycle_of(values: Array, history: History, length: int) -> tuple[Array, Array]:
-    """Each step's departure from the cycle's mean, and the usual one at its phase up to then."""
-    departures = values - fading_mean(values, history.site, length, 0, 1e-9)
-    sums, weights = faded(departures, history.site, _CYCLE_KEPT, length)
-    return departures, sums / (weights + _CYCLE_DOUBT)
-
-
-def same_phase(
-    history: History, usual: Array, steps: Array, ahead: Array | int, length: int, reach: int = 0
-) -> Array:
-    """Whole cycles before the step `ahead`: as few as leave it and its `reach` in the past."""
-    earlier = steps + ahead - length * np.maximum(1, -(-(ahead + reach) // length))
-    within = earlier >= history.bounds[history.site[steps]]
-    return np.where(within, usual[np.where(within, earlier, 0)], 0)
-
-
 class Memory:
     def __init__(self, history: History, habits: Habits, shared: Array | None = None) -> None:
-        """`shared` is the season that all sites have: by year from 1970 in rows, if it changes."""
+        """`shared` is the season of all sites, with a row for each year, if it is still growing."""
         self.history, self.habits, self._shared = history, habits, shared
         site, everywhere = history.site, np.arange(len(history.site))
         values = habits.scale.applied(history.values) if history.heard else history.values * np.nan
@@ -125,16 +76,16 @@ class Memory:
             values = values - same_phase(history, usual, everywhere, 0, length)
         self.values, self.known = values, faded(values, site, 1, 1)[1]
         self.went_negative = faded(np.minimum(history.values, 0), site, 1, 1)[0] * history.heard < 0
-        self._levels = _levels(values, site, _HALF_LIVES, habits.typical)
+        self._levels = fading_levels(values, site, _HALF_LIVES, habits.typical)
         self._year = steps_a_year(history.pace)
-        self.lasting = fading_mean(values, site, 2 * self._year or 1, self._levels[-1], _STALE)
+        self.lasting = fading_mean(values, site, 2 * self._year or 1, self._levels[-1], STALE)
         # Where counts are low, so is the season's swing.
         self.sizes = abs(self.lasting) if habits.scale.root > 1 else np.ones(len(site))
         self._reach = int(_SEASON_WIDTH * self._year / 2)
         around = (self._around(each) for each in (np.nan_to_num(values), ~np.isnan(values)))
         self._seasons = [faded(each, site, _YEAR_KEPT, self._year or 1)[0] for each in around]
         departures = values - self._season(everywhere, 0)
-        self._departures = _levels(departures, site, _HALF_LIVES[:-1], 0)
+        self._departures = fading_levels(departures, site, _HALF_LIVES[:-1], 0)
         self._seasoned = faded(departures, site, 0.5, 1)[1] > _FADED
         self._records: dict[int, Array] = {}
 
@@ -152,7 +103,9 @@ class Memory:
         levels = np.column_stack([each[steps] for each in self._levels])
         season, seasoned = self._season(steps, ahead), self._seasoned[steps]
         departed = [season + each[steps] for each in self._departures]
-        seasonal = np.column_stack([*departed, season]) - levels[:, [*range(_LEVELS - 1), 4]]
+        seasonal = (
+            np.column_stack([*departed, season]) - levels[:, [*range(_LEVELS - 1), _BESIDE_SEASON]]
+        )
         # A departure needs a season behind it, unless there is nothing recent to depart.
         seasonal[~seasoned & ~self._is_stale(steps), :-1] = 0
         seasonal = np.nan_to_num(seasonal)
@@ -167,7 +120,7 @@ class Memory:
 
     def _record(self, ahead: int) -> Array:
         """At each step, from the errors so far: how far the season has helped, and their size."""
-        ahead = 1 << ahead.bit_length() - 1  # near horizons err alike, and this takes a while
+        ahead = 2 ** int(np.log2(ahead))  # near horizons err alike, and this takes a while
         if ahead in self._records:
             return self._records[ahead]
         site, everywhere = self.history.site, np.arange(len(self.values))
@@ -187,19 +140,20 @@ class Memory:
         said[due(seasonal) == 0] = np.nan
         squares, count = lasting(change**2)
         belief = _SEASON_DOUBT * ahead * squares / (count + 1e-9) + 1e-300
-        helped = (
-            (lasting(said * change)[0] + belief) / (lasting(said**2 + 0 * change)[0] + belief)
-        ).clip(0, 1)
-        errors, usual = (
-            abs(self._scaled - due(plain + helped * seasonal)),
-            self.habits.typical_change,
-        )
+        agreed, claimed = lasting(said * change)[0], lasting(said**2 + 0 * change)[0]
+        helped = np.clip((agreed + belief) / (claimed + belief), 0, 1)
+        errors = abs(self._scaled - due(plain + helped * seasonal))
+        usual = self.habits.typical_change
         sizes = (fading_mean(errors, site, each, usual, 2) for each in _UNREST_HALF_LIVES)
         self._records[ahead] = record = np.column_stack([helped, *sizes])
         return record
 
     def _is_stale(self, steps: Array) -> Array:
-        return np.asarray(self.known[steps] == self.known[np.maximum(steps - 4, 0)])
+        first = self.history.bounds[self.history.site[steps]]
+        before = np.where(
+            steps - _STALE_STEPS >= first, self.known[np.maximum(steps - _STALE_STEPS, 0)], 0
+        )
+        return np.asarray(self.known[steps] == before)
 
     def _season(self, steps: Array, ahead: int) -> Array:
         """The site's own values at that time of earlier years, with all sites' as one more year."""
@@ -217,10 +171,8 @@ class Memory:
             first = history.stamps.min() // YEAR
             year = np.minimum(stamps // YEAR - first, len(self._shared) - 1).astype(int)
             shared = self._shared[year, season_bins(stamps)]
-        sums, years = (
-            sums + np.nan_to_num(shared * self.sizes[steps] + self.lasting[steps]),
-            years + ~np.isnan(shared),
-        )
+        sums += np.nan_to_num(shared * self.sizes[steps] + self.lasting[steps])
+        years += ~np.isnan(shared)
         return np.asarray(sums / np.where(years > 1e-6, years, np.nan))
 
     def _around(self, values: Array) -> Array:

@@ -17,7 +17,7 @@ _NUMBER = re.compile(
     r"[-+−]?((\d+|\d{1,3}([.,'’ \xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
 )
 # A laboratory's limit before a number, or a weather service's flag after it.
-_QUALIFIED = re.compile(r"([<>≤≥]=?)? ?(.*?\d)( ?[*#†‡^]+| [a-zA-Z]| ?\([a-zA-Z]\))?")
+_QUALIFIED = re.compile(r"([<>≤≥]=?)? ?(.*?\d)( ?[*#†‡^]+| [bepruEP]| ?\([a-zA-Z]\))?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?")
 _THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _THOUSANDS_POINT = re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+")

@@ -167,6 +167,10 @@ class RawTable:
         keys = keys.loc[:, ~own | (keys.nunique() <= 1)]
         # So would a flag or a remark, which each measurement has for itself.
         remarks = [name for name in keys.columns if is_remark(name) or keys[name].hasnans]
+        if remarks:
+            named = keys.assign(**{names: variables.codes, FILE: self.origin})
+            repeats = named.duplicated().sum()
+            remarks = [n for n in remarks if named.drop(columns=n).duplicated().sum() == repeats]
         by = [
             self.origin[used],
             *(keys[name].to_numpy()[used] for name in keys if name not in remarks),

@@ -71,7 +71,7 @@ def outlook_table(coming: Forecasts) -> Text:
         columns[f"{USUAL_INTERVAL}% interval"] = [low and f"{low} to {high}" for low, high in ends]
     if coming.windows.threshold_of != "all":
         columns["Threshold"] = list(map(amount, coming.thresholds.tolist()))
-    remarks = np.where(coming.are_past, "This site has not reported lately.", "")
+    remarks = np.where(coming.are_past, "No recent data", "")
     if (remarks := np.where(coming.problems == "", remarks, coming.problems)).any():
         columns["Note"] = remarks.tolist()
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]

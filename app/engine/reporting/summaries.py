@@ -180,7 +180,7 @@ def describe_step(workflow: Workflow, step: Step) -> str:
             return f"{cube.placed:,} neurons, {np.count_nonzero(cube.weight):,} connections"
         case CubeState(cube=cube) if cube.rates is not None:
             added = np.count_nonzero(cube.weight) - np.count_nonzero(cube.initial_weight)
-            return f"{added:,} connections added between neurons"
+            return f"{added:,} connections added"
         case CubeState(cube=cube):
             return f"{cube.changed_share:.0%} of the connections changed"
         case Findings() as findings:

@@ -313,3 +313,16 @@ def test_points_between_thousands_and_empty_rows_wider_than_the_table(tmp_path):
     grouped = table.assign(temp=[f"{each:,}".replace(",", ".") for each in table.temp])
     path = written(tmp_path / "g.csv", grouped.to_csv(index=False, sep=";") + ";;;;;;\n" * 3)
     assert_same(imported(path), imported(saved(table, tmp_path / "t.csv")))
+
+
+def test_names_that_only_start_like_months_are_variables(tmp_path):
+    markers = {f"marker_{n:02}": series().temp * n for n in range(1, 9)}
+    assert len(imported(saved(series().assign(**markers), tmp_path / "t.csv")).variables) == 10
+
+
+def test_a_column_that_tells_sites_apart_is_no_remark_whatever_its_name(tmp_path):
+    table = pd.concat([series().assign(source="well"), series().assign(source="river", temp=1.5)])
+    long = table.melt(["date", "source"])[1:]
+    found = imported(saved(long, tmp_path / "t.csv"))
+    assert (found.values[found.groups == "river", :, 0] == 1.5).all()
+    assert np.isnan(found.values[found.groups == "well"][0, 0, 0])
