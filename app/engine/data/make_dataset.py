@@ -39,6 +39,13 @@ def make_dataset(
     samples, rate = _samples(values), None if sampling_rate is None else _rate(sampling_rate)
     description.setdefault("time_axis", TimeAxis.of_seconds(1 / rate) if rate else TimeAxis())
     count, _, width = samples.shape
+    if (
+        input_coordinates is None
+        and coordinates is not None
+        and len(as_points(coordinates)) == width
+    ):
+        # No cube can have as few neurons as variables, so these are voxels or sensors.
+        coordinates, input_coordinates = None, coordinates
     names = np.arange(1, count + 1) if sample_names is None else sample_names
     dataset = Dataset(
         values=samples,

@@ -67,6 +67,14 @@ def test_variables_that_behave_alike_are_placed_close_together():
     assert apart[related].mean() < 0.8 * apart[family[:, None] != family].mean()
 
 
+def test_one_coordinate_for_each_variable_places_the_variables():
+    values, labels = waves()
+    voxels = 100 * np.arange(3.0 * values.shape[2]).reshape(-1, 3)
+    dataset = make_dataset(values, labels, coordinates=voxels)
+    assert dataset.coordinates is None
+    assert np.diff(inputs_of(dataset, Settings.of())[:, 0]).min() > 0
+
+
 def test_typed_positions_and_coordinates_from_a_file():
     points = np.indices((4, 4, 4)).reshape(3, -1).T * 0.5
     typed = {"feature 1": (0, 0, 0), "Feature 3": (1.5, 0.5, 1)}
