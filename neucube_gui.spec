@@ -46,6 +46,7 @@ def windows_version():
 data = (
     collect_data_files("neucube_gui")
     + collect_data_files("mne")
+    + collect_data_files("pylsl", includes=["lib/*lsl.so", "lib/*lsl.dll", "lib/*lsl.dylib"])
     + collect_data_files("cv2", includes=["data/*frontalface_alt2*"])
 )
 for name in ("neucube-gui", "numpy", "scipy", "numba", "scikit-learn", "mne"):

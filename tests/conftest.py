@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support.display import virtual_display
+from support.head_rigs import sound_server, uno  # noqa: F401
 
 settings.register_profile(
     "seeded",

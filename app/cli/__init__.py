@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..common.errors import InputError, explain
 from ..common.formats import APP_VERSION
-from . import explaining, head, modelling, studies
+from . import explaining, head, modelling, monitoring, studies
 from .options import Commands, check_output
 from .output import note
 
@@ -50,6 +50,6 @@ def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     parser.add_argument("--version", action="version", version=APP_VERSION)
     commands = Commands(parser)
 
-    for module in (modelling, explaining, studies, head):
+    for module in (modelling, explaining, monitoring, studies, head):
         module.add_commands(commands)
     return parser, list(commands.parsers.choices)

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Bad data, settings, files or devices. The message names the cause and the next step."""
 
 
+class TooShortError(InputError):
+    """Nothing is wrong with the data, except that there is not yet enough of it."""
+
+
 class DamageError(InputError):
     """The parts of a stored value contradict each other, so that no kernel may be given it."""
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from ..common.settings import SettingsGroup, setting
-from .audio.hrtf import Lookup, sphere
+from .audio.hrtf import Lookup, bare, sphere
 
 Method = Literal["templates", "joint", "cepstral", "ild", "itd", "gcc-phat"]
 
@@ -17,6 +17,8 @@ METHODS: dict[Method, str] = {
     "itd": "Time only (ITD)",
     "gcc-phat": "GCC-PHAT",
 }
+_BARE = {"mounting": ("bare",)}
+_NOMINAL_SPACING = 10  # cm
 _SERVOS, _STEPPERS = {"motors": ("servo",)}, {"motors": ("stepper",)}
 
 
@@ -24,8 +26,16 @@ class HeadSettings(SettingsGroup):
     method: Method = setting("templates", "Method", choices=METHODS)
     """How the direction of a sound is worked out. Weighted templates cope best with noise and
     echoes; the others are for comparison."""
-    width: float = setting(17.5, "Head width", 4, 40, unit="cm")
+    mounting: Literal["head", "bare"] = setting(
+        "head", "Microphones are", choices={"head": "A head's ears", "bare": "Bare"}
+    )
+    """Bare microphones, as in a laptop or on a bar, have no head between them."""
+    width: float = setting(17.5, "Head width", 4, 40, unit="cm", when={"mounting": ("head",)})
     """The distance between the microphones. It matters only for the built-in round head."""
+    spacing: float = setting(0.0, "Spacing", 0, 50, unit="cm", zero="not measured", when=_BARE)
+    """The distance between the microphones. Calibrate finds it."""
+    slip: float = setting(0.0, "Slip", -500, 500, unit="µs", when=_BARE)
+    """How much earlier the second channel hears a sound from straight ahead. Calibrate finds it."""
     swapped: bool = setting(False, "Swap ears")
     """Tick if the first channel is the right ear."""
     field_of_view: float = setting(60.0, "Field of view", 10, 150, unit="°")
@@ -67,9 +77,18 @@ class HeadSettings(SettingsGroup):
 @dataclass(frozen=True)
 class Profile:
     settings: HeadSettings = field(default_factory=HeadSettings)
-    measured: Lookup | None = None  # None for the built-in sphere
+    measured: Lookup | None = None  # None for the built-in sphere, or for bare microphones
     origin: str = ""  # where `measured` came from
 
     @cached_property
     def lookup(self) -> Lookup:
-        return self.measured or sphere(self.settings.width / 100)
+        settings = self.settings
+        if self.measured is not None or settings.mounting == "head":
+            return self.measured or sphere(settings.width / 100)
+        lead = settings.slip * (-1e-6 if settings.swapped else 1e-6)
+        return bare((settings.spacing or _NOMINAL_SPACING) / 100, lead)
+
+    @property
+    def knows_directions(self) -> bool:
+        """Bare microphones do not, until their spacing is known."""
+        return bool(self.measured or self.settings.mounting == "head" or self.settings.spacing)

@@ -65,7 +65,7 @@ def test_faulty_microphones_are_explained(scene, fault, words):
 def test_duplicated_channels_give_no_live_direction():
     trial = faulty(RoomScene(), lambda sound: sound[:, [0, 0]])
     trial.run(2)
-    assert trial.head.status.copied and trial.head.status.estimate.azimuth is None
+    assert trial.head.status.mono and trial.head.status.estimate.azimuth is None
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from neucube_gui.hardware.control.controller import Mode
 from neucube_gui.hardware.control.head import Head
 from neucube_gui.hardware.devices.arduino import Board
 from neucube_gui.hardware.devices.camera import Video
-from neucube_gui.hardware.devices.microphones import SoundCard, stereo_inputs
+from neucube_gui.hardware.devices.microphones import SoundCard, sound_inputs
 from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings, Profile
 from support.head_rigs import INPUT, PAN_SERVO, eventually
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_known_stereo_signal_comes_through_portaudio_bit_for_bit(sound_server):
-    assert INPUT in stereo_inputs()
+    assert INPUT in sound_inputs()
     card = SoundCard(INPUT)
     assert card.rate == 44100
     left = np.random.default_rng(0).integers(-9000, 9000, 4410, np.int16)
@@ -91,7 +91,7 @@ from neucube_gui.hardware.devices import microphones
 from neucube_gui.hardware.simulation import run
 assert run.final_error() < 2
 try:
-    microphones.stereo_inputs()
+    microphones.sound_inputs()
 except microphones.InputError as error:
     print(error)
 """

@@ -111,8 +111,13 @@ def sound_server(monkeypatch):
     with TemporaryDirectory() as name:  # short, as a socket's path must be
         folder = Path(name)
         device = f'{{ type pulse device head.monitor server "unix:{folder}/socket" }}'
+        output = device.replace("device head.monitor ", "")
         # This is ALSA's whole configuration, so the computer's own sound cards are left alone.
-        (folder / "alsa.conf").write_text(f"pcm.default {device}\npcm.headmic {device}\n")
+        (folder / "alsa.conf").write_text(
+            f"pcm.default {output}\npcm.headmic {device}\n"
+            "pcm.onemic { type multi slaves.a { pcm headmic channels 1 } "
+            "bindings.0 { slave a channel 0 } }\n"
+        )
         for variable, value in {
             "HOME": name,
             "XDG_RUNTIME_DIR": name,

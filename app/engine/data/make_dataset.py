@@ -39,11 +39,8 @@ def make_dataset(
     samples, rate = _samples(values), None if sampling_rate is None else _rate(sampling_rate)
     description.setdefault("time_axis", TimeAxis.of_seconds(1 / rate) if rate else TimeAxis())
     count, _, width = samples.shape
-    if (
-        input_coordinates is None
-        and coordinates is not None
-        and len(as_points(coordinates)) == width
-    ):
+    coordinates = None if coordinates is None else as_points(coordinates)
+    if input_coordinates is None and coordinates is not None and len(coordinates) == width:
         # No cube can have as few neurons as variables, so these are voxels or sensors.
         coordinates, input_coordinates = None, coordinates
     names = np.arange(1, count + 1) if sample_names is None else sample_names
@@ -54,7 +51,7 @@ def make_dataset(
         targets=None if targets is None else as_task(_one_each(targets, count, "targets"), task),
         groups=None if groups is None else _one_each(groups, count, "subjects").astype(str),
         sampling_rate=rate,
-        coordinates=None if coordinates is None else as_points(coordinates),
+        coordinates=coordinates,
         input_coordinates=None if input_coordinates is None else _inputs(input_coordinates, width),
         named=variables is not None,
         **description,

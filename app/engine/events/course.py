@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from ..data.dataset import Dataset
-from ..data.recipe import BACKGROUND
+from ..data.recipe import BACKGROUND, Signals
 from ..data.targets import class_numbers, is_no_event
 from ..model.model import Model
 from ..model.prediction import Prediction
@@ -16,10 +16,10 @@ from ..utils.arrays import Array
 
 _SMOOTHED_SHARE, _MOST_SMOOTHED = 0.5, 30  # of an event's usual length, and in seconds
 _REACHED = 0.75  # of the risk that the events in training usually got
-_HELD = 2 / 3  # of the threshold: an event that has reached it lasts while the risk is above this
 _LEAST_ODDS = 3  # times those at which the model is undecided, where noise keeps the risk
 _LEAST_EPOCHS = 2
 UNJUDGED = -1
+HELD = 2 / 3  # of the threshold: an event that has reached it lasts while the risk is above this
 
 
 class FoundEvent(NamedTuple):
@@ -46,12 +46,7 @@ class Course:
         """The risk that an event must reach. In validation, each fold has its own."""
         if self.moved_threshold:
             return np.full(len(self.rows), self.moved_threshold)
-        quiet = self.quiet or 0
-        usual = np.delete(self.said.usual_risks, quiet, axis=1).min(axis=1)
-        raised = _LEAST_ODDS * (1 - self.said.bars[:, quiet])
-        return np.asarray(
-            np.maximum(_REACHED * usual, raised / (raised + self.said.bars[:, quiet]))
-        )
+        return event_thresholds(self.said, self.quiet or 0)
 
     @property
     def threshold(self) -> float:
@@ -85,7 +80,7 @@ class Course:
         if self.quiet is None:
             return np.where(declined, UNJUDGED, chosen)
         heights = self.smoothed_risks / self.thresholds
-        active = heights >= _HELD
+        active = heights >= HELD
         answers, runs = np.where(declined, UNJUDGED, self.quiet), self._runs(active)
         chances = np.nan_to_num(self.said.outputs)
         chances[:, self.quiet] = -1
@@ -141,6 +136,25 @@ def threshold_of(model: Model) -> float | None:
     return 1 - moved if moved and is_no_event(model.positive_class or "") else moved
 
 
+def quiet_class(classes: tuple[str, ...], signals: Signals) -> int | None:
+    """The place of the class that is no event. Stages have none."""
+    if BACKGROUND in classes:
+        return classes.index(BACKGROUND)
+    calm = [place for place, name in enumerate(classes) if is_no_event(name)]
+    return calm[0] if len(calm) == 1 and signals.labels == "annotations" else None
+
+
+def voting_epochs(signals: Signals, most_seconds: float = _MOST_SMOOTHED) -> int:
+    seconds = min(most_seconds, _SMOOTHED_SHARE * signals.event_seconds)
+    return int(seconds / signals.length) // 2 * 2 + 1
+
+
+def event_thresholds(said: Prediction, quiet: int) -> Array:
+    usual = np.delete(said.usual_risks, quiet, axis=1).min(axis=1)
+    raised = _LEAST_ODDS * (1 - said.bars[:, quiet])
+    return np.asarray(np.maximum(_REACHED * usual, raised / (raised + said.bars[:, quiet])))
+
+
 def courses_of(
     dataset: Dataset, said: Prediction, threshold: float | None = None, rows: Array | None = None
 ) -> list[Course]:
@@ -152,11 +166,7 @@ def courses_of(
     signals, truth = recipe.signals, None
     if dataset.classes and set(dataset.classes) <= set(classes):
         truth = class_numbers(dataset.known_targets[rows], classes)
-    calm = [place for place, name in enumerate(classes) if is_no_event(name)]
-    quiet = calm[0] if len(calm) == 1 and signals.labels == "annotations" else None
-    quiet = classes.index(BACKGROUND) if BACKGROUND in classes else quiet
-    seconds = min(_MOST_SMOOTHED, _SMOOTHED_SHARE * signals.event_seconds)
-    width = int(seconds / signals.length) // 2 * 2 + 1
+    quiet, width = quiet_class(classes, signals), voting_epochs(signals)
     recording, onsets = (np.asarray(each)[rows] for each in (timeline.recording, timeline.onset))
     order, courses = np.lexsort((onsets, recording)), []
     for own in np.split(order, np.flatnonzero(np.diff(recording[order])) + 1):

@@ -73,15 +73,19 @@ class Trained(Protocol):
     def forecasts_every_horizon(self) -> bool: ...
 
 
-def read_for_prediction(
-    paths: Sequence[Path], model: Trained, progress: Progress = SILENT, marks: tuple[Mark, ...] = ()
-) -> Dataset:
+def way_of_reading(model: Trained) -> Recipe | RecipeOverrides:
     """A model without a recipe gets raw files cut to the length that it learned from."""
     points, rate = model.time_points, model.sampling_rate
     changes: dict[str, object] = {"windows.length": max(2, points), "signals.labels": "none"}
     if rate:
         changes |= {"signals.rate": rate, "signals.length": points / rate}
-    how = model.recipe or RecipeOverrides(changes=changes)
+    return model.recipe or RecipeOverrides(changes=changes)
+
+
+def read_for_prediction(
+    paths: Sequence[Path], model: Trained, progress: Progress = SILENT, marks: tuple[Mark, ...] = ()
+) -> Dataset:
+    how = way_of_reading(model)
     return read_files(paths, how, None, progress, True, marks, model.forecasts_every_horizon)
 
 

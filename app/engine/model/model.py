@@ -129,13 +129,13 @@ class Model:
             batch, times = values[start : start + CHUNK], timeline and timeline[rows]
             return self._outputs(self.encoder.encode(batch), batch, times, share)
 
-        return self._calibrated(
+        return self.calibrated(
             Prediction.joined(parallel_map(predict_batch, range(0, len(values), CHUNK)))
         )
 
     def answer_to(self, spikes: Spikes, samples: Dataset) -> Prediction:
         """For samples that are encoded already."""
-        return self._calibrated(self._outputs(spikes, samples.values, samples.timeline, SILENT))
+        return self.calibrated(self._outputs(spikes, samples.values, samples.timeline, SILENT))
 
     def _outputs(
         self, spikes: Spikes, values: Array, timeline: Timeline | None, progress: Progress
@@ -152,7 +152,7 @@ class Model:
             mean_of(own)[:, None], (), spread=own, by_horizon=quantiles.astype(np.float32)
         )
 
-    def _calibrated(self, said: Prediction) -> Prediction:
+    def calibrated(self, said: Prediction) -> Prediction:
         if self.calibration is not None:
             return self.decided(self.calibration.applied(said.outputs, self.classes))
         if self.errors is None:

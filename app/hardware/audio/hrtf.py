@@ -96,6 +96,13 @@ def sphere(width: float) -> Lookup:
     return Lookup.of_responses(sphere_responses(width))
 
 
+def bare(spacing: float, lead: float = 0) -> Lookup:
+    """Two microphones `spacing` metres apart in free air. The right one is `lead` seconds early."""
+    delays = spacing * np.sin(np.radians(AZIMUTHS)) / SOUND_SPEED + lead
+    phases = np.angle(np.exp(1j * np.outer(delays, OMEGA)))
+    return Lookup(AZIMUTHS, np.zeros(phases.shape), phases)
+
+
 def _path(azimuths: Array) -> Array:
     """Woodworth's path difference round a sphere of radius 1, to which delays are proportional."""
     return np.asarray(np.radians(azimuths) + np.sin(np.radians(azimuths)))

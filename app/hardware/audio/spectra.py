@@ -15,6 +15,7 @@ _BINS = slice(2, 121)
 FREQUENCIES = np.arange(_BINS.start, _BINS.stop) / (FRAME_STEPS * STEP_SECONDS)  # 125 to 7500 Hz
 OMEGA = 2 * np.pi * FREQUENCIES
 TINY = 1e-18
+_MONO_REST = 1e-4  # the share of one channel's power that the other does not explain: 40 dB down
 
 
 def short_time_spectra(sound: Array, rate: float) -> Array:
@@ -44,7 +45,19 @@ def unit(values: Array) -> Array:
     return np.asarray(values / (abs(values) + TINY))
 
 
+def ear_products(sound: Array) -> Array:
+    """The 2 x 2 sums of products of the ears. Those of successive sounds add up."""
+    centred = sound - sound.mean(axis=0, dtype=float)
+    return np.asarray(centred.T @ centred)
+
+
+def are_copies(products: Array) -> bool:
+    """As when a mono microphone is offered as stereo, with any gain or a trace of added noise.
+
+    It would read as 0° for ever. Two real microphones differ more, even for a sound dead ahead.
+    """
+    return bool(products[0, 1] ** 2 > (1 - _MONO_REST) * products[0, 0] * products[1, 1] > 0)
+
+
 def channels_are_copies(sound: Array) -> bool:
-    """As when a mono microphone is offered as stereo. It would read as 0° for ever."""
-    left, right = sound.T
-    return bool(left.any() and np.array_equal(left, right))
+    return are_copies(ear_products(sound))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.errors import InputError
 from ..audio.cues import Cues, level_and_phase
-from ..audio.hrtf import Lookup, best_delay, correlation, phases_or_delay
+from ..audio.hrtf import SOUND_SPEED, Lookup, best_delay, correlation, phases_or_delay
 from ..audio.spectra import FREQUENCIES, Array, channels_are_copies, decibels, short_time_spectra
 from ..geometry.optics import degrees_per_pixel
 from ..geometry.pose import AHEAD, Pose
@@ -18,7 +18,8 @@ from ..profile import Profile
 from .head import CalibrationResult, Head, Part, Task
 
 _FAINT_DB, _UNEVEN_DB, _CLIPPED_SHARE = -50, 20, 0.001
-_ASIDE_SECONDS = 60e-6
+_ASIDE_SECONDS, _MOST_SLIP = 60e-6, 150e-6
+_LEAST_SPACING, _MOST_SPACING = 1.5, 50  # cm
 _LEAST_CLARITY = 0.2  # of the phases' fit to one delay; noise alone reaches about 0.05
 _SETTLE_SECONDS = 0.5
 _NUDGE, _NUDGE_SPEED = 6, 20
@@ -27,27 +28,46 @@ _LOOKUP_STEP, _LOOKUP_SECONDS = 15, 2
 
 def check_microphones(head: Head) -> Task:
     """While someone speaks from the head's right."""
-    _require(head, "microphones")
-    sound = yield from _record(head, 3, 0, 1)
-    peaks = decibels(abs(sound).max(axis=0, initial=0) ** 2)
-    if peaks.max() < _FAINT_DB:
-        raise InputError("Almost nothing was heard. Speak up, or raise the input's volume.")
-    if peaks.max() - peaks.min() > _UNEVEN_DB:
-        raise InputError("Only one microphone is heard. Check the other's cable and volume.")
-    if channels_are_copies(sound):
-        raise InputError(
-            "Both channels are the same microphone. Choose a stereo input, and switch off any "
-            "“mono” or “enhancement” option in the system's sound settings."
-        )
-    if (abs(sound) > 0.99).mean() > _CLIPPED_SHARE:
-        raise InputError("The sound is too loud, and is distorted. Lower the input's volume.")
-    delay = best_delay(_cues_of(head, sound)[1])
+    delay, peak = yield from _listen(head)
     if abs(delay) < _ASIDE_SECONDS:
         raise InputError("The sound came from the middle. Stand further to the head's right.")
     swapped = head.profile.settings.swapped != (delay < 0)
     ears = "were swapped, which is now corrected" if delay < 0 else "are the right way round"
-    description = f"The level is good ({peaks.max():.0f} dB). The ears {ears}."
+    description = f"The level is good ({peak:.0f} dB). The ears {ears}."
     return CalibrationResult(description, _with(head, swapped=bool(swapped)))
+
+
+def measure_slip(head: Head) -> Task:
+    """While someone speaks from straight ahead of bare microphones."""
+    delay, peak = yield from _listen(head)
+    if abs(delay) > _MOST_SLIP:
+        raise InputError("The sound came from one side. Speak from straight in front.")
+    slip = round(delay * (-1e6 if head.profile.settings.swapped else 1e6))
+    description = f"The level is good ({peak:.0f} dB), and straight ahead is now known."
+    return CalibrationResult(description, _with(head, slip=slip))
+
+
+def measure_spacing(head: Head) -> Task:
+    """While someone speaks from the right, in line with bare microphones.
+
+    There the delay is at its longest, so that standing 10° off changes it by only 1.5%.
+    """
+    delay, _ = yield from _listen(head)
+    settings = head.profile.settings
+    delay -= settings.slip * (-1e-6 if settings.swapped else 1e-6)
+    if (spacing := round(100 * abs(delay) * SOUND_SPEED, 1)) < _LEAST_SPACING:
+        raise InputError(
+            "Both channels heard it at the same moment. Speak from further to the side. If that "
+            "does not help, the input is mono: switch off any “enhancement” in the system's sound "
+            "settings."
+        )
+    if spacing > _MOST_SPACING:
+        raise InputError(
+            f"The microphones seem {spacing:.0f} cm apart. Bring them closer together."
+        )
+    swapped = bool(settings.swapped != (delay < 0))
+    profile = Profile(settings.changed({"spacing": spacing, "swapped": swapped}))
+    return CalibrationResult(f"The microphones are {spacing:g} cm apart.", profile)
 
 
 def show_directions(head: Head) -> Task:
@@ -131,11 +151,30 @@ def measure_lookup(head: Head) -> Task:
 def _require(head: Head, *parts: Part) -> None:
     for part in parts:
         if getattr(head, part) is None:
-            raise InputError(f"This needs the {part}. Close this window and connect them first.")
+            raise InputError(f"This needs the {part}. Cancel, and connect them first.")
 
 
 def _with(head: Head, **changes: Any) -> Profile:
     return replace(head.profile, settings=head.profile.settings.changed(changes))
+
+
+def _listen(head: Head) -> Generator[float, None, tuple[float, float]]:
+    """The seconds by which the right ear leads, and the peak level in dB."""
+    _require(head, "microphones")
+    sound = yield from _record(head, 3, 0, 1)
+    peaks = decibels(abs(sound).max(axis=0, initial=0) ** 2)
+    if peaks.max() < _FAINT_DB:
+        raise InputError("Almost nothing was heard. Speak up, or raise the input's volume.")
+    if peaks.max() - peaks.min() > _UNEVEN_DB:
+        raise InputError("Only one microphone is heard. Check the other's cable and volume.")
+    if channels_are_copies(sound):
+        raise InputError(
+            "The input is mono: both channels are the same microphone. Choose a stereo input, and "
+            "switch off any “mono” or “enhancement” option in the system's sound settings."
+        )
+    if (abs(sound) > 0.99).mean() > _CLIPPED_SHARE:
+        raise InputError("The sound is too loud, and is distorted. Lower the input's volume.")
+    return float(best_delay(_cues_of(head, sound)[1])), float(peaks.max())
 
 
 def _record(head: Head, seconds: float, done: float, share: float) -> Generator[float, None, Array]:

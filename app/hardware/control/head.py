@@ -9,8 +9,10 @@ import numpy as np
 
 from ...common.errors import InputError
 from ..audio.ild_itd import Map
-from ..audio.spectra import Array, channels_are_copies, decibels
+from ..audio.spectra import Array, are_copies, decibels, ear_products
 from ..devices.base import Camera, CameraFrame, Microphones, Motors
+from ..devices.loudspeaker import Loudspeaker
+from ..devices.panning import PanningPicture
 from ..geometry.optics import View
 from ..geometry.pose import AHEAD, Pose, Trail
 from ..localisation.localiser import Estimate, Localiser
@@ -27,7 +29,7 @@ STEP_SECONDS = 1 / 30
 
 _RINGING_SECONDS = 0.15  # of motor noise after a move: servos lag, and sound arrives late
 _FACE_NEAR_VOICE = 25  # degrees
-_COPIED_SECONDS = 1
+_COPIED_SECONDS = 1  # the memory by which the channels are compared
 _GLANCE_SECONDS = 0.2  # between searches of the whole picture, while no face is wanted
 _JOG_SPEED = 60
 
@@ -67,7 +69,7 @@ class Status:
     pose: Pose = AHEAD
     deaf: bool = False  # to its own motors
     levels: tuple[float, ...] = (-180, -180)  # dB below full scale
-    copied: bool = False  # the two channels are identical
+    mono: bool = False  # the two channels are the same, or nearly
     estimate: Estimate = field(default_factory=Estimate)
     maps: dict[Map, Array] = field(default_factory=dict)
     pixels: Array | None = None
@@ -87,12 +89,14 @@ class Head:
         self.microphones: Microphones | None = None
         self.camera: Camera | None = None
         self.motors: Motors | None = None
+        self.loudspeaker: Loudspeaker | None = None  # plays what the microphones hear
         self.sound: Array = np.empty((0, 2))  # this step's, as (left, right)
         self.picture: CameraFrame | None = None  # this step's, the right way round
         self._controller = Controller(profile.settings)
         self._trail = Trail()
         self._task: Task | None = None
-        self._moved = self._looked = self._differed = -np.inf
+        self._moved = self._looked = -np.inf
+        self._products, self._compared = np.zeros((2, 2)), 0.0
         self._steering = False
         self._held_bearing: Pose | None = None
         self.use(profile)
@@ -101,6 +105,19 @@ class Head:
     def busy(self) -> bool:
         """Whether a step has anything to do."""
         return bool(self.status.parts or self._task)
+
+    @property
+    def _senses_move(self) -> bool:
+        return not isinstance(self.motors, PanningPicture)
+
+    @property
+    def _hears_directions(self) -> bool:
+        return bool(self.microphones and self.profile.knows_directions and not self.status.mono)
+
+    def play_through(self, loudspeaker: Loudspeaker | None) -> None:
+        if self.loudspeaker is not None:
+            self.loudspeaker.close()
+        self.loudspeaker = loudspeaker
 
     def use(self, profile: Profile) -> None:
         self.profile, self._controller.settings = profile, profile.settings
@@ -119,13 +136,14 @@ class Head:
             old.close()
         parts = tuple(each for each in PARTS if getattr(self, each) is not None)
         self.status = Status(self.status.time, parts, pose=self.status.pose)
-        self._differed = np.inf
+        self._products, self._compared = np.zeros((2, 2)), 0.0
         self.tracker.let_go()
         self.use(self.profile)
 
     def close(self) -> None:
         for part in PARTS:
             self.attach(part, None)
+        self.play_through(None)
         self.status.pose = AHEAD
 
     def follow(self) -> None:
@@ -156,11 +174,11 @@ class Head:
         status = self.status
         status.time = now
         self._drive(self._feel)
-        self._trail.add(now, status.pose)
-        self.status.deaf = now - self._moved < _RINGING_SECONDS
+        self._trail.add(now, status.pose if self._senses_move else AHEAD)
+        self.status.deaf = self._senses_move and now - self._moved < _RINGING_SECONDS
         if self.microphones is not None:
             with self._watching("microphones"):
-                self._hear(self.microphones.listen(), now)
+                self._hear(self.microphones.listen(), self.microphones.rate, now)
         if self.camera is not None:
             with self._watching("camera"):
                 self._see(self.camera.look(), now)
@@ -172,20 +190,20 @@ class Head:
         if (pose := motors.pose()) != self.status.pose:
             self.status.pose, self._moved = pose, self.status.time
 
-    def _hear(self, sound: Array, now: float) -> None:
+    def _hear(self, sound: Array, rate: float, now: float) -> None:
         status = self.status
         self.sound = sound = sound[:, ::-1] if self.profile.settings.swapped else sound
         if not len(sound):
             return
         status.levels = tuple(float(decibels(abs(ear).max() ** 2)) for ear in sound.T)
-        copied = channels_are_copies(sound)
-        self._differed = min(self._differed, now) if copied else now
-        status.copied = now - self._differed > _COPIED_SECONDS
+        if self.loudspeaker is not None:
+            self.loudspeaker.play(sound)
+        self._compare_channels(sound, len(sound) / rate)
         if status.deaf or not self.catching:
             self._catcher.forget()
         elif (levels := self._catcher.hear(sound)) is not None:
             self.news.append(Sound(levels))
-        if status.deaf or status.copied:
+        if status.deaf or not self._hears_directions:
             self._hearing.forget()
             status.estimate = Estimate()
         elif (estimate := self._hearing.hear(sound)) is not None:
@@ -193,8 +211,14 @@ class Head:
             if estimate.azimuth is not None and self.mapping:
                 status.maps = self._hearing.maps()
             if estimate.azimuth is not None and not estimate.steady:
-                bearing = status.pose.pan + estimate.azimuth
+                bearing = self._trail.at(now).pan + estimate.azimuth
                 self._controller.hear(Voice(now, bearing, estimate.confidence), status.pose)
+
+    def _compare_channels(self, sound: Array, seconds: float) -> None:
+        """Loud moments count most, so the verdict outlasts a pause in which only noise differs."""
+        self._products = self._products * np.exp(-seconds / _COPIED_SECONDS) + ear_products(sound)
+        self._compared += seconds
+        self.status.mono = self._compared > _COPIED_SECONDS / 10 and are_copies(self._products)
 
     def _see(self, picture: CameraFrame | None, now: float) -> None:
         status, settings, controller = self.status, self.profile.settings, self._controller
@@ -227,7 +251,7 @@ class Head:
             self._held_bearing = view.bearing(self.tracker.held.centre)
         if face is not None:
             status.face, status.face_bearing = face, view.bearing(face.centre)
-            if self.microphones is None and controller.mode == Mode.LISTENING:
+            if not self._hears_directions and controller.mode == Mode.LISTENING:
                 controller.enter(Mode.SEARCHING, now)  # no voice will come, so any face will do
             controller.see(now, status.face_bearing)
 

@@ -1,8 +1,7 @@
-"""Two microphones through PortAudio, or a WAV file played in their place."""
+"""Microphones through PortAudio, or a WAV file played in their place."""
 
 import time
 from collections import deque
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,43 +10,49 @@ import numpy as np
 from ...common.errors import InputError
 from ..audio.spectra import Array
 from ..audio.wav import read_wav
+from .portaudio import close_stream, portaudio, started
 
 _SILENT_SECONDS = 2.0  # without a single block, not without sound
 _LATENCY_SECONDS = 0.04
 _MOST_BLOCKS = 500
 
 
-def stereo_inputs() -> dict[str, str]:
-    """Labels by name. No input may be open: PortAudio must restart to notice new devices."""
-    return {name: name for name in _inputs(_restarted_portaudio())}
+def sound_inputs() -> dict[str, str]:
+    """Labels by name."""
+    with portaudio() as sounddevice:
+        inputs = _inputs(sounddevice).items()
+    return {name: name + ", mono" * (each["max_input_channels"] < 2) for name, each in inputs}
 
 
 class SoundCard:
     def __init__(self, name: str) -> None:
-        sounddevice = _restarted_portaudio()
-        if (device := _inputs(sounddevice).get(name)) is None:
-            raise InputError(f"“{name}” is not plugged in. Plug it in, or choose another input.")
-        self._name, self._error = name, sounddevice.PortAudioError
-        self._blocks: deque[Array] = deque(maxlen=_MOST_BLOCKS)
-        self.rate = float(device["default_samplerate"])
-        self._stream: Any = None
-        try:
-            self._stream = sounddevice.InputStream(
-                device=device["index"],
-                samplerate=self.rate,
-                channels=2,
-                dtype="float32",
-                latency=_LATENCY_SECONDS,
-                callback=lambda block, *_: self._blocks.append(block.copy()),
-            )
-            self._stream.start()
-        except self._error as error:
-            self.close()
-            raise InputError(
-                f"“{name}” could not be opened ({error}). Close other programs that record, and "
-                "check that this app is allowed to use the microphone."
-            ) from error
+        """One microphone is heard as two that are the same."""
+        self._name, self._blocks = name, deque[Array](maxlen=_MOST_BLOCKS)
         self._heard: float | None = None
+        with portaudio() as sounddevice:
+            if (device := _inputs(sounddevice).get(name)) is None:
+                raise InputError(
+                    f"“{name}” is not plugged in. Plug it in, or choose another input."
+                )
+            self.rate, channels = (
+                float(device["default_samplerate"]),
+                min(2, device["max_input_channels"]),
+            )
+            try:
+                stream = sounddevice.InputStream(
+                    device=device["index"],
+                    samplerate=self.rate,
+                    channels=channels,
+                    dtype="float32",
+                    latency=_LATENCY_SECONDS,
+                    callback=lambda block, *_: self._blocks.append(block.repeat(2 // channels, 1)),
+                )
+                self._stream = started(stream)
+            except sounddevice.PortAudioError as error:
+                raise InputError(
+                    f"“{name}” could not be opened ({error}). Close other programs that record, "
+                    "and check that this app is allowed to use the microphone."
+                ) from error
 
     def listen(self) -> Array:
         blocks = [self._blocks.popleft() for _ in range(len(self._blocks))]
@@ -62,16 +67,14 @@ class SoundCard:
         return np.concatenate([np.empty((0, 2), np.float32), *blocks])
 
     def close(self) -> None:
-        if self._stream is not None:
-            with suppress(self._error):
-                self._stream.close()
+        close_stream(self._stream)
 
 
 class SoundFile:
     """Plays round and round, in real time."""
 
     def __init__(self, path: Path) -> None:
-        self._sound, rate = read_wav(path)
+        self._sound, rate = read_wav(path, mono=True)
         self.rate = float(rate)
         self._start, self._played = time.monotonic(), 0
 
@@ -85,20 +88,6 @@ class SoundFile:
         """The file was closed once it was read."""
 
 
-def _restarted_portaudio() -> Any:
-    try:
-        import sounddevice
-
-        sounddevice._terminate()
-        sounddevice._initialize()
-    except Exception as error:  # OSError without the library; its own error if it cannot start
-        raise InputError(
-            f"Microphones cannot be used, because PortAudio is missing or did not start ({error}). "
-            "Install it (libportaudio2 on Debian and Ubuntu), or use a WAV file."
-        ) from error
-    return sounddevice
-
-
 def _inputs(sounddevice: Any) -> dict[str, dict[str, Any]]:
     """By name, which outlives replugging. The system's own choice comes first."""
     systems, default = sounddevice.query_hostapis(), sounddevice.default.device[0]
@@ -106,5 +95,5 @@ def _inputs(sounddevice: Any) -> dict[str, dict[str, Any]]:
     return {
         f"{device['name']} ({systems[device['hostapi']]['name']})": device
         for device in devices
-        if device["max_input_channels"] >= 2
+        if device["max_input_channels"]
     }

@@ -26,6 +26,8 @@ def locate_file(wav: Path, lookup: Path | None, window: float | None) -> list[di
         raise InputError(f"The window must be at least {SHORTEST_SECONDS} seconds long.")
     sound, rate = read_wav(wav)
     profile = Profile() if lookup is None else read_lookup(lookup)
+    if not profile.knows_directions:
+        raise InputError("This profile's bare microphones have no spacing. Calibrate them first.")
     if profile.settings.swapped:
         sound = sound[:, ::-1]
     localiser = Localiser(profile.lookup, profile.settings.method)

@@ -8,6 +8,7 @@ import numpy as np
 from ..audio.hrtf import Responses, sphere_responses
 from ..audio.spectra import Array
 from ..devices.base import CameraFrame
+from ..devices.panning import Glide
 from ..devices.serial_protocol import axes_of
 from ..geometry.pose import AHEAD, Pose, Trail
 from ..profile import HeadSettings
@@ -18,6 +19,7 @@ from .voices import SOUNDS
 TRUTH = HeadSettings()  # the simulated head is as the defaults describe: 180°/s, 100 ms, 60°
 _ASIDE = Pose(45, 5)
 _LOUDNESS = 0.05
+_TURN_SECONDS = 6
 _MOTOR_AZIMUTH = -50  # the motors are loud, and off to one side
 
 
@@ -28,6 +30,7 @@ class RoomScene:
     noise: float = 30  # dB below the voice
     visible: bool = True
     onlookers: tuple[Pose, ...] = ()
+    partner: Pose | None = None  # a second speaker, who takes turns with the first
 
 
 def built_in_room() -> Responses:
@@ -43,12 +46,18 @@ class SimulatedRoom:
         self._gain = _LOUDNESS / np.sqrt((responses.impulses**2).sum(axis=2).mean())
         self._random = np.random.default_rng(seed)
         self.facing = AHEAD  # truly; the host believes `pose()`
-        self._goal = self._speed = self._heard_facing = AHEAD
+        self._glide, self._heard_facing = Glide(clock), AHEAD
         self._gearing = np.ones(2)
-        self._time = self._heard = clock()
+        self._time = self._heard = self._alone = clock()  # the last is when no partner was there
         self._trail = Trail()
         self._to_say, self._saying = np.empty(0), scene.sound
         self._echoes = np.zeros((2, responses.impulses.shape[2]))
+
+    @property
+    def talker(self) -> Pose:
+        """Where the one who is speaking stands."""
+        turn = (self._time - self._alone) // _TURN_SECONDS % 2
+        return self.scene.partner if turn and self.scene.partner else self.scene.speaker
 
     def listen(self) -> Array:
         self._catch_up()
@@ -56,7 +65,7 @@ class SimulatedRoom:
         count = int((self._time - self._heard) * self.rate)
         self._heard += count / self.rate
         self._echoes = np.pad(self._echoes, ((0, 0), (0, count)))
-        self._sound_from(self.scene.speaker.pan - self.facing.pan, self._said(count))
+        self._sound_from(self.talker.pan - self.facing.pan, self._said(count))
         if self.facing != self._heard_facing:
             self._sound_from(_MOTOR_AZIMUTH, self._random.normal(0, 1, count))
         self._heard_facing = self.facing
@@ -67,7 +76,8 @@ class SimulatedRoom:
     def look(self) -> CameraFrame:
         self._catch_up()
         scene = self.scene
-        people = (*scene.onlookers, scene.speaker) if scene.visible else scene.onlookers
+        speakers = filter(None, (scene.partner, scene.speaker)) if scene.visible else ()
+        people = (*scene.onlookers, *speakers)
         then = self._trail.at(self._time - TRUTH.camera_delay / 1000)
         return CameraFrame(photograph(then, people, TRUTH), self._time)
 
@@ -79,11 +89,12 @@ class SimulatedRoom:
 
     def move(self, goal: Pose, speed: Pose) -> None:
         self._catch_up()
-        self._goal, self._speed = Pose(*goal * self._gearing), Pose(*speed * abs(self._gearing))
+        speeds = np.minimum(speed * abs(self._gearing), TRUTH.speed)
+        self._glide.move(Pose(*goal * self._gearing), Pose(*speeds))
 
     def halt(self) -> None:
         self._catch_up()
-        self._goal = self.facing
+        self._glide.halt()
 
     def pose(self) -> Pose:
         self._catch_up()
@@ -93,11 +104,9 @@ class SimulatedRoom:
         self.halt()
 
     def _catch_up(self) -> None:
-        now = self._clock()
-        reach = np.minimum(self._speed, TRUTH.speed) * (now - self._time)
-        self.facing = Pose(*np.clip(self._goal, self.facing - reach, self.facing + reach).tolist())
-        self._time = now
-        self._trail.add(now, self.facing)
+        self.facing, self._time = self._glide.pose(), self._clock()
+        self._alone = self._alone if self.scene.partner else self._time
+        self._trail.add(self._time, self.facing)
 
     def _said(self, count: int) -> Array:
         if (sound := self.scene.sound) != self._saying:

@@ -1,4 +1,4 @@
-"""Face detectors: Viola-Jones, which comes with OpenCV, and YuNet, from the user's file."""
+"""Face detectors: Viola-Jones, which comes with OpenCV, and YuNet, from a model file."""
 
 import math
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ _SEARCH_ROLLS = (30, -30, 15, -15, 45, -45)
 _ROLL_STEP, _MOST_ROLL = 15, 60
 _PATCH, _PATCH_FACE = 100, 40  # pixels
 _LEAST_VOTES = 3
+_SHADOW_SHARE = 0.1  # of the mean brightness. What is darker is mostly the sensor's noise
 _LOYALTY = 1.3  # to the present tilt, so that the box does not flicker between two
 
 
@@ -94,7 +95,7 @@ class ViolaJones:
         patch = cv2.warpAffine(
             pixels, to_picture, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
         )
-        grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY)
+        grey = _evenly_lit(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY))
         boxes, votes = self._cascade.detectMultiScale2(
             grey, sizes.step, _LEAST_VOTES, 0, (sizes.least,) * 2, (sizes.most,) * 2
         )
@@ -102,6 +103,18 @@ class ViolaJones:
             (count, Face(tuple(to_picture @ (x + w / 2, y + h / 2, 1)), w * view.size, view.roll))
             for (x, y, w, h), count in zip(boxes, votes, strict=True)
         ]
+
+
+def _evenly_lit(grey: Array) -> Array:
+    """OpenCV passes over any window of little contrast, such as a dark face, or one in shadow.
+
+    On a scale of logarithms, less light takes no contrast away.
+    """
+    floor = 1 + _SHADOW_SHARE * grey.mean()
+    logs = np.log1p(np.arange(256) / floor)
+    return np.asarray(
+        cv2.LUT(grey, (255 * logs / logs[max(1, grey.max())]).clip(0, 255).astype(np.uint8))
+    )
 
 
 def _surest(hits: list[tuple[float, Face]]) -> list[Face]:

@@ -83,6 +83,13 @@ def diverging(colours: Colours) -> Any:
     return pg.ColorMap(None, [pg.mkColor(each) for each in (BLUE, colours.paper, RED)])
 
 
+def fixed(plot: Any) -> Any:
+    """For a plot that follows something live, and so cannot be moved by hand."""
+    plot.setMouseEnabled(False, False)
+    plot.hideButtons()
+    return plot
+
+
 def add_dots(plot: Any, x: Any, y: Any, size: int, brush: Any, **style: Any) -> Any:
     dots = pg.ScatterPlotItem(x, y, size=size, brush=brush, **({"pen": None} | style))
     plot.addItem(dots)

@@ -1,16 +1,19 @@
 """The camera's picture, with a box round the face."""
 
+import numpy as np
 from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from ...hardware.audio.spectra import Array
+from ...hardware.geometry.optics import View
+from ...hardware.geometry.pose import AHEAD
 from ...hardware.vision.face_detection import Face
 from ..widgets.basic import tip
 from ..widgets.theme import GREEN, current_colours
 from .state import HeadLink
 
-_CROSS = 12
+_CROSS, _ZOOM = 12, 1.6
 
 
 class CameraView(QWidget):
@@ -38,6 +41,16 @@ class CameraView(QWidget):
             else:
                 self._draw_picture(painter, status.pixels, status.face)
 
+    def _pan(self, painter: QPainter, pixels: Array) -> tuple[float, float]:
+        """Shows the part that a head would face, as far as the picture goes. Returns its aim."""
+        size = np.array(pixels.shape[1::-1])
+        aim = View(AHEAD, pixels.shape, self._link.profile.settings).point(self._link.facing)
+        corner = np.clip(aim - size / _ZOOM / 2, 0, size - size / _ZOOM)
+        painter.setClipRect(0, 0, *size.tolist())
+        painter.scale(_ZOOM, _ZOOM)
+        painter.translate(*(-corner).tolist())
+        return aim
+
     def _draw_picture(self, painter: QPainter, pixels: Array, face: Face | None) -> None:
         height, width, _ = pixels.shape
         scale = min(self.width() / width, self.height() / height)
@@ -46,6 +59,10 @@ class CameraView(QWidget):
         image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_BGR888)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        x, y = width / 2, height / 2
+        if self._link.kind == "computer":
+            x, y = self._pan(painter, pixels)
+            scale *= _ZOOM
         painter.drawImage(0, 0, image)
         if self._link.simulated:
             font = painter.font()
@@ -53,7 +70,6 @@ class CameraView(QWidget):
             painter.setFont(font)
             painter.setPen(QColor("black"))
             painter.drawText(image.rect().adjusted(10, 8, 0, 0), "Simulated camera")
-        x, y = width / 2, height / 2
         cross = [QLineF(x - _CROSS, y, x + _CROSS, y), QLineF(x, y - _CROSS, x, y + _CROSS)]
         for colour, thickness in (("black", 4), ("white", 2)):
             painter.setPen(QPen(QColor(colour), thickness))

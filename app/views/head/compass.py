@@ -22,7 +22,7 @@ _HELP = (
 class Compass(QWidget):
     def __init__(self, link: HeadLink) -> None:
         super().__init__()
-        self._link = link
+        self._link, self._held = link, "speaker"
         self.setMinimumSize(260, 170)
         self.setAccessibleName("The room from above")
         self.setToolTip(tip(_HELP))
@@ -46,16 +46,30 @@ class Compass(QWidget):
     def _centre(self) -> QPointF:
         return QPointF(self.width() / 2, (self.height() + self._radius + _MARGIN - _BELOW) / 2)
 
+    @property
+    def _speakers(self) -> dict[str, float]:
+        scene = self._link.scene
+        return {"speaker": scene.speaker.pan} | (
+            {"partner": scene.partner.pan} if scene.partner else {}
+        )
+
     def _refresh(self) -> None:
         self.update()
 
     def _adapt(self) -> None:
         movable, shapes = self._link.simulated, Qt.CursorShape
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if movable else Qt.FocusPolicy.NoFocus)
+        self._held = self._held if self._held in self._speakers else "speaker"
         self.setCursor(shapes.OpenHandCursor if movable else shapes.ArrowCursor)
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        places = self._speakers
+        away = {
+            who: (self.place_of(at) - event.position()).manhattanLength()
+            for who, at in places.items()
+        }
+        self._held = min(away, key=away.__getitem__)
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -64,13 +78,13 @@ class Compass(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _KEYS:
-            self._move_speaker(self._link.scene.speaker.pan + _KEYS[event.key()])
+            self._move_speaker(self._speakers[self._held] + _KEYS[event.key()])
         else:
             super().keyPressEvent(event)
 
     def _move_speaker(self, direction: float) -> None:
         if self._link.simulated:
-            self._link.place_speaker(min(max(round(direction), -90), 90))
+            self._link.place_speaker(min(max(round(direction), -90), 90), self._held)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, link = current_colours(), self._link
@@ -79,7 +93,7 @@ class Compass(QWidget):
             painter.fillRect(self.rect(), colours.paper)
             self._draw_scale(painter)
             half = link.profile.settings.field_of_view / 2
-            rim = [self.place_of(link.facing.pan + half * step / 8) for step in range(-8, 9)]
+            rim = [self.place_of(link.sensing.pan + half * step / 8) for step in range(-8, 9)]
             _fill(painter, [self._centre, *rim], BLUE, 45)
             self._draw_sound(painter)
             self._draw_head(painter, colours)
@@ -94,7 +108,7 @@ class Compass(QWidget):
             _write(painter, self.place_of(direction, 1 + 22 / self._radius), f"{direction}°")
 
     def _draw_sound(self, painter: QPainter) -> None:
-        estimate, pan = self._link.status.estimate, self._link.facing.pan
+        estimate, pan = self._link.status.estimate, self._link.sensing.pan
         if estimate.azimuth is None:
             return
         support = estimate.support.clip(0)[::2] / max(estimate.support.max(), 1e-12)
@@ -114,12 +128,16 @@ class Compass(QWidget):
         painter.drawEllipse(self._centre, size * self._radius, size * self._radius)
 
     def _draw_speaker(self, painter: QPainter, colours: Colours) -> None:
-        direction = self._link.scene.speaker.pan
-        painter.setPen(QPen(QColor(ORANGE if self.hasFocus() else colours.paper), 2))
-        painter.setBrush(QColor(GREEN))
-        painter.drawEllipse(self.place_of(direction, 0.95), 11, 11)
+        """Of two, the one who is silent is hollow."""
+        for who, direction in self._speakers.items():
+            talking = direction == self._link.talker.pan
+            painter.setPen(
+                QPen(QColor(ORANGE if self.hasFocus() and who == self._held else GREEN), 2)
+            )
+            painter.setBrush(QColor(GREEN if talking else colours.paper))
+            painter.drawEllipse(self.place_of(direction, 0.95), 11, 11)
         painter.setPen(QColor(colours.ink))
-        painter.drawText(self.rect().adjusted(8, 6, 0, 0), "Simulated room: drag the green speaker")
+        painter.drawText(self.rect().adjusted(8, 6, 0, 0), "Simulated room: drag a green speaker")
 
 
 def _fill(painter: QPainter, corners: list[QPointF], colour: str, opacity: int) -> None:

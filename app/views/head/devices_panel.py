@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QInputDialog, QWidget
 
@@ -11,10 +12,11 @@ from ...common.progress import Progress
 from ...hardware.control.head import Part, Status
 from ...hardware.devices.arduino import Board, serial_ports
 from ...hardware.devices.camera import Video
-from ...hardware.devices.microphones import SoundCard, SoundFile, stereo_inputs
+from ...hardware.devices.microphones import SoundCard, SoundFile, sound_inputs
+from ...hardware.devices.sketch import BOARDS, export_sketch
 from ...hardware.geometry.pose import AHEAD
-from ..widgets.basic import Choice, button, caption, column, row
-from ..widgets.file_dialogs import ask_to_open
+from ..widgets.basic import Choice, button, caption, column, label, row
+from ..widgets.file_dialogs import ask_for_folder, ask_to_open
 from .state import HeadLink
 
 _ASK = None  # the last option of each picker
@@ -22,6 +24,8 @@ _CAMERAS = 4
 
 
 class DeviceRow(QWidget):
+    opened = Signal()  # a real device, and not a file in its place
+
     def __init__(
         self,
         link: HeadLink,
@@ -71,7 +75,7 @@ class DeviceRow(QWidget):
         self.picker.setEnabled(not (busy or self.connected))
 
     def _switch(self) -> None:
-        link, part, source = self._link, self._part, self.picker.value()
+        link, part, source, kind = self._link, self._part, self.picker.value(), self._link.kind
         if self.connected:
             link.order(lambda head: head.attach(part, None))
             return
@@ -85,21 +89,27 @@ class DeviceRow(QWidget):
         def connect(progress: Progress) -> None:
             # Handed over here, so that the head closes it even if the tab is shut meanwhile.
             device = self._opener(source, progress)
-            link.order(lambda head: device.close() if link.simulated else head.attach(part, device))
+            link.order(
+                lambda head: head.attach(part, device) if link.kind == kind else device.close()
+            )
 
         link.failed.emit("")
-        self.worker.start(connect)
+        self.worker.start(
+            connect, lambda _: None if isinstance(source, Path) else self.opened.emit()
+        )
 
 
 class DevicesPanel(QWidget):
     def __init__(self, link: HeadLink) -> None:
         super().__init__()
         self._link, self._pose, self._searched = link, AHEAD, False
+        self._saver = link.worker()
         self.microphones = DeviceRow(
             link,
             "microphones",
-            "One stereo input, with the left ear on its first channel; or a recording.",
-            ("WAV file…", lambda: ask_to_open(self, "Open a recording", "Stereo sound (*.wav)")),
+            "One stereo input, with the left ear on its first channel; or a recording. A mono "
+            "input tells no direction, but can teach sounds.",
+            ("WAV file…", lambda: ask_to_open(self, "Open a recording", "Sound (*.wav)")),
             lambda source, _: SoundFile(source) if isinstance(source, Path) else SoundCard(source),
         )
         videos = "Video (*.mp4 *.mkv *.avi *.mov *.webm *.gif)"
@@ -120,16 +130,38 @@ class DevicesPanel(QWidget):
             self._open_board,
         )
         search = button("Look for devices", self._search, "List what was plugged in since.")
-        self.setLayout(column(self.microphones, self.camera, self.motors, search))
+        help = "Save the program for the head's Arduino, to upload with the Arduino IDE."
+        self._sketch, self._note = (
+            button("Export the sketch…", self._export, help),
+            label(muted=True),
+        )
+        buttons = row(search, self._sketch)
+        self.setLayout(column(self.microphones, self.camera, self.motors, buttons, self._note))
+        link.changed.connect(self._show)
         link.sensed.connect(self._remember_pose)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._searched:
             self._search()
 
+    def _show(self) -> None:
+        for part in (self.motors, self._sketch):
+            part.setVisible(self._link.kind == "own")
+        self._note.setVisible(self._link.kind == "own" and bool(self._note.text()))
+
+    def _export(self) -> None:
+        def tell(path: Path) -> None:
+            self._note.setText(
+                f"Saved {path.name} in the folder {path.parent.name}. It is for {BOARDS}."
+            )
+            self._show()
+
+        if folder := ask_for_folder(self, "Export the sketch into this folder"):
+            self._saver.start(lambda _: export_sketch(folder), tell)
+
     def _search(self) -> None:
         self._searched = True
-        self.microphones.search(stereo_inputs)
+        self.microphones.search(sound_inputs)
         self.motors.search(serial_ports)
 
     def _ask_for_port(self) -> str:
@@ -140,5 +172,5 @@ class DevicesPanel(QWidget):
         return Board(port, self._link.profile.settings, self._pose, lambda: progress.advance(0))
 
     def _remember_pose(self, status: Status) -> None:
-        if self.motors.connected:
+        if self.motors.connected and self._link.kind == "own":
             self._pose = status.pose

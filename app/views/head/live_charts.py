@@ -11,7 +11,7 @@ from ...hardware.audio.hrtf import AZIMUTHS
 from ...hardware.audio.ild_itd import Map
 from ...hardware.audio.spectra import FREQUENCIES, TINY
 from ...hardware.control.head import Status
-from ..charts.drawing import Canvas, Chart
+from ..charts.drawing import Canvas, Chart, fixed
 from ..viewers.chart_view import ChartView
 from ..widgets.theme import BLUE, GREEN, ORANGE
 from .state import HeadLink
@@ -27,24 +27,24 @@ class ErrorChart(ChartView):
         self._link = link
         self._history: deque[tuple[float, ...]] = deque(maxlen=1000)
         self._redrawn = 0.0
-        self._simulated: bool | None = None
+        self._kind = ""
         link.sensed.connect(self._add)
         link.changed.connect(self._start)
         self._start()
 
     def _start(self) -> None:
-        if self._simulated != self._link.simulated:
-            self._simulated = self._link.simulated
+        if self._kind != self._link.kind:
+            self._kind = self._link.kind
             self._history.clear()
             reading = "How far the speaker is to the right of the head's nose. Zero is dead ahead."
             self.show_chart(Chart("Error over time", reading, self._set_up))
 
     def _set_up(self, canvas: Canvas) -> list[Any]:
-        plot = _fixed(canvas.plot("Time (s)", "Error (°)"))
+        plot = fixed(canvas.plot("Time (s)", "Error (°)"))
         plot.setRange(xRange=(-_HISTORY_SECONDS, 0), yRange=(-90, 90))
         plot.addLine(y=0, pen=canvas.colours.faint)
         lines = {"by ear": ORANGE, "by eye": BLUE}
-        if self._simulated:
+        if self._link.simulated:
             lines["true (simulated)"] = GREEN
         pens = (pg.mkPen(colour, width=2) for colour in lines.values())
         curves = [pg.PlotCurveItem(pen=pen, connect="finite") for pen in pens]
@@ -56,9 +56,9 @@ class ErrorChart(ChartView):
 
     def _add(self, status: Status) -> None:
         heard, face = status.estimate.azimuth, status.face_bearing
-        by_ear = np.nan if heard is None else heard
+        by_ear = np.nan if heard is None else heard + self._link.sensing.pan - self._link.facing.pan
         by_eye = np.nan if face is None else face.pan - status.pose.pan
-        true = self._link.scene.speaker.pan - self._link.facing.pan
+        true = self._link.talker.pan - self._link.facing.pan
         if status.parts:
             self._history.append((status.time, by_ear, by_eye, true))
         if self.isVisible() and status.time - self._redrawn > _REDRAW_SECONDS:
@@ -101,7 +101,7 @@ class MapsChart(ChartView):
             image = pg.ImageItem(_BLANK, axisOrder="col-major", levels=(0, 1), colorMap="viridis")
             image.setRect(AZIMUTHS[0], pitches[0], np.ptp(AZIMUTHS), np.ptp(pitches))
             plot.addItem(image)
-            _fixed(plot).autoRange(padding=0)
+            fixed(plot).autoRange(padding=0)
             images[name] = image
         self._fill(images)
         return images
@@ -117,9 +117,3 @@ class MapsChart(ChartView):
             # Each pitch is scaled by itself, unless it is nearly silent.
             scale = votes.max(axis=0) + 0.05 * votes.max() + TINY
             image.setImage(votes / scale, autoLevels=False)
-
-
-def _fixed(plot: Any) -> Any:
-    plot.setMouseEnabled(False, False)
-    plot.hideButtons()
-    return plot

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from ...common.atomic import write_whole
@@ -10,23 +10,29 @@ from ...hardware.profile import Profile
 from ...hardware.profile_file import profile_bytes, read_profile
 from ..widgets.basic import button, column, label, row
 from ..widgets.file_dialogs import ask_to_open, ask_to_save
-from .state import HeadLink
-from .wizard import CalibrationWizard
+from .state import FIRST_PROFILES, HeadLink, Kind
 
 _KINDS = "Head profile (*.json)"
-_LAST_USED = "head/profile"
+_LAST_USED = {"own": "head/profile", "computer": "head/computer"}
+_NAMES = {"room": "simulated head", "own": "my head", "computer": "this computer"}
 
 
 class ProfilePanel(QWidget):
+    calibration_wanted = Signal()
+
     def __init__(self, link: HeadLink) -> None:
         super().__init__()
         self._link, self._worker = link, link.worker()
-        self._stored: dict[bool, tuple[str, Profile]] = {}  # by whether it is simulated
+        self._stored: dict[Kind, tuple[str, Profile]] = {}
         self.state = label(muted=True)
         buttons = row(
-            button("Calibrate…", self._calibrate, "Check and measure the head, step by step."),
+            button(
+                "Calibrate…",
+                self.calibration_wanted.emit,
+                "Check and measure the head, step by step.",
+            ),
             button("Open…", self._ask_to_open, "Use a calibration that you saved before."),
-            button("Save…", self._save, "Keep the calibration and the settings in a file."),
+            button("Save…", self.save, "Keep the calibration and the settings in a file."),
         )
         self.setLayout(column(label("Profile", bold=True), self.state, buttons))
         link.changed.connect(self._show)
@@ -34,20 +40,15 @@ class ProfilePanel(QWidget):
 
     def reopen(self) -> None:
         """A real head starts with its last profile, because that holds its safe limits."""
-        if False not in self._stored and (last := QSettings().value(_LAST_USED)):
+        kind = self._link.kind
+        if kind not in self._stored and (last := QSettings().value(_LAST_USED[kind])):
             self._open(Path(str(last)))
 
     def _show(self) -> None:
-        name, stored = self._stored.get(self._link.simulated, ("Default settings", Profile()))
+        kind = self._link.kind
+        name, stored = self._stored.get(kind, ("Default settings", FIRST_PROFILES[kind]))
         saved = stored == self._link.profile
         self.state.setText(name if saved else f"{name}, with unsaved changes")
-
-    def _calibrate(self) -> None:
-        wizard = CalibrationWizard(self._link, self)
-        finished = wizard.exec()
-        wizard.deleteLater()
-        if finished:
-            self._save()
 
     def _ask_to_open(self) -> None:
         if path := ask_to_open(self, "Open a head profile", _KINDS):
@@ -60,9 +61,9 @@ class ProfilePanel(QWidget):
 
         self._worker.start(lambda _: read_profile(path), opened)
 
-    def _save(self) -> None:
+    def save(self) -> None:
         profile = self._link.profile
-        name = "simulated head.json" if self._link.simulated else "my head.json"
+        name = f"{_NAMES[self._link.kind]}.json"
         if path := ask_to_save(self, "Save the head profile", name, _KINDS):
             self._worker.start(
                 lambda _: write_whole(path, profile_bytes(profile)),
@@ -70,7 +71,7 @@ class ProfilePanel(QWidget):
             )
 
     def _remember(self, path: Path, profile: Profile) -> None:
-        self._stored[self._link.simulated] = path.name, profile
+        self._stored[self._link.kind] = path.name, profile
         if not self._link.simulated:
-            QSettings().setValue(_LAST_USED, str(path))
+            QSettings().setValue(_LAST_USED[self._link.kind], str(path))
         self._show()

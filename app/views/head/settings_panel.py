@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QWidget
 
 from ...hardware.profile import Profile
 from ...hardware.profile_file import read_lookup
-from ...hardware.vision.face_detection import Detector, ViolaJones, YuNet
 from ..widgets.basic import STRETCH, button, column, label, row
 from ..widgets.file_dialogs import ask_to_open
+from .detector_panel import DetectorPanel
 from .settings_form import SettingsForm
 from .state import HeadLink
 
-HEARING = ("method", "width", "swapped")
+HEARING = ("method", "mounting", "width", "spacing", "slip", "swapped")
 CAMERA = ("field_of_view", "camera_delay", "mirrored", "inverted")
 WIRING = ("motors", "pulse_per_degree", "steps_per_turn", "reverse_pan", "reverse_tilt")
 LIMITS = ("left", "right", "down", "up", "speed")
@@ -22,11 +22,12 @@ class SettingsPanel(QWidget):
     def __init__(self, link: HeadLink) -> None:
         super().__init__()
         self._link, self._worker = link, link.worker()
-        self.lookup, self.detector = label(muted=True), label("Detector: Viola-Jones", muted=True)
+        self.lookup, self.detector = label(muted=True), DetectorPanel(link)
+        self._wiring = SettingsForm(link, WIRING)
         self._sphere = button(
-            "Round head",
+            "Built-in lookup",
             lambda: link.use(Profile(link.profile.settings)),
-            "Assume a plain ball of the width above.",
+            "Go by the width or the spacing above.",
         )
         lookup = button(
             "Open lookup…",
@@ -34,23 +35,15 @@ class SettingsPanel(QWidget):
             "A lookup says how a head changes sound from each direction. Open a measured one "
             "(SOFA or .npz), or measure your own with Calibrate.",
         )
-        self._haar = button(
-            "Viola-Jones",
-            lambda: self._detect_with(ViolaJones(), "Viola-Jones"),
-            "The built-in face detector. It needs a face that looks roughly at the camera.",
-        )
-        self._haar.setEnabled(False)
-        yunet = button(
-            "Open YuNet…", self._open_yunet, "Find faces with a YuNet model file (.onnx) of yours."
-        )
         self.setLayout(
             column(
                 *(label("Hearing", bold=True), SettingsForm(link, HEARING)),
                 *(self.lookup, row(self._sphere, lookup)),
                 *(label("Seeing", bold=True), SettingsForm(link, CAMERA)),
-                *(self.detector, row(self._haar, yunet)),
+                self.detector,
                 label("Moving", bold=True),
-                SettingsForm(link, (*WIRING, *LIMITS, "gain", "dead_band")),
+                self._wiring,
+                SettingsForm(link, (*LIMITS, "gain", "dead_band")),
                 STRETCH,
                 margin=8,
             )
@@ -60,7 +53,9 @@ class SettingsPanel(QWidget):
 
     def _show(self) -> None:
         profile = self._link.profile
-        self.lookup.setText(f"Lookup: {profile.origin or 'built-in round head'}")
+        built_in = "round head" if profile.settings.mounting == "head" else "bare microphones"
+        self.lookup.setText(f"Lookup: {profile.origin or built_in}")
+        self._wiring.setVisible(self._link.kind != "computer")
         self._sphere.setEnabled(profile.measured is not None)
 
     def _open_lookup(self) -> None:
@@ -70,12 +65,3 @@ class SettingsPanel(QWidget):
                 lambda _: read_lookup(path),
                 lambda read: link.use(replace(read, settings=link.profile.settings)),
             )
-
-    def _open_yunet(self) -> None:
-        if path := ask_to_open(self, "Open a YuNet model", "YuNet model (*.onnx)"):
-            self._worker.start(lambda _: YuNet(path), lambda net: self._detect_with(net, path.name))
-
-    def _detect_with(self, detector: Detector, name: str) -> None:
-        self._link.order(lambda head: setattr(head.tracker, "detector", detector))
-        self.detector.setText(f"Detector: {name}")
-        self._haar.setEnabled(isinstance(detector, YuNet))

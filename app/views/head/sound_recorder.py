@@ -16,6 +16,7 @@ from ...engine.model.prediction import Prediction
 from ...engine.utils.arrays import Array
 from ...hardware.localisation.segmentation import POINT_RATE, VARIABLES
 from ..state.session import Session
+from ..viewers.firing_cube import FiringCube
 from ..widgets.basic import STRETCH, ask, boxed, button, caption, column, label, row, tip
 from ..widgets.file_dialogs import ask_to_save
 from .state import HeadLink
@@ -24,7 +25,7 @@ _HOW = (
     "Name a sound, click Record, and make it ten times or more, with pauses. Do the same for "
     "another. Then save them, and train a model on them in the Model tab."
 )
-_RECENT = 6
+_RECENT, _SHOWN_SECONDS = 6, 1.1
 _Button = QMessageBox.StandardButton
 
 
@@ -63,16 +64,17 @@ class TeachingPanel(QWidget):
             STRETCH,
         )
         recognising = column(row(self.recognise, STRETCH), self.answer, self._hint, STRETCH)
-        layout = row(boxed(recording), boxed(recognising), margin=8)
-        layout.setSpacing(24)
-        layout.setStretch(0, 3)
-        layout.setStretch(1, 2)
+        self.cube = FiringCube("While sounds are recognised, the cube is seen firing here.")
+        layout = row(boxed(recording), boxed(recognising), self.cube, margin=8, spacing=16)
+        for place, share in enumerate((5, 3, 4)):
+            layout.setStretch(place, share)
         self.setLayout(layout)
         edits = self.name.textChanged, self.recognise.clicked
         for signal in (*edits, link.changed, session.changed):
             signal.connect(self._show)
         link.caught.connect(self._catch)
         self._catching = False
+        self._drawn: Model | None = None
         self._show()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -117,6 +119,9 @@ class TeachingPanel(QWidget):
             self._answers.clear()
         self.answer.setText(self._answers[0] if self._answers else "")
         self._hint.setText(self._advice(hearing))
+        if (model := self._model) is not self._drawn:
+            self._drawn = model
+            self.cube.rest(model)
         catching = self._record.isChecked() or self.recognise.isChecked()
         if catching != self._catching:
             self._catching = catching
@@ -138,6 +143,7 @@ class TeachingPanel(QWidget):
             self._show()
         if self.recognise.isChecked() and (model := self._model) and not self._predictor.busy:
             sample = make_dataset(levels[None], variables=VARIABLES, sampling_rate=POINT_RATE)
+            self.cube.play(model, sample, _SHOWN_SECONDS)
             self._predictor.start(
                 lambda progress: model.predict(sample, progress=progress), self._name
             )

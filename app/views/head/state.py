@@ -3,7 +3,7 @@
 import threading
 import time
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -19,10 +19,23 @@ from ...hardware.control.head import (
     Status,
 )
 from ...hardware.control.loop import HeadLoop
-from ...hardware.geometry.pose import Pose
-from ...hardware.profile import Profile
+from ...hardware.devices.panning import PanningPicture
+from ...hardware.geometry.pose import AHEAD, Pose
+from ...hardware.profile import HeadSettings, Profile
 from ...hardware.simulation.room import RoomScene, SimulatedRoom
 from ..widgets.worker import Worker
+
+Kind = Literal["room", "computer", "own"]
+KINDS: dict[Kind, str] = {
+    "room": "Simulated room",
+    "computer": "This computer",
+    "own": "My own head",
+}
+FIRST_PROFILES: dict[Kind, Profile] = {
+    "room": Profile(),
+    "computer": Profile(HeadSettings(mounting="bare")),
+    "own": Profile(),
+}
 
 
 class HeadLink(QObject):
@@ -34,12 +47,11 @@ class HeadLink(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.simulated = True
+        self.kind: Kind = "room"
         self.scene = RoomScene()
         self.status = Status()
         self._room: SimulatedRoom | None = None
-        # By `simulated`: playing in the room must not spoil a real head's calibration.
-        self._profiles = {True: Profile(), False: Profile()}
+        self._profiles = dict(FIRST_PROFILES)  # playing in the room must spoil no calibration
         self._loop = HeadLoop()
         self._switched: threading.Event | None = None
         self.order = self._loop.order
@@ -47,8 +59,26 @@ class HeadLink(QObject):
         self._timer.timeout.connect(self._poll)
 
     @property
+    def simulated(self) -> bool:
+        return self.kind == "room"
+
+    @property
+    def in_room(self) -> bool:
+        """Whether the simulated room is running."""
+        return self.simulated and self._timer.isActive() and self._room is not None
+
+    @property
     def profile(self) -> Profile:
-        return self._profiles[self.simulated]
+        return self._profiles[self.kind]
+
+    @property
+    def sensing(self) -> Pose:
+        """Where the microphones and the camera point."""
+        return AHEAD if self.kind == "computer" else self.facing
+
+    @property
+    def talker(self) -> Pose:
+        return self.scene.speaker if self._room is None else self._room.talker
 
     @property
     def facing(self) -> Pose:
@@ -56,15 +86,16 @@ class HeadLink(QObject):
         return self._room.facing if self.simulated and self._room else self.status.pose
 
     def use(self, profile: Profile) -> None:
-        self._profiles[self.simulated] = profile
+        self._profiles[self.kind] = profile
         self.order(lambda head: head.use(profile))
         self.changed.emit()
 
     def edit(self, name: str, value: Any) -> None:
         self.use(replace(self.profile, settings=self.profile.settings.changed({name: value})))
 
-    def place_speaker(self, direction: float) -> None:
-        self.change_scene(speaker=Pose(direction, self.scene.speaker.tilt))
+    def place_speaker(self, direction: float, who: str = "speaker") -> None:
+        """`who` may also be the partner."""
+        self.change_scene(**{who: Pose(direction, getattr(self.scene, who).tilt)})
 
     def change_scene(self, **changes: Any) -> None:
         self.scene = replace(self.scene, **changes)
@@ -72,14 +103,16 @@ class HeadLink(QObject):
             self._room.scene = self.scene
         self.changed.emit()
 
-    def simulate(self, simulated: bool) -> None:
-        self.simulated = simulated
+    def switch_to(self, kind: Kind) -> None:
+        self.kind = kind
         self.failed.emit("")
         self.order(Head.close)
         # Until the head has done that, what it reports is of the other source.
         self.status, self._switched = Status(), (switched := threading.Event())
         self.order(lambda _: switched.set())
         self.use(self.profile)
+        if kind == "computer":
+            self.order(lambda head: head.attach("motors", PanningPicture(time.monotonic)))
         self._enter_room()
 
     def furnish(self, responses: Responses) -> None:
@@ -97,6 +130,7 @@ class HeadLink(QObject):
         """While the tab, and with it the Stop button, is out of sight."""
         self._timer.stop()
         self.order(Head.close if self.simulated else Head.stop)
+        self.changed.emit()
 
     def worker(self) -> Worker:
         worker = Worker(self)
@@ -115,7 +149,8 @@ class HeadLink(QObject):
             for part in PARTS:
                 head.attach(part, room)
 
-        if self.simulated and self._timer.isActive() and (room := self._room) is not None:
+        room = self._room
+        if self.in_room:
             self.order(enter)
 
     def _poll(self) -> None:

@@ -31,11 +31,12 @@ from .profile_panel import ProfilePanel
 from .room_panel import RoomPanel
 from .settings_panel import SettingsPanel
 from .sound_recorder import TeachingPanel
-from .state import HeadLink
-from .stop_button import stop_button
+from .state import KINDS, HeadLink
+from .wizard import CalibrationWizard
 
 _JOGS = {"Left": Pose(-5, 0), "Right": Pose(5, 0), "Up": Pose(0, 5), "Down": Pose(0, -5)}
 _SIDE_WIDTH = 330
+_RED_BUTTON = "QPushButton { background: #c0391b } QPushButton:hover { background: #9e2f16 }"
 
 
 class HeadTab(QWidget):
@@ -44,21 +45,26 @@ class HeadTab(QWidget):
         self.link = link = HeadLink(self)
         self.banner = Banner()
         self.source = Choice(
-            {True: "Simulated room", False: "My own head"},
-            "The simulated room needs no hardware, and uses no microphone or camera.",
+            KINDS,
+            "The simulated room needs no hardware, and uses no microphone or camera. This "
+            "computer uses its own, and pans the picture in place of motors.",
         ).on_change(self._switch_source)
         self.room, self.devices = RoomPanel(link), DevicesPanel(link)
         self.profile, self.settings = ProfilePanel(link), SettingsPanel(link)
         self._jogs = self._jog_buttons()
         help = "Turn to the voice, then follow the face."
         self._start = button("Start", self._follow, help, main=True)
-        self._stop = stop_button(link)
+        self._stop = button("Stop", link.stop, "Halt the motors at once (Esc).", main=True)
+        self._stop.setStyleSheet(self._stop.styleSheet() + _RED_BUTTON)
         self.doing, self.pose, self.heard = label(size=1.15, bold=True), label(), label()
         self.compass, self.camera, self.meters = Compass(link), CameraView(link), Meters(link)
         self.errors, self.maps = ErrorChart(link), MapsChart(link)
         self.teaching = TeachingPanel(link, session)
         self.side, self.below = QTabWidget(), QTabWidget()
+        self.wizard: CalibrationWizard | None = None
         self._lay_out()
+        self.profile.calibration_wanted.connect(self._calibrate)
+        self.devices.camera.opened.connect(self.settings.detector.offer_yunet)
         link.failed.connect(self.banner.say)
         link.changed.connect(self._show)
         link.sensed.connect(self._show_status)
@@ -105,7 +111,7 @@ class HeadTab(QWidget):
         main = column(top, middle, self.meters, self.below)
         for layout, place, share in ((middle, 0, 6), (middle, 1, 5), (main, 1, 5), (main, 3, 3)):
             layout.setStretch(place, share)
-        both = row(self.side, main)
+        self._both = both = row(self.side, main)
         self.setLayout(column(self.banner, both, margin=6, grow=both))
 
     def _jog_buttons(self) -> QWidget:
@@ -119,12 +125,30 @@ class HeadTab(QWidget):
             each.setMinimumWidth(40)
         return boxed(column(label("Move by hand", bold=True), row(*buttons, centre)))
 
+    def _calibrate(self) -> None:
+        """In place of the side panel, where it covers nothing that is to be watched."""
+        self.wizard = CalibrationWizard(self.link, self)
+        self.wizard.finished.connect(self._end_calibration)
+        self.side.hide()
+        self._both.insertWidget(0, self.wizard)
+        self.wizard.show()
+        self._show()
+
+    def _end_calibration(self, finished: int) -> None:
+        assert self.wizard is not None
+        self.wizard.deleteLater()
+        self.wizard = None
+        self.side.show()
+        self._show()
+        if finished:
+            self.profile.save()
+
     def _follow(self) -> None:
         self.link.order(Head.follow)
         self._stop.setFocus()  # so that the space bar and Esc reach it
 
     def _switch_source(self) -> None:
-        self.link.simulate(self.source.value())
+        self.link.switch_to(self.source.value())
         if not self.link.simulated:
             self.profile.reopen()
 
@@ -133,35 +157,41 @@ class HeadTab(QWidget):
         self.room.setVisible(self.link.simulated)
         self.devices.setVisible(not self.link.simulated)
         self._jogs.setEnabled("motors" in parts)
-        self._start.setEnabled("motors" in parts and len(parts) > 1)
+        self._start.setEnabled("motors" in parts and len(parts) > 1 and self.wizard is None)
         self._show_status(self.link.status)
 
     def _show_status(self, status: Status) -> None:
         if status.mode != Mode.STOPPED:
             self.doing.setText(status.mode.value)
+        elif self.wizard is not None:
+            self.doing.setText("Calibrating")
         elif self._start.isEnabled():
             self.doing.setText("Stopped. Click Start, and the head turns to whoever speaks.")
+        elif self.link.kind == "computer":
+            self.doing.setText("To follow someone, connect the microphones, the camera or both.")
         elif not self.link.simulated:
             self.doing.setText(
                 "To follow someone, connect the motors, and microphones or a camera."
             )
-        self.heard.setText(_heard(status))
-        self.pose.setText(_pose(status))
+        self.heard.setText(_heard(status, self.link.profile.knows_directions))
+        self.pose.setText(_pose(status, "Picture" if self.link.kind == "computer" else "Head"))
 
 
-def _pose(status: Status) -> str:
+def _pose(status: Status, what: str) -> str:
     if "motors" not in status.parts:
         return "No motors are connected"
     pan, tilt = _sided(status.pose.pan, "left", "right"), _sided(status.pose.tilt, "down", "up")
-    return f"Head: turned {pan}, tilted {tilt}"
+    return f"{what}: turned {pan}, tilted {tilt}"
 
 
-def _heard(status: Status) -> str:
+def _heard(status: Status, calibrated: bool) -> str:
     estimate = status.estimate
     if "microphones" not in status.parts:
         return "No microphones are connected"
-    if status.copied:
-        return "Both channels are the same microphone. Choose a stereo input."
+    if status.mono:
+        return "The input is mono, so it tells no direction. It can still teach sounds."
+    if not calibrated:
+        return "Directions are not known yet. Click Calibrate…, which takes half a minute."
     if status.deaf:
         return "Not listening while the motors run"
     if estimate.azimuth is None:

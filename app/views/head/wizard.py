@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget, QWizard, QWizardPage
 
 from ...hardware.control import calibration
 from ...hardware.control.head import CalibrationResult, Head, Status, Task
 from ...hardware.geometry.pose import Pose
 from ..widgets.basic import STRETCH, Banner, button, column, label, row
-from .meters import Meters
 from .settings_form import SettingsForm
 from .settings_panel import CAMERA, LIMITS, WIRING
 from .state import HeadLink
-from .stop_button import stop_button
+
+_WIDTH = 400
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,26 @@ class _Step:
     speaker: Callable[[Pose], float] | None = None  # where to stand, given the head's pose
 
 
-_STEPS = (
+_AHEAD = _Step(
+    "Straight ahead",
+    "Sit straight in front of the microphones, about an arm's length away. Click Listen, and talk "
+    "for three seconds. This checks the level, and whether the input is stereo.",
+    "Listen",
+    calibration.measure_slip,
+    ("slip",),
+    lambda pose: pose.pan,
+)
+_ASIDE = _Step(
+    "From the side",
+    "Go to your left as you face the microphones, until you are in line with both: for a laptop, "
+    "beside its screen, a metre away. Click Listen, and talk for three seconds. This finds how "
+    "far apart they are, and which is which.",
+    "Listen",
+    calibration.measure_spacing,
+    ("spacing", "swapped"),
+    lambda pose: 90,
+)
+_EARS, *_MOVING = (
     _Step(
         "Microphones",
         "Stand about a metre from the head's own right ear. Click Listen, and talk for three "
@@ -73,20 +93,18 @@ _STEPS = (
 
 
 class StepPage(QWizardPage):
-    def __init__(self, link: HeadLink, step: _Step) -> None:
+    def __init__(self, link: HeadLink, step: _Step, steps: list[_Step]) -> None:
         super().__init__()
         self._link, self._step = link, step
         self._running = False
         self.run = button(step.action, self._begin, main=True)
         self._progress = QProgressBar(textVisible=False)
         self.outcome, self.trouble = label(bold=True), Banner(closable=False)
-        heading = f"Step {_STEPS.index(step) + 1} of {len(_STEPS)}: {step.title}"
+        heading = f"Step {steps.index(step) + 1} of {len(steps)}: {step.title}"
         parts: list[QWidget] = [label(heading, size=1.3, bold=True), label(step.description)]
-        if step.speaker is not None:
-            if link.simulated:
-                parts.append(label("The simulated speaker goes there for you.", muted=True))
-            parts.append(Meters(link))
-        controls = row(self.run, self._progress, stop_button(link))
+        if step.speaker is not None and link.simulated:
+            parts.append(label("The simulated speaker goes there for you.", muted=True))
+        controls = row(self.run, self._progress)
         parts.append(SettingsForm(link, step.settings))
         self.setLayout(column(*parts, controls, self.outcome, self.trouble, STRETCH, margin=8))
         link.sensed.connect(self._show_progress)
@@ -127,22 +145,23 @@ class StepPage(QWizardPage):
 class CalibrationWizard(QWizard):
     """Any step may be skipped. Cancelling puts the profile back as it was."""
 
-    help_page = "head"
-
     def __init__(self, link: HeadLink, parent: QWidget) -> None:
         super().__init__(parent)
         self._link, self._profile, self._scene = link, link.profile, link.scene
-        self.setWindowTitle(f"Calibrate the {'simulated head' if link.simulated else 'head'}")
+        self.setWindowFlags(Qt.WindowType.Widget)
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)  # the others ignore a dark theme
         self.setButtonText(QWizard.WizardButton.FinishButton, "Finish and save…")
-        for step in _STEPS:
-            self.addPage(StepPage(link, step))
-        self.resize(580, 400)
+        steps = [_AHEAD, _ASIDE] if link.profile.settings.mounting == "bare" else [_EARS]
+        steps += _MOVING * (link.kind != "computer")
+        for step in steps:
+            self.addPage(StepPage(link, step, steps))
+        self.setFixedWidth(_WIDTH)
+        link.change_scene(partner=None)  # one voice must stay where it is put
         link.stop()
 
     def done(self, result: int) -> None:
         self._link.stop()
-        self._link.change_scene(speaker=self._scene.speaker)
+        self._link.change_scene(speaker=self._scene.speaker, partner=self._scene.partner)
         if not result:
             self._link.use(self._profile)
         super().done(result)

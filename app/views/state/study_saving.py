@@ -5,14 +5,14 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, QLockFile, QObject, QStandardPaths, QTimer
+from PySide6.QtCore import QEventLoop, QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...common.atomic import clear_leftovers
 from ...engine.storage.study_file import STUDY_SUFFIX, Study, load_study, save_study
 from ...engine.workflow.workflow import Workflow
 from ..widgets.basic import ask
-from ..widgets.file_dialogs import ask_to_save, remember
+from ..widgets.file_dialogs import ask_to_save, own_folder, remember
 from ..widgets.worker import Worker
 from .session import Session
 
@@ -37,8 +37,7 @@ class StudySaver(QObject):
         session.changed.connect(self._timer.start)
         session.restored.connect(lambda path, _: self.mark_saved(path))
         session.may_discard = self.may_discard
-        place = QStandardPaths.StandardLocation.AppLocalDataLocation
-        self._folder = Path(QStandardPaths.writableLocation(place), "recovery")
+        self._folder = own_folder("recovery")
         self.recovery_file = self._folder / f"{token_hex(6)}{STUDY_SUFFIX}"
         self._lock = _lock_of(self.recovery_file)
 

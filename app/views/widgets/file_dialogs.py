@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...engine.readers.formats import RECORDINGS, SAMPLE_SETS, TABLES
@@ -45,6 +45,12 @@ def ask_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | No
 
 def file_name(title: str) -> str:
     return "".join("-" if mark in '\\/:*?"<>|' else mark for mark in title)
+
+
+def own_folder(name: str) -> Path:
+    """Where the app keeps things of one kind for this user. It may not exist yet."""
+    place = QStandardPaths.StandardLocation.AppLocalDataLocation
+    return Path(QStandardPaths.writableLocation(place), name)
 
 
 def recent_files() -> list[Path]:

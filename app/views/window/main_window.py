@@ -24,7 +24,9 @@ from .workbench import Workbench
 
 if TYPE_CHECKING:
     from ..head.tab import HeadTab
+    from ..monitor.tab import MonitorTab
 
+_HEAD, _MONITOR = 1, 2
 _NOTE_MILLISECONDS = 8000
 
 
@@ -46,9 +48,10 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(self.workbench)
         self.head: HeadTab | None = None
-        self.tabs = tabbed({"Model": self._pages, "Head": column()})
+        self.monitor: MonitorTab | None = None
+        self.tabs = tabbed({"Model": self._pages, "Head": column(), "Monitor": column()})
         self.tabs.setDocumentMode(True)
-        self.tabs.currentChanged.connect(self._build_head)
+        self.tabs.currentChanged.connect(self._build_tab)
         self.setCentralWidget(boxed(column(self.banner, self.tabs, grow=self.tabs)))
         self.progress = ProgressBar(session.worker)
         self.statusBar().addPermanentWidget(self.progress)
@@ -66,7 +69,7 @@ class MainWindow(QMainWindow):
         self.start_page.example_chosen.connect(session.open_example)
         self.start_page.path_chosen.connect(session.open)
         session.changed.connect(self._show)
-        session.reached.connect(lambda: self.tabs.setCurrentIndex(0))
+        session.reached.connect(self._bring_up_model)
         session.failed.connect(self.banner.say)
         session.worker.started.connect(self.banner.hide)
         session.noted.connect(lambda text: self.statusBar().showMessage(text, _NOTE_MILLISECONDS))
@@ -82,19 +85,29 @@ class MainWindow(QMainWindow):
         title = "" if workflow.dataset is None else f"{workflow.dataset.title} – "
         self.setWindowTitle(f"{title}NeuCube GUI")
 
-    def _build_head(self) -> None:
-        """On first use, so that OpenCV and the devices' libraries do not delay the start."""
-        if self.head is None:
+    def _bring_up_model(self) -> None:
+        """A model that was opened for the monitor stays there."""
+        if self.tabs.currentIndex() != _MONITOR or self.session.workflow.dataset is not None:
+            self.tabs.setCurrentIndex(0)
+
+    def _build_tab(self, place: int) -> None:
+        """On first use, so that OpenCV, MNE and the devices' libraries do not delay the start."""
+        if place == _HEAD and self.head is None:
             from ..head.tab import HeadTab
 
             self.head = HeadTab(self.session)
-            self.tabs.widget(1).layout().addWidget(self.head)  # type: ignore[union-attr]
+            self.tabs.widget(place).layout().addWidget(self.head)  # type: ignore[union-attr]
+        elif place == _MONITOR and self.monitor is None:
+            from ..monitor.tab import MonitorTab
+
+            self.monitor = MonitorTab(self.session)
+            self.monitor.alarmed.connect(lambda: self.tabs.setCurrentIndex(_MONITOR))
+            self.tabs.widget(place).layout().addWidget(self.monitor)  # type: ignore[union-attr]
 
     def show_help(self) -> None:
         """Opens the manual at the page for whatever is in front."""
         page = getattr(QApplication.activeWindow(), "help_page", "")
-        if not page and self.tabs.currentIndex() == 1:
-            page = "head"
+        page = page or {_HEAD: "head", _MONITOR: "monitor"}.get(self.tabs.currentIndex())
         if not page and self._pages.currentWidget() is self.workbench:
             workflow = self.session.workflow
             done = [step for step in Step if workflow.state(step) == State.DONE]
@@ -111,7 +124,7 @@ class MainWindow(QMainWindow):
         self.session.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.saver.may_quit():
+        if (self.monitor is None or self.monitor.may_quit()) and self.saver.may_quit():
             self.shut_down()
         else:
             event.ignore()
@@ -123,8 +136,9 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.hide()
         self.saver.finish()
-        if self.head is not None:
-            self.head.shut_down()
+        for tab in (self.head, self.monitor):
+            if tab is not None:
+                tab.shut_down()
         for worker in self.findChildren(Worker):
             worker.cancel()
         stop_all_work()

@@ -1,5 +1,11 @@
-// Pan and tilt for NeuCube GUI's robotic head, on an Arduino Uno. It needs no libraries.
-// The wiring and the protocol are in docs/head-board.md.
+// Pan and tilt for NeuCube GUI's robotic head. It needs no libraries.
+// Boards: Arduino Uno R3, the classic Nano, and the 5 V Pro Mini (an ATmega328P at 16 MHz).
+// Not the Uno R4, Nano Every, Mega, Leonardo or ESP32: it drives this chip's timer and pins itself.
+// The wiring and the protocol are in the app's manual, under "Building the head".
+
+#if !defined(__AVR_ATmega328P__) || F_CPU != 16000000L
+#error "This sketch needs an Arduino Uno R3, a classic Nano or a 5 V Pro Mini."
+#endif
 
 const long VERSION = 1;
 const unsigned long SILENCE_MS = 500;  // the motors halt when the host is silent this long

@@ -43,7 +43,7 @@ def with_rate(recordings: Sequence[Recording], signals: Signals) -> Signals:
 def recording_samples(
     recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob, progress: Progress
 ) -> Dataset:
-    signals, paths = _settled(recordings, job), [recording.path for recording in recordings]
+    signals, paths = settled_signals(recordings, job), [recording.path for recording in recordings]
     recipe, notes = job.recipe.model_copy(update={"signals": signals}), job.notes
     first = recordings[0]
     positions = stored_positions([first.channels[n] for n in first.places(signals.channels)])
@@ -95,7 +95,7 @@ def recording_samples(
     )
 
 
-def _settled(recordings: Sequence[Recording], job: ImportJob) -> Signals:
+def settled_signals(recordings: Sequence[Recording], job: ImportJob) -> Signals:
     """With what the recordings themselves decide, and without text that is not needed."""
     if unknown := [each.path.name for each in recordings if each.rate == UNKNOWN_RATE]:
         raise InputError(

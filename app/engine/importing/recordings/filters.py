@@ -13,6 +13,7 @@ from ...utils.arrays import Array
 
 _ORDER, _NOTCH_QUALITY, _NOTCH_SLOPES = 4, 30, 3  # the last in hertz
 _SETTLING_CYCLES, _LEAST_MARGIN, _NOTCH_MARGIN = 10, 1, 5  # the last two in seconds
+_RESAMPLING_REACH = 10  # points at the slower rate, in scipy's resample_poly
 
 
 def filtered(values: Array, signals: Signals, rate: float) -> Array:
@@ -41,22 +42,41 @@ def margin_of(signals: Signals) -> float:
     return float(max(_LEAST_MARGIN, _SETTLING_CYCLES / lowest, _NOTCH_MARGIN * bool(signals.notch)))
 
 
+def lookahead_of(signals: Signals, rate: float) -> float:
+    """The seconds of later signal on which a cleaned value depends."""
+    resampled = rate_ratio(rate, signals.rate) != 1
+    seconds = resampled * _RESAMPLING_REACH / min(rate, signals.rate)
+    if signals.forward_only or not signals.is_filtered:
+        return seconds
+    low_pass, notch = _within_reach(signals)
+    design = partial(mne.filter.create_filter, None, signals.rate, verbose="error")
+    taps = len(design(signals.high_pass or None, low_pass or None)) - 1
+    if notch:  # it is as long as any filter that is as steep
+        taps += len(design(notch, None, l_trans_bandwidth=_NOTCH_SLOPES / 2))
+    return seconds + taps / 2 / signals.rate
+
+
 def rate_ratio(rate: float, wanted: float) -> Fraction:
     return Fraction(wanted / rate).limit_denominator(10_000)
+
+
+def _within_reach(signals: Signals) -> tuple[float, float]:
+    """The low pass and the notch; 0 for what has gone with the resampling."""
+    low_pass, notch, top = signals.low_pass, signals.notch, signals.rate / 2
+    return low_pass * (low_pass < top), notch * (notch + _NOTCH_SLOPES < top)
 
 
 def _both_ways(values: Array, signals: Signals) -> Array:
     """MNE's filters, which delay nothing and so keep the shape of a wave."""
     rate = signals.rate
-    # What lies above half of the new rate has gone with the resampling.
-    low_pass, notch = (hertz * (hertz < rate / 2) for hertz in (signals.low_pass, signals.notch))
+    low_pass, notch = _within_reach(signals)
     level = values.mean(axis=1, keepdims=True)
     values = values - level
     if signals.high_pass or low_pass:
         # MNE's usual padding turns about the first value, and under mains hum that makes a step.
         edges = (signals.high_pass or None, low_pass or None)
         values = mne.filter.filter_data(values, rate, *edges, pad="symmetric")
-    if notch and notch + _NOTCH_SLOPES < rate / 2:
+    if notch:
         values = mne.filter.notch_filter(
             values, rate, notch, trans_bandwidth=_NOTCH_SLOPES, pad="symmetric"
         )

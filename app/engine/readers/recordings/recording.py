@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
@@ -81,7 +81,7 @@ class Recording:
 
     def read(self, places: list[int], start: int, stop: int) -> Array:
         """Channels x time, before each channel's `scale`."""
-        with reading_recording(self.path):
+        with nullcontext() if self.raw.preload else reading_recording(self.path):
             return np.asarray(self.raw.get_data(places, start, stop), float)
 
     def places(self, wanted: Sequence[str]) -> list[int]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .....common.errors import InputError, listing
+from .....common.errors import InputError, TooShortError, listing
 from .....common.progress import Progress
 from ....data.dataset import Timeline
 from ....data.history import History, horizons_up_to
@@ -146,7 +146,7 @@ def _are_forecasts(panel: Panel, due: Array, series: Array) -> Array:
 
 def _too_short(runs: Array, length: int) -> InputError:
     longest = (np.arange(len(runs)) - runs).max() + 1
-    return InputError(
+    return TooShortError(
         f"A window needs {length:,} steps, but the longest unbroken series has {longest:,}. "
         "Choose a shorter window or a longer “Longest gap”, or give more rows."
     )

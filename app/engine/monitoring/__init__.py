@@ -1,0 +1,1 @@
+"""A trained model that watches data as they arrive, and raises alarms."""

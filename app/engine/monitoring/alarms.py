@@ -1,0 +1,108 @@
+"""Alarms, from the risks of successive windows, and the cases that they leave to learn from."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Literal
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.make_dataset import make_dataset
+from ..model.model import Model
+from ..utils.arrays import Array
+from .rule import AlarmRule
+
+Outcome = Literal["confirmed", "rejected"]
+Moment = float | str  # seconds or steps, or a date
+
+_MOST_ALARMS, _MOST_WINDOWS, _MOST_BYTES = 1000, 60, 100_000_000
+
+
+@dataclass(eq=False)
+class Alarm:
+    number: int
+    site: str
+    raised: Moment
+    label: str  # the likeliest class among those sought; empty for a value
+    peak: float = 0
+    ended: Moment | None = None
+    acknowledged: bool = False
+    outcome: Outcome | None = None
+    taught: bool = False
+    windows: list[Array] = field(default_factory=list)  # those that raised it and kept it up
+
+
+@dataclass(frozen=True)
+class Vote:
+    time: Moment
+    risk: float
+    label: str
+    values: Array
+
+
+class Alarms:
+    """Each site has its own."""
+
+    def __init__(self) -> None:
+        self.raised: list[Alarm] = []
+        self.sounding: dict[str, Alarm] = {}
+        self._votes: dict[str, deque[Vote]] = defaultdict(deque)
+        self._count = 0
+
+    def hear(self, site: str, vote: Vote, rule: AlarmRule, past: bool) -> tuple[float, bool]:
+        """The risk that counts, and whether it is high. What is `past` calls no one."""
+        votes = self._votes[site]
+        votes.append(vote)
+        while len(votes) > rule.votes:
+            votes.popleft()
+        risk = median([each.risk for each in votes] + [0.0] * (rule.votes - len(votes)))
+        alarm, low = self.sounding.get(site), rule.held * rule.threshold
+        high = risk >= (rule.threshold if alarm is None else low)
+        if alarm is not None and not high:
+            self.sounding.pop(site).ended = vote.time
+        elif high and not past:
+            kept = [each for each in ([vote] if alarm else votes) if each.risk >= low]
+            alarm = alarm or self._raise(site, vote.time, max(kept, key=lambda v: v.risk).label)
+            alarm.peak = max([alarm.peak, *(each.risk for each in kept)])
+            room = (_MOST_WINDOWS - len(alarm.windows)) * bool(alarm.label)
+            alarm.windows += [each.values.astype(np.float32) for each in kept[:room]]
+        return risk, high
+
+    def interrupt(self) -> None:
+        """Windows from before a gap have no say after it. An alarm stays on: all is not well."""
+        self._votes.clear()
+
+    def untaught(self, rule: AlarmRule) -> list[tuple[Alarm, str]]:
+        """Those with an outcome that the model could learn, each with its true class."""
+        labels = (
+            (alarm, alarm.label if alarm.outcome == "confirmed" else rule.otherwise)
+            for alarm in self.raised
+            if alarm.outcome and alarm.windows and not alarm.taught
+        )
+        return [(alarm, label) for alarm, label in labels if label]
+
+    def _raise(self, site: str, time: Moment, label: str) -> Alarm:
+        self._count += 1
+        self.sounding[site] = alarm = Alarm(self._count, site, time, label)
+        self.raised = [*self.raised[1 - _MOST_ALARMS :], alarm]
+        held = 0
+        for each in reversed(self.raised):
+            held += sum(window.nbytes for window in each.windows)
+            if each.taught or (held > _MOST_BYTES and not each.outcome):
+                each.windows = []
+        return alarm
+
+
+def cases_of(model: Model, judged: list[tuple[Alarm, str]]) -> Dataset:
+    windows = [(a.number, label, values) for a, label in judged for values in list(a.windows)]
+    numbers, labels, values = zip(*windows, strict=True)
+    longest = max(map(len, values))
+    return make_dataset(
+        [np.pad(v, ((0, longest - len(v)), (0, 0)), constant_values=np.nan) for v in values],
+        labels,
+        task="classification",
+        variables=model.variables,
+        groups=numbers,
+        sampling_rate=model.sampling_rate,
+    )

@@ -1,0 +1,68 @@
+"""What the monitor says now, large enough to be read from across a room."""
+
+from PySide6.QtWidgets import QFrame
+
+from ...engine.monitoring.alarms import Moment
+from ...engine.monitoring.watch import Reading
+from ..widgets.basic import column, label
+from .state import MonitorLink
+
+ALARM, UNKNOWN, WATCHING, IDLE = "#c0281b", "#f0b429", "#1f6fb8", "#59626d"
+
+
+class Status(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("status")
+        self.colour = ""
+        self.headline, self.detail = label(size=1.6, bold=True), label()
+        self.setLayout(column(self.headline, self.detail, margin=8, spacing=2))
+
+    def say(self, colour: str, headline: str, detail: str = "") -> None:
+        self.headline.setText(headline)
+        self.detail.setText(detail)
+        if colour != self.colour:
+            self.colour, ink = colour, "black" if colour == UNKNOWN else "white"
+            self.setStyleSheet(
+                f"#status {{ background: {colour}; border-radius: 4px }} QLabel {{ color: {ink} }}"
+            )
+
+    def show_link(self, link: MonitorLink, latest: Reading | None) -> None:
+        title = link.watch.rule.title if link.watch else ""
+        colour, headline, detail = _state(link, latest, title)
+        sounding = list(link.watch.alarms.sounding.values()) if link.watch and link.running else []
+        if alarms := link.unacknowledged or sounding:
+            alarm = alarms[-1]
+            place = f" at {alarm.site}" * bool(alarm.site)
+            more = f" (and {len(alarms) - 1} more)" * (len(alarms) > 1)
+            seen = "" if link.unacknowledged else " Acknowledged."
+            detail = f"Raised at {moment_words(alarm.raised)}.{seen} Now: {headline}. {detail}"
+            colour, headline = ALARM, f"ALARM: {alarm.label or title}{place}{more}"
+        self.say(colour, headline, detail)
+
+
+def _state(link: MonitorLink, latest: Reading | None, title: str) -> tuple[str, str, str]:
+    if not link.running:
+        return (UNKNOWN if link.fault else IDLE), "Not watching", link.fault or "It has ended."
+    remark = link.watch.feed.remark if link.watch else ""
+    if latest is None:
+        return UNKNOWN, "No risk is known yet", f"The first whole window is awaited. {remark}"
+    if latest.problem:
+        return UNKNOWN, "No risk is known", latest.problem
+    answer, place = latest.cells["prediction"], f" at {latest.site}" * bool(latest.site)
+    answer = f"{answer:.4g}" if isinstance(answer, float) else answer
+    when = f"At {moment_words(latest.time)}."
+    if latest.risk is None:
+        return WATCHING, f"Answer{place}: {answer}", f"{when} Nothing raises an alarm. {remark}"
+    risk = "under 1%" if latest.risk < 0.005 else f"{min(latest.risk, 0.99):.0%}"
+    return WATCHING, f"Risk of {title}{place}: {risk}", f"{when} {remark}"
+
+
+def moment_words(time: Moment) -> str:
+    """Whole numbers count a table's steps."""
+    if isinstance(time, str):
+        return time.replace("T", " ")
+    if isinstance(time, int):
+        return f"step {time:,}"
+    minutes, seconds = divmod(round(time), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"

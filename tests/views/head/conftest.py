@@ -1,1 +1,0 @@
-from support.head_rigs import sound_server, uno  # noqa: F401

@@ -1,0 +1,83 @@
+"""The Monitor tab, worked by mouse and keyboard."""
+
+import numpy as np
+import pandas as pd
+
+from neucube_gui.engine.model.pipeline import fit_model
+from neucube_gui.hardware.devices.microphones import SoundCard
+from neucube_gui.views.monitor.status import ALARM, UNKNOWN
+from neucube_gui.views.widgets.theme import BLUE, ORANGE
+from support.head_rigs import INPUT
+from support.monitoring import SMALL, attack_model, open_monitor
+from support.raw_files import imported, saved, weather, write_attacks, write_edf
+from support.user import cells, count_like
+
+
+def start(user, tab, path, speed=None):
+    user.next_file(path)
+    user.click("Choose a file…")
+    if speed is not None:
+        user.type(tab.source._speed, speed)
+    user.click("Start", tab)
+
+
+def test_an_alarm_is_seen_and_heard_until_acknowledged_and_can_be_taught(
+    sound_server, user, tmp_path
+):
+    tab = open_monitor(user)
+    assert tab.status.headline.text() == "There is no model yet"
+    open_monitor(user, attack_model())
+    ear = SoundCard(INPUT)  # it hears what is played
+    start(user, tab, write_attacks(tmp_path / "new.edf", [60], 6000, False), 10)
+    user.wait_until(lambda: tab.status.headline.text().startswith("Risk of attack: "))
+    user.wait_until(lambda: count_like(user.pixels(tab.cube), ORANGE) > 100)
+    assert len(tab.signal.handle) == 2 and np.ptp(tab.signal.handle[0].yData) > 0.3
+    user.tab(user.window.tabs, "Model")
+    user.wait_until(tab.isVisible)
+    assert (tab.status.headline.text(), tab.status.colour) == ("ALARM: attack", ALARM)
+    user.wait_until(lambda: abs(ear.listen()).max(initial=0) > 0.2)
+    user.wait_until(lambda: tab.link.alarms[0].ended)
+    assert tab.siren.sounding and tab.status.colour == ALARM
+    assert count_like(user.pixels(tab.risks), BLUE) > 100
+    ear.close()
+
+    user.click("Acknowledge")
+    assert not tab.siren.sounding and tab.status.headline.text().startswith("Risk of")
+    user.click("Confirm")
+    user.click("Teach the model")
+    user.wait()
+    assert user.workflow.model.added_samples >= 9 and tab.link.watch.model is user.workflow.model
+    assert cells(tab.alarms.table)[0][-1] == "confirmed, taught" and tab.isVisible()
+    user.next_answer("No")
+    assert not user.window.close() and tab.link.running
+    user.click("Stop", tab)
+    user.wait_until(lambda: tab.status.headline.text() == "Not watching")
+    events = pd.read_csv(tab.link.watch.log.path)["event"]
+    assert events[events != "risk"].tolist() == [
+        *("started", "alarm", "alarm ended", "acknowledged", "confirmed", "taught", "stopped")
+    ]
+
+
+def test_unusable_signal_and_a_wrong_file_never_read_as_low_risk(sound_server, user, tmp_path):
+    tab = open_monitor(user, attack_model())
+    start(user, tab, write_edf(tmp_path / "other.edf", labels=("Cz",)))
+    user.wait_until(lambda: "no channel C3" in tab.status.detail.text())
+    start(user, tab, write_edf(tmp_path / "flat.edf", np.zeros((2, 90_000)), ("C3", "O2")), 20)
+    user.wait_until(lambda: "flat" in tab.status.detail.text())
+    assert (tab.status.headline.text(), tab.status.colour) == ("No risk is known", UNKNOWN)
+    user.wait_until(lambda: count_like(user.pixels(tab.risks), ORANGE) > 500)
+
+
+def test_a_growing_table_is_watched_site_by_site(sound_server, user, tmp_path):
+    rows = weather(200).sort_values("date", kind="stable")
+    tab = open_monitor(user, fit_model(imported(saved(rows, tmp_path / "known.csv")), SMALL))
+    user.choose(tab.source.kind, "A table that keeps growing")
+    start(user, tab, path := saved(rows[:100], tmp_path / "logger.csv"))
+    user.wait_until(tab.site.isVisible)
+    user.choose(tab.site, "Lund")
+    assert " at Lund: " in tab.status.headline.text() or tab.link.alarms
+    user.click(tab.rule.by_level)
+    user.type(tab.rule.level, 5)
+    rows[100:102].to_csv(path, mode="a", header=False, index=False)
+    user.wait_until(lambda: tab.status.headline.text().startswith("ALARM: a value above 5 at"))
+    assert {row[1] for row in cells(tab.alarms.table)} == {"Lund", "Malmö"}
