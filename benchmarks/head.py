@@ -3,10 +3,12 @@
 The parts are accuracy, others, speed and loop. Times are CPU time on one thread.
 """
 
+import math
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -23,6 +25,7 @@ from neucube_gui.hardware.simulation.acoustics import in_a_room
 from neucube_gui.hardware.simulation.room import RoomScene
 from neucube_gui.hardware.simulation.run import SimulatedRun
 from neucube_gui.hardware.simulation.voices import SOUNDS
+from neucube_gui.hardware.vision import face_detection
 from neucube_gui.hardware.vision.face_detection import ViolaJones
 from neucube_gui.hardware.vision.face_tracker import FaceTracker
 
@@ -87,6 +90,56 @@ def others():
     both("bare microphones, simulated room, built-in sphere", bare, sphere)
 
 
+def laptop():
+    """Real speech at bare microphones, whose channels are swapped and a sample apart."""
+
+    def fault(sound):
+        return np.column_stack([sound[:, 1], np.roll(sound[:, 0], 1)])
+
+    speech = scenes.talkers(DATA)
+    for echo, direct in ((0.35, 6), (0.6, 3)):
+        for spacing in (6, 8, 12, 16, 20):
+            errors, found = [], []
+            for seed in range(3):
+                room = in_a_room(scenes.bare_microphones(spacing / 100, 1), echo, direct, seed)
+                profile = scenes.calibrated_bare(room, speech, seed, fault)
+                within = (abs(room.azimuths) <= 60) & (room.azimuths % 15 == 0)
+                cases = scenes.segments(
+                    speech, room.azimuths[within], room.impulses[within], None, 6, seed
+                )
+                cases = [(azimuth, fault(sound)[:, ::-1]) for azimuth, sound in cases]
+                errors.append(scenes.errors_of(Localiser(profile.lookup), cases).reshape(-1, 6))
+                found.append(f"{profile.settings.spacing:g}")
+            worst = np.mean(errors, axis=(0, 2)).max()
+            what = (
+                f"{spacing} cm (found {', '.join(found)}), echoes {echo} s: mean / worst direction"
+            )
+            report(what, f"{np.mean(errors):.1f}° / {worst:.1f}°", "5°", worst < 5)
+
+
+def dark_faces():
+    """Viola-Jones on every third frame of two real clips, made darker."""
+    places = {"book.mkv": (297, 134), "again.mkv": (320, 114)}
+    clips = [scenes.frames_of(DATA / "faces" / clip)[::3] for clip in places]
+    detector, faces = ViolaJones(), [face_detection.Face(place, 70) for place in places.values()]
+
+    def found(light, alone):
+        return sum(
+            any(
+                math.dist(each.centre, face.centre) < face.size
+                for each in detector.search(scenes.darkened(frame, light, face if alone else None))
+            )
+            for frames, face in zip(clips, faces, strict=True)
+            for frame in frames
+        )
+
+    for light, alone in ((1, False), (0.25, False), (0.1, False), (0.25, True), (0.1, True)):
+        with patch.object(face_detection, "_evenly_lit", lambda grey: grey):
+            plain = found(light, alone)
+        what = f"{'The face' if alone else 'The picture'} at {light:.0%} of its brightness"
+        report(what, f"{found(light, alone)} of {sum(map(len, clips))}; {plain} without")
+
+
 def cpu_seconds(work, *arguments):
     start = time.process_time()
     result = work(*arguments)
@@ -136,7 +189,7 @@ def loop():
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    parts = {part.__name__: part for part in (accuracy, others, speed, loop)}
+    parts = {part.__name__: part for part in (accuracy, others, laptop, dark_faces, speed, loop)}
     with threadpool_limits(1):
         for chosen in sys.argv[1:] or parts:
             parts[chosen]()

@@ -23,7 +23,7 @@ from neucube_gui.engine.tuning.optimiser import Optimiser
 from neucube_gui.engine.tuning.search_space import Search, proposed_ranges
 from neucube_gui.engine.workflow.warm_up import warm_up
 
-GRID = (13, 13, 13)
+GRID = (11, 11, 11)
 SIZES = {
     "usual": (60, 128, 8, GRID),
     "samples": (600, 128, 8, GRID),

@@ -73,6 +73,11 @@ class HeadSettings(SettingsGroup):
     dead_band: float = setting(1.0, "Dead band", 0.2, 10, unit="°")
     """The head keeps still while the face is this close to the centre."""
 
+    @property
+    def right_lead(self) -> float:
+        """The slip, as seconds by which the right ear is early."""
+        return self.slip * (-1e-6 if self.swapped else 1e-6)
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -85,8 +90,7 @@ class Profile:
         settings = self.settings
         if self.measured is not None or settings.mounting == "head":
             return self.measured or sphere(settings.width / 100)
-        lead = settings.slip * (-1e-6 if settings.swapped else 1e-6)
-        return bare((settings.spacing or _NOMINAL_SPACING) / 100, lead)
+        return bare((settings.spacing or _NOMINAL_SPACING) / 100, settings.right_lead)
 
     @property
     def knows_directions(self) -> bool:

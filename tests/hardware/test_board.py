@@ -7,9 +7,10 @@ import serial
 from neucube_gui.common.errors import InputError
 from neucube_gui.hardware.devices.arduino import Board
 from neucube_gui.hardware.devices.serial_protocol import BAUD, GREETING, framed, parsed
+from neucube_gui.hardware.devices.sketch import export_sketch
 from neucube_gui.hardware.geometry.pose import Pose
 from neucube_gui.hardware.profile import HeadSettings
-from support.head_rigs import PAN_SERVO, PAN_STEP, TILT_SERVO, TILT_STEP, eventually
+from support.head_rigs import PAN_SERVO, PAN_STEP, TILT_SERVO, TILT_STEP, compile_sketch, eventually
 
 FAST = Pose(180, 180)
 JITTER = 12  # microseconds: the pulses wait for other interrupts
@@ -130,3 +131,20 @@ def test_an_unplugged_board_is_reported_and_resumes_where_it_was(uno):
     uno.plug_in()
     assert Board(uno.port, HeadSettings(), Pose(-30, 5)).pose() == Pose(-30, 5)
     assert uno.next_widths(PAN_SERVO, 3) == pytest.approx(1200, abs=JITTER)
+
+
+@pytest.mark.parametrize(
+    ("board", "supported"),
+    [
+        ("nano:cpu=atmega328", True),
+        ("pro:cpu=16MHzatmega328", True),
+        ("mega:cpu=atmega2560", False),
+    ],
+)
+def test_the_exported_sketch_builds_for_the_boards_that_it_names(tmp_path, board, supported):
+    (tmp_path / "head").mkdir()
+    (mine := tmp_path / "head" / "head.ino").write_text("// my own changes")
+    (build := tmp_path / "build").mkdir()
+    fault = compile_sketch(export_sketch(tmp_path), board, build)
+    assert not fault if supported else "needs an Arduino Uno R3" in fault
+    assert mine.read_text() == "// my own changes"

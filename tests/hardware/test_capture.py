@@ -13,6 +13,7 @@ from scipy.signal import correlate
 from neucube_gui.common.errors import InputError
 from neucube_gui.hardware.control.controller import Mode
 from neucube_gui.hardware.control.head import Head
+from neucube_gui.hardware.devices import microphones
 from neucube_gui.hardware.devices.arduino import Board
 from neucube_gui.hardware.devices.camera import Video
 from neucube_gui.hardware.devices.microphones import SoundCard, sound_inputs
@@ -129,3 +130,16 @@ def test_what_is_no_video_is_refused(tmp_path):
     (path := tmp_path / "notes.mp4").write_bytes(np.random.default_rng(0).bytes(5000))
     with pytest.raises(InputError, match="gives no picture"):
         Video(path)
+
+
+def test_a_mono_input_is_listed_and_heard_as_two_equal_ears(sound_server, monkeypatch):
+    listed = microphones._inputs  # the sound server offers any number of channels
+    monkeypatch.setattr(
+        microphones, "_inputs", lambda sd: {INPUT: listed(sd)[INPUT] | {"max_input_channels": 1}}
+    )
+    assert sound_inputs()[INPUT].endswith("mono")
+    card = SoundCard(INPUT)
+    sound_server.play(pcm(simulated_voice(60, 44100, 30)))
+    [sound] = eventually(lambda: [each for each in [card.listen()] if each.any()])
+    assert np.array_equal(*sound.T)
+    card.close()

@@ -11,7 +11,7 @@ from neucube_gui.hardware.simulation.scenery import photograph
 from neucube_gui.hardware.vision.face_detection import ViolaJones, YuNet
 from neucube_gui.hardware.vision.face_tracker import FaceTracker
 from support.head_onnx import white_patch_finder
-from support.head_scenes import frames_of
+from support.head_scenes import darkened, frames_of
 
 
 def followed(frames, **options):
@@ -73,3 +73,13 @@ def test_what_is_not_yunet_is_refused(tmp_path, content):
     (path := tmp_path / "model.onnx").write_bytes(content)
     with pytest.raises(InputError, match="not a YuNet face model"):
         YuNet(path)
+
+
+@pytest.mark.parametrize(("light", "face_alone"), [(0.15, False), (0.2, True)])
+def test_a_darkened_face_is_found_and_darkness_itself_holds_none(light, face_alone):
+    bright = photograph(AHEAD, [AHEAD], TRUTH)
+    [face] = ViolaJones().search(bright)
+    frames = [darkened(bright, light, face if face_alone else None, seed) for seed in range(3)]
+    assert math.dist(followed(frames)[-1].centre, face.centre) < 10
+    empty = (darkened(photograph(Pose(pan), [], TRUTH), 0.03, seed=pan) for pan in range(20))
+    assert not any(followed(empty))

@@ -23,17 +23,25 @@ def eventually(condition, meanwhile=lambda: time.sleep(0.01)):
     return result
 
 
+def compile_sketch(sketch, board, folder):
+    """The compiler's complaint, if it failed."""
+    builder = "arduino-builder -compile -hardware /usr/share/arduino/hardware -tools /usr/bin"
+    # Debian's Arduino core does not compile without this definition.
+    options = (
+        f"-fqbn arduino:avr:{board} -prefs compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"
+    )
+    command = [*builder.split(), *options.split(), "-build-path", folder, sketch]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    return ran.stderr if ran.returncode else ""
+
+
 @cache
 def _built():
     """The folder with the compiled sketch and the simulator. It lasts until Python ends."""
     folder = TemporaryDirectory()
     sketch = files("neucube_gui.resources") / "head" / "head" / "head.ino"
-    builder = "arduino-builder -compile -hardware /usr/share/arduino/hardware -tools /usr/bin"
-    # Debian's Arduino core does not compile without this definition.
-    options = "-fqbn arduino:avr:uno -prefs compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"
-    subprocess.run(
-        [*builder.split(), *options.split(), "-build-path", folder.name, sketch], check=True
-    )
+    fault = compile_sketch(sketch, "uno", folder.name)
+    assert not fault, fault
     flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "simavr"], text=True)
     source = Path(__file__).with_name("head_uno.c")
     subprocess.run(["gcc", "-O2", source, "-o", f"{folder.name}/uno", *flags.split()], check=True)
@@ -94,10 +102,15 @@ class SoundServer:
         wavfile.write(path := self._folder / f"{len(self._players)}.wav", 44100, samples)
         self._players.append(subprocess.Popen(["paplay", "-d", "head", path]))
 
-    def unplug(self):
-        for process in (*self._players, self._process):
+    def hush(self):
+        for process in self._players:
             process.kill()
             process.wait()
+
+    def unplug(self):
+        self.hush()
+        self._process.kill()
+        self._process.wait()
 
 
 @pytest.fixture
@@ -113,11 +126,7 @@ def sound_server(monkeypatch):
         device = f'{{ type pulse device head.monitor server "unix:{folder}/socket" }}'
         output = device.replace("device head.monitor ", "")
         # This is ALSA's whole configuration, so the computer's own sound cards are left alone.
-        (folder / "alsa.conf").write_text(
-            f"pcm.default {output}\npcm.headmic {device}\n"
-            "pcm.onemic { type multi slaves.a { pcm headmic channels 1 } "
-            "bindings.0 { slave a channel 0 } }\n"
-        )
+        (folder / "alsa.conf").write_text(f"pcm.default {output}\npcm.headmic {device}\n")
         for variable, value in {
             "HOME": name,
             "XDG_RUNTIME_DIR": name,

@@ -1,13 +1,18 @@
 """Sounds and pictures for the head, shared by its tests and its benchmark."""
 
+from unittest.mock import Mock
+
 import cv2
 import numpy as np
 from scipy.io import wavfile
 from scipy.signal import fftconvolve, lfilter, resample_poly
 
 from neucube_gui.hardware.audio.hrtf import SOUND_SPEED, Responses, sphere_responses
-from neucube_gui.hardware.control.head import STEP_SECONDS
+from neucube_gui.hardware.control.calibration import measure_slip, measure_spacing
+from neucube_gui.hardware.control.head import STEP_SECONDS, Head
 from neucube_gui.hardware.geometry.pose import AHEAD
+from neucube_gui.hardware.profile import HeadSettings, Profile
+from neucube_gui.hardware.simulation.acoustics import nearest
 from neucube_gui.hardware.simulation.room import TRUTH
 from neucube_gui.hardware.simulation.scenery import photograph
 from neucube_gui.hardware.simulation.voices import SOUNDS
@@ -105,8 +110,40 @@ def errors_of(localiser, cases):
     return np.array([90 if found is None else abs(found - truth) for found, truth in answers])
 
 
-def bare_microphones(spacing):
+def bare_microphones(spacing, step=5):
     """Two microphones on a bar: a delay, and no shadow."""
-    azimuths = np.arange(-90.0, 91, 5)
+    azimuths = np.arange(-90.0, 91, step)
     leads = np.outer(np.sin(np.radians(azimuths)), [-1, 1]) * spacing / 2 / SOUND_SPEED * RATE
     return Responses(azimuths, np.sinc(np.arange(-32, 32) + leads[:, :, None]), RATE)
+
+
+def calibrated_bare(room, speech, seed, fault=lambda sound: sound):
+    """The profile after both steps, by someone who stands up to 10° out of line."""
+    head, random = Head(Profile(HeadSettings(mounting="bare"))), np.random.default_rng(seed)
+    for task, azimuth in ((measure_spacing, random.integers(80, 91)), (measure_slip, -80)):
+        pair = room.impulses[nearest(room, azimuth)]
+        talker = speech[random.integers(len(speech))]
+        said = talker[random.integers(len(talker) - 4 * RATE) :][: 4 * RATE]
+        sound = fftconvolve(said[None], pair, axes=1).T
+        sound = fault(0.05 * sound / sound.std() + random.normal(0, 0.0005, sound.shape))
+        head.attach(
+            "microphones", Mock(rate=RATE, listen=iter(np.split(sound[: 120 * 533], 120)).__next__)
+        )
+        head.begin(task(head))
+        while not head.news:
+            head.step(head.status.time + STEP_SECONDS)
+        result = head.news.pop()
+        assert result.profile, result.description
+        head.use(result.profile)
+    return head.profile
+
+
+def darkened(frame, light, face=None, seed=0):
+    """With a sensor's noise. Given a face, only that and what is near it gets darker."""
+    shade = np.full(frame.shape[:2], float(light))
+    if face is not None:
+        y, x = np.indices(shade.shape)
+        away = np.hypot(x - face.centre[0], y - face.centre[1]) / face.size
+        shade = np.interp(away, (0.7, 0.9), (light, 1))
+    noise = np.random.default_rng(seed).normal(0, 1, frame.shape)
+    return (frame * shade[:, :, None] + noise).round().clip(0, 255).astype(np.uint8)

@@ -17,3 +17,8 @@ class Demonstrator(User):
 
     def setting(self, path, within=None):
         return super().setting(path, within or self.window.head)
+
+    def connect(self, row):
+        self.click("Connect", row)
+        self.wait_until(lambda: row.switch.text() == "Disconnect" or self.error_message)
+        self.wait()

@@ -53,7 +53,7 @@ def test_an_alarm_is_seen_and_heard_until_acknowledged_and_can_be_taught(
     user.click("Stop", tab)
     user.wait_until(lambda: tab.status.headline.text() == "Not watching")
     events = pd.read_csv(tab.link.watch.log.path)["event"]
-    assert events[events != "risk"].tolist() == [
+    assert events[~events.isin(["risk", "changed"])].tolist() == [
         *("started", "alarm", "alarm ended", "acknowledged", "confirmed", "taught", "stopped")
     ]
 

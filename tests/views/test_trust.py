@@ -143,7 +143,7 @@ def test_changed_settings_say_so_and_can_be_reset(loaded):
     steps = loaded.window.workbench.steps
     assert steps.departures.isVisible() and "Grid" in steps.departures.text()
     loaded.click(steps.reset)
-    assert loaded.workflow.settings.cube.grid == (13, 13, 13) and not steps.departures.isVisible()
+    assert loaded.workflow.settings.cube.grid == (11, 11, 11) and not steps.departures.isVisible()
 
 
 def test_saving_over_a_study_that_changed_on_disk_asks(user, clinic, tmp_path):

@@ -51,7 +51,9 @@ class HorizonFit(ReadOnly):
         floor, trust = float(np.nanmin(habits.scale.applied(known.values))), worth.sum() / ahead
         signs = _signs(unrest, outcomes[steps] - errors, floor)
         age = (times[0].max() - times[0]) / (np.ptp(times[0]) or 1)
-        worth = worth * 0.5 ** (age / _ERRORS_HALF_LIFE)
+        fading = 0.5 ** (age / _ERRORS_HALF_LIFE)
+        # Leaning on the late errors leaves fewer that count (Kish's effective sample size).
+        worth, trust = worth * fading, trust * fading.mean() ** 2 / (fading**2).mean()
         spread = _spread_weights(signs, abs(errors), worth, trust)
         sizes = errors / np.maximum(signs @ spread, 1e-300)
         centres = outcomes[steps] - errors

@@ -6,6 +6,7 @@ from ..data.dataset import Dataset
 from ..snn.readouts.base import readout_of
 from ..snn.registry import ENCODERS
 from ..snn.settings import Settings
+from ..snn.wiring.placement import grid_for
 from ..utils.memory import require_memory
 from .training_samples import bytes_per_sample, most_samples
 
@@ -35,4 +36,4 @@ def _placed(dataset: Dataset, settings: Settings) -> int:
         return len(cube.coordinates)
     if cube.shape == "auto" and dataset.coordinates is not None:
         return len(dataset.coordinates)
-    return _BRAIN_NEURONS if cube.shape == "brain" else prod(cube.grid)
+    return _BRAIN_NEURONS if cube.shape == "brain" else prod(grid_for(len(dataset.variables), cube))

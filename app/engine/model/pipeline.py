@@ -11,6 +11,7 @@ from ..data.dataset import Dataset
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..snn.simulator.observer import Observer
+from ..utils.parallel import parallel_map
 from . import stages
 from .model import Model
 from .stages import CubeState, Encoded
@@ -57,7 +58,15 @@ class Pipeline:
         return stages.train_readout(state.first(length), self.settings, progress.part(0.5))
 
     def final_model(self, progress: Progress = SILENT) -> Model:
-        return stages.for_new_samples(self.model(progress), self.encoded())
+        encoded = self.encoded(progress.part(0.04))
+        # Wiring keeps only one core busy, which leaves the other for this.
+        jobs: list[Callable[[], Any]]
+        jobs = [
+            partial(self.model, progress.part(0.96)),
+            partial(stages.reference_for, encoded),
+        ]
+        model, reference = parallel_map(lambda job: job(), jobs)
+        return stages.for_new_samples(model, encoded.dataset, reference)
 
     def keep(self, step: Step, result: object) -> None:
         """Takes up a result that was made earlier, under these settings."""

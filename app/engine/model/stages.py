@@ -227,20 +227,21 @@ def train_readout(trained: CubeState, settings: Settings, progress: Progress = S
     )
 
 
-@plain_blas()
-def for_new_samples(model: Model, encoded: Encoded) -> Model:
+def reference_for(encoded: Encoded) -> tuple[Familiarity, Norms]:
+    """What new samples are compared with."""
+    dataset = encoded.dataset
+    return Familiarity.of(dataset), Norms.of(dataset, encoded.spikes, encoded.encoder.lines)
+
+
+def for_new_samples(model: Model, dataset: Dataset, reference: tuple[Familiarity, Norms]) -> Model:
     """What a model needs outside validation: its limits, and the real rate of the outcome."""
-    dataset, calibration = encoded.dataset, model.calibration
+    calibration = model.calibration
     prevalence = model.settings.readout.prevalence or dataset.prevalence
     if calibration is not None and prevalence and dataset.positive_class is not None:
         calibration = calibration.at_prevalence(dataset.positive, prevalence)
         note = f"Risks are for a population in which {prevalence:.2%} are {dataset.positive_class}."
         model = replace(model, calibration=calibration, choices=(*model.choices, note))
-    return replace(
-        model,
-        familiarity=Familiarity.of(dataset),
-        norms=Norms.of(dataset, encoded.spikes, encoded.encoder.lines),
-    )
+    return replace(model, familiarity=reference[0], norms=reference[1])
 
 
 def encoded_for(model: Model, dataset: Dataset) -> Encoded:

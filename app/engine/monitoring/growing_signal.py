@@ -37,8 +37,9 @@ class GrowingSignal:
             lines, anew = self._tail.lines()
         except OSError as error:
             return [Trouble(explain(error), self._time)]
-        if anew:
-            self._signal, self._lines = None, []
+        if anew and self._signal is not None:
+            self._signal, self._lines = None, lines
+            return [Trouble(f"“{self._tail.path.name}” was begun again.", self._time)]
         self._lines += lines
         if not lines or (self._signal is None and len(self._lines) < _LEAST_LINES):
             stalled = f"Nothing has been added to “{self._tail.path.name}”. Check the logger."

@@ -57,7 +57,7 @@ class LiveSignal:
 
     @property
     def time(self) -> float:
-        return self._cutter.time_at(self._ring.n_times)
+        return round(self._cutter.time_at(self._ring.n_times), 6)
 
     @property
     def remark(self) -> str:

@@ -40,7 +40,7 @@ class Tail:
         if lines:
             self.in_backlog = self._offset + len(lines[0]) <= self._backlog
             self._offset += sum(map(len, lines))
-            self._last = (self._last + b"".join(lines[-8:]))[-_CHECKED_BYTES:]
+            self._last = (self._last + b"".join(lines))[-_CHECKED_BYTES:]
             if not self.in_backlog:
                 self.note_arrival()
         return lines, anew

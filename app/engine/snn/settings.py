@@ -78,9 +78,9 @@ class CubeSettings(SettingsGroup):
         choices={"auto": "Automatic", "grid": "Grid", "brain": "Brain", "file": "From a file"},
     )
     """Where the neurons sit. Automatic uses coordinates that came with the data, a brain for EEG
-    channels, and otherwise a grid."""
+    channels, and otherwise a grid, which grows if the variables need more room."""
     grid: tuple[int, int, int] = setting(
-        (13, 13, 13), "Grid", when={"cube.shape": ("auto", "grid")}
+        (11, 11, 11), "Grid", when={"cube.shape": ("auto", "grid")}
     )
     """Neurons along x, y and z, when the cube is a grid."""
     coordinates: tuple[Point, ...] = setting((), "Coordinates", when={"cube.shape": ("file",)})

@@ -14,12 +14,13 @@ from ..audio.spectra import FREQUENCIES, Array, channels_are_copies, decibels, s
 from ..geometry.optics import degrees_per_pixel
 from ..geometry.pose import AHEAD, Pose
 from ..localisation.localiser import WINDOW_SECONDS
-from ..profile import Profile
+from ..profile import HeadSettings, Profile
 from .head import CalibrationResult, Head, Part, Task
 
 _FAINT_DB, _UNEVEN_DB, _CLIPPED_SHARE = -50, 20, 0.001
-_ASIDE_SECONDS, _MOST_SLIP = 60e-6, 150e-6
+_ASIDE_SECONDS = 60e-6
 _LEAST_SPACING, _MOST_SPACING = 1.5, 50  # cm
+_MOST_SLIP = 150  # microseconds
 _LEAST_CLARITY = 0.2  # of the phases' fit to one delay; noise alone reaches about 0.05
 _SETTLE_SECONDS = 0.5
 _NUDGE, _NUDGE_SPEED = 6, 20
@@ -37,37 +38,41 @@ def check_microphones(head: Head) -> Task:
     return CalibrationResult(description, _with(head, swapped=bool(swapped)))
 
 
-def measure_slip(head: Head) -> Task:
-    """While someone speaks from straight ahead of bare microphones."""
-    delay, peak = yield from _listen(head)
-    if abs(delay) > _MOST_SLIP:
-        raise InputError("The sound came from one side. Speak from straight in front.")
-    slip = round(delay * (-1e6 if head.profile.settings.swapped else 1e6))
-    description = f"The level is good ({peak:.0f} dB), and straight ahead is now known."
-    return CalibrationResult(description, _with(head, slip=slip))
-
-
 def measure_spacing(head: Head) -> Task:
     """While someone speaks from the right, in line with bare microphones.
 
     There the delay is at its longest, so that standing 10° off changes it by only 1.5%.
     """
     delay, _ = yield from _listen(head)
+    swapped = bool(head.profile.settings.swapped != (delay < 0))
+    return _bare(head.profile.settings.changed({"swapped": swapped}), abs(delay), -abs(delay))
+
+
+def measure_slip(head: Head) -> Task:
+    """Then from the left. What the two delays have in common is the sound card's own."""
     settings = head.profile.settings
-    delay -= settings.slip * (-1e-6 if settings.swapped else 1e-6)
-    if (spacing := round(100 * abs(delay) * SOUND_SPEED, 1)) < _LEAST_SPACING:
+    if not settings.spacing:
+        raise InputError("Go back, and do the step before this one first.")
+    delay, _ = yield from _listen(head)
+    right = settings.spacing / 100 / SOUND_SPEED + settings.right_lead
+    if delay > 0:
+        raise InputError("The sound came from the same side as before. Go to the other side.")
+    return _bare(settings, right, delay)
+
+
+def _bare(settings: HeadSettings, right: float, left: float) -> CalibrationResult:
+    """From the delays of sounds at the two sides."""
+    if (spacing := round(50 * (right - left) * SOUND_SPEED, 2)) < _LEAST_SPACING:
         raise InputError(
             "Both channels heard it at the same moment. Speak from further to the side. If that "
             "does not help, the input is mono: switch off any “enhancement” in the system's sound "
             "settings."
         )
-    if spacing > _MOST_SPACING:
-        raise InputError(
-            f"The microphones seem {spacing:.0f} cm apart. Bring them closer together."
-        )
-    swapped = bool(settings.swapped != (delay < 0))
-    profile = Profile(settings.changed({"spacing": spacing, "swapped": swapped}))
-    return CalibrationResult(f"The microphones are {spacing:g} cm apart.", profile)
+    slip = round((right + left) / 2 * (-1e6 if settings.swapped else 1e6))
+    if spacing > _MOST_SPACING or abs(slip) > _MOST_SLIP:
+        raise InputError("The two sides do not agree. Do both steps again.")
+    profile = Profile(settings.changed({"spacing": spacing, "slip": slip}))
+    return CalibrationResult(f"The microphones are {spacing:.1f} cm apart.", profile)
 
 
 def show_directions(head: Head) -> Task:

@@ -27,24 +27,23 @@ class _Step:
     speaker: Callable[[Pose], float] | None = None  # where to stand, given the head's pose
 
 
-_AHEAD = _Step(
-    "Straight ahead",
-    "Sit straight in front of the microphones, about an arm's length away. Click Listen, and talk "
-    "for three seconds. This checks the level, and whether the input is stereo.",
-    "Listen",
-    calibration.measure_slip,
-    ("slip",),
-    lambda pose: pose.pan,
-)
-_ASIDE = _Step(
-    "From the side",
-    "Go to your left as you face the microphones, until you are in line with both: for a laptop, "
-    "beside its screen, a metre away. Click Listen, and talk for three seconds. This finds how "
+_ONE_SIDE = _Step(
+    "One side",
+    "Facing the microphones, go to your left until you are in line with both: for a laptop, beside "
+    "its screen and about a metre away. Click Listen, and talk for three seconds. This finds how "
     "far apart they are, and which is which.",
     "Listen",
     calibration.measure_spacing,
     ("spacing", "swapped"),
     lambda pose: 90,
+)
+_OTHER_SIDE = _Step(
+    "The other side",
+    "Now do the same from the other side. This finds whether one channel comes late.",
+    "Listen",
+    calibration.measure_slip,
+    ("spacing", "slip"),
+    lambda pose: -90,
 )
 _EARS, *_MOVING = (
     _Step(
@@ -151,7 +150,7 @@ class CalibrationWizard(QWizard):
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)  # the others ignore a dark theme
         self.setButtonText(QWizard.WizardButton.FinishButton, "Finish and save…")
-        steps = [_AHEAD, _ASIDE] if link.profile.settings.mounting == "bare" else [_EARS]
+        steps = [_ONE_SIDE, _OTHER_SIDE] if link.profile.settings.mounting == "bare" else [_EARS]
         steps += _MOVING * (link.kind != "computer")
         for step in steps:
             self.addPage(StepPage(link, step, steps))

@@ -44,6 +44,12 @@ class AlarmsPanel(QWidget):
     def _show(self) -> None:
         """The newest comes first. It is chosen, unless the user is busy with another."""
         chosen, alarms = self._chosen, self._link.alarms[::-1]
+        if (
+            alarms[:1] != self._shown[:1]
+            and chosen
+            and (chosen.outcome or chosen is self._shown[0])
+        ):
+            chosen = None
         self._shown = alarms
         columns: dict[str, list[object]] = {"Alarm": [alarm.number for alarm in alarms]}
         if any(alarm.site for alarm in alarms):

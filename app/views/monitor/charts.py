@@ -13,7 +13,7 @@ from ..charts.drawing import Canvas, Chart, add_bars, align_left, fixed, name_ti
 from ..viewers.chart_view import ChartView
 from ..widgets.theme import BLUE, ORANGE, RED
 
-_MOST_POINTS, _SHOWN_READINGS, _LEAST_SECONDS = 700, 900, 60
+_MOST_POINTS, _SHOWN_READINGS = 700, 900
 _SIZE_MEMORY = 0.995
 
 
@@ -88,7 +88,7 @@ class RiskChart(ChartView):
 
     def _set_up(self, canvas: Canvas) -> tuple[Any, ...]:
         axes = {"bottom": pg.DateAxisItem(utcOffset=0)} if self._kind is str else None
-        across = {str: "", int: "Step"}.get(self._kind, "Time since the start (s)")
+        across = {str: "", int: "Step"}.get(self._kind, "Minutes since the start")
         plot = fixed(canvas.plot(across, "Risk (%)", axes=axes))
         plot.setYRange(-2, 102, padding=0)
         align_left(plot)
@@ -114,7 +114,7 @@ class RiskChart(ChartView):
         each.setData(times, 100 * risks[:, 0])
         counted.setData(times, 100 * risks[:, 1])
         first, last = (times[0], times[-1]) if readings else (0, 0)
-        span = max(last - first, 1 if self._kind is int else _LEAST_SECONDS)
+        span = max(last - first, 60 if self._kind is str else 1)
         edges = np.concatenate([times[:1], times, [last + span / 50]])
         problems = np.flatnonzero([bool(reading.problem) for reading in readings])
         high = np.flatnonzero([reading.alarm for reading in readings])
@@ -124,5 +124,7 @@ class RiskChart(ChartView):
 
 
 def _numbers(times: list[Any]) -> Array:
-    dated = isinstance(times[0], str)
-    return np.array(times, "datetime64[s]" if dated else float).astype(float)
+    """Dates as seconds, seconds as minutes, and steps as they are."""
+    if isinstance(times[0], str):
+        return np.array(times, "datetime64[s]").astype(float)
+    return np.array(times) / (1 if isinstance(times[0], int) else 60)

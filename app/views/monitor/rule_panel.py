@@ -36,10 +36,11 @@ class RulePanel(QWidget):
         return own if shown == _per_cent(own) else self._rule(shown / 100)
 
     def show_model(self, model: Model) -> None:
-        """The choices outlive teaching, and other changes that leave the question the same."""
-        before, self._model = self._model, model
-        own = AlarmRule.of(model)
-        if before and before.encoder is model.encoder and AlarmRule.of(before) == own:
+        """What the user has chosen outlives teaching."""
+        before, own = self._model, AlarmRule.of(model)
+        moved = before is not None and self.threshold.value() != _per_cent(self._rule(None))
+        self._model = model
+        if moved and before is not None and before.encoder is model.encoder:
             return
         labels = {name: name for name in model.classes if name != own.title}
         self.sought.offer({None: own.title or "Nothing"} | labels)

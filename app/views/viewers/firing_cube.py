@@ -16,7 +16,7 @@ from ..cube.view import CubeView
 from ..widgets.deferred import Deferred
 from ..widgets.theme import current_colours
 
-_FRAME_MILLISECONDS = 100
+_FRAME_MILLISECONDS = 160
 
 
 class FiringCube(CubeView):

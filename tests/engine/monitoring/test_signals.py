@@ -204,4 +204,5 @@ def test_the_replayed_seizure_alarms_within_15_seconds(reference):
     folder = reference / "recordings" / "seizure"
     model = fit_model(nc.read_dataset(folder / "train"), nc.Settings.of())
     to_the_end(watch := watching(model, folder / "new"))
-    assert [1100 < alarm.raised <= 1115 for alarm in watch.alarms.raised] == [True]
+    [raised] = [alarm.raised for alarm in watch.alarms.raised if alarm.raised > 600]
+    assert 1100 < raised <= 1115

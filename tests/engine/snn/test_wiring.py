@@ -75,6 +75,11 @@ def test_one_coordinate_for_each_variable_places_the_variables():
     assert np.diff(inputs_of(dataset, Settings.of())[:, 0]).min() > 0
 
 
+def test_an_automatic_grid_grows_to_hold_many_variables():
+    values, labels = waves(count=6, steps=8, variables=700)
+    assert wired(make_dataset(values, labels), Settings.of()).cube.placed == 12**3
+
+
 def test_typed_positions_and_coordinates_from_a_file():
     points = np.indices((4, 4, 4)).reshape(3, -1).T * 0.5
     typed = {"feature 1": (0, 0, 0), "Feature 3": (1.5, 0.5, 1)}
@@ -105,7 +110,7 @@ def test_positions_in_other_units_keep_their_arrangement():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"cube.grid": (1, 1, 4)}, "too few for 3 variables"),
+        ({"cube.shape": "grid", "cube.grid": (1, 1, 4)}, "too few for 3 variables"),
         ({"cube.grid": (1000, 1000, 1000)}, "GB of memory"),
         ({"cube.grid": (0, 5, 5)}, "at least 1"),
         ({"cube.grid": (100, 100, 50), "cube.radius": 20}, "GB of memory"),

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QRect, QSettings, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from scipy.io import wavfile
@@ -19,13 +19,7 @@ from neucube_gui.views.widgets.theme import GREEN, ORANGE, apply_theme
 from support.head_onnx import white_patch_finder
 from support.head_rigs import INPUT, PAN_SERVO
 from support.head_scenes import pcm, simulated_voice, write_video
-from support.head_window import Demonstrator
 from support.user import count_like, pause, pixels_of
-
-
-@pytest.fixture
-def opened(sound_server, user):
-    return Demonstrator(user.window), user.window.head
 
 
 def centred(tab):
@@ -38,14 +32,12 @@ def tick(box):
     assert box.isChecked()
 
 
+def on_screen(widget):
+    return QRect(widget.mapToGlobal(widget.rect().topLeft()), widget.size())
+
+
 def use_real_devices(user, tab):
     user.choose(tab.source, "My own head")
-    user.wait()
-
-
-def connect(user, row):
-    user.click("Connect", row)
-    user.wait_until(lambda: row.switch.text() == "Disconnect" or user.error_message)
     user.wait()
 
 
@@ -136,15 +128,15 @@ def test_files_replace_the_room_the_lookup_and_the_detector(opened, tmp_path):
     user.click("Open lookup…")
     hears(45)
     assert tab.settings.lookup.text() == "Lookup: <b>.npz"
-    user.click("Round head")
+    user.click("Built-in lookup")
     hears(23)
 
     user.next_file(path)
-    user.click("Open YuNet…")
+    user.click("Open a file…")
     user.wait_until(lambda: "not a YuNet face model" in user.error_message)
     (path := tmp_path / "net.onnx").write_bytes(white_patch_finder())
     user.next_file(path)
-    user.click("Open YuNet…")
+    user.click("Open a file…")
     user.wait_until(lambda: tab.link.status.face)  # the stand-in takes the pale wall for one
     user.click("Viola-Jones")
     user.wait_until(lambda: not tab.link.status.face)
@@ -171,8 +163,11 @@ def test_the_wizard_mends_wrong_settings_and_saves_a_profile(opened, tmp_path):
                 user.next_file(tmp_path / "head.json")
             user.click("Next >" if wizard.nextId() >= 0 else "Finish and save…", wizard)
 
-    user.next_dialog(walk)
     user.click("Calibrate…")
+    assert not any(
+        on_screen(tab.wizard).intersects(on_screen(w)) for w in (tab.camera, tab.compass)
+    )
+    walk(tab.wizard)
     user.wait()
     saved = read_profile(tmp_path / "head.json")
     assert not saved.settings.swapped and saved.settings.left == 30
@@ -192,8 +187,8 @@ def test_cancelling_the_wizard_stops_the_head_and_changes_nothing(opened):
         user.wait_until(lambda: tab.link.facing.pan < -1)
         user.click("Cancel", wizard)
 
-    user.next_dialog(walk)
     user.click("Calibrate…")
+    walk(tab.wizard)
     user.wait_until(lambda: tab.link.status.progress is None)
     assert tab.link.profile == before
 
@@ -243,10 +238,10 @@ def test_real_devices_open_on_a_click_and_survive_unplugging(opened, sound_serve
     assert not tab.link.status.parts
     assert not user.error_message
     user.choose(devices.microphones.picker, INPUT)
-    connect(user, devices.microphones)
+    user.connect(devices.microphones)
     user.choose(devices.motors.picker, "Another port…")
     user.next_dialog(lambda dialog: (dialog.setTextValue(uno.port), dialog.accept()))
-    connect(user, devices.motors)
+    user.connect(devices.motors)
     assert tab.link.status.pose == (0, 0)  # and not where the simulated head was
     sound_server.play(pcm(simulated_voice(40, 44100, 30)))
     user.click("Start")
@@ -258,7 +253,7 @@ def test_real_devices_open_on_a_click_and_survive_unplugging(opened, sound_serve
         user.wait_until(lambda row=row: "unplugged" in user.error_message and not row.connected)
         assert tab.link.status.mode == Mode.STOPPED
         rig.plug_in()
-        connect(user, row)
+        user.connect(row)
         assert not user.error_message and tab.link.status.pose.pan > 30
         user.click("Start")
         user.wait_until(lambda: tab.link.status.mode != Mode.STOPPED)
@@ -275,7 +270,7 @@ def test_recordings_stand_in_for_the_microphones_and_the_camera(opened, tmp_path
     ):
         user.choose(row.picker, option)
         user.next_file(tmp_path / name)
-        connect(user, row)
+        user.connect(row)
     user.wait_until(lambda: "25° to the left" in tab.heard.text() and tab.link.status.face)
     assert tab.link.status.face_bearing.pan == pytest.approx(10, abs=1)
     user.click("Disconnect", tab.devices.camera)
@@ -314,6 +309,7 @@ def test_taught_sounds_are_recognised_live(opened, tmp_path):
         user.click(teaching.recognise)
         user.wait_until(teaching.answer.text)
         assert teaching.answer.text().startswith(f"<i>{sound} (")
+        user.wait_until(lambda: count_like(user.pixels(teaching.cube), ORANGE) > 300)
         user.click(teaching.recognise)
 
 

@@ -111,15 +111,18 @@ def _correlations(
     cube: Cube, links: Array, spikes: Spikes, activity: Activity, samples: int
 ) -> Array:
     pre, post, delay = cube.pre[links], cube.post[links], cube.delay[links]
-    sums, spikes_of, steps = np.zeros((4, len(links))), np.zeros(cube.size), 0
-    for seen, trains in _batches_within(spikes, activity, samples):
-        within = np.arange(trains.shape[1])[:, None] < activity.lengths[seen]
-        live = (within << np.arange(len(seen))).sum(axis=1).astype(np.uint16)
-        sums += _pairings(trains & live, live, pre, post, delay)
-        spikes_of += activity.counts[seen].sum(axis=(0, 1))
-        steps += int(activity.lengths[seen].sum())
-    both, arrivals, firings, chances = sums
-    rate = np.clip(spikes_of / steps, 0, 1)
+    batches = _batches_within(spikes, activity, samples)
+
+    def paired(item: tuple[list[int], Array]) -> Array:
+        batch, trains = item
+        within = np.arange(trains.shape[1])[:, None] < activity.lengths[batch]
+        live = (within << np.arange(len(batch))).sum(axis=1).astype(np.uint16)
+        return _pairings(trains & live, live, pre, post, delay)
+
+    both, arrivals, firings, chances = np.sum(parallel_map(paired, batches), axis=0)
+    seen = [sample for batch, _ in batches for sample in batch]
+    steps = int(activity.lengths[seen].sum())
+    rate = np.clip(activity.counts[seen].sum(axis=(0, 1), dtype=float) / steps, 0, 1)
     covariance = (
         both - rate[pre] * firings - rate[post] * arrivals + rate[pre] * rate[post] * chances
     )

@@ -4,13 +4,15 @@ import numpy as np
 
 from ....common.progress import Progress
 from ...utils.arrays import Array
+from ...utils.parallel import parallel_map
 from ..simulator.network import Cube
-from ..simulator.run import run_lengths, simulate
+from ..simulator.run import run_lengths, simulate, slices
 from ..spikes import Activity, Spikes
 
 CALIBRATION_SAMPLES = 32
 
 _MOMENTS = 512  # potentials seen of each neuron
+_SORTED_AT_ONCE = 256  # neurons, which fit in the processor's cache
 _MARGIN = 1e-3  # keeps a neuron whose potential never moves from firing
 
 
@@ -41,7 +43,8 @@ def probed(
         progress=progress,
     )
     within = (steps[:, None] < lengths).ravel()
-    return activity, activity.potentials.reshape(cube.placed, -1).compress(within, axis=1)
+    potentials = activity.potentials.reshape(cube.placed, -1)
+    return activity, potentials if within.all() else potentials.compress(within, axis=1)
 
 
 def calibrated(cube: Cube, spikes: Spikes, random: np.random.Generator, progress: Progress) -> Cube:
@@ -52,7 +55,12 @@ def thresholds_for(cube: Cube, potentials: Array) -> Array:
     """The quantile of each neuron's potential that gives its rate."""
     rates, moments = np.asarray(cube.rates)[: cube.placed], potentials.shape[1]
     ranks = np.minimum(((1 - rates) * moments).astype(int), moments - 1)
-    wanted = np.sort(potentials, axis=1)[np.arange(len(rates)), ranks] + _MARGIN
+
+    def quantiles(rows: slice) -> Array:
+        return np.take_along_axis(np.sort(potentials[rows], axis=1), ranks[rows, None], 1)[:, 0]
+
+    blocks = [slice(*each) for each in slices(len(rates), _SORTED_AT_ONCE)]
+    wanted = np.concatenate(parallel_map(quantiles, blocks)) + _MARGIN
     # Among linked neurons, thresholds that were free to fall as well would oscillate.
     if cube.weight[~cube.is_line[cube.pre]].any():
         wanted = np.maximum(cube.threshold[: cube.placed], wanted)

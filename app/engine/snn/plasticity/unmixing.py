@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...utils.arrays import Array
+from ...utils.parallel import parallel_map
 from ...utils.whitening import whitening
 from ..simulator.network import RHYTHMIC, Cube
 from ..spikes import Spikes
@@ -19,7 +20,7 @@ UNMIXED_SAMPLES = 128
 def shared_by_variables(waves: Array) -> Array:
     """The covariance of samples x steps x variables. A sample with artefacts counts no more."""
     waves = waves.astype(np.float32)
-    waves /= np.sqrt((waves**2).sum(axis=(1, 2), keepdims=True) + 1)
+    waves *= 1 / np.sqrt(np.einsum("stv,stv->s", waves, waves) + 1)[:, None, None]
     rows = waves.reshape(-1, waves.shape[2])
     return np.asarray(rows.T @ rows)
 
@@ -36,9 +37,10 @@ def unmixed(cube: Cube, spikes: Spikes) -> Cube:
     heard, own = np.unique(place[cube.pre[synapses]], axis=0, return_inverse=True)
     lines, variables = np.divmod(heard, cube.line_neurons.shape[1])
     shared = np.empty((*heard.shape, heard.shape[1]))
-    for line in np.unique(lines):
+    used = np.unique(lines).tolist()
+    covariances = parallel_map(lambda line: shared_by_variables(spikes.counts[:, :, line]), used)
+    for line, everything in zip(used, covariances, strict=True):
         some = variables[chosen := lines[:, 0] == line]
-        everything = shared_by_variables(spikes.counts[:, :, line])
         shared[chosen] = everything[some[:, :, None], some[:, None]]
     before, shared, white = cube.weight[synapses], shared[own], whitening(shared)[own]
     after = np.einsum("nij,nj->ni", white, before)

@@ -234,10 +234,8 @@ class RidgeReadout(ReadOnly, Readout):
         own = (y @ sizes)[:, None]
         targets = (y * own + 1 / y.shape[1]) / (own + 1) / (own if balance else 1)
         outputs = held_out - readout._prior_offsets()
-        losses = [
-            -(targets * scipy.special.log_softmax(each * outputs, axis=1)).sum()
-            for each in _INVERSE_TEMPERATURES
-        ]
+        scores = scipy.special.log_softmax(_INVERSE_TEMPERATURES[:, None, None] * outputs, axis=2)
+        losses = -(targets * scores).sum(axis=(1, 2))
         return replace(readout, inverse_temperature=float(_INVERSE_TEMPERATURES[np.argmin(losses)]))
 
 

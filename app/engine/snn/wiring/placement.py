@@ -89,7 +89,16 @@ def neuron_positions(dataset: Dataset, settings: CubeSettings) -> tuple[Array, s
             f"A grid needs at least 1 neuron along each side, and at most {MOST_NEURONS:,} in "
             "all. Under Initialise, change its size."
         )
-    return grid_positions(settings.grid), "a {} × {} × {} grid".format(*settings.grid)
+    grid = grid_for(len(dataset.variables), settings)
+    return grid_positions(grid), "a {} × {} × {} grid".format(*grid)
+
+
+def grid_for(variables: int, settings: CubeSettings) -> tuple[int, int, int]:
+    """An automatic shape grows until it has room for the variables."""
+    x, y, z = settings.grid
+    while settings.shape == "auto" and x * y * z < 2 * variables:
+        x, y, z = x + 1, y + 1, z + 1
+    return x, y, z
 
 
 def grid_positions(size: tuple[int, int, int]) -> Array:
@@ -107,11 +116,10 @@ def draw_sites(
     positions: Array, spacing: float, count: int, taken: Array, random: np.random.Generator
 ) -> Array:
     """Random free neurons, from the surface while it lasts."""
-    touching = scipy.spatial.KDTree(positions).query_ball_point(
-        positions, 1.01 * spacing, return_length=True
-    )
+    pairs = scipy.spatial.KDTree(positions).query_pairs(1.01 * spacing, output_type="ndarray")
+    touching = np.bincount(pairs.ravel(), minlength=len(positions))
     free = random.permutation(np.setdiff1d(np.arange(len(positions)), taken))
-    sites: Array = free[np.argsort(touching[free] > 6, kind="stable")[:count]]
+    sites: Array = free[np.argsort(touching[free] >= 6, kind="stable")[:count]]
     return sites
 
 
