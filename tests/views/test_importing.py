@@ -60,6 +60,27 @@ def test_chicago(user, reference):
     assert abs(calendar.scores["balanced_accuracy"] - 0.5) < 0.07
 
 
+@pytest.mark.parametrize("stratified", [False, True])
+def test_controls_keep_clear_of_every_cases_window(user, reference, stratified):
+    at = Importer(user, reference / "chicago-nmmaps/chicagoNMMAPS.csv")
+    at.choose("windows.layout", "Case-crossover")
+    at.type("windows.threshold", 140)
+    at.type("windows.length", length := 5 if stratified else 20)
+    if stratified:
+        at.choose("windows.controls", "Same weekday and month (time-stratified)")
+    at.click("Import")
+    dataset = user.workflow.dataset
+    days = dataset.timeline.dates.astype("datetime64[D]") + dataset.recipe.windows.horizon
+    is_case = dataset.targets == "case"
+    assert is_case.sum() > 30 and abs(days[is_case, None] - days[~is_case]).min() >= length
+    if stratified:
+        own = dict(zip(dataset.groups[is_case], days[is_case], strict=True))
+        cases = np.array([own[group] for group in dataset.groups])
+        assert not ((days - cases).astype(int) % 7).any()
+        assert (days.astype("datetime64[M]") == cases.astype("datetime64[M]")).all()
+        assert (days > cases).any() and (days < cases).any()
+
+
 def test_intensive_care(user, reference):
     workflow = walk(user, reference, "intensive-care")
     dataset = workflow.dataset

@@ -205,18 +205,20 @@ class Windows(SettingsGroup):
         when=_CUT,
     )
     """How several target values within one step, or one season, become one."""
-    controls: Literal["season", "near", "thesis"] = setting(
+    controls: Literal["season", "stratified", "near", "thesis"] = setting(
         "season",
         "Controls",
         choices={
             "season": "Same season, another year",
+            "stratified": "Same weekday and month (time-stratified)",
             "near": "Just before or after",
             "thesis": "Before the case (thesis)",
         },
         when=_CROSSOVER,
     )
-    """Where the quiet windows come from. The thesis's layout takes them some weeks before each
-    case, so the season alone can tell the two apart."""
+    """Where the quiet windows come from. Time-stratified, as epidemiologists do it, takes every
+    other day of the case's month that has its weekday. The thesis's layout takes them some weeks
+    before each case, so the season alone can tell the two apart."""
     control_count: int = setting(
         1, "Controls per case", 1, 10, when=_CROSSOVER | {"windows.controls": ("season", "near")}
     )

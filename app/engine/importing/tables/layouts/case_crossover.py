@@ -8,6 +8,7 @@ import numpy as np
 
 from .....common.errors import InputError
 from .....common.progress import Progress
+from ....data.calendar import as_dates
 from ....data.dataset import Timeline
 from ....data.recipe import Windows
 from ....utils.arrays import Array
@@ -56,35 +57,45 @@ def _matched(
 ) -> Cuts:
     """Neither a case's window nor a control's holds an event, so both start from a quiet time."""
     events, steps = _events(panel, windows), panel.steps
-    span = windows.length + windows.horizon - 1
-    places = np.arange(len(steps))
-    usable = places - runs >= span
+    span, stratified = windows.length + windows.horizon - 1, windows.controls == "stratified"
+    usable = np.arange(len(steps)) - runs >= span
     if panel.events is None and panel.target is not None:
         usable &= ~np.isnan(panel.target)
-    taken = np.zeros(len(steps), bool)
     people = np.zeros(len(events.steps)) if events.people is None else events.people
     own_events = {person: np.unique(events.steps[people == person]) for person in set(people)}
+    # A listed event leaves no trace in the inputs, so its whole stratum can serve.
+    quiet = 0 if stratified and panel.events is not None else span
+    cases = {
+        (person, case): event
+        for event, (person, case) in reversed(
+            list(enumerate(zip(people, events.steps, strict=True)))
+        )
+        if usable[case] and not _count(own_events[person], case - span, case - 1)
+    }
+    own_cases = {
+        person: own[[(person, step) in cases for step in own]] for person, own in own_events.items()
+    }
+    taken = np.zeros(len(steps), bool)
     chosen: list[tuple[int, int, str]] = []
-    onsets = matched = 0
-    for event in np.argsort(events.steps, kind="stable").tolist():
-        progress.advance(1 / len(events.steps))
-        case, own = events.steps[event], own_events[people[event]]
-        if not usable[case] or taken[case] or _holds(own, case - span, case - 1):
-            continue
-        onsets += 1
+    for number, event in enumerate(sorted(cases.values(), key=lambda e: (events.steps[e], e))):
+        progress.advance(1 / len(cases))
+        case, person = events.steps[event], people[event]
+        others = own_cases[person][own_cases[person] != case]
         free = (
             step
-            for step in _candidates(case, steps, windows, 1 if onsets % 2 else -1)
+            for step in _candidates(case, steps, windows, -1 if number % 2 else 1)
             if 0 <= step < len(steps)
             and steps.series[step] == steps.series[case]
             and usable[step]
             and not taken[step]
-            and not _holds(own, step - span, step)
+            and not _count(own_events[person], step - quiet, step)
+            and not _count(others, step - span, step + span)  # or their windows would overlap
         )
-        if controls := list(islice(_apart(free, windows.length), windows.control_count)):
-            matched += 1
+        apart = free if stratified else islice(_apart(free, windows.length), windows.control_count)
+        if controls := list(apart):
             chosen += [(case, event, CASE), *((step, event, CONTROL) for step in controls)]
-            taken[[case, *controls]] = events.people is None
+            taken[controls] = events.people is None
+    onsets, matched = len(cases), sum(label == CASE for *_, label in chosen)
     if not chosen:
         raise InputError(
             f"None of the {len(events.steps):,} events has both a quiet run-up and a control "
@@ -97,6 +108,11 @@ def _matched(
     if windows.controls == "thesis":
         notes.append(
             "Controls lie weeks before their cases, so the season alone may separate them."
+        )
+    if stratified and quiet * steps.spacing >= 7:
+        notes.append(
+            "A control that follows its case so soon that its window would hold the event is left "
+            "out, so a trend may favour cases. A window and horizon of a week together avoid that."
         )
     due, source, labels = (np.array(column) for column in zip(*chosen, strict=True))
     sets = np.char.mod("case %d", np.cumsum(labels == CASE))
@@ -130,8 +146,8 @@ def _apart(steps: Iterator[int], distance: int) -> Iterator[int]:
             yield step
 
 
-def _holds(events: Array, first: int, last: int) -> bool:
-    return bool(np.searchsorted(events, first) < np.searchsorted(events, last, "right"))
+def _count(events: Array, first: int, last: int) -> int:
+    return int(np.searchsorted(events, last, "right") - np.searchsorted(events, first))
 
 
 def _candidates(case: int, steps: Steps, windows: Windows, side: int) -> Iterator[int]:
@@ -141,6 +157,14 @@ def _candidates(case: int, steps: Steps, windows: Windows, side: int) -> Iterato
         return
     dated = steps.clock == "date"
     week = max(1, round(7 / steps.spacing)) if dated else 1  # whole weeks keep the weekday
+    if windows.controls == "stratified":
+        if not dated or steps.spacing > 7:
+            raise InputError("Time-stratified controls need days or weeks. Choose other controls.")
+        nearby = case + week * np.array([-4, -3, -2, -1, 0, 1, 2, 3, 4])
+        dates = as_dates(steps.stamps[case] + (nearby - case) * steps.spacing)
+        months = dates.astype("datetime64[M]")
+        yield from nearby[(months == months[4]) & (nearby != case)].tolist()
+        return
     if windows.controls == "near":
         clear = -(-(windows.length + windows.horizon) // week) * week
         offsets = [clear + extra * week for extra in range(4)]
