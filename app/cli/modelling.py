@@ -14,8 +14,8 @@ from ..engine.events.course import Course
 from ..engine.importing.load import read_for_prediction
 from ..engine.importing.load_labelled import read_as_class, read_labelled
 from ..engine.model.model import Model
-from ..engine.model.pipeline import fit_model
 from ..engine.model.stages import partial_fit
+from ..engine.model.steps import Step
 from ..engine.outlook.forecasts import Forecasts, has_forecasts
 from ..engine.readers.m1_mat import read_structs
 from ..engine.reporting import summaries
@@ -148,7 +148,10 @@ def _evaluate(options: argparse.Namespace) -> None:
 
 def _train(options: argparse.Namespace) -> None:
     dataset, settings = prepare(options)
-    model = _with_threshold(fit_model(dataset, settings, progress_line()), options)
+    trained = Workflow(dataset, settings).run(Step.TRAIN_CLASSIFIER, progress_line())
+    model = _with_threshold(trained.required_model, options)
+    if trained.advice:
+        note(trained.advice)
     save_model(model, options.output)
     facts = {"model": str(options.output), "task": dataset.task, "choices": model.choices}
     lines = [*model.choices, summaries.describe_threshold(model), f"Saved {options.output}"]
@@ -171,7 +174,7 @@ def _warning_above(model: Model, threshold: float | None) -> Model:
 
 def _predict(options: argparse.Namespace) -> None:
     if options.model.suffix.lower() in M1_SUFFIXES and not is_model_file(options.model):
-        model, _ = m1_model(read_structs(options.model), options.model, options.data)
+        model = m1_model(read_structs(options.model), options.model, options.data)
     else:
         model = load_model(options.model)
     model = _warning_above(_with_threshold(model, options), options.threshold)

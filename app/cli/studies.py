@@ -4,6 +4,7 @@ import argparse
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +15,14 @@ from ..engine.evaluation.executors import workers_at
 from ..engine.evaluation.fit_and_score import Comparison
 from ..engine.evaluation.metrics import TITLES, format_score
 from ..engine.importing.load import read_files
-from ..engine.reporting import summaries
+from ..engine.reporting import personal_words, summaries
 from ..engine.snn.settings import SETTINGS_FORMAT
 from ..engine.storage.settings_file import save_settings
 from ..engine.studies import cohorts
 from ..engine.studies.early_prediction import study_earliness
 from ..engine.studies.personalised import compare_with_global, personalise
-from ..engine.studies.similarity import Condition, Personalising
+from ..engine.studies.similarity import Condition, Personalising, details_of
+from ..engine.tuning.cost import SearchCost
 from ..engine.tuning.optimiser import Optimiser, best_of
 from ..engine.tuning.search_space import Range, Search, proposed_ranges
 from ..engine.tuning.strategies import SEARCHERS
@@ -33,23 +35,29 @@ def add_commands(commands: Commands) -> None:
         "optimise", _optimise, "search for better settings, and score the search"
     )
     search.add_argument("--trials", type=int, metavar="N", help=f"default {Search().trials}")
+    help = "try as many settings as fit in this time, in place of --trials"
+    search.add_argument("--minutes", type=float, metavar="N", help=help)
     search.add_argument("--method", choices=SEARCHERS, default=Search().method)
     add_repeated(search, "--vary", "NAME=LOW:HIGH[:POINTS]")
     add_repeated(search, "--search", "NAME=VALUE", "such as folds=2 or population=10")
     search.add_argument("-o", "--output", type=Path, metavar="FILE", help="save the best settings")
     early = commands.training("early", _early, "score against lead time")
-    early.add_argument("--level", type=float, help="the balanced accuracy (0.8) or RMSE to reach")
+    early.add_argument(
+        "--level", type=float, help="the balanced accuracy in per cent (80), or RMSE, to reach"
+    )
     personal = commands.training("personalise", _personalise, "models made from similar people")
     personal.add_argument("--person", metavar="NAME", help="default: compare with the global model")
     personal.add_argument(
         "--new", type=Path, nargs="+", metavar="DATA", help="where --person is found"
     )
-    personal.add_argument("--neighbours", default="0", metavar="N|all", help="default: a third")
+    help = "learn only from the nearest N (0 is a third), or from all alike; default: lean"
+    personal.add_argument("--neighbours", metavar="N|all", help=help)
     add_repeated(personal, "--cohort", "NAME=A,B|LOW:HIGH")
     for parser in (search, early, personal):
         add_cluster_option(parser)
     compare = commands.training("cohorts", _cohorts, "compare cohorts with Welch's test")
     compare.add_argument("--by", required=True, metavar="NAME", help="a static variable, or season")
+    compare.add_argument("--bands", default="", metavar="A,B", help="where to cut a number")
     compare.add_argument(
         "--measure", default=cohorts.OUTCOME, help="outcome, performance or a variable"
     )
@@ -74,9 +82,16 @@ def _optimise(options: argparse.Namespace) -> None:
         search = search.changed({"generations": -(-search.trials // search.population)})
     ranges = tuple(map(_range, options.vary)) or proposed_ranges(settings)
     search = search.changed({"ranges": ranges})
-    note(f"{search.checked(settings).budget:,} trials, repeated inside each fold.")
+    search, cost, seconds = search.checked(settings), SearchCost.of(dataset, settings), None
+    if options.minutes is not None:
+        if options.trials is not None or options.method != Search().method:
+            raise InputError(
+                "--minutes chooses the trials itself. Leave out --trials and --method."
+            )
+        search = cost.fitted(search, seconds := 60 * options.minutes)
+    note(cost.describe(search))
     with workers_at(options.cluster) as workers:
-        result = Optimiser(dataset, settings, search).run(workers, progress_line())
+        result = Optimiser(dataset, settings, search, seconds=seconds).run(workers, progress_line())
     if options.output:
         save_settings(result.best, options.output)
     best = SETTINGS_FORMAT.stamped(result.best.model_dump(mode="json"))
@@ -89,6 +104,7 @@ def _early(options: argparse.Namespace) -> None:
     with workers_at(options.cluster) as workers:
         early = study_earliness(dataset, settings, progress_line(), workers)
     level = early.usual_level if options.level is None else options.level
+    level /= early.shown_scale if level > 1 else 1  # no one aims for an accuracy of 1%
     cut, name = early.earliest(level), early.score_name
     facts = {
         "lead_times": early.leads.tolist(),
@@ -98,7 +114,7 @@ def _early(options: argparse.Namespace) -> None:
         "intervals": [row.tolist() if np.isfinite(row).all() else None for row in early.intervals],
         "earliest": None if cut is None else float(early.leads[cut]),
     }
-    table = [[early.axis.title("Lead time"), TITLES[name], "95% interval"]]
+    table = [[early.axis.title("Time ahead"), TITLES[name], "95% interval"]]
     for lead, score, span in zip(early.leads, early.scores, early.intervals, strict=True):
         interval = " to ".join(format_score(name, end) for end in span)
         table.append([f"{lead:.4g}", format_score(name, score), interval])
@@ -118,8 +134,8 @@ def _personalise(options: argparse.Namespace) -> None:
     dataset, settings = prepare(options)
     conditions = (each.partition("=") for each in options.cohort)
     cohort = {name: _condition(text) for name, _, text in conditions}
-    everyone = options.neighbours == "all"
-    who = {"method": "cohort"} if everyone else {"neighbours": options.neighbours}
+    nearest = {"method": "nearest", "neighbours": options.neighbours}
+    who = {None: {}, "all": {"method": "cohort"}}.get(options.neighbours, nearest)
     chosen = Personalising().changed(who | {"cohort": cohort})
     if options.person is None:
         with workers_at(options.cluster) as workers:
@@ -129,13 +145,21 @@ def _personalise(options: argparse.Namespace) -> None:
     how = dataset.recipe or RecipeOverrides()
     new = read_files(options.new, how, predicting=True) if options.new else None
     personal = personalise(dataset, options.person, settings, chosen, new, progress_line())
-    facts = {
+    facts: dict[str, Any] = {
         "neighbours": personal.neighbourhood.people.tolist(),
         "weights": personal.neighbourhood.weights,
         "classes": personal.prediction.classes,
         "outputs": personal.risk.tolist(),
     }
-    lines = [summaries.describe_person(personal), summaries.describe_likeness(personal)]
+    facts["rivals"] = {
+        name: said.outputs.mean(axis=0).tolist() for name, said in personal.rivals.items()
+    }
+    facts["details"] = details_of(personal.own, 0)
+    lines = [
+        personal_words.describe_details(personal),
+        *aligned(personal_words.risk_rows(personal)),
+    ]
+    lines += [personal_words.describe_person(personal), personal_words.describe_likeness(personal)]
     show(options, facts, lines)
 
 
@@ -144,6 +168,6 @@ def _cohorts(options: argparse.Namespace) -> None:
     scored = options.measure == cohorts.PERFORMANCE
     result = evaluate(dataset, settings, Comparison.NONE, progress_line()) if scored else None
     title, measure = cohorts.measure_of(dataset, options.measure, result)
-    found = cohorts.compare_cohorts(dataset, options.by, measure)
+    found = cohorts.compare_cohorts(dataset, options.by, measure, cohorts.bands_in(options.bands))
     facts = {"measure": title, "differences": list(map(asdict, found))}
     show(options, facts, [title, *aligned(summaries.cohort_table(found))])

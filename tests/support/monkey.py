@@ -25,7 +25,7 @@ from neucube_gui.engine.evaluation.fit_and_score import Comparison
 from neucube_gui.engine.findings.explain import explain
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.reporting.finding_words import NOTHING, statements
-from neucube_gui.engine.reporting.summaries import describe_person
+from neucube_gui.engine.reporting.personal_words import describe_person
 from neucube_gui.engine.storage.model_file import save_model
 from neucube_gui.engine.studies.personalised import personalise
 from neucube_gui.engine.workflow.workflow import Workflow

@@ -46,3 +46,20 @@ def opposite_cohorts(people=60):
     static = {"smoker": np.where(smokes, "yes", "no"), "age": age.astype(float)}
     labels = np.where((kind == "fast") == smokes, "ill", "well")
     return make_dataset(values, labels, groups=[f"P{n}" for n in person], static=static)
+
+
+def reversing_cohort(people=200, seed=0, by="smoker"):
+    """Simulated: a faint rise means illness in some people, and health in the others."""
+    random = np.random.default_rng(seed)
+    static = {
+        "smoker": random.choice(["yes", "no"], people),
+        "age": random.uniform(20, 80, people).round(),
+        "height": random.normal(170, 10, people).round(),
+        "ward": random.choice(list("ABC"), people),
+    }
+    rise = random.normal(size=people)
+    values = random.normal(size=(people, 40, 4))
+    values[:, :, 0] += np.outer(rise, np.linspace(0, 2, 40))
+    turned = {"smoker": static["smoker"] == "yes", "age": static["age"] > 50}.get(by, False)
+    ill = np.where(turned, -rise, rise) + random.normal(0, 0.4, people) > 0
+    return make_dataset(values, np.where(ill, "ill", "well"), static=static)

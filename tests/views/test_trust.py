@@ -129,7 +129,7 @@ def test_a_risk_is_shown_only_under_the_choices_that_made_it(user):
     user.click(dialog.compare)
     user.wait()
     assert dialog.verdict.text() and dialog.stale.isHidden()
-    user.type(user.setting("neighbours", dialog), 9)
+    user.choose(user.setting("method", dialog), "All alike")
     assert dialog.stale.isVisible()
 
 

@@ -14,6 +14,8 @@ from ..snn.wiring.placement import draw_sites, lay_out, nearest_free, neuron_pos
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import plain_blas
 
+_LEAST_MATCHED, _SHUFFLES = 3, 200
+
 
 @dataclass(frozen=True)
 class Mapping(ReadOnly):
@@ -47,6 +49,25 @@ class Mapping(ReadOnly):
     @property
     def site_graph(self) -> Array:
         return site_graph(self.points)
+
+    def describe_match(self) -> str:
+        """How alike the two graphs are, beside the same sites dealt out at random."""
+        own, sites, count = self.variable_graph, self.site_graph, len(self.inputs)
+        pairs = np.triu_indices(count, 1)
+        if count < _LEAST_MATCHED or not (np.ptp(own[pairs]) and np.ptp(sites[pairs])):
+            return "There are too few variables, or they are too much alike, to judge the match."
+        one, other = np.nonzero(np.triu(own, 1))
+        random = self.settings.random("match")
+        orders = [np.arange(count), *(random.permutation(count) for _ in range(_SHUFFLES))]
+        shared = np.array([own[one, other] @ sites[order[one], order[other]] for order in orders])
+        alike, beaten = (
+            np.corrcoef(own[pairs], sites[pairs])[0, 1],
+            np.mean(shared[1:] < shared[0] - 1e-9),
+        )
+        return (
+            f"The two graphs correlate by {alike:.2f}, where 1 is a perfect match and 0 is none. "
+            f"That is better than {beaten:.0%} of random placings."
+        )
 
     @property
     def changes(self) -> dict[str, Any]:

@@ -71,6 +71,7 @@ class CubeState:
     cube: Cube
     untrained: Cube
     choices: tuple[str, ...]
+    advice: str = ""  # if it is silent or saturated
 
     def first(self, share: float) -> "CubeState":
         return replace(self, encoded=self.encoded.first(share))
@@ -89,6 +90,16 @@ def encode(dataset: Dataset, settings: Settings, progress: Progress = SILENT) ->
     spikes = encoder.encode(visible.values)
     progress.advance(0.5)
     return Encoded(visible, time_points, encoder, spikes)
+
+
+@plain_blas()
+def encoding_preview(dataset: Dataset, settings: Settings, sample: int) -> Encoded:
+    """One sample, as encoding them all would give it."""
+    known = training_samples(dataset, settings)
+    time_points = int(known.lengths.max())
+    encoder = ENCODERS.kind(settings.encoding.method).fit(known, settings.encoding)
+    one = shortened(dataset[np.array([sample])], settings.encoding.training_length, time_points)
+    return Encoded(one, time_points, encoder, encoder.encode(one.values))
 
 
 @plain_blas()
@@ -204,7 +215,7 @@ def train_readout(trained: CubeState, settings: Settings, progress: Progress = S
     if cube.rewarded:
         choices += (_REWARDED,)
     if (some := dataset.drawn) is not None:
-        choices += (f"It learned from {len(dataset):,} of {some.total:,} samples, drawn evenly.",)
+        choices += (f"It learned from {len(dataset):,} of {some.total:,} samples.",)
         sizes = np.array([some.sizes[label] for label in dataset.classes], float)
         calibration = calibration and replace(calibration, sizes=sizes)
     choices = () if readout.reads == "values" else tuple(dict.fromkeys(choices))

@@ -61,7 +61,7 @@ def describe_stages(model: Model) -> list[str]:
         f"The {len(model.variables)} variables were encoded as spikes by "
         f"{model.encoder.describe()}{_listed(settings, 'encoding')}.",
         f"These drove a three-dimensional network of {cube.placed:,} spiking neurons with "
-        f"{np.count_nonzero(cube.weight):,} synapses. The neurons were connected "
+        f"{cube.connections:,} connections. The neurons were connected "
         f"{wiring_of(settings).describe()}{_listed(settings, 'cube')}.",
         learning,
         *sentences,

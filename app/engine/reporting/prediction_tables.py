@@ -187,7 +187,9 @@ def save_csv(rows: Rows, path: Path) -> None:
 
 
 def _inert(cell: object) -> object:
-    """Keeps a spreadsheet from running text as a formula."""
+    """Keeps a spreadsheet from running text as a formula. What is not known is left empty."""
+    if isinstance(cell, float | np.floating) and np.isnan(cell):
+        return None
     if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) and not is_number(cell):
         return f"'{cell}"
     return cell

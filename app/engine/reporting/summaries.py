@@ -20,9 +20,8 @@ from ..snn.settings import Settings
 from ..snn.wiring.base import describe_learning
 from ..snn.wiring.placement import known_positions
 from ..studies.cohorts import Difference
-from ..studies.personalised import PersonalModel
 from ..tuning.optimiser import Optimisation, best_of
-from ..workflow.workflow import State, Workflow
+from ..workflow.workflow import INHERITED, State, Workflow
 from .finding_words import cautions, describe_findings
 
 
@@ -177,12 +176,14 @@ def describe_step(workflow: Workflow, step: Step) -> str:
         case Encoded(spike_rate=rate):
             return f"Spikes at {rate:.0%} of the steps"
         case CubeState(cube=cube) if step == Step.INITIALISE:
-            return f"{cube.placed:,} neurons, {np.count_nonzero(cube.weight):,} connections"
+            return f"{cube.placed:,} neurons, {cube.connections:,} connections"
+        case CubeState(cube=cube) if result and result.choices == INHERITED:
+            return f"{cube.connections:,} connections, trained by M1"
         case CubeState(cube=cube) if cube.rates is not None:
-            added = np.count_nonzero(cube.weight) - np.count_nonzero(cube.initial_weight)
-            return f"{added:,} connections added"
+            added = cube.connections - np.count_nonzero(cube.initial_weight)
+            return f"{cube.connections:,} connections, of which {added:,} are new"
         case CubeState(cube=cube):
-            return f"{cube.changed_share:.0%} of the connections changed"
+            return f"{cube.connections:,} connections, of which {cube.changed_share:.0%} changed"
         case Findings() as findings:
             return describe_findings(findings)
         case Evaluation(main_score=score, model=scored):
@@ -206,6 +207,7 @@ def describe_workflow(workflow: Workflow) -> list[str]:
         ]
     else:
         return []
+    lines += ["", workflow.advice] * bool(workflow.advice)
     if step is not None and (made := workflow.current(workflow.shown, step)):
         lines += ["", *made.choices]
     if model is not None and model.threshold is not None:
@@ -257,8 +259,8 @@ def cohort_table(differences: Sequence[Difference]) -> list[list[str]]:
                 f"{name}: {mean:.3g} (n = {n})"
                 for name, mean, n in zip(d.cohorts, d.means, d.sizes, strict=True)
             ),
-            f"{d.t:.2f}",
-            f"{d.degrees_of_freedom:.1f}",
+            f"{d.t:.2f}" if np.isfinite(d.t) else "",  # not if neither cohort varies
+            f"{d.degrees_of_freedom:.1f}" if np.isfinite(d.t) else "",
             f"{d.p_value:.2g}",
             f"{d.corrected:.2g}",
         ]
@@ -268,21 +270,6 @@ def cohort_table(differences: Sequence[Difference]) -> list[list[str]]:
         ["One cohort's mean", "The other's", "t", "Degrees of freedom", "p", "Corrected p"],
         *rows,
     ]
-
-
-def describe_person(personal: PersonalModel) -> str:
-    outputs, classes = personal.risk, personal.prediction.classes
-    basis = f"from {len(personal.neighbourhood.people):,} similar people"
-    if not classes:
-        return f"{personal.person}: predicted value {outputs[0]:.4g}, {basis}."
-    ranked = (f"{classes[c]} {outputs[c]:.0%}" for c in np.argsort(-outputs, kind="stable"))
-    return f"Probability of each outcome for {personal.person}, {basis}: {listing(ranked, 5)}."
-
-
-def describe_likeness(personal: PersonalModel) -> str:
-    weights = sorted(personal.neighbourhood.weights.items(), key=lambda pair: -pair[1])
-    shares = listing(f"{name} {weight:.0%}" for name, weight in weights)
-    return f"How much each static variable counts toward likeness: {shares}." if weights else ""
 
 
 def describe_best(result: Optimisation) -> str:

@@ -1,8 +1,10 @@
 """Compares cohorts or seasons with Welch's test."""
 
+import re
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import scipy
@@ -11,7 +13,7 @@ from ...common.errors import InputError, listing
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation
 from ..utils.arrays import Array
-from .personalised import mean_course
+from .profiles import mean_course
 from .similarity import is_numeric, people_of, traits_of
 
 OUTCOME, PERFORMANCE = "outcome", "performance"
@@ -50,13 +52,18 @@ def measure_of(dataset: Dataset, what: str, evaluation: Evaluation | None) -> tu
     return f"Mean {what}", mean_course(dataset.values[:, :, dataset.variables.index(what)].T)
 
 
-def compare_cohorts(dataset: Dataset, trait: str, measure: Array) -> list[Difference]:
-    """Welch's test of `measure` between the cohorts of a static variable; a person counts once."""
-    cohorts, people = _cohorts(dataset, trait), people_of(dataset)
+def compare_cohorts(
+    dataset: Dataset, trait: str, measure: Array, bands: Sequence[float] = ()
+) -> list[Difference]:
+    """Welch's test of `measure` between the cohorts of a static variable; a person counts once.
+
+    A number is cut where each of the `bands` starts, or else at its median.
+    """
+    (cohorts, names), people = _cohorts(dataset, trait, bands), people_of(dataset)
     if dataset.group_count == 1:
         people = np.arange(len(dataset))
     values = {}
-    for name in np.unique(cohorts[cohorts != ""]):
+    for name in names:
         members = (cohorts == name) & np.isfinite(measure)
         person = np.unique(people[members], return_inverse=True)[1]
         if len(means := np.bincount(person, measure[members]) / np.bincount(person)) > 1:
@@ -64,7 +71,7 @@ def compare_cohorts(dataset: Dataset, trait: str, measure: Array) -> list[Differ
     if not 2 <= len(values) <= _MOST_COHORTS:
         raise InputError(
             f"{trait} gives {len(values)} cohorts of two or more people, and between 2 and "
-            f"{_MOST_COHORTS} are needed. Choose another variable."
+            f"{_MOST_COHORTS} are needed. Choose another variable, or other bands."
         )
     pairs = list(combinations(values, 2))
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
@@ -85,16 +92,35 @@ def compare_cohorts(dataset: Dataset, trait: str, measure: Array) -> list[Differ
     ]
 
 
-def _cohorts(dataset: Dataset, trait: str) -> Array:
-    """A number with many values is cut at its median. Empty text marks the unknown."""
+def bands_in(text: str) -> list[float]:
+    """As people type them: 50, 65, 80."""
+    try:
+        parts = re.split(r"[\s;]+|,(?=\s|\d\d)|,$", text.strip())
+        return list(np.asarray_chkfinite([float(each.replace(",", ".")) for each in parts if each]))
+    except ValueError:
+        raise InputError(
+            f"“{text}” is not a list of numbers. Type them as in 50, 65, 80."
+        ) from None
+
+
+def _cohorts(dataset: Dataset, trait: str, bands: Sequence[float]) -> tuple[Array, list[str]]:
+    """Each sample's cohort, and the cohorts in order. Empty text marks the unknown."""
     traits = traits_of(dataset)
     if trait not in traits:
         raise InputError(f"There is no static variable “{trait}”. Use one of: {listing(traits)}.")
-    column = traits[trait]
-    if not is_numeric(column):
-        return column
+    if not is_numeric(column := traits[trait]):
+        if bands:
+            raise InputError(f"{trait} is not a number, so it has no bands. Leave them out.")
+        return column, np.unique(column[column != ""]).tolist()
     known = np.isfinite(column)
-    if len(np.unique(column[known])) <= 4:
-        return np.where(known, np.char.mod("%g", column), "")
-    middle = np.median(column[known])
-    return np.where(known, np.where(column > middle, f"above {middle:g}", f"up to {middle:g}"), "")
+    if bands:
+        cuts = np.unique(bands)
+        between = (f"{low:g} to under {high:g}" for low, high in pairwise(cuts))
+        names = [f"under {cuts[0]:g}", *between, f"{cuts[-1]:g} and over"]
+        places = np.digitize(column, cuts)
+    elif len(distinct := np.unique(column[known])) <= 4:
+        names, places = [f"{each:g}" for each in distinct], np.searchsorted(distinct, column)
+    else:
+        middle = np.median(column[known])
+        names, places = [f"above {middle:g}", f"up to {middle:g}"], (column <= middle).astype(int)
+    return np.array([*names, ""])[np.where(known, places, -1)], names

@@ -43,6 +43,11 @@ class EarlyPredictionResult(ReadOnly):
     note: str = ""
 
     @property
+    def shown_scale(self) -> int:
+        """Accuracies and risks are shown, and typed, in per cent."""
+        return 100 if self.classes else 1
+
+    @property
     def usual_level(self) -> float:
         return 0.8 if self.classes else float(f"{self.chance / 2:.2g}")
 

@@ -1,4 +1,4 @@
-"""Personalised models: each person's model learns from the people most like them."""
+"""Personalised models: each person's risk leans on the people most like them."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -12,18 +12,34 @@ from ..data.dataset import Dataset
 from ..evaluation.baselines import simple_baselines
 from ..evaluation.cross_validation import Evaluation, plan_validation, scored
 from ..evaluation.executors import LOCAL, Workers, within_memory
-from ..evaluation.fit_and_score import MODEL, Comparison, run_fold, tested_length
+from ..evaluation.fit_and_score import MODEL, readout_length, tested_length
+from ..evaluation.splits import Fold
 from ..evaluation.tuned import untuned
 from ..evaluation.verdict import GLOBAL
 from ..model.familiarity import Familiarity
 from ..model.model import Model
-from ..model.pipeline import Pipeline, fit_model
+from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
+from ..model.training_samples import training_samples
+from ..snn.readouts.targets import targets_of
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
-from .similarity import Neighbourhood, Personalising, Pool, in_cohort, lacking, people_of
+from ..utils.parallel import parallel_map
+from .leaning import Leaning, StaticModel
+from .similarity import (
+    Neighbourhood,
+    Personalising,
+    Pool,
+    in_cohort,
+    lacking,
+    people_of,
+    require_member,
+    require_usual,
+)
 
-_LEAST_SAMPLES = 4
+STATIC, PERSONAL = "static variables alone", "personalised"
+
+_LEAST_SAMPLES, _MOST_FOR_STATIC = 4, 1200
 
 
 @dataclass(frozen=True)
@@ -34,10 +50,12 @@ class PersonalModel(ReadOnly):
     neighbourhood: Neighbourhood
     model: Model
     prediction: Prediction  # for the person's own samples
+    rivals: dict[str, Prediction]  # of the static variables alone, and of the global model
+    basis: str  # whom it learned from, in words
 
     @property
     def risk(self) -> Array:
-        """The mean output over the person's samples, with the neighbours' own mix of outcomes."""
+        """The mean output over the person's samples."""
         return np.asarray(self.prediction.outputs.mean(axis=0))
 
     def neighbour_columns(self) -> dict[str, Array]:
@@ -51,20 +69,6 @@ class PersonalModel(ReadOnly):
         columns["Outcome"] = self.neighbours.known_targets[rows]
         return columns | {name: values[rows] for name, values in self.neighbours.static.items()}
 
-    def profiles(self, variable: int) -> dict[str, Array]:
-        """The mean course of a variable among the neighbours with each outcome."""
-        targets = self.neighbours.known_targets
-        if not self.neighbours.classes:
-            middle = np.median(targets)
-            targets = np.where(targets > middle, f"above {middle:.3g}", f"up to {middle:.3g}")
-        signals = self.neighbours.values[:, :, variable]
-        return {str(name): mean_course(signals[targets == name]) for name in np.unique(targets)}
-
-
-def mean_course(signals: Array) -> Array:
-    counts = np.isfinite(signals).sum(axis=0)
-    return np.asarray(np.nansum(signals, axis=0) / np.where(counts > 0, counts, np.nan))
-
 
 def personalise(
     dataset: Dataset,
@@ -74,35 +78,62 @@ def personalise(
     newcomers: Dataset | None = None,
     progress: Progress = SILENT,
 ) -> PersonalModel:
-    """A model from similar people, for one of `newcomers` or else a known person, held out."""
+    """The risk of one of `newcomers`, or else of a known person, who is then held out."""
     source = dataset if newcomers is None else newcomers
     mine = np.flatnonzero(people_of(source) == person)
     if not len(mine):
         raise InputError(f"There is no person called “{person}”. Choose one from the list.")
-    allowed = in_cohort(dataset, options.cohort)
+    inside, settings = in_cohort(dataset, options.cohort), untuned(settings, source)
+    mine = mine[require_member(source[mine], person, options.cohort)]
     if newcomers is None:
-        allowed[mine] = False
-        if dataset.clusters is not None:
-            allowed &= ~np.isin(dataset.clusters, dataset.clusters[mine])
-        if (timeline := dataset.timeline) is not None and timeline.kind == "forecast":
-            mine = mine[[timeline.end[mine].argmax()]]
-            allowed &= timeline.target_time <= timeline.end[mine[0]]
-    pool = Pool(
-        _enough(replace(dataset, groups=people_of(dataset))[np.flatnonzero(allowed)]), options
-    )
-    # Newcomers' codes may repeat ours by chance, so only copied data mark a person as known.
-    known = None if newcomers is None else _holder_of(pool.dataset, source.values[mine])
+        mine, others = _held_out(dataset, person, mine)
+    else:  # their codes may repeat ours by chance, so only copied data mark a person as known
+        others = people_of(dataset) != _holder_of(dataset, source.values[mine])
+    named, own = replace(dataset, groups=people_of(dataset)), source[mine]
+    pool = Pool(_enough(named[np.flatnonzero(others & inside)]), options)
     # With nothing known of a newcomer, everyone would be equally near.
     blank = newcomers is not None and len(lacking(source, person, dataset)) == len(dataset.static)
-    neighbourhood = pool.nearest({} if blank else source.static, int(mine[0]), known)
-    neighbours, own = _enough(pool.dataset[neighbourhood.samples]), source[mine]
-    model = fit_model(neighbours, untuned(settings, source), progress.part(0.9))
+    neighbourhood = pool.nearest({} if blank else own.static, 0, None)
+    neighbours, everyone = pool.dataset[neighbourhood.samples], named[np.flatnonzero(others)]
+    pipeline = Pipeline(everyone, settings)
+    model = pipeline.model(progress.part(0.45))
     if newcomers is not None:
+        require_usual(own, person, {name: everyone.static[name] for name in pool.names})
         own = _judgeable(
             own, person, replace(model, familiarity=Familiarity.of(model.visible(dataset)))
         )
-    prediction = model.predict_all(own, progress=progress.part(0.1))
-    return PersonalModel(person, own, neighbours, neighbourhood, model, prediction)
+    rivals = _from_static(everyone, own, pool.names, settings) | {GLOBAL: model.predict_all(own)}
+    teachers = _enough(neighbours) if options.method == "nearest" else pool.dataset
+    if len(teachers) < len(everyone):
+        pipeline = Pipeline(teachers, settings)
+        model = pipeline.model(progress.part(0.25))
+    said, basis = model.predict_all(own), f"It learned from {teachers.group_count:,} people."
+    if options.method == "leaning":
+        leaning = Leaning.of(pipeline, model, pool.names, progress.part(0.3))
+        said, basis = leaning.predict(own, said, progress.part(0)), f"{basis} {leaning.words}"
+    return PersonalModel(person, own, neighbours, neighbourhood, model, said, rivals, basis)
+
+
+def _held_out(dataset: Dataset, person: str, mine: Array) -> tuple[Array, Array]:
+    """The person's samples to predict, and whether each of all may be learned from."""
+    others = people_of(dataset) != person
+    if dataset.clusters is not None:
+        others &= ~np.isin(dataset.clusters, dataset.clusters[mine])
+    if (timeline := dataset.timeline) is not None and timeline.kind == "forecast":
+        mine = mine[[timeline.end[mine].argmax()]]
+        others &= timeline.target_time <= timeline.end[mine[0]]
+    return mine, others
+
+
+def _from_static(
+    known: Dataset, asked: Dataset, names: tuple[str, ...], settings: Settings
+) -> dict[str, Prediction]:
+    if not names:
+        return {}
+    rows = settings.random("leaning").permutation(len(known))[:_MOST_FOR_STATIC]
+    targets, traits = targets_of(known)[rows], {name: known.static[name][rows] for name in names}
+    model = StaticModel.of(traits, targets.y, targets.units, known.classes)
+    return {STATIC: model.predict(asked.static)}
 
 
 def compare_with_global(
@@ -120,31 +151,50 @@ def compare_with_global(
         (train, test[inside[test]]) for train, test in plan.split.folds if inside[test].any()
     )
     _enough(dataset[np.flatnonzero(inside)])
-    named = replace(dataset, groups=people_of(dataset))
-    jobs = [
-        job for train, test in folds for job in _jobs(named, train[inside[train]], test, options)
-    ]
-    share = progress.part(1 / (len(jobs) + 3 * len(folds)), "Training personal models")
-    found = workers.map(partial(_predict, settings=settings), dataset, jobs, share.part(len(jobs)))
-    personal, row = Prediction.joined(found), np.zeros(len(dataset), int)
-    row[np.concatenate([test for _, test in jobs])] = np.arange(len(personal.outputs))
-    work = partial(run_fold, settings=settings, comparison=Comparison.NONE)
-    common = workers.map(work, dataset, folds, share.part(3 * len(folds)))
-    by_fold = [
-        {MODEL: personal[row[fold[1]]], GLOBAL: outputs[MODEL]} | simple_baselines(dataset, *fold)
-        for fold, outputs in zip(folds, common, strict=True)
-    ]
+    work = partial(_run_fold, settings=settings, options=options)
+    by_fold = workers.map(work, dataset, folds, progress.part(1, "Training personal models"))
     split, notes = replace(plan.split, folds=folds), (*plan.notes, options.description)
     result = scored(replace(plan, split=split, notes=notes), by_fold)
     verdict = result.verdict.replace("the model", "the personalised model", 1)
-    return replace(result, model=replace(result.model, name="personalised"), verdict=verdict)
+    return replace(result, model=replace(result.model, name=PERSONAL), verdict=verdict)
 
 
-def _jobs(
-    dataset: Dataset, train: Array, test: Array, options: Personalising
-) -> list[tuple[Array, Array]]:
+def _run_fold(
+    dataset: Dataset, fold: Fold, settings: Settings, options: Personalising, progress: Progress
+) -> dict[str, Prediction]:
+    (train, test), length = fold, tested_length(settings)
+    members, asked = train[in_cohort(dataset, options.cohort)[train]], dataset[test]
+    named = replace(dataset, groups=people_of(dataset))
+    pool = Pool(_enough(named[members]), options)
+
+    def learned(rows: Array, share: Progress) -> tuple[Pipeline, Model]:
+        pipeline = Pipeline(training_samples(dataset, settings, rows), settings)
+        return pipeline, pipeline.model(share, readout_length(settings))
+
+    pipeline, model = learned(train, progress.part(0.3))
+    common = personal = model.predict_all(asked, length)
+    if options.method == "nearest":
+        jobs = _jobs(named, pool, members, test)
+        share = progress.part(0.7 / len(jobs))
+        found = parallel_map(lambda job: _predict(dataset, job, settings, share), jobs)
+        order = np.concatenate([own for _, own in jobs]).argsort()[test.argsort().argsort()]
+        personal = Prediction.joined(found)[order]
+    elif len(members) < len(train):
+        pipeline, model = learned(members, progress.part(0.3))
+        personal = model.predict_all(asked, length)
+    if options.method == "leaning":
+        leaning = Leaning.of(pipeline, model, pool.names, progress.part(0.4))
+        personal = leaning.predict(asked, personal, progress.part(0))
+    said = {MODEL: personal, GLOBAL: common} | _from_static(
+        dataset[train], asked, pool.names, settings
+    )
+    said = {name: each.in_classes(dataset.classes) for name, each in said.items()}
+    return said | simple_baselines(dataset, *fold)
+
+
+def _jobs(dataset: Dataset, pool: Pool, train: Array, test: Array) -> list[tuple[Array, Array]]:
     """Samples to learn from and to predict. People with the same neighbours share a model."""
-    pool, people = Pool(_enough(dataset[train]), options), people_of(dataset)
+    people = people_of(dataset)
     sharing: dict[bytes, list[int]] = defaultdict(list)
     for person in np.unique(people[test]):
         mine = test[people[test] == person]

@@ -18,6 +18,8 @@ SEASON = "season"
 _SEASONS = np.array(["Dec–Feb", "Mar–May", "Jun–Aug", "Sep–Nov"])
 _LEAST_NEIGHBOURS = 10
 _LEAST_PER_CLASS = 2
+_BEYOND = 0.15  # of a static variable's range
+_ALIKE_WITHIN = 0.4  # of that range
 
 Condition = tuple[float, float] | tuple[str, ...]
 """A range of a number, or the allowed categories."""
@@ -26,12 +28,17 @@ Condition = tuple[float, float] | tuple[str, ...]
 class Personalising(SettingsGroup):
     """Whom a personal model learns from."""
 
-    method: Literal["nearest", "cohort"] = setting(
-        "nearest",
+    method: Literal["leaning", "nearest", "cohort"] = setting(
+        "leaning",
         "Learn from",
-        choices={"nearest": "The nearest people", "cohort": "The whole cohort"},
+        choices={
+            "leaning": "All, leaning to the similar",
+            "nearest": "Only the nearest (thesis)",
+            "cohort": "All alike",
+        },
     )
-    """The people most like this person, or everyone who passes the filter."""
+    """Everyone who passes the filter, with more weight on those like this person if that helps;
+    only the people most like them; or everyone equally."""
     neighbours: int = setting(
         0, "Neighbours", 0, 100_000, zero="automatic", when={"method": ("nearest",)}
     )
@@ -42,14 +49,18 @@ class Personalising(SettingsGroup):
     @property
     def description(self) -> str:
         nearest = f"the nearest {self.neighbours or 'third of the'} people"
-        who = nearest if self.method == "nearest" else "everyone"
-        limits = [
-            f"{name} {(' or ' if isinstance(allowed[0], str) else ' to ').join(map(str, allowed))}"
-            for name, allowed in self.cohort.items()
-        ]
+        leaning = "everyone, leaning toward the similar"
+        who = {"nearest": nearest, "leaning": leaning}.get(self.method, "everyone")
+        limits = [f"{name} {_in_words(allowed)}" for name, allowed in self.cohort.items()]
         cohort = f", among those with {listing(limits)}" if limits else ""
         ignored = f" Likeness ignored {listing(self.ignored)}." if self.ignored else ""
         return f"Models learned from {who}{cohort}.{ignored}"
+
+
+def _in_words(allowed: Condition) -> str:
+    if isinstance(allowed[0], str):
+        return " or ".join(map(str, allowed))
+    return " to ".join(f"{end:g}" for end in allowed)
 
 
 def traits_of(dataset: Dataset) -> dict[str, Array]:
@@ -112,6 +123,42 @@ def in_cohort(dataset: Dataset, cohort: dict[str, Condition]) -> Array:
     return inside
 
 
+def details_of(dataset: Dataset, sample: int) -> dict[str, str]:
+    """One sample's static variables, in words."""
+
+    def words(column: Array) -> str:
+        value = column[sample]
+        return (f"{value:g}" if np.isfinite(value) else "") if is_numeric(column) else str(value)
+
+    return {name: words(column) or "not known" for name, column in traits_of(dataset).items()}
+
+
+def require_member(own: Dataset, person: str, cohort: dict[str, Condition]) -> Array:
+    """The person's samples that lie in the cohort, of which there must be some."""
+    for name, allowed in cohort.items():
+        if name not in traits_of(own) or not in_cohort(own, {name: allowed}).any():
+            theirs = details_of(own, 0).get(name, "not known")
+            raise InputError(
+                f"No risk can be given for “{person}”, who is outside the cohort: their {name} is "
+                f"{theirs}, and the cohort's is {_in_words(allowed)}. Widen the cohort."
+            )
+    return np.flatnonzero(in_cohort(own, cohort))
+
+
+def require_usual(own: Dataset, person: str, known: Mapping[str, Array]) -> None:
+    """Nothing is known of a newcomer who lies far beyond everyone, as a child among adults."""
+    for name, column in known.items():
+        value, seen = own.static[name][0], column[column == column]
+        if is_numeric(column) and len(seen):
+            spare = _BEYOND * np.ptp(seen)
+            if value < seen.min() - spare or value > seen.max() + spare:
+                raise InputError(
+                    f"No risk can be given for “{person}”, who is unlike everyone in the data: "
+                    f"their {name} is {value:g}, against {seen.min():g} to {seen.max():g}. Check "
+                    f"it, or untick {name}."
+                )
+
+
 @dataclass(frozen=True)
 class Neighbourhood(ReadOnly):
     samples: Array  # of the pool
@@ -129,7 +176,7 @@ class Pool:
             people_of(dataset), return_index=True, return_inverse=True
         )
         self._traits = {n: c[first] for n, c in dataset.static.items() if n not in options.ignored}
-        if options.method == "nearest" and not self._traits:
+        if options.method != "cohort" and not self._traits:
             raise InputError(
                 "Finding similar people needs static variables, such as age or sex. "
                 "Mark some columns as static when you import the data."
@@ -141,6 +188,11 @@ class Pool:
         means = totals / np.bincount(self._person)[:, None]
         outcomes = means.argmax(axis=1) if dataset.classes else means[:, 0] > np.median(means)
         self.weights = self._weigh(outcomes)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the static variables that count."""
+        return tuple(self._traits)
 
     def nearest(self, traits: dict[str, Array], sample: int, own: str | None) -> Neighbourhood:
         """For the person whom `sample` of `traits` describes. `own` is left out."""
@@ -156,7 +208,7 @@ class Pool:
         order = np.argsort(apart, kind="stable")
         order = order[self._people[order] != own]
         wanted = self._options.neighbours or max(_LEAST_NEIGHBOURS, len(order) // 3)
-        kept = np.arange(len(order)) < (wanted if self._options.method == "nearest" else len(order))
+        kept = np.arange(len(order)) < (len(order) if self._options.method == "cohort" else wanted)
         # A model that had met only one outcome could never predict another.
         kept |= (self._has[order] & (self._has[order].cumsum(axis=0) <= _LEAST_PER_CLASS)).any(
             axis=1
@@ -191,6 +243,19 @@ def _differences(column: Array, value: object) -> Array:
     """0 for the same, 1 for another category or the whole range away, a half if unknown."""
     if not is_numeric(column):
         return np.where((column == "") | (value == ""), 0.5, column != value)
+    return np.asarray(np.nan_to_num(np.minimum(1, abs(column - value) / _span(column)), nan=0.5))
+
+
+def _span(column: Array) -> float:
     known = column[np.isfinite(column)]
     span = np.ptp(np.percentile(known, [2, 98])) or np.ptp(known) if len(known) else 0
-    return np.asarray(np.nan_to_num(np.minimum(1, abs(column - value) / (span or np.inf)), nan=0.5))
+    return float(span or np.inf)
+
+
+def likeness(known: Array, asked: Array) -> Array:
+    """Asked x known values, from 0 to 1. An unknown number is taken to be the usual one."""
+    if not is_numeric(known):
+        return np.asarray(np.char.lower(asked.astype(str))[:, None] == np.char.lower(known), float)
+    usual = np.nanmedian(known) if np.isfinite(known).any() else 0
+    apart = np.nan_to_num(asked, nan=usual)[:, None] - np.nan_to_num(known, nan=usual)
+    return np.asarray(np.exp(-((apart / (_ALIKE_WITHIN * _span(known))) ** 2)))

@@ -1,5 +1,6 @@
 """Searches for better settings, and scores the search itself on samples that it never saw."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -24,6 +25,7 @@ from .search_space import Search
 from .strategies import SEARCHERS, Candidate
 
 _TIE_BREAK = 1e-6
+_TIME_USED = 0.85  # as smaller folds are not quite so much quicker
 
 
 @stored("trial", objective="merit")
@@ -51,6 +53,14 @@ class Optimisation:
         return _nested(plan, self.fold_settings, comparison, LOCAL, progress)
 
 
+@stored("paused_search")
+@dataclass(frozen=True)
+class PausedSearch:
+    search: Search
+    tried: tuple[tuple[Trial, ...], ...]  # on all samples, and then within each fold
+    most_trials: int | None = None
+
+
 @dataclass
 class Optimiser:
     """Searches for better settings. Run again after being stopped, it carries on where it was."""
@@ -59,7 +69,23 @@ class Optimiser:
     settings: Settings
     search: Search
     on_trials: Callable[[tuple[Trial, ...]], object] = lambda _: None
+    seconds: float | None = None  # the search is cut short, so that all of it fits in this time
     _tried: dict[tuple[int, str], Trial] = field(default_factory=dict)
+    _most_trials: int | None = None  # that there turned out to be time for
+
+    @property
+    def paused(self) -> PausedSearch:
+        """All that it has found so far."""
+        tried = dict(self._tried)
+        numbers = range(-1, max((number for number, _ in tried), default=-1) + 1)
+        found = (tuple(t for (own, _), t in tried.items() if own == number) for number in numbers)
+        return PausedSearch(self.search, tuple(found), self._most_trials)
+
+    def resume(self, paused: PausedSearch) -> None:
+        """Takes up what an earlier optimiser of the same search had found."""
+        for number, trials in enumerate(paused.tried, -1):
+            self._tried |= {(number, repr(trial.values)): trial for trial in trials}
+        self._most_trials = paused.most_trials
 
     def run(self, workers: Workers = LOCAL, progress: Progress = SILENT) -> Optimisation:
         """One search on all samples, and one within each fold to score the search fairly."""
@@ -68,7 +94,10 @@ class Optimiser:
         plan = plan_validation(self.dataset, self.settings)
         folds = plan.split.folds
         share = progress.part(0.95 / (len(folds) + 1))
-        trials = self.search_within(plan.dataset, -1, workers, share.part(1, "Searching"))
+        # The folds' searches repeat this one, in step with their samples.
+        whole = 1 + sum(len(train) for train, _ in folds) / len(plan.dataset)
+        own = np.inf if self.seconds is None else _TIME_USED * self.seconds / whole
+        trials = self.search_within(plan.dataset, -1, workers, share.part(1, "Searching"), own)
         chosen = []
         for number, (train, _) in enumerate(folds):
             label = f"Checking the search on unseen samples, fold {number + 1} of {len(folds)}"
@@ -80,7 +109,12 @@ class Optimiser:
         return Optimisation(self.search, self.settings, trials, tuple(chosen), evaluation, best)
 
     def search_within(
-        self, dataset: Dataset, number: int, workers: Workers, progress: Progress
+        self,
+        dataset: Dataset,
+        number: int,
+        workers: Workers,
+        progress: Progress,
+        seconds: float = np.inf,
     ) -> tuple[Trial, ...]:
         """One search. `number` is the outer fold whose training part this is, or -1 for all."""
         # What an earlier search chose has seen this fold's test samples.
@@ -90,7 +124,8 @@ class Optimiser:
         bench = StageCache(
             ValidationPlan(dataset, split_samples(dataset, inner, settings.seed), settings)
         )
-        judge, total = _judge(bench.plan), search.budget + 1
+        judge, total = _judge(bench.plan), self._most_trials or search.budget + 1
+        start = time.monotonic()
         trials: list[Trial] = []
 
         def tried(batch: list[Candidate]) -> Array:
@@ -111,8 +146,12 @@ class Optimiser:
 
         tried([{each.path: settings.value(each.path) for each in search.ranges}])
         searcher = SEARCHERS[search.method](search, settings.random("search"))
-        objectives = tried(next(searcher)[: search.budget])
+        objectives = tried(next(searcher)[: total - 1])
         while len(trials) < total:
+            # The next batch must fit too, and so must scoring, which costs about one more trial.
+            if (time.monotonic() - start) * (1 + (len(objectives) + 1) / len(trials)) > seconds:
+                self._most_trials = len(trials)
+                break
             objectives = tried(searcher.send(objectives)[: total - len(trials)])
         return tuple(trials)
 

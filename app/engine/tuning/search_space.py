@@ -102,6 +102,11 @@ class Search(SettingsGroup):
             return prod(len(each.grid()) for each in self.ranges)
         return self.population * self.generations if self.method == "genetic" else self.trials
 
+    @property
+    def generation(self) -> int:
+        """Its trials; 0 if the method has no generations."""
+        return self.population * (self.method in ("genetic", "quantum"))
+
     def checked(self, settings: Settings) -> "Search":
         """Itself, if it can be run from these settings."""
         if not self.ranges:

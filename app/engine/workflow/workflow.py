@@ -21,6 +21,7 @@ from ..evaluation.score_table import score_table
 from ..findings.evidence import Witness
 from ..findings.explain import findings_of
 from ..findings.results import Findings
+from ..model.activity_advice import advised
 from ..model.memory_estimate import require_room
 from ..model.model import Model, ScoreCard
 from ..model.pipeline import Pipeline
@@ -35,7 +36,7 @@ from ..snn.simulator.network import Cube
 from ..snn.simulator.observer import Observer
 from ..studies.early_prediction import EarlyPredictionResult
 from ..studies.permutation import PermutationTest
-from ..tuning.optimiser import Optimisation
+from ..tuning.optimiser import Optimisation, PausedSearch
 from ..utils.stored import stored
 
 Value = TypeVar("Value", covariant=True)
@@ -48,6 +49,9 @@ _OF_THE_VARIABLES = (
     "cube.input_positions",
     "encoding.variable_thresholds",
 )
+INHERITED = "inherited"
+"""The `choices` of a result that was made elsewhere, and that running its step does not repeat."""
+
 _EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25, Step.EXPLAIN: 6}
 
 
@@ -108,6 +112,7 @@ class Workflow:
     personalised: Computed[Evaluation] | None = None
     search: Computed[Optimisation] | None = None
     tuning: Computed[Optimisation] | None = None  # the search whose settings were taken up
+    paused: Computed[PausedSearch] | None = None  # a search that can be resumed
     absent: AbsentData | None = None
     coming: Prediction | None = None  # the model's forecasts for the steps after the data
 
@@ -191,7 +196,9 @@ class Workflow:
         settings = self.settings
         if self.variables and dataset.variables != self.variables:
             # A saved model's settings were chosen for its own data; a user's, only in part.
-            settings = settings.reset(_OF_THE_VARIABLES if self.dataset is not None else None)
+            inherited = self.encoding is not None and self.encoding.choices == INHERITED
+            saved = self.dataset is None or inherited
+            settings = settings.reset(None if saved else _OF_THE_VARIABLES)
         return Workflow(dataset, settings)
 
     @property
@@ -207,6 +214,14 @@ class Workflow:
     @property
     def cube(self) -> Cube | None:
         return self.shown.value.cube if self.shown else None
+
+    @property
+    def advice(self) -> str:
+        """What to change, if the latest cube is silent or saturated."""
+        state = self.current(self.learning, Step.TRAIN_CUBE) or self.current(
+            self.wiring, Step.INITIALISE
+        )
+        return "" if state is None else state.advice
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -314,7 +329,10 @@ class Workflow:
         if Step.TRAIN_CLASSIFIER in (steps := needed_for(last)):
             require_learnable(dataset)
         require_room(dataset, self.settings)
-        flow, pipeline = self, Pipeline(dataset, self.settings, observer)
+        flow, pipeline = (
+            self._without_inherited_after(last),
+            Pipeline(dataset, self.settings, observer),
+        )
         due = [step for step in steps if step == last or self.state(step) != State.DONE]
         total, made = sum(_EFFORT.get(step, 1) for step in due), self.computed
         for step in steps:
@@ -325,11 +343,13 @@ class Workflow:
             elif step == Step.ENCODE:
                 flow = replace(flow, encoding=made(pipeline.encoded(share)))
             elif step == Step.INITIALISE:
-                flow = replace(flow, wiring=made(pipeline.wired(share)))
+                flow = replace(flow, wiring=made(advised(pipeline.wired(share))))
             elif step == Step.TRAIN_CUBE:
-                flow = replace(flow, learning=made(pipeline.trained(share)))
+                flow = replace(flow, learning=made(advised(pipeline.trained(share))))
             elif step == Step.TRAIN_CLASSIFIER:
                 flow = flow._with_model(pipeline.final_model(share), share.part(0))
+                if self.new_samples and flow.encoding and flow.encoding.choices == INHERITED:
+                    flow = flow.predicting(self.new_samples.dataset)  # those held back from it
             elif step == Step.VALIDATE:
                 flow = replace(flow, validation=made(self._validation(dataset, comparison, share)))
             else:
@@ -343,6 +363,15 @@ class Workflow:
 
     def up_to_date(self, step: Step, progress: Progress = SILENT) -> "Workflow":
         return self if self.state(step) == State.DONE else self.run(step, progress)
+
+    def _without_inherited_after(self, step: Step) -> "Workflow":
+        """Whatever was built on an inherited result goes when that result is made anew."""
+        if (result := self.result_of(step)) is None or result.choices != INHERITED:
+            return self
+        built = {Step.INITIALISE: "wiring", Step.TRAIN_CUBE: "learning"}
+        built |= {Step.TRAIN_CLASSIFIER: "readout", Step.EXPLAIN: "findings"}
+        gone: Any = {name: None for later, name in built.items() if step in needed_for(later)}
+        return replace(self, **gone)
 
     @property
     def _cubes(self) -> dict[Step, Computed[CubeState | Model] | None]:

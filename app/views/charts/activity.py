@@ -95,7 +95,8 @@ def weights_chart(inspector: CubeInspector, neuron: int) -> Chart:
     cube = inspector.cube
     sends = bool(cube.is_line[neuron])  # an input hears nothing, so its outgoing weights are shown
     ends = cube.homes[cube.pre] if sends else cube.post
-    synapses = np.flatnonzero(ends == neuron)[:_MOST_STEMS]
+    synapses = np.flatnonzero((ends == neuron) & ((cube.weight != 0) | (cube.initial_weight != 0)))
+    synapses = synapses[:_MOST_STEMS]
     places = np.arange(1, len(synapses) + 1)
 
     def draw(canvas: Canvas) -> None:

@@ -1,6 +1,7 @@
 """Charts of early prediction, personal models and the optimiser."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -8,11 +9,13 @@ from PySide6.QtCore import Qt
 
 from ...engine.evaluation.metrics import TITLES, main_score_name
 from ...engine.studies.early_prediction import EarlyPredictionResult
-from ...engine.studies.personalised import PersonalModel, mean_course
+from ...engine.studies.personalised import PersonalModel
+from ...engine.studies.profiles import LEAST_PEOPLE, mean_course, profiles_of
 from ...engine.tuning.optimiser import Trial
 from ..widgets.theme import BLUE, GREEN, ORANGE, RED, category
-from .drawing import Canvas, Chart, add_dots, short
+from .drawing import Canvas, Chart, add_dots, align_left, short
 
+_COUNTS_PIXELS = 95
 _DOTS = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": BLUE}
 
 
@@ -20,26 +23,32 @@ def _dashed(colour: str) -> object:
     return pg.mkPen(colour, style=Qt.PenStyle.DashLine)
 
 
+def _ahead(canvas: Canvas, early: EarlyPredictionResult, what: str) -> Any:
+    """Time runs to the right, counting down to the outcome."""
+    plot = canvas.plot(early.axis.title("Time ahead"), what)
+    plot.invertX()
+    return plot
+
+
 def earliness_chart(early: EarlyPredictionResult, level: float) -> Chart:
+    scale, ends = early.shown_scale, early.leads[[0, -1]]
+    scores = scale * early.scores
+
     def draw(canvas: Canvas) -> None:
-        plot = canvas.plot(early.axis.title("Lead time"), TITLES[early.score_name])
-        ends = early.leads[[0, -1]]
-        plot.invertX()
+        plot = _ahead(canvas, early, TITLES[early.score_name] + " (%)" * bool(early.classes))
         if np.isfinite(early.intervals).all():
-            edges = (pg.PlotDataItem(early.leads, edge) for edge in early.intervals.T)
+            edges = (pg.PlotDataItem(early.leads, scale * edge) for edge in early.intervals.T)
             plot.addItem(pg.FillBetweenItem(*edges, brush=f"{BLUE}40"))
-        entries = [
-            (plot.plot(early.leads, early.scores, pen=pg.mkPen(BLUE, width=2), **_DOTS), "score"),
-            (plot.plot(ends, [level] * 2, pen=_dashed(ORANGE)), "your level"),
-            (plot.plot(ends, [early.chance] * 2, pen=canvas.colours.faint), "chance"),
-        ]
-        if early.calendar is not None:
-            entries.append((plot.plot(ends, [early.calendar] * 2, pen=GREEN), "calendar"))
+        entries = [(plot.plot(early.leads, scores, pen=pg.mkPen(BLUE, width=2), **_DOTS), "score")]
+        for height, pen, name in (
+            (level, _dashed(ORANGE), "your level"),
+            (early.chance, canvas.colours.faint, "chance"),
+            (early.calendar, GREEN, "calendar"),
+        ):
+            if height is not None:
+                entries.append((plot.plot(ends, [scale * height] * 2, pen=pen), name))
         if (cut := early.earliest(level)) is not None:
-            mark = pg.ScatterPlotItem(
-                [early.leads[cut]], [early.scores[cut]], size=15, symbol="star", brush=ORANGE
-            )
-            plot.addItem(mark)
+            mark = add_dots(plot, [early.leads[cut]], [scores[cut]], 15, ORANGE, symbol="star")
             entries.append((mark, "earliest"))
         canvas.legend(entries)
 
@@ -51,23 +60,23 @@ def risk_chart(
     early: EarlyPredictionResult, row: int, column: int, threshold: float, name: str
 ) -> Chart:
     """`row` counts the tested samples, and `column` the classes."""
-    risk, time = early.outputs[:, row, column], early.axis.at(early.seen)
-    alarms = np.flatnonzero(risk >= threshold)
-    what = f"Probability of {short(early.classes[column])}" if early.classes else "Predicted value"
+    risk, scale = early.outputs[:, row, column], early.shown_scale
+    alarms = early.leads[risk >= threshold]
+    what = f"Risk of {short(early.classes[column])} (%)" if early.classes else "Predicted value"
 
     def draw(canvas: Canvas) -> None:
-        plot = canvas.plot(early.axis.title(), what)
+        plot = _ahead(canvas, early, what)
         entries = [
-            (plot.plot(time, risk, pen=pg.mkPen(BLUE, width=2), **_DOTS), "risk"),
-            (plot.plot(time[[0, -1]], [threshold] * 2, pen=_dashed(RED)), "alarm"),
+            (plot.plot(early.leads, scale * risk, pen=pg.mkPen(BLUE, width=2), **_DOTS), "risk"),
+            (plot.plot(early.leads[[0, -1]], [scale * threshold] * 2, pen=_dashed(RED)), "alarm"),
         ]
         if early.classes:
-            plot.setYRange(0, 1)
+            plot.setYRange(0, 100)
         canvas.legend(entries)
 
     when = "The alarm never sounds."
     if len(alarms):
-        when = f"The alarm first sounds at {time[alarms[0]]:.3g} {early.axis.unit}."
+        when = f"The alarm first sounds {alarms[0]:.3g} {early.axis.unit} ahead."
     reading = f"Each point uses only what came before it. {when}"
     return Chart(f"Risk over time for {name}", reading, draw)
 
@@ -75,38 +84,65 @@ def risk_chart(
 def profile_chart(personal: PersonalModel, variable: int) -> Chart:
     axis, name = personal.neighbours.time_axis, personal.neighbours.variables[variable]
     own = mean_course(personal.model.visible(personal.own).values[:, :, variable])
-    courses = list(personal.profiles(variable).items())[:9]
+    measured = np.flatnonzero(np.isfinite(own))
+    profiles = list(profiles_of(personal.neighbours, variable).items())[:9]
 
     def draw(canvas: Canvas) -> None:
-        plot, entries = canvas.plot(axis.title(), short(name)), []
-        lines = [
-            (f"mean of {label}", course, category(n), 1)
-            for n, (label, course) in enumerate(courses)
-        ]
-        for words, course, colour, width in [*lines, ("this person", own, canvas.colours.ink, 2)]:
-            known = np.flatnonzero(np.isfinite(course))
-            pen = pg.mkPen(colour, width=width)
-            entries.append((plot.plot(axis.at(known), course[known], pen=pen), words))
-        canvas.legend(entries)
+        plot, below = canvas.plot("", short(name)), canvas.plot(axis.title(), "People", row=1)
+        entries = []
+        for number, (label, profile) in enumerate(profiles):
+            colour, time, known = (
+                category(number),
+                axis.at(profile.points),
+                np.isfinite(profile.means),
+            )
+            for run in np.split(
+                np.flatnonzero(known), np.flatnonzero(np.diff(np.flatnonzero(known)) > 1) + 1
+            ):
+                means, margins = profile.means[run], profile.margins[run]
+                edges = (pg.PlotDataItem(time[run], means + way * margins) for way in (-1, 1))
+                plot.addItem(pg.FillBetweenItem(*edges, brush=f"{colour}40", pen=f"{colour}40"))
+            entries.append((plot.plot(time, profile.means, pen=colour, connect="finite"), label))
+            below.plot(time, profile.counts, pen=colour)
+        ink = canvas.colours.ink
+        style = {"pen": None, **_DOTS, "symbolBrush": ink} if 2 * len(measured) < len(own) else {}
+        line = plot.plot(
+            axis.at(measured), own[measured], **({"pen": pg.mkPen(ink, width=2)} | style)
+        )
+        canvas.legend([*entries, (line, "this person")])
+        plot.hideAxis("bottom")
+        below.setXLink(plot)
+        below.setYRange(0, max(profile.counts.max() for _, profile in profiles))
+        below.setMaximumHeight(_COUNTS_PIXELS)
+        align_left(plot, below)
 
-    reading = "This person, beside the neighbours with each outcome."
+    reading = (
+        "The neighbours' mean for each outcome, with its 95% band. Below is how many were "
+        f"measured; with fewer than {LEAST_PEOPLE}, no mean is drawn."
+    )
     return Chart(f"Profile of {name}", reading, draw)
 
 
-def search_chart(trials: Sequence[Trial], classes: bool) -> Chart:
+def search_chart(trials: Sequence[Trial], classes: bool, generation: int = 0) -> Chart:
+    """Given the size of a `generation`, the trials are grouped by it."""
     scores, number = np.array([trial.score for trial in trials]), np.arange(len(trials))
-    best = (np.maximum if classes else np.minimum).accumulate(scores)
-    some = slice(None, None, -(-len(trials) // 1500))
+    scores, place = scores * (100 if classes else 1), -(-number // (generation or 1))
+    ends = np.flatnonzero(np.diff(place, append=-1))
+    best = (np.maximum if classes else np.minimum).accumulate(scores)[ends]
+    some, unit = slice(None, None, -(-len(trials) // 1500)), "Generation" if generation else "Trial"
 
     def draw(canvas: Canvas) -> None:
-        plot = canvas.plot("Trial", TITLES[main_score_name(classes)])
-        dots = add_dots(plot, number[some], scores[some], 5, canvas.colours.faint)
+        plot = canvas.plot(unit, TITLES[main_score_name(classes)] + " (%)" * classes)
+        entries = [(add_dots(plot, place[some], scores[some], 5, canvas.colours.faint), "trial")]
         if classes:
-            plot.setLimits(yMin=-0.02, yMax=1.02)
-        line = plot.plot(number, best, pen=pg.mkPen(BLUE, width=2))
-        canvas.legend([(dots, "trial"), (line, "best so far")])
+            plot.setLimits(yMin=-2, yMax=102)
+        if generation:
+            means = np.bincount(place, scores) / np.bincount(place)
+            entries.append((plot.plot(place[ends], means, pen=ORANGE), "mean"))
+        entries.append((plot.plot(place[ends], best, pen=pg.mkPen(BLUE, width=2)), "best so far"))
+        if place[-1] < 8:
+            plot.getAxis("bottom").setTickSpacing(1, 1)
+        canvas.legend(entries)
 
-    reading = (
-        "Trial 0 is the untuned settings. The best of many trials is partly luck: do not report it."
-    )
+    reading = f"{unit} 0 is the untuned settings. The best score is partly luck: do not report it."
     return Chart("Progress of the search", reading, draw)

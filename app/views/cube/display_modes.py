@@ -28,7 +28,12 @@ CONTENTS = {
     "weights": "Output weights",
     "order": "First-spike order",
 }
-LIVE_CONTENTS = {"firing": "Firing", "connections": "Synapses", "changes": "Weight change"}
+LIVE_CONTENTS = {
+    "firing": "Firing",
+    "connections": "Synapses",
+    "changes": "Weight change",
+    "matrix": "Weight-change matrix",
+}
 OF_THE_WIRING = ("connections", "changes", "activation", "neuron")
 WITH_LINKS = ("connections", "changes", "neuron")
 _NO_NEURON = "Choose a neuron: click one in another view, or under Spikes, below."
@@ -87,8 +92,7 @@ def live_scene(frame: Frame, names: tuple[str, ...], look: Look) -> Scene:
         scene = builder.firing(frame.firing)
     else:
         scene = _linked(builder, look.live_content, frame.weight, look)
-    moment = f"Round {frame.round + 1}, sample {frame.sample + 1}, step {frame.step + 1}."
-    return noted(scene, moment)
+    return noted(scene, frame.moment)
 
 
 def noted(scene: Scene, text: str) -> Scene:

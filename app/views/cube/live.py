@@ -8,10 +8,8 @@ from threading import Event
 from PySide6.QtCore import QObject, Signal
 
 from ...engine.snn.simulator.observer import Frame
-from .scene import Scene
 
 _FRAME_SECONDS = 1 / 25
-_SLOW_SECONDS = 0.12
 # Small cubes learn in a hundredth of a second, so the first steps are shown one by one.
 _LEAD_IN_SECONDS = 1.0
 
@@ -26,12 +24,13 @@ class Pace(Enum):
 class LiveFeed(QObject):
     """`watching` and `show` are called on the worker's thread; the rest on the window's."""
 
-    arrived = Signal(object)  # a Scene
+    arrived = Signal(object)  # what `dress` made of a frame
 
-    def __init__(self, parent: QObject, dress: Callable[[Frame], Scene]) -> None:
+    def __init__(self, parent: QObject, dress: Callable[[Frame], object]) -> None:
         super().__init__(parent)
         self.dress = dress
         self.frame: Frame | None = None
+        self.delay = 0.12  # seconds after each step in slow motion
         self._pace = Pace.CONTINUOUS
         self._released = False
         self._began: float | None = None
@@ -80,7 +79,7 @@ class LiveFeed(QObject):
         if self._pace == Pace.STEPWISE:
             self._go.wait()
         elif self._pace == Pace.SLOW or self._leading_in():
-            self._go.wait(_SLOW_SECONDS if self._pace == Pace.SLOW else _FRAME_SECONDS)
+            self._go.wait(self.delay if self._pace == Pace.SLOW else _FRAME_SECONDS)
         self._go.clear()
 
     def _leading_in(self) -> bool:

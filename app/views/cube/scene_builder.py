@@ -169,8 +169,8 @@ class SceneBuilder:
             colours[:, 3] = np.where(own, 0.95, colours[:, 3] / 4)
         if len(drawn) < len(above):
             note = (
-                f"The strongest {len(drawn):,} {what} (above {strength[drawn[0]]:.3g}); "
-                f"{len(above) - len(drawn):,} weaker ones are hidden."
+                f"The strongest {len(drawn):,} of {len(above):,} {what} "
+                f"(above {strength[drawn[0]]:.3g}); the weaker ones are hidden."
             )
         else:
             note = f"{len(drawn):,} {what} above {threshold or 0:g}."

@@ -51,12 +51,14 @@ class EarlyDialog(StudyDialog):
             self._early = None
             self.outcome.offer(dict(enumerate(early.classes or ("the value",))))
             self.outcome.show_value(early.positive)
-            self.level.setMaximum(1 if early.classes else _HUGE)
-            self.threshold.setRange(*((0, 1) if early.classes else (-_HUGE, _HUGE)))
-            self.level.setValue(early.usual_level)
+            self.level.setMaximum(100 if early.classes else _HUGE)
+            self.threshold.setRange(*((0, 100) if early.classes else (-_HUGE, _HUGE)))
+            for box in (self.level, self.threshold):
+                box.setSuffix(" %" * bool(early.classes))
+            self.level.setValue(early.shown_scale * early.usual_level)
             # A risk above the usual one is worth an alarm, however rare the class.
             usual = early.outputs[..., early.positive]
-            level = usual.mean() if early.classes else np.quantile(usual, 0.75)
+            level = 100 * usual.mean() if early.classes else np.quantile(usual, 0.75)
             self.threshold.setValue(float(f"{level:.2g}" if early.classes else f"{level:.3g}"))
         fresh, self._early = early is not self._early, early
         if fresh and early is not None and self.selection.current.sample not in early.tested:
@@ -67,18 +69,20 @@ class EarlyDialog(StudyDialog):
         early = self._early
         dataset = self.selection.workflow.dataset
         sample = self.selection.current.sample
-        self.summary.setText(early.words(self.level.value()) if early else "")
+        scale = early.shown_scale if early else 1
+        level, threshold = self.level.value() / scale, self.threshold.value() / scale
+        self.summary.setText(early.words(level) if early else "")
         self.truth.clear()
         if early is None:
             for view in (self.scores, self.risk):
                 view.say(self.missing(self.session.workflow.earliness, "Press “Predict early”."))
             return
-        self.scores.show_chart(earliness_chart(early, self.level.value()))
+        self.scores.show_chart(earliness_chart(early, level))
         if dataset is None or sample not in early.tested:
             first = early.tested[0] + 1
             self.risk.say(f"This sample was never held out. The first that was is {first}.")
             return
         place, name = int(np.searchsorted(early.tested, sample)), dataset.sample_names[sample]
-        chart = risk_chart(early, place, self.outcome.value(), self.threshold.value(), name)
+        chart = risk_chart(early, place, self.outcome.value(), threshold, name)
         self.risk.show_chart(chart)
         self.truth.setText(f"Sample {name} turned out to be {dataset.known_targets[sample]}.")

@@ -33,6 +33,7 @@ from ..widgets.basic import (
     row,
     side_by_side,
 )
+from ..widgets.deferred import Deferred
 from ..widgets.file_dialogs import CSV_FILES, MAPPINGS, ask_to_open, ask_to_save
 from ..widgets.progress_bar import ProgressBar
 from ..widgets.theme import current_colours
@@ -82,7 +83,11 @@ class MappingDialog(QDialog):
             "Choose a row, then type a position or click a neuron in the cube.", muted=True
         )
         editors = side_by_side(column(self.table, hint), FramedCube(self.cube))
-        content = boxed(column(tools, side_by_side(self.variables, self.sites), editors))
+        self.match = label(bold=True)
+        self._matcher = Deferred(self.match, self.match.setText, self.match.setText)
+        content = boxed(
+            column(tools, side_by_side(self.variables, self.sites), self.match, editors)
+        )
         buttons = dialog_buttons(self)
         self.worker.started.connect(lambda: buttons.buttons()[0].setEnabled(False))
         self.worker.stopped.connect(lambda: buttons.buttons()[0].setEnabled(True))
@@ -171,6 +176,7 @@ class MappingDialog(QDialog):
                 if (item := self.table.item(variable, place)) is None:
                     self.table.setItem(variable, place, item := QTableWidgetItem())
                 item.setText(f"{value:.7g}")
+        self._matcher.request(lambda _: mapping.describe_match())
         self._draw()
 
     def _draw(self) -> None:

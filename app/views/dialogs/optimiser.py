@@ -1,75 +1,44 @@
 """The optimiser: what to vary, the search as it goes, and an honest score for it."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QLineEdit, QScrollArea
+from PySide6.QtWidgets import QLayout, QLineEdit
 
 from ...common.errors import InputError
 from ...common.progress import Progress
 from ...common.settings import declared_settings
 from ...engine.data.dataset import Dataset
 from ...engine.evaluation.executors import workers_at
+from ...engine.evaluation.metrics import format_score, main_score_name
 from ...engine.evaluation.score_table import score_table
 from ...engine.reporting import summaries
 from ...engine.snn.settings import Settings
-from ...engine.tuning.optimiser import Optimisation, Optimiser, Trial
-from ...engine.tuning.search_space import Range, Search, proposed_ranges, tunable
+from ...engine.tuning.cost import SearchCost
+from ...engine.tuning.optimiser import Optimisation, Optimiser, PausedSearch, Trial
+from ...engine.tuning.search_space import Search, proposed_ranges
+from ...engine.workflow.workflow import Workflow
 from ..charts.studies import search_chart
 from ..viewers.chart_view import ChartView
-from ..widgets.basic import boxed, button, column, label, row, side_by_side, tick_box, tip
+from ..widgets.basic import (
+    STRETCH,
+    Choice,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+    side_by_side,
+    tip,
+)
 from ..widgets.deferred import Deferred
 from ..widgets.forms import Form, Number
 from ..widgets.table import Table
 from .base import StudyDialog
-
-_POINTS_HELP = "How many values a grid search tries."
-
-
-class RangeEditor(QScrollArea):
-    edited = Signal()
-
-    def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
-        self.rows: dict[str, tuple[QCheckBox, Number, Number, Number]] = {}
-
-    def show_settings(self, settings: Settings, grid_search: bool) -> None:
-        if list(tunable(settings)) != list(self.rows):
-            self._rebuild(settings)
-        for *_, points in self.rows.values():
-            points.setEnabled(grid_search)
-
-    def _rebuild(self, settings: Settings) -> None:
-        grid = QGridLayout()
-        ticked = {each.path for each in proposed_ranges(settings)}
-        self.rows = {}
-        for place, title in enumerate(("Vary", "From", "To", "Points")):
-            grid.addWidget(label(title, bold=True), 0, place)
-            grid.setColumnStretch(place, int(place > 0))
-        for line, each in enumerate(proposed_ranges(settings, everything=True), 1):
-            declared = tunable(settings)[each.path]
-            whole = isinstance(settings.value(each.path), int)
-            tick = tick_box(declared.title, self.edited.emit, declared.help)
-            limits = (declared.low or 0, declared.high or 0)
-            low = Number(*limits, whole, help=declared.help, value=each.low)
-            high = Number(*limits, whole, help=declared.help, value=each.high)
-            points = Number(1, 1000, True, help=_POINTS_HELP, value=each.points)
-            tick.setChecked(each.path in ticked)
-            grid.addWidget(tick, line, 0)
-            for place, box in enumerate((low, high, points), 1):
-                grid.addWidget(box.on_change(self.edited.emit), line, place)
-            self.rows[each.path] = (tick, low, high, points)
-        grid.setRowStretch(len(self.rows) + 1, 1)
-        self.setWidget(boxed(grid))
-
-    def ranges(self) -> tuple[Range, ...]:
-        return tuple(
-            Range(path=path, low=low.value(), high=high.value(), points=round(points.value()))
-            for path, (tick, low, high, points) in self.rows.items()
-            if tick.isChecked()
-        )
+from .range_editor import RangeEditor
 
 
 class OptimiserDialog(StudyDialog):
@@ -78,7 +47,15 @@ class OptimiserDialog(StudyDialog):
 
     def build(self) -> QLayout:
         self._search = Search()
-        self._paused: Optimiser | None = None
+        self._running: tuple[Workflow, Optimiser] | None = None
+        self._restored: PausedSearch | None = None
+        self._timed: tuple[object, object] = (None, None)  # the samples and settings of the cost
+        self._cost: SearchCost | None = None
+        self._trials: tuple[Trial, ...] = ()
+        self._generation = 0
+        self.minutes = Number(0.1, 10_000, False, "min", "The search is cut to fit this time.", 5)
+        help = "Vary the settings that usually matter, within sensible ranges."
+        self.automatic = button("Search for me", self._search_for_me, help, main=True)
         self.form = Form(self._search, [path for path, _ in declared_settings(Search)])
         self.form.edited.connect(self._edit)
         self.ranges, self.cluster = RangeEditor(), QLineEdit(placeholderText="this computer")
@@ -86,10 +63,15 @@ class OptimiserDialog(StudyDialog):
         self.cluster.setToolTip(
             tip("The address of a Dask scheduler that you trust. Your samples are sent to it.")
         )
-        self.start = button("Start", self._start, main=True)
+        self.start = button("Start", self._start, "Search as is set here. Cancel pauses it.")
         self.size_note = label(size=0.92, muted=True)
         starting = (row(("Run on", self.cluster)), self.size_note, self.start)
-        side = boxed(column(self.form, self.ranges, *starting, grow=self.ranges))
+        simple = row(self.automatic, ("within", self.minutes), STRETCH)
+        own = label("Or choose for yourself", bold=True)
+        side = boxed(column(simple, own, self.form, self.ranges, *starting, grow=self.ranges))
+        self._timer = Deferred(self, self._take_cost, self.size_note.setText)
+        for stopped in (self.session.worker.cancelled, self.session.worker.failed):
+            stopped.connect(self._keep_paused)
         side.setFixedWidth(380)
         self.starters.append(side)
 
@@ -102,7 +84,9 @@ class OptimiserDialog(StudyDialog):
         self.best = label()
         self._lister = Deferred(self.table, self.table.show_columns, self.banner.say)
         self._tried.connect(self._show_trials)
-        search = side_by_side(self.chart, self.table, 0.55)
+        self.by = Choice({True: "By generation", False: "By trial"}, name="Progress")
+        self.by.on_change(lambda: self._show_trials(self._trials))
+        search = side_by_side(column(self.by, self.chart, grow=self.chart), self.table, 0.55)
         footer = row(self.best, self.use, grow=self.best)
         return row(side, column(search, self.verdict, self.scores, footer, grow=search))
 
@@ -122,21 +106,56 @@ class OptimiserDialog(StudyDialog):
     def _chosen(self) -> Search:
         return self._search.model_copy(update={"ranges": self.ranges.ranges()})
 
-    def _resumable(self) -> Optimiser | None:
-        paused, workflow = self._paused, self.session.workflow
-        if paused is None or paused.dataset is not workflow.dataset:
-            return None
-        same = paused.settings == workflow.settings and paused.search == self._chosen()
-        return paused if same else None
+    def _resumable(self) -> PausedSearch | None:
+        paused = self.session.workflow.current(self.session.workflow.paused)
+        return paused if paused is not None and paused.search == self._chosen() else None
+
+    def _show_search(self, search: Search) -> None:
+        self._search = search
+        self.form.show_settings(search)
+        self.ranges.show_settings(self.session.workflow.settings, search.method == "grid")
+        self.ranges.show_ranges(search.ranges)
+        self._describe_work()
+
+    def _time_a_trial(self, workflow: Workflow) -> None:
+        dataset, settings = workflow.dataset, workflow.settings
+        if dataset is not None and (dataset is not self._timed[0] or settings != self._timed[1]):
+            self._timed, self._cost = (dataset, settings), None
+            self._describe_work()
+            self._timer.cancel()
+            self._timer.request(partial(SearchCost.of, dataset, settings))
+
+    def _take_cost(self, cost: SearchCost) -> None:
+        self._cost = cost
+        self._describe_work()
 
     def _describe_work(self) -> None:
+        """Nothing starts before it is known how long it will take."""
         self.start.setText("Resume" if self._resumable() else "Start")
+        for each in (self.start, self.automatic):
+            each.setEnabled(self._cost is not None)
         self.size_note.setText(
-            f"{self._chosen().budget:,} trials. The whole search is then repeated inside each "
-            "validation fold, to score it fairly. Cancel pauses it."
+            self._cost.describe(self._chosen()) if self._cost else "Timing a trial…"
         )
 
-    def _start(self) -> None:
+    def _search_for_me(self) -> None:
+        assert self._cost is not None
+        seconds, settings = 60 * self.minutes.value(), self.session.workflow.settings
+        try:
+            self._show_search(self._cost.fitted(Search(ranges=proposed_ranges(settings)), seconds))
+        except InputError as error:
+            self.banner.say(str(error))
+            return
+        self._start(seconds)
+
+    def _keep_paused(self) -> None:
+        running, self._running, now = self._running, None, self.session.workflow
+        if running is not None and running[0].dataset is now.dataset:
+            self._restored = paused = running[1].paused
+            if paused.tried[0]:
+                self.session.keep(replace(now, paused=running[0].computed(paused)))
+
+    def _start(self, seconds: float | None = None) -> None:
         workflow, address = self.session.workflow, self.cluster.text()
         if workflow.dataset is None:
             return
@@ -145,18 +164,21 @@ class OptimiserDialog(StudyDialog):
         except InputError as error:
             self.banner.say(str(error))
             return
-        self._paused = optimiser = self._resumable() or Optimiser(
-            workflow.dataset, workflow.settings, search, self._tried.emit
+        optimiser = Optimiser(
+            workflow.dataset, workflow.settings, search, self._tried.emit, seconds
         )
+        if paused := self._resumable():
+            optimiser.resume(paused)
+        self._running, self._generation = (workflow, optimiser), search.generation
         self._show_result(None)
 
         def run(dataset: Dataset, settings: Settings, progress: Progress) -> Optimisation:
             with workers_at(address) as workers:
                 result = optimiser.run(workers, progress)
-            self._paused = None
+            self._running = None
             return result
 
-        self.find_out(run, lambda flow, found: replace(flow, search=found))
+        self.find_out(run, lambda flow, found: replace(flow, search=found, paused=None))
 
     def _use(self) -> None:
         workflow = self.session.workflow
@@ -170,10 +192,17 @@ class OptimiserDialog(StudyDialog):
         workflow = self.session.workflow
         self.ranges.show_settings(workflow.settings, self._search.method == "grid")
         self._describe_work()
-        if self._resumable():
+        self._time_a_trial(workflow)
+        if (paused := workflow.current(workflow.paused)) is not None:
+            if paused is not self._restored:
+                self._restored = paused
+                self._show_search(paused.search)
+            self._generation = paused.search.generation
             self._show_result(None)
+            self._show_trials(paused.tried[0])
             return
         result = self.kept(workflow.search) or workflow.current(workflow.tuning)
+        self._generation = result.search.generation if result else 0
         self._show_result(result)
         self._show_trials(result.trials if result else ())
 
@@ -185,19 +214,23 @@ class OptimiserDialog(StudyDialog):
 
     def _show_trials(self, trials: tuple[Trial, ...]) -> None:
         workflow, titles = self.session.workflow, dict(declared_settings(Settings))
+        self._trials, generation = trials, self._generation * self.by.value()
+        self.by.setVisible(bool(self._generation and trials))
         if not trials:
-            self.chart.say(self.missing(workflow.search, "Tick what to vary, then press Start."))
+            self.chart.say(self.missing(workflow.search, "Press “Search for me”."))
             self._lister.request(lambda _: {})
             return
+
+        has_classes = bool(workflow.dataset and workflow.dataset.classes)
+        name = main_score_name(has_classes)
 
         def columns(_: Progress) -> dict[str, Any]:
             order = np.argsort([-trial.objective for trial in trials], kind="stable")
             ranked = [trials[number] for number in order]
-            found = {"Trial": order, "Score": [trial.score for trial in ranked]}
+            found = {"Trial": order, "Score": [format_score(name, trial.score) for trial in ranked]}
             for path in trials[0].values:
                 found[titles[path].title] = [trial.values[path] for trial in ranked]
             return found
 
-        has_classes = bool(workflow.dataset and workflow.dataset.classes)
-        self.chart.compute(lambda _: search_chart(trials, has_classes))
+        self.chart.compute(lambda _: search_chart(trials, has_classes, generation))
         self._lister.request(columns)

@@ -4,16 +4,23 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QLayout, QLineEdit
 
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.evaluation.score_table import score_table
-from ...engine.reporting import summaries
+from ...engine.reporting import personal_words, summaries
 from ...engine.snn.settings import Settings
 from ...engine.studies import cohorts
 from ...engine.studies.personalised import PersonalModel, compare_with_global, personalise
-from ...engine.studies.similarity import Personalising, lacking, people_of, traits_of, with_traits
+from ...engine.studies.similarity import (
+    Personalising,
+    is_numeric,
+    lacking,
+    people_of,
+    traits_of,
+    with_traits,
+)
 from ..charts.studies import profile_chart
 from ..cube.scene_builder import SceneBuilder
 from ..cube.view import CubeView
@@ -21,7 +28,18 @@ from ..importing.static_fields import StaticFields
 from ..viewers.chart_view import ChartView
 from ..viewers.cube_frame import FramedCube
 from ..viewers.pickers import VariablePicker
-from ..widgets.basic import STRETCH, Choice, boxed, button, column, label, row, side_by_side, tabbed
+from ..widgets.basic import (
+    STRETCH,
+    Choice,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+    side_by_side,
+    tabbed,
+    tip,
+)
 from ..widgets.deferred import Deferred
 from ..widgets.forms import Form
 from ..widgets.table import Table
@@ -30,7 +48,6 @@ from .base import StudyDialog
 from .cohort_filter import CohortFilter
 
 _MOST_LISTED = 5000
-_LEAST_ROWS = 6
 _NO_COHORTS = "Cohorts need static variables or dates. Choose them when you import the data."
 _ADVICE = "Choose a person, then press “Make this person's model”."
 
@@ -77,22 +94,25 @@ class PersonalDialog(StudyDialog):
         self.person.on_change(self._ask_for_traits).on_change(self._show_person)
         self.traits.edited.connect(self._show_person)
         self.starters += [self.person, self.make, self.traits]
-        self.risk, self.weights = label(bold=True), label(size=0.92, muted=True)
+        self.risk, self.weights = label(), label(size=0.92, muted=True)
+        self.details, self.risks = label(bold=True), Table("Risks side by side")
+        self.risks.setFixedSize(470, 3 * self.risks.verticalHeader().defaultSectionSize() + 8)
         self.neighbours = Table("Neighbours")
         self.profile = ChartView()
         self.cube = CubeView(_ADVICE)
         variable = VariablePicker(self.selection)
         top = row(("Person", self.person), self.make, STRETCH, ("Profile of", variable))
-        left = column(self.profile, self.neighbours)
-        left.setStretch(0, 1)
-        left.setStretch(1, 1)
-        row_height = self.neighbours.verticalHeader().defaultSectionSize()
-        self.neighbours.setMinimumHeight((_LEAST_ROWS + 2) * row_height)
-        body = side_by_side(left, FramedCube(self.cube), 0.55)
-        return column(top, self.traits, self.risk, body, self.weights, margin=6, grow=body)
+        listed = column(self.neighbours, self.weights, margin=4, grow=self.neighbours)
+        self.beside = tabbed({"Neighbours": listed, "Cube": FramedCube(self.cube)})
+        body = side_by_side(self.profile, self.beside, 0.58)
+        words = column(self.details, self.risk, STRETCH)
+        answer = row(self.risks, words, grow=words)
+        return column(top, self.traits, answer, body, margin=6, grow=body)
 
     def _comparison_page(self) -> QLayout:
-        help = "Train a model for every held-out person. This can take a long time."
+        help = (
+            "Score the personal model, the global one and the static variables on held-out people."
+        )
         self.compare = button("Compare on the same folds", self._compare, help, main=True)
         self.starters.append(self.compare)
         self.verdict, self.method = label(bold=True), label(muted=True)
@@ -101,12 +121,17 @@ class PersonalDialog(StudyDialog):
         return column(top, self.verdict, self.scores, self.method, margin=6, grow=self.scores)
 
     def _cohorts_page(self) -> QLayout:
-        self.trait = Choice(help="What divides the cohorts. A number is cut at its median.")
-        self.trait.on_change(self._test)
+        self.trait = Choice(help="What divides the cohorts.")
+        self.bands = QLineEdit(placeholderText="the median")
+        self.bands.setToolTip(tip("Where each band after the first starts, such as 50, 65, 80."))
+        self.bands.textChanged.connect(self._test)
+        self.trait.on_change(self.bands.clear).on_change(self._test)
         self.measure = Choice(help="What is compared between them.").on_change(self._test)
         self.differences, self.finding = Table("Welch's test"), label()
         self._tester = Deferred(self.differences, self._show_test, self._show_no_test)
-        top = row(("Compare", self.measure), ("between", self.trait), STRETCH)
+        top = row(
+            ("Compare", self.measure), ("between", self.trait), ("cut at", self.bands), STRETCH
+        )
         return column(top, self.finding, self.differences, margin=6, grow=self.differences)
 
     def _edit(self, path: str, value: Any) -> None:
@@ -171,11 +196,13 @@ class PersonalDialog(StudyDialog):
 
     def _show_person(self) -> None:
         personal, variable = self.personal, self.selection.current.variable
-        self.risk.setText(summaries.describe_person(personal) if personal else "")
-        self.weights.setText(summaries.describe_likeness(personal) if personal else "")
+        self.risk.setText(personal_words.describe_person(personal) if personal else "")
+        self.details.setText(personal_words.describe_details(personal) if personal else "")
+        self.risks.show_rows(personal_words.risk_rows(personal) if personal else [])
+        self.weights.setText(personal_words.describe_likeness(personal) if personal else "")
         self.neighbours.show_columns(personal.neighbour_columns() if personal else {})
         if personal is None:
-            self.profile.say("")
+            self.profile.say(_ADVICE)
             self.cube.say(_ADVICE)
             return
         model = personal.model
@@ -190,9 +217,13 @@ class PersonalDialog(StudyDialog):
             self._show_no_test(_NO_COHORTS)
             return
 
+        self.bands.setEnabled(is_numeric(traits_of(dataset)[trait]))
+        typed = self.bands.text()
+
         def test(_: Progress) -> tuple[str, list[list[str]]]:
             title, measure = cohorts.measure_of(dataset, what, evaluation)
-            return title, summaries.cohort_table(cohorts.compare_cohorts(dataset, trait, measure))
+            found = cohorts.compare_cohorts(dataset, trait, measure, cohorts.bands_in(typed))
+            return title, summaries.cohort_table(found)
 
         self._tester.request(test)
 

@@ -127,4 +127,4 @@ def _numbers(times: list[Any]) -> Array:
     """Dates as seconds, seconds as minutes, and steps as they are."""
     if isinstance(times[0], str):
         return np.array(times, "datetime64[s]").astype(float)
-    return np.array(times) / (1 if isinstance(times[0], int) else 60)
+    return np.asarray(np.array(times) / (1 if isinstance(times[0], int) else 60))

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QHideEvent
 
+from ...engine.model.stages import encoding_preview
 from ...engine.model.steps import Step
 from ...engine.workflow.workflow import Workflow
 from ..charts.activity import emitted_chart, potential_chart, raster_chart, weights_chart
@@ -51,14 +52,25 @@ class EncodingPage(_SelectionPage):
         super().__init__(selection, row(controls, self.chart))
 
     def subject(self, workflow: Workflow) -> object:
-        return workflow.encoded
+        return workflow.dataset
+
+    def show_workflow(self, workflow: Workflow) -> None:
+        super().show_workflow(workflow)
+        self.stale.hide()  # it follows the settings at once
 
     def fill(self) -> None:
-        encoded, chosen = self.selection.workflow.encoded, self.selection.current
-        if encoded is not None:
-            self._name.setText(encoded.dataset.sample_names[chosen.sample])
-            variable = chosen.variable or 0
-            self.chart.compute(lambda _: encoding_chart(encoded, chosen.sample, variable))
+        flow, chosen = self.selection.workflow, self.selection.current
+        dataset, sample, variable = flow.learned_from, chosen.sample, chosen.variable or 0
+        if dataset is None or flow.dataset is None:
+            return
+        self._name.setText(dataset.sample_names[sample])
+        if (encoded := flow.current(flow.encoding, Step.ENCODE)) is not None:
+            self.chart.compute(lambda _: encoding_chart(encoded, sample, variable))
+            return
+        row, whole = sample if dataset.drawn is None else dataset.drawn.rows[sample], flow.dataset
+        self.chart.compute(
+            lambda _: encoding_chart(encoding_preview(whole, flow.settings, row), 0, variable)
+        )
 
 
 class PlaybackPage(_SelectionPage):

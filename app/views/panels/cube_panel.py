@@ -10,6 +10,7 @@ from ...engine.analysis.shuffled import WIRING_ONLY
 from ...engine.reporting.summaries import describe_stdp
 from ...engine.snn.simulator.observer import Frame
 from ...engine.workflow.workflow import State
+from ..charts.weight_matrix import WeightMatrix
 from ..cube.camera import Viewpoint
 from ..cube.display_modes import (
     CONTENTS,
@@ -26,6 +27,7 @@ from ..cube.scene import Scene
 from ..cube.view import CubeView
 from ..export.figure_export import figure_button
 from ..state.selection import SelectionModel
+from ..viewers.chart_view import ChartView
 from ..viewers.cube_frame import FramedCube, selecting_view, viewpoint_choice
 from ..widgets.basic import (
     STRETCH,
@@ -33,12 +35,14 @@ from ..widgets.basic import (
     boxed,
     button,
     column,
+    described,
     is_theme_change,
     row,
     slider,
     tick_box,
     tool_button,
 )
+from ..widgets.deferred import Deferred
 from ..widgets.forms import Number
 from ..widgets.theme import current_colours
 from .finding_controls import FindingControls
@@ -53,12 +57,16 @@ class CubePanel(QWidget):
         super().__init__()
         self._selection, self.look = selection, Look()
         self.view = selecting_view(selection)
-        self.live = LiveFeed(self, self._live_scene)
+        self.matrix = ChartView()
+        self.matrix.hide()
+        self.live = LiveFeed(self, self._dress)
         self.live.arrived.connect(self._show_frame)
+        self._dresser = Deferred(self, self._show_live, self.view.say)
         self._chosen: int | None = None
         above, self._further = self._view_controls(), boxed(self._further_controls())
         self._further.hide()
-        self.setLayout(column(above, self._further, self.view, spacing=3, grow=self.view))
+        shown = column(self.view, self.matrix)
+        self.setLayout(column(above, self._further, shown, spacing=3, grow=shown))
         selection.changed.connect(self._redraw)
         selection.stepped.connect(lambda: self.show_content("playback"))
         self.content.show_value("connections")
@@ -95,6 +103,10 @@ class CubePanel(QWidget):
         self.position.valueChanged.connect(self._redraw)
         self.pace = Choice({pace: pace.value for pace in Pace}, "How learning is shown.")
         self.pace.on_value(self._change_pace)
+        self.delay = Number(1, 5000, True, "ms", value=1000 * self.live.delay)
+        self.delay.on_change(lambda: setattr(self.live, "delay", self.delay.value() / 1000))
+        self.delay.setMinimumWidth(5 * self.fontMetrics().height())
+        described(self.delay, "Delay", "How long each step is shown.").hide()
         self.live_content = Choice(LIVE_CONTENTS, "What is shown while the cube is trained.")
         self.live_content.on_change(self._redraw).setAccessibleName("Live content")
         self.next_step = button("Next step", self.live.next_step, "Go on by one time step.")
@@ -102,11 +114,12 @@ class CubePanel(QWidget):
         self.next_step.setEnabled(False)
         self.detach = tool_button("Own window", "Keep a copy of this view in a window of its own.")
         self.detach.clicked.connect(self._open_copy)
-        live = (("While training", self.pace), self.live_content, self.next_step)
+        live = (("While training", self.pace), self.delay, self.live_content, self.next_step)
         return row(*live, STRETCH, self.axis, self.position, self.detach, spacing=4)
 
     def come_to_rest(self) -> None:
         self.live.reset()
+        self._show_matrix(None)
         self.next_step.setEnabled(False)
 
     def show_content(self, content: str) -> None:
@@ -136,6 +149,7 @@ class CubePanel(QWidget):
 
     def _change_pace(self, pace: Pace) -> None:
         self.live.set_pace(pace)
+        self.delay.setVisible(pace == Pace.SLOW)
         self.next_step.setEnabled(False)
 
     def _redraw(self) -> None:
@@ -168,7 +182,7 @@ class CubePanel(QWidget):
         for tool in (self.detach, self.save_button):
             tool.setEnabled(inspector is not None)
         if frame is not None:
-            self.view.compute(lambda _: self._live_scene(frame))
+            self._dresser.request(lambda _: self._dress(frame))
         elif inspector is None or workflow.cube_step is None:
             self.view.say(_NO_CUBE)
         else:
@@ -182,11 +196,30 @@ class CubePanel(QWidget):
                 lambda progress: noted(scene_of(inspector, look, progress), " ".join(words))
             )
 
-    def _live_scene(self, frame: Frame) -> Scene:
+    def _dress(self, frame: Frame) -> Scene | WeightMatrix:
+        if self.look.live_content == "matrix":
+            return WeightMatrix.of(frame)
         return live_scene(frame, self._selection.workflow.variables, self.look)
 
-    def _show_frame(self, scene: Scene) -> None:
-        self.view.show_scene(scene)
+    def _show_live(self, shown: Scene | WeightMatrix) -> None:
+        if self.live.frame is None:  # training has ended meanwhile
+            return
+        self._show_matrix(shown if isinstance(shown, WeightMatrix) else None)
+        if isinstance(shown, Scene):
+            self.view.show_scene(shown)
+
+    def _show_matrix(self, matrix: WeightMatrix | None) -> None:
+        if matrix is not None and self.matrix.isVisible():
+            self.matrix.chart = matrix.chart()  # for saving: drawing it afresh would flicker
+            self.matrix.handle.setImage(matrix.cells, autoLevels=False)
+            self.matrix.reading.setText(matrix.reading)
+        elif matrix is not None:
+            self.matrix.show_chart(matrix.chart())
+        self.view.setVisible(matrix is None)
+        self.matrix.setVisible(matrix is not None)
+
+    def _show_frame(self, shown: Scene | WeightMatrix) -> None:
+        self._show_live(shown)
         self.next_step.setEnabled(self.pace.value() == Pace.STEPWISE)
         self.live.mark_taken()
 

@@ -17,6 +17,7 @@ from ...engine.snn.settings import Settings
 from ...engine.workflow.workflow import State, Workflow
 from ..widgets.basic import (
     STRETCH,
+    Banner,
     Choice,
     boxed,
     button,
@@ -110,9 +111,9 @@ class StepsPanel(QWidget):
         scroll = scrolling(column(*self.cards.values(), STRETCH, spacing=4))
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(
-            column(self._general, self._departed, scroll, self.run_all, margin=6, grow=scroll)
-        )
+        self.advice = Banner(closable=False)
+        parts = self._general, self._departed, scroll, self.advice, self.run_all
+        self.setLayout(column(*parts, margin=6, grow=scroll))
         self.setFixedWidth(max(300, 19 * self.fontMetrics().height()))
 
     @property
@@ -138,6 +139,7 @@ class StepsPanel(QWidget):
         self.departures.setText(f"Changed from the preset: {listing(titles, 3)}.")
         self.departures.setToolTip(tip(", ".join(titles)))
         self._departed.setVisible(bool(titles))
+        self.advice.say(workflow.advice)
         for control in (self.run_all, self.reset, self.separate):
             control.setEnabled(editable)
         for step, card in self.cards.items():

@@ -99,7 +99,7 @@ class Session(QObject):
                 and (result.dataset is before.dataset or result.shares_results(before))
             ):
                 self._adopt(result, Step.LOAD if result.new_samples is None else None)
-            elif self._replace(result) and result.dataset is None:
+            elif self._replace(result) and result.results:
                 self.restored.emit(None, {})
 
         self.worker.start(read, opened)
@@ -274,7 +274,7 @@ def _read_samples(
 ) -> Dataset | Workflow | UnclearAxes:
     try:
         if path.suffix.lower() in M1_SUFFIXES and not axes:
-            return open_m1_file(path, before, progress)
+            return open_m1_file(path, before)
         return read_files([path], RecipeOverrides(changes={"reading.axes": axes}), None, progress)
     except UnclearAxes as unclear:
         return unclear

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTableView
@@ -28,8 +29,8 @@ class _Columns(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role == _DISPLAY:
             value = self.columns[index.column()][1][index.row()]
-            if isinstance(value, float):
-                return f"{value:.5g}"
+            if isinstance(value, float | np.floating):
+                return "" if np.isnan(value) else f"{value:.5g}"
             return "" if value is None else str(value)
         if role == _FONT and self.bold_first_row and index.row() == 0:
             font = QFont()

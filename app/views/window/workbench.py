@@ -69,6 +69,7 @@ class Workbench(QWidget):
         session.predicted.connect(lambda: self.results.show_page(self.results.new_samples))
         session.predicted.connect(analysis.show_new_events)
         self.steps.edited.connect(session.edit)
+        self.steps.edited.connect(self._preview)
         self.steps.reinterpreted.connect(session.reinterpret)
         self.steps.run_requested.connect(session.run)
         self.steps.run_all_requested.connect(session.run_all)
@@ -108,6 +109,10 @@ class Workbench(QWidget):
             self.side.setCurrentWidget(self.findings)
         elif not found and self.cube.look.content == "findings":
             self.cube.show_content("connections")
+
+    def _preview(self, path: str) -> None:
+        if path.startswith("encoding."):
+            self.results.show_page(self.results.encoding)
 
     def _make_room(self) -> None:
         """A forecast is the result itself, and the cube only explains it."""

@@ -27,7 +27,7 @@ def test_rare_classes_stay_whole_and_every_subject_is_heard(study):
 
 def test_risks_are_for_the_real_rate_and_every_sample_is_tested(study):
     model = fit_model(study, SOME)
-    assert "It learned from 240 of 1,200 samples, drawn evenly." in model.choices
+    assert "It learned from 240 of 1,200 samples." in model.choices
     assert model.predict_all(study).outputs[:, 0].mean() == pytest.approx(0.05, abs=0.025)
     assert len(nc.evaluate(study, SOME).tested) == 1200
 

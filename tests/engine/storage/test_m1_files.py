@@ -14,7 +14,7 @@ from neucube_gui.engine.readers.m1_mat import read_structs
 from neucube_gui.engine.snn.readouts.desnn import output_weights
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.snn.simulator.run import simulate
-from neucube_gui.engine.storage.m1.cube import m1_model
+from neucube_gui.engine.storage.m1.cube import m1_experiment, m1_model
 from neucube_gui.engine.storage.m1.export import export_dataset, export_folder, export_parameters
 from neucube_gui.engine.storage.m1.parameters import mapping_changes, read_any_settings
 from support.samples import waves
@@ -52,7 +52,8 @@ def test_parameters_and_their_export(reference, ending, tmp_path):
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_a_cube_predicts_what_m1_predicted(reference, ending):
     path = reference / f"m1-files/cube{ending}"
-    model, held_back = m1_model(read_structs(path), path)
+    opened = m1_experiment(read_structs(path), path)
+    model, held_back = opened.model, opened.new_samples.dataset
     theirs = saved_by_m1(reference, "dataset", "dataset")["predict_value_for_validation"]
     assert model.predict(held_back).answers.astype(int).tolist() == theirs.tolist()
     activity = simulate(model.cube, model.encoder.encode(held_back.values))

@@ -9,7 +9,7 @@ from neucube_gui.engine.data.dataset import Timeline
 from neucube_gui.engine.studies import cohorts
 from neucube_gui.engine.studies.personalised import compare_with_global, personalise
 from neucube_gui.engine.studies.similarity import Personalising, Pool, in_cohort
-from support.samples import opposite_cohorts, small
+from support.samples import opposite_cohorts, reversing_cohort, small
 
 SETTINGS = small("recommended")
 
@@ -19,6 +19,16 @@ def test_it_beats_the_global_model_when_groups_respond_in_opposite_ways():
     assert result.baselines[0].name == "global model"
     assert result.model.scores["accuracy"] > 0.9 > 0.65 > result.baselines[0].scores["accuracy"]
     assert "does better than the global model" in result.verdict
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_static_variables_that_mean_nothing_change_nothing(seed):
+    dataset = reversing_cohort(120, seed, by="nothing")
+    named = replace(dataset, static=dataset.static | {"bed": np.arange(120).astype(str)})
+    result = compare_with_global(named, SETTINGS.changed({"seed": seed}), Personalising())
+    own, common, static = (each.scores for each in (result.model, *result.baselines[:2]))
+    assert own["brier"] == pytest.approx(common["brier"], abs=0.003)
+    assert static["brier"] == pytest.approx(0.25, abs=0.01)
 
 
 def test_a_cohort_is_scored_on_its_members_alone():
@@ -34,7 +44,9 @@ def test_a_cohort_is_scored_on_its_members_alone():
 def test_a_persons_own_samples_are_never_among_their_neighbours(as_newcomer):
     dataset = opposite_cohorts()
     newcomers = dataset[np.flatnonzero(dataset.groups == "P7")] if as_newcomer else None
-    personal = personalise(dataset, "P7", SETTINGS, Personalising(neighbours=12), newcomers)
+    personal = personalise(
+        dataset, "P7", SETTINGS, Personalising(method="nearest", neighbours=12), newcomers
+    )
     assert len(personal.neighbourhood.people) == 12 and "P7" not in personal.neighbours.groups
     assert set(personal.neighbours.static["smoker"]) == set(personal.own.static["smoker"])
     assert (personal.prediction.answers == personal.own.targets).all()

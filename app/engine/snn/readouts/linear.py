@@ -91,7 +91,7 @@ class RidgeReadout(ReadOnly, Readout):
         rough: bool = False,
     ) -> Iterator[tuple[Self, Array, Array]]:
         """Ridge regression gives the held-out outputs with no further fitting."""
-        rates, ridge = _rates(features), None
+        rates, ridge = rates_of(features), None
         remembered, highest = _packed(rates.neurons)
         for targets in many_targets:
             sizes = targets.y.sum(axis=0) if targets.classes else np.empty(0)
@@ -169,7 +169,7 @@ class RidgeReadout(ReadOnly, Readout):
         beyond = pyramid(features.activity.counts, everyone) - usual
         pushes = (beyond * self.weights[chosen]).sum(axis=1)
         if self.input_weights.size and features.cube is not None:
-            direct = (_rates(features).inputs - self.usual_inputs) * self.input_weights[chosen]
+            direct = (rates_of(features).inputs - self.usual_inputs) * self.input_weights[chosen]
             pushes[:, features.cube.input_neurons] += direct.sum(axis=1)
         return np.asarray(pushes)
 
@@ -198,7 +198,7 @@ class RidgeReadout(ReadOnly, Readout):
         )
 
     def _outputs(self, features: Features) -> Array:
-        rates, outputs = _rates(features), self.offsets
+        rates, outputs = rates_of(features), self.offsets
         roots = pyramid(rates.neurons, np.arange(rates.neurons.shape[2]))
         for seen, weights in ((roots, self.weights), (rates.inputs, self.input_weights)):
             if weights.size and weights.shape != (len(self.offsets), *seen.shape[1:]):
@@ -239,7 +239,7 @@ class RidgeReadout(ReadOnly, Readout):
         return replace(readout, inverse_temperature=float(_INVERSE_TEMPERATURES[np.argmin(losses)]))
 
 
-def _rates(features: Features) -> Rates:
+def rates_of(features: Features) -> Rates:
     counts, course = features.activity.counts, features.course
     return Rates(counts, _unread(len(counts)) if course is None else course, features.families)
 

@@ -160,6 +160,16 @@ class RidgeEnsemble:
         return reduce(add, (solved(np.sort(part)) for part in np.array_split(order, count)))
 
 
+def kernel_ridge(kernel: Array, units: Array, y: Array) -> tuple[Array, Array]:
+    """The dual weights, and each sample's output when its unit is held out.
+
+    Add a constant to a centred kernel first, or the other samples give away a held-out answer.
+    """
+    duals, errors = _Expert(kernel, _by_size(units), np.array(PENALTIES)).fit(y)
+    [taken] = _blend(errors[None], 0).taken
+    return duals[taken], y - errors[taken]
+
+
 def _blend(errors: Array, tolerance: float) -> Blend:
     """From held-out errors: experts x penalties x samples x outputs."""
     sizes = (errors**2).mean(axis=(2, 3)) + 1e-300

@@ -89,17 +89,7 @@ class Views:
     """Some samples' standardised features, and their inner products in each view."""
 
     def __init__(self, rates: Rates, wanted: set[View]) -> None:
-        self._rates = rates
-        depths = dict(sorted(wanted))  # the finest level of each family
-
-        def of_family(family: int) -> list[Array]:
-            if family == INPUTS:
-                return [rates.inputs.mean(axis=1, keepdims=True), rates.inputs.copy()]
-            roots = pyramid(rates.neurons, rates.members(family), depths[family])
-            return [roots[:, rows] for rows in LEVELS]
-
-        levels = dict(zip(depths, parallel_map(of_family, list(depths)), strict=True))
-        features = {view: levels[view[0]][view[1]] for view in wanted}
+        self._rates, features = rates, _features_in(rates, wanted)
         self._features = {
             v: features[v] for v in sorted(wanted, key=lambda v: (-features[v].size, v))
         }
@@ -118,6 +108,17 @@ class Views:
             _add_products(total, self._found[view][2], samples.astype(np.uint32), weight)
         return total
 
+    def products(self, mix: dict[View, float], others: Rates | None = None) -> Array:
+        """Of other samples, or else of these, with these. There is no constant feature."""
+        if others is None:
+            return np.asarray(sum(weight * self._found[view][2] for view, weight in mix.items()))
+        total = np.zeros((len(others), len(self._rates)))
+        for view, features in _features_in(others, set(mix)).items():
+            (centre, scale, _), own = self._found[view], self._features[view]
+            standard = ((features.reshape(len(others), -1) - centre) * scale).astype(np.float32)
+            total += mix[view] * (standard @ own.reshape(len(own), -1).T)
+        return total
+
     def linear(self, duals: dict[View, Array], offsets: Array) -> Linear:
         """From each view's samples x outputs."""
         rates, outputs = self._rates, len(offsets)
@@ -133,6 +134,19 @@ class Views:
             else:
                 neurons[:, LEVELS[level], rates.members(family)] = found
         return Linear(neurons, inputs, offsets)
+
+
+def _features_in(rates: Rates, wanted: set[View]) -> dict[View, Array]:
+    depths = dict(sorted(wanted))  # the finest level of each family
+
+    def of_family(family: int) -> list[Array]:
+        if family == INPUTS:
+            return [rates.inputs.mean(axis=1, keepdims=True), rates.inputs.copy()]
+        roots = pyramid(rates.neurons, rates.members(family), depths[family])
+        return [roots[:, rows] for rows in LEVELS]
+
+    levels = dict(zip(depths, parallel_map(of_family, list(depths)), strict=True))
+    return {view: levels[view[0]][view[1]] for view in wanted}
 
 
 def pyramid(rates: Array, neurons: Array, depth: int = len(LEVELS) - 1) -> Array:

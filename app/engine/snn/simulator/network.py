@@ -107,6 +107,11 @@ class Cube(ReadOnly):
         homes[self.line_neurons] = self.input_neurons
         return homes
 
+    @property
+    def connections(self) -> int:
+        """A synapse of weight 0 is only a place where one may grow."""
+        return int(np.count_nonzero(self.weight))
+
     @cached_property
     def changed_share(self) -> float:
         changed = self.weight != self.initial_weight

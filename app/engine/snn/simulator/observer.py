@@ -19,6 +19,10 @@ class Frame:
     sample: int
     step: int
 
+    @property
+    def moment(self) -> str:
+        return f"Round {self.round + 1}, sample {self.sample + 1}, step {self.step + 1}."
+
 
 class Observer(Protocol):
     def watching(self) -> bool:

@@ -1,5 +1,6 @@
-"""Makes a model of a cube that NeuCube M1 saved, and of the data set that holds its encoder."""
+"""Takes up a cube that NeuCube M1 saved, and of the data set that holds its encoder."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from ....common.errors import InputError
-from ...data.dataset import Dataset
+from ...data.dataset import Dataset, Drawn
 from ...data.make_dataset import make_dataset
-from ...model.model import Model
+from ...model.model import Model, shortened
+from ...model.stages import CubeState, Encoded
 from ...readers.m1_mat import (
     CUBE,
     DATASET,
@@ -28,11 +30,16 @@ from ...snn.readouts.desnn import M1Desnn
 from ...snn.readouts.targets import y_of
 from ...snn.settings import Settings
 from ...snn.simulator.network import Cube
+from ...workflow.workflow import INHERITED, Computed, Workflow
 from .parameters import cube_changes, encoding_changes, flat_cube
 
 M1_SUFFIXES = (".mat", ".json")
 
-_CLASSIFIER_TRAINED = 5
+_FROM_M1 = (
+    "This cube is NeuCube M1's, with M1's own training samples. Its file holds only its latest "
+    "weights, so changes are counted from those."
+)
+_INITIALISED, _CUBE_TRAINED, _CLASSIFIER_TRAINED = 3, 4, 5
 
 
 def is_trained(structs: Struct) -> bool:
@@ -41,25 +48,37 @@ def is_trained(structs: Struct) -> bool:
     )
 
 
-def m1_model(structs: Struct, path: Path, candidates: Sequence[Path] = ()) -> tuple[Model, Dataset]:
-    """The model, and the samples that M1 held back from it.
-
-    The data set is sought in the same file, then among the candidates, then beside the file.
-    """
+def m1_model(structs: Struct, path: Path, candidates: Sequence[Path] = ()) -> Model:
     if not is_trained(structs):
         raise InputError(
             f"“{path.name}” holds no cube with a trained classifier, so it cannot predict. "
             "Choose a saved model, or train the classifier in M1 and save the cube again."
         )
+    if (found := m1_experiment(structs, path, candidates)) is None:
+        raise no_data_set(path)
+    return found.required_model
+
+
+def no_data_set(path: Path) -> InputError:
+    return InputError(
+        f"M1's cube “{path.name}” does not hold its encoder. Save the data set that it was trained "
+        "on from M1, after encoding, and put it in the same folder."
+    )
+
+
+def m1_experiment(structs: Struct, path: Path, candidates: Sequence[Path] = ()) -> Workflow | None:
+    """A cube with its data set, at the step that M1 had reached. None if the two are not at hand.
+
+    The data set is sought in the same file, then among the candidates, then beside the file.
+    """
+    if not isinstance(structs.get(CUBE), dict) or structs[CUBE].get("step", 0) < _INITIALISED:
+        return None
     with expecting(path, "cube"):
         cube = flat_cube(structs[CUBE])
         for other, place in datasets_near(path, structs, candidates):
             if _belong_together(cube, other[DATASET]):
-                return _model(cube, other[DATASET], m1_dataset(other, place))
-    raise InputError(
-        f"M1's cube “{path.name}” does not hold its encoder. Save the data set that it was trained "
-        "on from M1, after encoding, and put it in the same folder."
-    )
+                return _experiment(cube, other[DATASET], m1_dataset(other, place))
+    return None
 
 
 def datasets_near(
@@ -79,46 +98,62 @@ def datasets_near(
 
 
 def _belong_together(cube: Struct, saved: Struct) -> bool:
-    learned = vector(cube["classifier"]["training_target_value"])
     taught = vector(saved.get("target_value_for_training"))
     same_inputs = given_names(cube["input_mapping"][1]) == given_names(saved["feature_name"])
-    return same_inputs and learned.shape == taught.shape and np.allclose(learned, taught)
+    same_inputs &= len(vector(cube["indices_of_input_neuron"])) == saved["feature_number"]
+    if not (same_inputs and len(taught)) or cube["step"] < _CLASSIFIER_TRAINED:
+        return bool(same_inputs and len(taught))
+    learned = vector(cube["classifier"]["training_target_value"])
+    return learned.shape == taught.shape and np.allclose(learned, taught)
 
 
-def _model(cube: Struct, saved: Struct, dataset: Dataset) -> tuple[Model, Dataset]:
+def _experiment(cube: Struct, saved: Struct, dataset: Dataset) -> Workflow:
     points = dataset.values.shape[1]
     lengths = {"encoding.training_length": saved["training_time_length"] / points}
     settings = Settings.of(
         "m1", cube_changes(cube, dataset.variables) | encoding_changes(saved["encoding"]) | lengths
     )
-    trained, held_back = (
-        vector(saved[f"{use}_sample_id"]).astype(int) - 1 for use in ("training", "validation")
+    rows = vector(saved["training_sample_id"]).astype(int) - 1
+    sizes = Counter(dataset.known_targets[rows].tolist() if dataset.classes else ())
+    known = replace(dataset[rows], drawn=Drawn(rows, dict(sizes), len(dataset)))
+    encoder = M1Encoder.fit(make_dataset(samples_of(saved, "training_data")), settings.encoding)
+    seen = shortened(known, settings.encoding.training_length, points)
+    encoded, own = (
+        Encoded(seen, points, encoder, encoder.encode(seen.values)),
+        _cube(cube, settings),
     )
-    readout = settings.readout
-    weights = np.asarray(cube["classifier"]["output_neurals_train_weight"], float).reshape(
-        len(trained), -1
+    # As the wiring too, so that training goes on from these weights.
+    state = Computed(settings, CubeState(encoded, own, own, (_FROM_M1,)), INHERITED)
+    flow = Workflow(dataset, settings, None, Computed(settings, encoded, INHERITED), state)
+    if cube["step"] < _CLASSIFIER_TRAINED:
+        return replace(flow, learning=state if cube["step"] == _CUBE_TRAINED else None)
+    model = _model(cube["classifier"], state.value, settings)
+    flow = replace(flow, learning=state, readout=Computed(settings, model, INHERITED))
+    if not len(held_back := vector(saved["validation_sample_id"]).astype(int) - 1):
+        return flow
+    return flow.predicting(
+        replace(dataset[held_back], title=f"{dataset.title}, validation samples")
     )
+
+
+def _model(classifier: Struct, state: CubeState, settings: Settings) -> Model:
+    known, readout = state.encoded.dataset, settings.readout
+    weights = np.asarray(classifier["output_neurals_train_weight"], float).reshape(len(known), -1)
     neighbours = max(1, min(readout.neighbours, len(weights) - 1))
-    model = Model(
+    return Model(
         settings=settings,
-        variables=dataset.variables,
-        named=dataset.named,
+        variables=known.variables,
+        named=known.named,
         sampling_rate=None,
-        time_points=points,
-        classes=dataset.classes,
-        encoder=M1Encoder.fit(make_dataset(samples_of(saved, "training_data")), settings.encoding),
-        cube=_cube(cube, settings),
+        time_points=state.encoded.time_points,
+        classes=known.classes,
+        encoder=state.encoded.encoder,
+        cube=state.cube,
         readout=M1Desnn(
-            weights,
-            y_of(dataset)[trained],
-            readout.mod,
-            readout.drift,
-            neighbours,
-            readout.sigma,
+            weights, y_of(known), readout.mod, readout.drift, neighbours, readout.sigma
         ),
-        choices=("NeuCube M1 trained this model. Its file does not hold the first weights.",),
+        choices=state.choices,
     )
-    return model, replace(dataset[held_back], title=f"{dataset.title}, validation samples")
 
 
 def _cube(saved: Struct, settings: Settings) -> Cube:

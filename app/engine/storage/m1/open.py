@@ -4,21 +4,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....common.errors import InputError
-from ....common.progress import Progress
 from ...data.dataset import Dataset
 from ...readers.m1_mat import CUBE, PARAMETERS, m1_dataset, read_structs
 from ...snn.settings import Settings
 from ...workflow.workflow import Workflow
-from .cube import datasets_near, is_trained, m1_model
+from .cube import datasets_near, is_trained, m1_experiment, no_data_set
 from .parameters import m1_changes
 
 
-def open_m1_file(path: Path, before: Workflow, progress: Progress) -> Workflow | Dataset:
-    """A cube predicts the samples that M1 held back. Parameters apply to the open data."""
+def open_m1_file(path: Path, before: Workflow) -> Workflow | Dataset:
+    """A cube opens with its data set. Parameters apply to the open data."""
     structs = read_structs(path)
+    if (experiment := m1_experiment(structs, path)) is not None:
+        return experiment
     if is_trained(structs):
-        model, held_back = m1_model(structs, path)
-        return Workflow.of_model(model).predicting(held_back, progress)
+        raise no_data_set(path)
     if not {CUBE, PARAMETERS} & structs.keys():
         return m1_dataset(structs, path)
     if before.dataset is None:
