@@ -29,8 +29,26 @@ def photograph(name):
     data = Path(os.environ["NEUCUBE_REFERENCE_DATA"]).resolve()
     validate(WALKTHROUGHS[name](user, data, lambda stage, at: save(stage, at.dialog)))
     save("result", ENDINGS[name](user, data) if name in ENDINGS else window)
+    if name == "seizure":
+        watch(user, data)
     window.shut_down()
     return window
+
+
+def watch(user, data):
+    from support.monitoring import open_monitor
+
+    for dialog in user.window.analysis.dialogs.values():
+        dialog.close()
+    tab = open_monitor(user)
+    user.next_file(next((data / "recordings/seizure/new").glob("*.edf")))
+    user.click("Choose a file…")
+    user.click("Start", tab)
+    for speed, until in ((200, 1000), (15, 1112)):
+        user.type(tab.source.speed_box, speed)
+        user.wait_until(lambda end=until: tab.link.readings and tab.link.readings[-1].time > end)
+    user.screenshot().save(str(IMAGES / "monitor.png"), quality=0)
+    user.click("Stop", tab)
 
 
 def main():

@@ -17,7 +17,7 @@ def start(user, tab, path, speed=None):
     user.next_file(path)
     user.click("Choose a file…")
     if speed is not None:
-        user.type(tab.source._speed, speed)
+        user.type(tab.source.speed_box, speed)
     user.click("Start", tab)
 
 

@@ -38,9 +38,9 @@ class SourcePanel(QWidget):
         self.file = label("No file is chosen.", muted=True)
         choose = button("Choose a file…", self._choose, "The recording or the table to watch.")
         help = "1 is real time. It can be changed during the replay."
-        self._speed = Number(0, _FASTEST, False, "×", help, 1)
-        self._speed.setSpecialValueText("no waiting")
-        self._speed.on_change(self.changed.emit)
+        self.speed_box = Number(0, _FASTEST, False, "×", help, 1)
+        self.speed_box.setSpecialValueText("no waiting")
+        self.speed_box.on_change(self.changed.emit)
         self.streams = Choice({}, "The streams that were found.", "Stream")
         self.streams.on_change(self.changed.emit)
         help = "Without this, nothing is sent beyond this computer."
@@ -51,7 +51,7 @@ class SourcePanel(QWidget):
         self._worker.failed.connect(self.failed)
         self._worker.failed.connect(self._found.clear)
         self._file_part = boxed(column(choose, self.file))
-        self._speed_part = boxed(row(("Speed", self._speed)))
+        self._speed_part = boxed(row(("Speed", self.speed_box)))
         self._stream_part = boxed(column(self.streams, self._found, self.network, self._again))
         self._locked = (self.kind, self._file_part, self._stream_part)
         self.setLayout(column(label("Watch", bold=True), *self._locked, self._speed_part))
@@ -59,7 +59,7 @@ class SourcePanel(QWidget):
 
     @property
     def speed(self) -> float:
-        return self._speed.value() or math.inf
+        return self.speed_box.value() or math.inf
 
     @property
     def opener(self) -> Callable[[Model], Feed] | None:
