@@ -15,14 +15,15 @@ from ..utils.arrays import Array
 LARGEST_CLASS, MEAN, LAST_VALUE, CALENDAR = "largest class", "mean", "last value", "calendar"
 NO_CUBE = "no cube"
 
-_YEAR = 365.2425
+_YEAR, _RARE = 365.2425, 0.02
 
 
 def simple_baselines(dataset: Dataset, train: Array, test: Array) -> dict[str, Prediction]:
     """Each is fitted to the training samples, as the model is, so that it does its best."""
     y, timeline, classes = y_of(dataset), dataset.timeline, dataset.classes
     usual = y[train].mean(axis=0)
-    constant = np.tile(usual, (len(test), 1))
+    levels = _site_levels(dataset, y, train)
+    constant = np.tile(usual, (len(test), 1)) if classes else levels[test]
     said = {LARGEST_CLASS if classes else MEAN: Prediction(constant, classes, None, 0 * constant)}
     if timeline is None:
         return said
@@ -32,8 +33,19 @@ def simple_baselines(dataset: Dataset, train: Array, test: Array) -> dict[str, P
     elif timeline.kind == "forecast":
         said[LAST_VALUE] = _from_last_known(dataset, timeline, y, train, test)
     if timeline.dates is not None:
-        said[CALENDAR] = _from_calendar(dataset, timeline.dates, y, train, test)
+        said[CALENDAR] = _from_calendar(dataset, timeline.dates, levels, y, train, test)
     return said
+
+
+def _site_levels(dataset: Dataset, y: Array, train: Array) -> Array:
+    """The mean answer at each forecast's own site. That sites differ is no skill at forecasting."""
+    usual, timeline = y[train].mean(axis=0), dataset.timeline
+    if dataset.groups is None or timeline is None or timeline.kind != "forecast":
+        return np.tile(usual, (len(y), 1))
+    site = np.unique(dataset.groups, return_inverse=True)[1]
+    counts = np.bincount(site[train], minlength=site.max() + 1)[:, None]
+    totals = np.column_stack([np.bincount(site[train], each, len(counts)) for each in y[train].T])
+    return np.where(counts > 0, totals / np.maximum(1, counts), usual)[site]
 
 
 def _as_risks(dataset: Dataset, votes: Array, y: Array, train: Array, test: Array) -> Prediction:
@@ -84,17 +96,20 @@ def _last_known(dataset: Dataset, timeline: Timeline, y: Array) -> Array:
 
 
 def _from_calendar(
-    dataset: Dataset, dates: Array, y: Array, train: Array, test: Array
+    dataset: Dataset, dates: Array, levels: Array, y: Array, train: Array, test: Array
 ) -> Prediction:
-    """A linear model of the season (three harmonics) and the day of the week."""
+    """A linear model of the season (three harmonics), the day of the week and the site's level."""
     from sklearn.linear_model import LogisticRegression, Ridge
 
     days = dates.astype("datetime64[D]").astype(np.int64)
     angles = 2 * np.pi * days[:, None] / _YEAR * np.arange(1, 4)
     features = np.column_stack([np.sin(angles), np.cos(angles), np.eye(7)[days % 7]])
     if not dataset.classes:
-        fitted = Ridge().fit(features[train], y[train, 0])
-        return Prediction(fitted.predict(features[test])[:, None], ())
+        fitted = Ridge().fit(features[train], (y - levels)[train, 0])
+        return Prediction(levels[test] + fitted.predict(features[test])[:, None], ())
+    features = np.column_stack(
+        [features, np.log((levels + _RARE) / (levels[train].mean(0) + _RARE))]
+    )
     labels, votes = y[train].argmax(axis=1), np.zeros(y.shape)
     if len(np.unique(labels)) == 1:
         votes[:, labels[0]] = 1

@@ -238,3 +238,15 @@ def test_any_value_has_an_interval_that_holds(method):
     data = make_dataset(values, values[:, :, 0].mean(axis=1) + random.normal(0, 0.5, 400))
     result = evaluate(data, SMALL.changed({"readout.method": method}))
     assert 0.74 < result.model.scores["coverage"] < 0.88
+
+
+@pytest.mark.parametrize("outcome", ["value", "above"])
+def test_sites_that_merely_differ_in_level_are_no_skill(tmp_path, outcome):
+    random, dates = np.random.default_rng(3), pd.date_range("2015-01-05", periods=200, freq="7D")
+    table = pd.concat(
+        pd.DataFrame({"date": dates, "site": site, "mosquitoes": random.poisson(level, 200)})
+        for site, level in (("A", 3), ("B", 20), ("C", 12))
+    )
+    noise = traps(tmp_path / "noise.csv", table, windows__outcome=outcome, windows__threshold=15)
+    verdict = evaluate(noise, SMALL).verdict
+    assert "beats chance" not in verdict or "better than" in verdict.split(", but is")[1]
