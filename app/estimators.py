@@ -8,8 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
+from .common.errors import InputError, listing
 from .engine.data.dataset import Dataset
 from .engine.data.make_dataset import make_dataset
 from .engine.data.targets import Task
@@ -21,6 +23,13 @@ from .engine.snn.settings import Settings
 from .engine.storage.model_file import save_model
 from .engine.storage.settings_file import read_settings
 from .engine.utils.arrays import Array
+
+_LONG, _TURNED = 50, 4  # so many variables, and so many for each time point, look like time
+
+
+def _samples(X: ArrayLike, least: int = 1) -> Array:
+    checked = check_array(X, allow_nd=True, ensure_all_finite=False, ensure_min_samples=least)
+    return np.asarray(checked)
 
 
 class _NeuCube(BaseEstimator):  # type: ignore[misc]
@@ -58,20 +67,34 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Trains on all samples. `groups` names their subjects, for the readout's own choices."""
-        dataset = self._dataset(X, y, groups)
-        self.model_ = fit_model(dataset, self._settings())
+        values, targets = _samples(X, least=2), self._targets(y)
+        dataset = self._dataset(values, targets, groups)
+        _, points, width = dataset.values.shape
+        if self.channels is None and width >= _LONG and width >= _TURNED * points:
+            warnings.warn(
+                f"X is read as {points:,} time points of {width:,} variables. If it is samples x "
+                "variables x time, as in MNE and aeon, give X.transpose(0, 2, 1).",
+                stacklevel=2,
+            )
+        self.model_, self.n_features_in_ = fit_model(dataset, self._settings()), values.shape[1]
         self._given: dict[str, Any] = {}
-        self._remember_labels(np.ravel(y), dataset.known_targets)
+        self._remember_labels(targets, dataset.known_targets)
         return self
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Adds samples, and any new classes, to the readout. The first call is a `fit`."""
         if not hasattr(self, "model_"):
             return self.fit(X, y, groups)
-        dataset = self._dataset(X, y, groups)
+        dataset = self._dataset(_samples(X), targets := self._targets(y), groups)
         self.model_ = partial_fit(self.model_, dataset)
-        self._remember_labels(np.ravel(y), dataset.known_targets)
+        self._remember_labels(targets, dataset.known_targets)
         return self
+
+    def _targets(self, y: ArrayLike) -> Array:
+        targets = np.asarray(column_or_1d(y, warn=True))
+        if self._task == "classification":
+            check_classification_targets(targets)
+        return targets
 
     def _dataset(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None) -> Dataset:
         return make_dataset(
@@ -104,7 +127,7 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
 
     def _predict(self, X: ArrayLike) -> Prediction:
         check_is_fitted(self)
-        dataset = make_dataset(X)
+        dataset = make_dataset(_samples(X))
         if len(problems := [each for each in self.model_.problems(dataset).tolist() if each]):
             warnings.warn(
                 f"{len(problems):,} of {len(dataset):,} samples are unlike all that the model "
@@ -119,7 +142,7 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
     def problems(self, X: ArrayLike) -> Array:
         """For each sample, why the window would decline it; empty text if it would not."""
         check_is_fitted(self)
-        return self.model_.problems(make_dataset(X))
+        return self.model_.problems(make_dataset(_samples(X)))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -130,6 +153,22 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
 class NeuCubeClassifier(ClassifierMixin, _NeuCube):  # type: ignore[misc]
     __doc__ = f"Predicts a class for each time series.\n{_NeuCube.__doc__}"
     _task = "classification"
+
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        *,
+        classes: ArrayLike | None = None,
+    ) -> Self:
+        """Adds samples to the readout. `classes` may list all that there are, to catch a slip.
+
+        Each joins `classes_` with its first samples. The first call is a `fit`.
+        """
+        if classes is not None and len(strays := np.setdiff1d(np.asarray(y), np.asarray(classes))):
+            raise InputError(f"y has {listing(strays)}, which `classes` lacks. Correct either.")
+        return super().partial_fit(X, y, groups)
 
     def _remember_labels(self, given: Array, named: Array) -> None:
         # The model knows its classes as text, in its own order.

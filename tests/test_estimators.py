@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
 
 from neucube_gui import NeuCubeClassifier, NeuCubeRegressor
 from support.samples import waves
@@ -72,3 +73,29 @@ def test_partial_fit_adds_a_class():
     assert_array_equal(model.classes_, [1, 3, 5])
     assert_array_equal(model.predict(values), targets)
     assert_array_equal(model.classes_[model.predict_proba(values).argmax(axis=1)], targets)
+
+
+TIME_MAY_DIFFER = "The second axis is time, and new samples may be longer or shorter."
+
+
+@pytest.mark.parametrize("kind", [NeuCubeClassifier, NeuCubeRegressor])
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_rules(kind):
+    ruled_out = ("n_features_in_after_fitting", "estimators_partial_fit_n_features")
+    reasons = {f"check_{name}": TIME_MAY_DIFFER for name in (*ruled_out, "classifiers_train")}
+    check_estimator(kind(settings={"cube.grid": (4, 4, 4)}), expected_failed_checks=reasons)
+
+
+def test_partial_fit_takes_classes():
+    values, targets = waves(count=30, labels=("a", "b", "c"))
+    model, first = NeuCubeClassifier(settings=SMALL), targets != "c"
+    model.partial_fit(values[first], targets[first], classes=["a", "b", "c"])
+    with pytest.raises(ValueError, match="y has c"):
+        model.partial_fit(values, targets, classes=["a", "b"])
+    assert_array_equal(model.partial_fit(values[~first], targets[~first]).predict(values), targets)
+
+
+def test_an_array_that_looks_transposed_is_pointed_out():
+    values, targets = waves(steps=64)
+    with pytest.warns(UserWarning, match="3 time points of 64 variables"):
+        NeuCubeClassifier(settings=SMALL).fit(values.transpose(0, 2, 1), targets)

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 from pathlib import Path
 
 from ..common.errors import InputError, explain
@@ -16,6 +17,9 @@ from .output import note
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     parser, commands = _parser()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # on Windows, a redirected one would be cp1252
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         if not words or (len(words) == 1 and words[0] not in commands and words[0][:1] != "-"):
             return _open_window(Path(words[0]) if words else None)

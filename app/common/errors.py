@@ -48,10 +48,10 @@ def explain(error: Exception) -> str:
         return "The computer ran out of memory. Use fewer samples, shorter ones or a smaller cube."
     if isinstance(error, OSError):
         subject = f"“{error.filename}”" if error.filename else "A file"
-        return (
-            f"{subject} could not be used: {error.strerror or error}. "
-            "Check its name, your permissions and the free space, then try again."
-        )
+        advice = "Check its name, your permissions and the free space, then try again."
+        if isinstance(error, PermissionError):  # which is also how Windows reports a file in use
+            advice = f"If another program has it open, such as Excel, close it there. {advice}"
+        return f"{subject} could not be used: {error.strerror or error}. {advice}"
     return (
         "NeuCube GUI met a fault of its own; your data and earlier results are unchanged. "
         f"Please report it with this text: {type(error).__name__}: {error}"

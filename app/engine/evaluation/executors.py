@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -15,6 +16,8 @@ from ..model.training_samples import bytes_per_sample
 from ..snn.settings import Settings
 from ..utils.memory import fits
 from ..utils.parallel import parallel_map, plain_blas, thread_count
+
+_LOST = "The connection to the Dask scheduler was lost. Check that it is running, and try again."
 
 Work = Callable[..., Any]
 """Called as work(shared, item, progress=...). Its result must depend on its arguments alone."""
@@ -64,6 +67,8 @@ class _Cluster:
     def map(
         self, work: Work, shared: object, items: Sequence[Any], progress: Progress
     ) -> list[Any]:
+        if self._client.status != "running":
+            raise InputError(_LOST)
         if self._sent[0] is not shared:
             # As a task, unlike scattered data, it can be made again when a worker is lost.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -78,8 +83,11 @@ class _Cluster:
                 before, finished = finished, sum(future.done() for future in futures)
                 progress.advance((finished - before) / len(futures))
             return list(self._client.gather(futures))
+        except CancelledError:  # as Dask ends every job of a scheduler that it has lost
+            raise InputError(_LOST) from None
         finally:
-            self._client.cancel(futures)
+            if self._client.status == "running":
+                self._client.cancel(futures)
 
 
 def _unchanged(value: object) -> object:

@@ -19,7 +19,7 @@ def run_window(path: Path | None) -> int:
 
 
 def run_example() -> tuple[str, bool]:
-    """Shows both tabs, runs the first example, and returns its verdict and whether OpenGL works."""
+    """Shows every tab, runs the first example, and returns its verdict and whether OpenGL works."""
     _require_display()
     from PySide6.QtCore import QTimer
 
@@ -28,11 +28,16 @@ def run_example() -> tuple[str, bool]:
 
     application, window = create_application(), open_window(recover=False)
     session = window.session
-    window.tabs.setCurrentIndex(1)
+    faults: list[BaseException] = []
+    sys.excepthook = lambda _kind, error, _trace: faults.append(error)
+    for place in range(window.tabs.count()):
+        window.tabs.setCurrentIndex(place)
     session.worker.settled.connect(lambda: session.busy or QTimer.singleShot(300, application.exit))
     session.open_example(EXAMPLES[0])
     application.exec()
     window.shut_down()
+    if faults:
+        raise InputError(f"A part of the window failed ({faults[0]!r}). Install the app again.")
     if session.workflow.evaluation is None:
         raise InputError(f"The example did not run. {window.banner.message.text()}")
     return session.workflow.evaluation.verdict, window.workbench.cube.view.uses_opengl

@@ -192,6 +192,19 @@ def test_a_cluster_gives_the_same_result_even_when_a_worker_is_lost():
     assert_array_equal(result.evaluation.model.outputs, local.evaluation.model.outputs)
 
 
+def test_a_lost_scheduler_is_named():
+    from distributed import LocalCluster
+
+    local = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp"}
+    with (
+        LocalCluster(n_workers=1, processes=False, **local) as cluster,
+        workers_at(cluster.scheduler_address) as remote,
+    ):
+        search = Optimiser(wave_dataset(), small("m1"), Search(trials=30, ranges=LEARNING))
+        with pytest.raises(InputError, match="scheduler was lost"):
+            search.run(remote, Progress(lambda gain, _: gain and cluster.close()))
+
+
 def test_bad_ranges_are_named():
     for ranges, cause in (
         ((), "Tick at least one"),

@@ -28,7 +28,7 @@ def require_learnable(dataset: Dataset) -> None:
     if len(np.unique(targets)) < 2:
         raise InputError(
             f"Every sample has the same target, {targets[0]}, so there is nothing to tell apart. "
-            "Add samples with another label or value."
+            "Add samples of another class, or with another value."
         )
     if dataset.classes and len(dataset.classes) == len(dataset):
         raise InputError(

@@ -1,0 +1,28 @@
+"""The commands on other systems, and on a broken install."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+
+from support.samples import waves
+
+
+def run(*words, before="", **environment):
+    program = f"import sys; {before}from neucube_gui.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", program, *map(str, words)]
+    return subprocess.run(command, capture_output=True, env=os.environ | environment, timeout=280)
+
+
+def test_any_name_can_be_written_where_the_system_would_choose_cp1252(tmp_path):
+    values, labels = waves()
+    np.savez(path := tmp_path / "a.npz", X=values, y=labels, channels=["Ōtautahi", "b", "c"])
+    assert "Ōtautahi" in run("inspect", path, PYTHONIOENCODING="cp1252").stdout.decode()
+
+
+def test_check_fails_if_a_tab_does(tmp_path):
+    broken = "sys.modules['neucube_gui.views.monitor.tab'] = None; "
+    home = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(tmp_path))
+    done = run("check", before=broken, QT_QPA_PLATFORM="offscreen", **home)
+    assert done.returncode == 2 and b"A part of the window failed" in done.stderr
