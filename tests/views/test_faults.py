@@ -1,18 +1,21 @@
 """Random use, cancelling at every stage, bad files and help."""
 
 import logging
+import re
+from pathlib import Path
 from threading import Event
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog
 
+from neucube_gui import views
 from neucube_gui.common.progress import Cancelled, Progress
 from neucube_gui.engine.model.steps import GROUPS, Step
 from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.widgets.worker import Worker
-from neucube_gui.views.window.help import STEP_PAGES
+from neucube_gui.views.window.help import STEP_PAGES, manual_folder
 from support.monkey import Monkey
 from support.samples import small, wave_dataset
 
@@ -60,9 +63,18 @@ def test_f1_opens_the_page_of_the_current_step(loaded):
         loaded.wait_until(window.isActiveWindow)
         loaded.click(card.header)
         QTest.keyClick(window, Qt.Key.Key_F1)
-        assert window.manual.pages.source().fileName() == f"{STEP_PAGES[step]}.md"
-        assert len(window.manual.pages.toPlainText()) > 500
+        pages, (page, _, section) = window.manual.pages, STEP_PAGES[step].partition("#")
+        assert pages.source().fileName() == f"{page}.md" and len(pages.toPlainText()) > 500
+        if section:
+            title = pages.document().find(QRegularExpression(f"^{section.replace('-', ' ')}$"))
+            assert pages.viewport().rect().contains(pages.cursorRect(title).center())
         window.manual.close()
+
+
+def test_every_window_names_a_page_that_exists():
+    sources = "".join(path.read_text("utf-8") for path in Path(views.__file__).parent.rglob("*.py"))
+    pages = re.findall(r'help_page = (?:".*", )?"(.+)"', sources)
+    assert len(pages) > 5 and all((manual_folder() / f"{page}.md").is_file() for page in pages)
 
 
 def test_closing_a_window_in_the_middle_of_its_work_stops_the_work(user):

@@ -42,7 +42,7 @@ class _Shown:
 
 
 class TimelineDialog(StudyDialog):
-    title, help_page = "Timeline", "timeline.md"
+    title, help_page = "Timeline", "timeline"
     _dropped = Signal(float)
 
     def build(self) -> QLayout:

@@ -1,5 +1,6 @@
 """Shows the manual, which ships with the product."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,11 +13,11 @@ from ..widgets.basic import STRETCH, button, column, row
 
 STEP_PAGES = {
     Step.LOAD: "importing",
-    Step.ENCODE: "encoding",
-    Step.INITIALISE: "cube",
-    Step.TRAIN_CUBE: "training",
-    Step.TRAIN_CLASSIFIER: "readouts",
-    Step.VALIDATE: "validation",
+    Step.ENCODE: "steps#encode",
+    Step.INITIALISE: "steps#initialise",
+    Step.TRAIN_CUBE: "steps#train-cube",
+    Step.TRAIN_CLASSIFIER: "steps#train-classifier",
+    Step.VALIDATE: "steps#validate",
     Step.EXPLAIN: "findings",
 }
 
@@ -28,6 +29,16 @@ def manual_folder() -> Path:
 
 
 class _Pages(QTextBrowser):
+    def open(self, page: QUrl, section: str) -> None:
+        """Qt gives Markdown's headings no anchors, so the section is found by its title."""
+        self.setSource(page)
+        document, top = self.document(), 0
+        for block in map(document.findBlockByNumber, range(document.blockCount())):
+            anchor = re.sub(r"[^\w -]", "", block.text()).lower().replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == section:
+                top = int(document.documentLayout().blockBoundingRect(block).top())
+        self.verticalScrollBar().setValue(top)
+
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         content = super().loadResource(kind, name)
         if kind != QTextDocument.ResourceType.ImageResource.value or not content:
@@ -53,13 +64,15 @@ class HelpWindow(QDialog):
         self.resize(_IMAGE_WIDTH + 80, 660)
 
     def show_page(self, name: str) -> None:
-        self.pages.setSource(QUrl.fromLocalFile(manual_folder() / f"{name}.md"))
+        """`name` may end in # and a section."""
+        page, _, section = name.partition("#")
         self.show()
         self.raise_()
+        self.pages.open(QUrl.fromLocalFile(manual_folder() / f"{page}.md"), section)
 
     def _follow(self, link: QUrl) -> None:
         target = self.pages.source().resolved(link)
         if target.isLocalFile():
-            self.pages.setSource(target)
+            self.pages.open(target, target.fragment())
         else:
             QDesktopServices.openUrl(target)
