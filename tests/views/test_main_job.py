@@ -169,7 +169,7 @@ def test_cancelling_an_error_or_closing_leaves_the_result_whole(trained, tmp_pat
     trained.click("Cancel")
     trained.wait()
     assert trained.workflow is before
-    trained.window.session.edit("cube.grid", [1, 1, 2])
+    trained.window.session.change_settings({"cube.shape": "grid", "cube.grid": [1, 1, 2]})
     trained.click("Run all")
     trained.wait()
     assert "too few" in trained.error_message and trained.workflow.shares_results(before)
