@@ -69,7 +69,10 @@ def stream(folder, minutes):
     figure = " / ".join(f"{1000 * each:.0f}" for each in np.quantile(delays, (0.5, 0.99, 1)))
     what = f"Last sample to risk, {len(delays)} windows: median / 99% / most"
     report(what, f"{figure} ms", "50 ms", delays.max() < 0.05)
-    report("  windows that took 50 ms or more", f"{(delays >= 0.05).sum()}")
+    late = np.flatnonzero(delays >= 0.05)
+    report("  windows that took 50 ms or more", f"{len(late)}")
+    for number in late:
+        report(f"    window {number + 1}", f"{1000 * delays[number]:.0f} ms")
     share = np.ptp(used) / np.ptp(clock)
     report("Share of one core, both processes", f"{share:.1%}", "20%", share <= 0.2)
     report(

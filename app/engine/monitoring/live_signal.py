@@ -54,6 +54,8 @@ class LiveSignal:
         self._cutter = Cutter(signals, rate, 0, origin)
         self._cleaned: Cleaned | None = None
         self._next_look = _BLINK_SECONDS if signals.blinks else _FIRST_LOOK
+        # A look for bad channels takes a while, so it waits until a window has just been judged.
+        self._at_leisure = True
 
     @property
     def time(self) -> float:
@@ -71,11 +73,12 @@ class LiveSignal:
         size = max(1, int(_PIECE_SECONDS * self._recording.rate))
         for start in range(0, len(values), size):
             self._ring.add(values[start : start + size])
-            if self._recording.seconds >= self._next_look:
+            if self._at_leisure and self._recording.seconds >= self._next_look:
                 news += self._look()
             if self._cleaned is not None:
                 batches = self._cutter.cut(self._cleaned, self._ring.n_times)
                 news += [replace(batch, past=past * len(batch.times)) for batch in batches]
+                self._at_leisure = bool(batches) or self._recording.seconds < self._signals.length
         return news
 
     def break_off(self, lost: float) -> list[News]:
