@@ -4,6 +4,8 @@ import time
 from dataclasses import dataclass
 from math import prod
 
+from numba.core.event import install_recorder
+
 from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
@@ -39,8 +41,10 @@ class SearchCost:
             stages.fit_readout(known, targets, settings).predict(unseen)
             return middle - start, time.perf_counter() - middle
 
-        first = timed()  # it may have had to load the kernels
-        cube, readout = timed() if sum(first) < _QUICK_SECONDS else first
+        with install_recorder("numba:compile") as compiled:
+            first = timed()
+        # A first run also loads the kernels, or after installing even compiles them.
+        cube, readout = timed() if compiled.buffer or sum(first) < _QUICK_SECONDS else first
         return cls(cube / sizes[fold], readout / sizes[fold], len(dataset), sum(sizes))
 
     def seconds(self, search: Search) -> float:
