@@ -85,9 +85,10 @@ class MappingDialog(QDialog):
         editors = side_by_side(column(self.table, hint), FramedCube(self.cube))
         self.match = label(bold=True)
         self._matcher = Deferred(self.match, self.match.setText, self.match.setText)
-        content = boxed(
-            column(tools, side_by_side(self.variables, self.sites), self.match, editors)
-        )
+        graphs = side_by_side(self.variables, self.sites)
+        content = boxed(parts := column(tools, graphs, self.match, editors))
+        for part in (graphs, editors):
+            parts.setStretchFactor(part, 1)
         buttons = dialog_buttons(self)
         self.worker.started.connect(lambda: buttons.buttons()[0].setEnabled(False))
         self.worker.stopped.connect(lambda: buttons.buttons()[0].setEnabled(True))
