@@ -1,10 +1,8 @@
-"""Follows the power in frequency bands, and how far each variable is in step with others."""
+"""The frequency bands in which power and synchrony are followed."""
 
 import numpy as np
 
 from ...utils.arrays import Array
-from ...utils.jit import filling_kernel
-from ...utils.simd import filled, load, store
 
 EEG_BANDS = ((1, 4), (4, 6), (6, 8), (8, 10), (10, 13), (13, 20), (20, 30), (30, 45))  # Hz
 
@@ -12,8 +10,6 @@ _EEG_SMOOTHING_SECONDS = 0.25
 _EEG_RATES = (60, 1100)
 _LEAST_POINTS = 48
 _MOST_OCTAVES = 8
-_EIGHT = (0,) * 8
-_TINY = np.float32(1e-20)
 
 
 def choose_bands(rate: float | None, points: float, eeg: bool) -> tuple[Array, float]:
@@ -42,63 +38,3 @@ def warm_up_gains(poles: Array, smoothing: float, points: int) -> Array:
     for stride in 2 ** np.arange(points.bit_length()):
         power[stride:] += (1 - smoothing) ** stride * power[:-stride]
     return np.asarray(1 / power, np.float32)
-
-
-def follow_bands(
-    changes: Array, poles: Array, smoothing: float, gains: Array, partners: Array, pool: int
-) -> Array:
-    """From one sample's time x variables: steps x (power, synchrony) x bands x variables.
-
-    Three complex one-pole filters in a row make each band, so nothing depends on the future.
-    """
-    points, width = changes.shape
-    found = np.empty((-(-points // pool), 2, len(poles), width), np.float32)
-    # Bands lie innermost, in groups of 8, so that the kernel's loops become vectors.
-    state = np.zeros((5, 4, width, 8), np.float32)
-    state[0, :3, :, : len(poles)] = np.array([poles.real, poles.imag, 1 - abs(poles)])[:, None]
-    _follow_bands(changes, smoothing, gains, partners, pool, tuple(state.reshape(5, 4, -1)), found)
-    return found
-
-
-@filling_kernel
-def _follow_bands(
-    changes: Array,
-    smoothing: float,
-    gains: Array,
-    partners: Array,
-    pool: int,
-    state: tuple[Array, ...],
-    found: Array,
-) -> None:
-    points, width = changes.shape
-    bands, share = found.shape[2], np.float32(smoothing)
-    turn, real, imag, near, means = state
-    for time in range(points):
-        for variable in range(width):
-            store(real[0], 8 * variable, filled(changes[time, variable], load(real[0], 0, _EIGHT)))
-        for stage in range(1, 4):
-            for cell in range(width * 8):
-                x, y = real[stage, cell], imag[stage, cell]
-                a, b, gain = turn[0, cell], turn[1, cell], turn[2, cell]
-                real[stage, cell] = a * x - b * y + gain * real[stage - 1, cell]
-                imag[stage, cell] = a * y + b * x + gain * imag[stage - 1, cell]
-        for part in range(2):
-            source = imag[3] if part else real[3]
-            for variable in range(width):
-                total = filled(0, load(source, 0, _EIGHT))
-                for partner in range(partners.shape[1]):
-                    total = total + load(source, 8 * partners[variable, partner], _EIGHT)
-                store(near[part], 8 * variable, total)
-        for cell in range(width * 8):
-            x, y, a, b = real[3, cell], imag[3, cell], near[0, cell], near[1, cell]
-            means[0, cell] += share * (x * x + y * y - means[0, cell])
-            means[1, cell] += share * (a * a + b * b - means[1, cell])
-            means[2, cell] += share * (x * a + y * b - means[2, cell])
-        if time % pool == pool - 1 or time == points - 1:
-            for cell in range(width * 8):
-                near[0, cell] = means[2, cell] / (np.sqrt(means[0, cell] * means[1, cell]) + _TINY)
-            for band in range(bands):
-                for variable in range(width):
-                    cell = 8 * variable + band
-                    found[time // pool, 0, band, variable] = means[0, cell] * gains[time, band]
-                    found[time // pool, 1, band, variable] = near[0, cell]

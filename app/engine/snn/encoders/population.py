@@ -5,7 +5,9 @@ sampling rate is known, for the power, synchrony and wave in each frequency band
 population share their synapses, so a line carries just their signed count.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -13,7 +15,7 @@ import numpy as np
 from ....common.errors import DamageError, listing
 from ...data.dataset import Dataset, lengths_of
 from ...data.montage import are_electrodes
-from ...utils.arrays import Array, ReadOnly, read_only
+from ...utils.arrays import Array, ReadOnly
 from ...utils.jit import filling_kernel, summing_kernel
 from ...utils.parallel import parallel_map
 from ...utils.simd import CHUNK
@@ -22,16 +24,16 @@ from ..registry import ENCODERS
 from ..settings import Encoding
 from ..spikes import Spikes
 from ..wiring.graph_matching import correlations
-from .bands import EEG_BANDS, choose_bands, follow_bands, poles_of, warm_up_gains
+from .bands import EEG_BANDS, choose_bands, poles_of, warm_up_gains
 from .base import Encoder, Line
-from .rhythms import MOST_PEAKS, MOST_VARIABLES, carriers, find_peaks, follow_rhythms, rhythm_poles
-
-_WAVE_LINES = ("level", "change", "restlessness")
+from .following import MOST_BANDS, WAVE_LINES, Bands, Rhythms, Waves, filters_of, follow
+from .rhythms import MOST_PEAKS, MOST_VARIABLES, carriers, find_peaks, rhythm_poles
 
 _DEVIATIONS = 3  # that a population spans, to each side
 _LEAST_REFERENCED = 8  # EEG channels
 _LEAST_SHARED = 0.1  # correlation
 _PARTNERS = 3
+_BATCH_VALUES, _SORTED_VALUES = 500_000, 100_000  # which stay in the processor's caches
 _UNKNOWN, _SATURATED = 1e6, 200.0  # variances, as multiples of that of rounding
 _FITTED_ROWS, _FITTED_SAMPLES, _FITTED_STEPS = 20_000, 96, 2400
 
@@ -74,7 +76,7 @@ class PopulationEncoder(ReadOnly, Encoder):
                 reference = _reference(standard[:32], electrodes)
             if rate and len(sent):
                 peaks = find_peaks(standard[:, : int(points)], rate, (bands[0, 0], bands[-1, 1]))
-        shape = (len(_WAVE_LINES) + 2 * len(bands) + len(sent) + len(peaks), width)
+        shape = (len(WAVE_LINES) + 2 * len(bands) + len(sent) + len(peaks), width)
         encoder = cls(
             typical=typical,
             scale=scale,
@@ -92,13 +94,12 @@ class PopulationEncoder(ReadOnly, Encoder):
             rhythm_poles=rhythm_poles(sent, peaks, rate or 1),
         )
         some = some[:: 1 + (len(some) > 48 and len(bands) > 0)]  # bands are slow to follow
-        gains, each, lengths = encoder._gains(some), _FITTED_STEPS // len(some), lengths_of(some)
-        lines = parallel_map(
-            lambda n: encoder._lines(some[n, : lengths[n]], gains), range(len(some))
+        each, steps = _FITTED_STEPS // len(some), -(-lengths_of(some) // encoder.points_per_step)
+        taken = [_some(count, each, random) for count in steps]
+        found = encoder._followed(
+            some, lambda rows, lines: [one[at] for one, at in zip(lines, taken[rows], strict=True)]
         )
-        centre, spread = _moments(
-            np.concatenate([one[_some(len(one), each, random)] for one in lines])
-        )
+        centre, spread = _moments(np.concatenate(list(chain.from_iterable(found))))
         spread = (settings.gain * spread).astype(np.float32)
         return replace(encoder, line_centre=centre.astype(np.float32), line_scale=spread)
 
@@ -109,7 +110,7 @@ class PopulationEncoder(ReadOnly, Encoder):
             self.typical.shape == self.scale.shape == self.reference.shape == partners.shape[:1]
             and self.line_centre.shape == self.line_scale.shape == (len(self.lines), width)
             and ((partners >= 0) & (partners < width)).all()
-            and len(self.bands) == len(self.poles) <= 8
+            and len(self.bands) == len(self.poles) <= MOST_BANDS
             and self.rhythm_poles.shape in ((3, 0), (3, len(self.bands) + len(self.peaks)))
             and self.points_per_step >= 1
         ):
@@ -119,7 +120,7 @@ class PopulationEncoder(ReadOnly, Encoder):
     def most_counts(cls, dataset: Dataset, settings: Encoding) -> tuple[int, int]:
         bands = len(EEG_BANDS) if dataset.sampling_rate and settings.bands else 0
         return min(dataset.values.shape[1], settings.steps), len(
-            _WAVE_LINES
+            WAVE_LINES
         ) + 3 * bands + MOST_PEAKS * bool(bands)
 
     @property
@@ -127,7 +128,7 @@ class PopulationEncoder(ReadOnly, Encoder):
         banded = (Line(each, tuple(band)) for each in ("power", "synchrony") for band in self.bands)
         rhythms = (Line("rhythm", tuple(band)) for band in self.bands if self.rhythm_poles.size)
         peaks = (Line("peak", tuple(band)) for band in self.peaks)
-        return *map(Line, _WAVE_LINES), *banded, *rhythms, *peaks
+        return *map(Line, WAVE_LINES), *banded, *rhythms, *peaks
 
     def describe(self) -> str:
         bands = f", and of rhythms in {len(self.bands)} bands" if len(self.bands) else ""
@@ -155,18 +156,15 @@ class PopulationEncoder(ReadOnly, Encoder):
     def encode(self, values: Array) -> Spikes:
         if values.shape[2] != len(self.typical):
             raise DamageError("the encoder does not fit these variables")
-        lengths, gains = lengths_of(values), self._gains(values)
-        steps = -(-lengths // self.points_per_step)
-        counts = np.zeros((len(values), steps.max(), *self.line_centre.shape), np.int8)
+        steps = -(-lengths_of(values) // self.points_per_step)
+        counts = np.empty((len(values), steps.max(), *self.line_centre.shape), np.int8)
         centre, scale = self.line_centre.ravel(), self.line_scale.ravel()
 
-        def encode_batch(first: int) -> None:
-            for sample in range(first, min(len(values), first + CHUNK)):
-                lines = self._lines(values[sample, : lengths[sample]], gains)
-                own = counts[sample].reshape(counts.shape[1], -1)
-                _count(lines.reshape(len(lines), -1), centre, scale, self.population, own)
+        def count(rows: slice, lines: Array) -> None:
+            flat = (-1, len(centre))
+            _count(lines.reshape(flat), counts[rows].reshape(flat), centre, scale, self.population)
 
-        parallel_map(encode_batch, range(0, len(values), CHUNK))
+        self._followed(values[:, : steps.max() * self.points_per_step], count)
         return Spikes(counts, steps)
 
     def traces(self, spikes: Spikes) -> Array:
@@ -180,7 +178,9 @@ class PopulationEncoder(ReadOnly, Encoder):
     def referenced(self, sample: Array) -> Array:
         if not self.reference.any():
             return sample
-        level = self._waves(sample, 1, True)[0][:, 0]
+        waves = Waves(self.typical, self.scale, self.reference, True)
+        none = self._filters(self.poles[:0], self.rhythm_poles[:, :0], 1)
+        level = follow(sample[None], np.array([len(sample)]), 1, waves, *none)[0, :, 0]
         return np.asarray(level / np.where(self.scale, self.scale, np.inf) + 0 * sample)
 
     def spikes_per_unit(self, line: int, variable: int) -> float:
@@ -199,30 +199,28 @@ class PopulationEncoder(ReadOnly, Encoder):
         level = np.repeat(level, self.points_per_step, axis=0)[: len(sample)]
         return np.asarray(level / np.where(self.scale, self.scale, np.inf) + self.typical)
 
-    def _gains(self, values: Array) -> tuple[Array, Array]:
-        """By time, of the bands' power and of the rhythms."""
-        points = values.shape[1]
-        shifts = carriers(self.rhythm_poles, points, self.points_per_step)
-        return warm_up_gains(self.poles, self.smoothing, points), shifts
+    def _filters(self, bands: Array, rhythms: Array, points: int) -> tuple[Bands, Rhythms]:
+        """From the poles of each."""
+        gains = warm_up_gains(bands, self.smoothing, points)
+        return (
+            Bands(filters_of(np.tile(bands, (3, 1))), gains, self.smoothing, self.partners),
+            Rhythms(filters_of(rhythms), carriers(rhythms, points, self.points_per_step)),
+        )
 
-    def _waves(self, sample: Array, pool: int, referenced: bool) -> tuple[Array, Array]:
-        scaling = (self.typical, self.scale, self.reference, referenced)
-        points, width = sample.shape
-        lines = np.zeros((-(-points // pool), 3, width), np.float32)
-        changes, latest = np.zeros((2, points, width), np.float32), np.full((2, width), np.nan)
-        _follow_waves(read_only(sample), *scaling, pool, latest, lines, changes)
-        return lines, changes
+    def _followed[Result](
+        self, values: Array, use: Callable[[slice, Array], Result]
+    ) -> list[Result]:
+        """Hands over each batch's samples x steps x lines x variables, not yet in spikes."""
+        lengths, points, pool = lengths_of(values), values.shape[1], self.points_per_step
+        waves = Waves(self.typical, self.scale, self.reference, self.level_referenced)
+        filters = self._filters(self.poles, self.rhythm_poles, points)
+        size = int(np.clip(_BATCH_VALUES * pool // (points * self.line_centre.size), 1, CHUNK))
 
-    def _lines(self, sample: Array, gains: tuple[Array, Array]) -> Array:
-        """Steps x lines x variables, before they are counted out in spikes. NaN is unknown."""
-        pool = self.points_per_step
-        waves, changes = self._waves(sample, pool, self.level_referenced)
-        if not len(self.bands):
-            return waves
-        bands = follow_bands(changes[0], self.poles, self.smoothing, gains[0], self.partners, pool)
-        power = np.log(np.where(bands[:, 0] > 0, bands[:, 0], np.nan))
-        rhythms = follow_rhythms(changes[1], self.rhythm_poles, gains[1], pool)
-        return np.concatenate([waves, power, bands[:, 1], rhythms], axis=1)
+        def batch(first: int) -> Result:
+            rows = slice(first, first + size)
+            return use(rows, follow(values[rows], lengths[rows], pool, waves, *filters))
+
+        return parallel_map(batch, range(0, len(values), size))
 
 
 def _some(count: int, most: int, random: np.random.Generator) -> Array:
@@ -231,10 +229,17 @@ def _some(count: int, most: int, random: np.random.Generator) -> Array:
 
 def _moments(rows: Array) -> tuple[Array, Array]:
     """Mean and 1 / SD down the first axis; 0 where constant. A few wild values do not set them."""
-    flat = np.ascontiguousarray(rows.reshape(len(rows), -1).T)
-    flat.sort(axis=1)
-    centre, scale = np.zeros((2, len(flat)))
-    _trimmed_moments(flat.astype(float, copy=False), centre, scale)
+    flat = rows.reshape(len(rows), -1)
+    centre, scale = np.zeros((2, flat.shape[1]))
+    size = -(-_SORTED_VALUES // len(flat))
+
+    def measure(first: int) -> None:
+        own = slice(first, first + size)
+        columns = flat[:, own].T.copy()
+        columns.sort(axis=1)
+        _trimmed_moments(columns.astype(float, copy=False), centre[own], scale[own])
+
+    parallel_map(measure, range(0, len(centre), size))
     return centre.reshape(rows.shape[1:]), scale.reshape(rows.shape[1:])
 
 
@@ -282,48 +287,7 @@ def _reference(standard: Array, electrodes: Array) -> Array:
 
 
 @filling_kernel
-def _follow_waves(
-    sample: Array,
-    typical: Array,
-    scale: Array,
-    reference: Array,
-    referenced: bool,
-    pool: int,
-    latest: Array,
-    lines: Array,
-    changes: Array,
-) -> None:
-    """Fills in the three wave lines, and each point's change with and without the reference.
-
-    A gap holds the last value.
-    """
-    points, width = sample.shape
-    held, before, sharing = latest[0], latest[1], 0
-    for v in range(width):
-        sharing += reference[v] != 0
-    for time in range(points):
-        step, common = time // pool, 0.0
-        share = 1 / min(pool, points - step * pool)
-        for v in range(width):
-            if not np.isnan(sample[time, v]):
-                now = (sample[time, v] - typical[v]) * scale[v]
-                changes[1, time, v], held[v] = 0 if np.isnan(held[v]) else now - held[v], now
-            if reference[v] != 0 and not np.isnan(held[v]):
-                common += held[v] / sharing
-        for v in range(width):
-            level = held[v] - common * reference[v]
-            changes[0, time, v] = 0 if np.isnan(before[v]) else level - before[v]
-            before[v] = level
-            lines[step, 0, v] += share * (level if referenced else held[v])
-            lines[step, 2, v] += share * abs(changes[0, time, v])
-    for step in range(len(lines)):
-        for v in range(width):
-            lines[step, 1, v] = lines[step, 0, v] - lines[max(0, step - 1), 0, v]
-            lines[step, 2, v] = np.sqrt(lines[step, 2, v])
-
-
-@filling_kernel
-def _count(lines: Array, centre: Array, scale: Array, most: int, counts: Array) -> None:
+def _count(lines: Array, counts: Array, centre: Array, scale: Array, most: int) -> None:
     limit = np.float32(most)
     for step in range(len(lines)):
         for line in range(len(centre)):

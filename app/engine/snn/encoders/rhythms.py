@@ -7,7 +7,6 @@ import numpy as np
 import scipy
 
 from ...utils.arrays import Array
-from ...utils.jit import filling_kernel
 from ...utils.parallel import parallel_map
 from ...utils.simd import CHUNK
 from ...utils.whitening import whitening
@@ -71,40 +70,3 @@ def carriers(poles: Array, points: int, pool: int) -> Array:
     """Steps x rhythms: shifts all to one pitch, so that no length of step makes one stand still."""
     steps = np.arange(-(-points // pool))[:, None]
     return np.asarray(np.exp(1j * steps * (_TURN - np.angle(poles[0]) * pool)), np.complex64)
-
-
-def follow_rhythms(changes: Array, poles: Array, carriers: Array, pool: int) -> Array:
-    """From one sample's time x variables: steps x rhythms x variables."""
-    points, width = changes.shape
-    waves = np.empty((-(-points // pool), poles.shape[1], width), np.float32)
-    turn = np.array([poles.real, poles.imag, 1 - abs(poles)], np.float32).repeat(width, axis=2)
-    state = np.zeros((2, 4, turn.shape[2]), np.float32)
-    _follow_rhythms(changes, turn, carriers, pool, state, waves)
-    return waves
-
-
-@filling_kernel
-def _follow_rhythms(
-    changes: Array, turn: Array, carriers: Array, pool: int, state: Array, waves: Array
-) -> None:
-    points, width = changes.shape
-    cells, real, imag = turn.shape[2], state[0], state[1]
-    for time in range(points):
-        for rhythm in range(waves.shape[1]):
-            for variable in range(width):
-                real[0, rhythm * width + variable] = changes[time, variable]
-        for stage in range(1, 4):
-            for cell in range(cells):
-                x, y = real[stage, cell], imag[stage, cell]
-                a, b = turn[0, stage - 1, cell], turn[1, stage - 1, cell]
-                gain = turn[2, stage - 1, cell]
-                real[stage, cell] = a * x - b * y + gain * real[stage - 1, cell]
-                imag[stage, cell] = a * y + b * x + gain * imag[stage - 1, cell]
-        if time % pool == pool - 1 or time == points - 1:
-            for rhythm in range(waves.shape[1]):
-                carrier = carriers[time // pool, rhythm]
-                for variable in range(width):
-                    cell = rhythm * width + variable
-                    waves[time // pool, rhythm, variable] = (
-                        real[3, cell] * carrier.real - imag[3, cell] * carrier.imag
-                    )
