@@ -43,7 +43,7 @@ class Activity(ReadOnly):
     """What each neuron did in each sample."""
 
     counts: Array  # samples x time bins x neurons
-    first_spikes: Array  # samples x neurons
+    first_spikes: Array  # samples x neurons, if asked for
     lengths: Array
     raster: Array  # samples x steps x neurons, if asked for
     potentials: Array  # probed neurons x probed steps x samples

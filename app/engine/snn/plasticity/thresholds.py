@@ -38,6 +38,7 @@ def probed(
         spikes,
         bins,
         trains=trains,
+        first_spikes=False,
         probes=np.arange(cube.placed),
         probed_steps=steps,
         progress=progress,

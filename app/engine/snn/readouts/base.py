@@ -147,20 +147,21 @@ def transform(
     if not bins.soft:
         return Features(simulate(cube, spikes, bins.count, progress=progress), values, cube)
     rates = np.empty((len(spikes), bins.count, cube.size), np.float32)
-    first_spikes = np.empty((len(spikes), cube.size), np.int32)
     course = np.empty((len(spikes), COURSE_BINS, spikes.counts.shape[3]), np.float32)
 
     def soften(samples: list[int]) -> None:
         share = progress.part(len(samples) / len(spikes))
-        fine = simulate(cube, some := spikes[np.array(samples)], 2 * bins.count, progress=share)
+        some = spikes[np.array(samples)]
+        fine = simulate(cube, some, 2 * bins.count, first_spikes=False, progress=share)
         for sample, train, steps in zip(samples, signed(some.counts), some.lengths, strict=True):
             course[sample] = _windows(int(steps)) @ train[:steps]
         rates[samples] = softened(fine, bins.count)
-        first_spikes[samples] = fine.first_spikes
 
     parallel_map(soften, batches_of(spikes))
     nothing = np.empty((len(spikes), 0, 0))
-    activity = Activity(rates, first_spikes, run_lengths(cube, spikes), nothing, nothing)
+    activity = Activity(
+        rates, np.empty((len(spikes), 0)), run_lengths(cube, spikes), nothing, nothing
+    )
     return Features(activity, values, cube, None if cube.families is None else course)
 
 

@@ -27,6 +27,7 @@ from ...utils.simd import (
 )
 
 WEIGHT_LIMIT = 2.0
+STRIDE = 4  # steps of the lines that are taken in at once
 UNBORN = -1
 """The mark of a long-distance synapse that has not grown yet."""
 
@@ -34,10 +35,18 @@ Lanes = tuple[int, ...]
 """The sample that each lane runs."""
 
 
-class Inflow(NamedTuple):
-    """Synapses by receiver. Each one's source lies `back` cells earlier in a history."""
+class Inputs(NamedTuple):
+    """Synapses from lines, by receiver. Each hears the line history from one of its `rows` on."""
 
     starts: Array
+    rows: Array
+    weight: Array
+
+
+class Links(NamedTuple):
+    """Synapses from neurons. Each one's source lies `back` cells earlier in the spike history."""
+
+    post: Array
     back: Array
     weight: Array
 
@@ -52,9 +61,10 @@ class Network(NamedTuple):
     starts: Array  # by sender, into `post` and `weight`
     post: Array
     weight: Array
-    from_lines: Inflow
-    from_neurons: Inflow
+    inputs: Inputs
+    links: Links
     line_neurons: Array
+    line_rows: Array  # where each line's present stride starts in the line history
     threshold: Array
     decay: Array
     leak: float
@@ -66,14 +76,16 @@ class Network(NamedTuple):
 
 
 class KernelState(NamedTuple):
-    """What one run remembers between steps. Histories are rings whose size is a power of two."""
+    """What one run remembers between steps. Neurons' spikes lie in rings of a power of two."""
 
     potential: Array
+    drive: Array  # from the lines, by neuron, step of the stride and lane
     resting: Array  # per chunk, the mask of refractory cells
     senders: Array  # per step, the neurons that fired in any lane
     sender_lanes: Array
     sender_count: Array
-    line_history: Array  # spikes, by step, line and lane
+    line_history: Array  # spikes, by line, step and lane
+    coming: Array  # the same for the next stride alone, as bytes
     spike_history: Array  # masks of lanes, by step and neuron
     tally: Array  # spikes in the current time bin
     has_fired: Array  # per neuron, a mask of lanes
@@ -123,6 +135,9 @@ def run_steps(
 ) -> None:
     """Advance from step `start` to `stop`. `clock` counts the steps of earlier samples."""
     for step in range(start, stop):
+        if step % STRIDE == 0:
+            _emit_lines(network, state, lines, lanes, used_lanes, step)
+            _hear_lines(network, state, lanes)
         if network.post.size:
             _deliver(network, state, lanes, step)
         else:
@@ -130,7 +145,6 @@ def run_steps(
         if record.probes.size and record.probe_slots[step] >= 0:
             _record_potentials(state, record, lanes, used_lanes, record.probe_slots[step])
         _fire(network, state, lanes, step)
-        _emit_lines(state, lines, lanes, used_lanes, step)
         if plasticity is not None:
             _learn(network, state, plasticity, step, clock + step + 1)
         else:
@@ -139,9 +153,14 @@ def run_steps(
 
 
 @kernel_part
-def _line_cell(state: KernelState, lanes: Lanes, place: int) -> int:
-    """`place` is step x lines + line."""
-    return (place * len(lanes)) & (state.line_history.size - 1)
+def _stride(lanes: Lanes) -> Lanes:
+    """The width of a vector that holds STRIDE steps. numba can add tuples, but not repeat them."""
+    return lanes + lanes + lanes + lanes
+
+
+@kernel_part
+def _line_cell(network: Network, lanes: Lanes, line: int, step: int, ago: int) -> int:
+    return int(network.line_rows[line] + step % STRIDE - ago) * len(lanes)
 
 
 @kernel_part
@@ -163,10 +182,9 @@ def _send(network: Network, state: KernelState, lanes: Lanes, sender: int, spike
 
 @kernel_part
 def _deliver(network: Network, state: KernelState, lanes: Lanes, step: int) -> None:
-    like, lines = load(state.potential, 0, lanes), network.line_neurons.size
-    for line in range(lines):
-        cell = _line_cell(state, lanes, (step - 1) * lines + line)
-        spikes = load_counts(state.line_history, cell, like)
+    like = load(state.potential, 0, lanes)
+    for line in range(network.line_neurons.size):
+        spikes = load(state.line_history, _line_cell(network, lanes, line, step, 1), lanes)
         if at_least(spikes * spikes, filled(1, like)):
             _send(network, state, lanes, network.line_neurons[line], spikes)
     row = (step - 1) & (state.sender_count.size - 1)
@@ -176,22 +194,32 @@ def _deliver(network: Network, state: KernelState, lanes: Lanes, step: int) -> N
 
 
 @kernel_part
+def _hear_lines(network: Network, state: KernelState, lanes: Lanes) -> None:
+    """No line depends on the cube, so each synapse is visited once for a whole stride."""
+    inputs, stride = network.inputs, _stride(lanes)
+    for neuron in range(inputs.starts.size - 1):
+        total = filled(0, load(state.drive, 0, stride))
+        for synapse in range(inputs.starts[neuron], inputs.starts[neuron + 1]):
+            spikes = load(state.line_history, inputs.rows[synapse] * len(lanes), stride)
+            total = total + _gain(network, state, lanes, inputs.weight[synapse], spikes)
+        store(state.drive, neuron * len(stride), total)
+
+
+@kernel_part
 def _collect(network: Network, state: KernelState, lanes: Lanes, step: int) -> None:
-    lines, neurons, history = network.from_lines, network.from_neurons, state.spike_history
-    line_now, now = step * network.line_neurons.size, step * network.decay.size
-    for neuron in range(lines.starts.size - 1):
-        total = load(state.potential, neuron * len(lanes), lanes)
-        one, zero = filled(1, total), filled(0, total)
-        for synapse in range(lines.starts[neuron], lines.starts[neuron + 1]):
-            cell = _line_cell(state, lanes, line_now - lines.back[synapse])
-            spikes = load_counts(state.line_history, cell, total)
-            total = total + _gain(network, state, lanes, lines.weight[synapse], spikes)
-        for synapse in range(neurons.starts[neuron], neurons.starts[neuron + 1]):
-            fired = history[np.uint64((now - neurons.back[synapse]) & (history.size - 1))]
-            total = total + _gain(
-                network, state, lanes, neurons.weight[synapse], where(fired, one, zero)
-            )
-        store(state.potential, neuron * len(lanes), total)
+    links, history, potential = network.links, state.spike_history, state.potential
+    for neuron in range(network.inputs.starts.size - 1):
+        drive = load(state.drive, (neuron * STRIDE + step % STRIDE) * len(lanes), lanes)
+        store(potential, neuron * len(lanes), load(potential, neuron * len(lanes), lanes) + drive)
+    for link in range(links.post.size):
+        cell = links.post[link] * len(lanes)
+        sent = (step * network.decay.size - links.back[link]) & (history.size - 1)
+        fired = int(history[np.uint64(sent)])
+        if network.transmission < 1:
+            fired = _lucky(state, lanes, fired, network.transmission)
+        value = load(potential, cell, lanes)
+        gain = where(fired, filled(links.weight[link], value), filled(0, value))
+        store(potential, cell, value + gain)
 
 
 @kernel_part
@@ -242,7 +270,7 @@ def _fire(network: Network, state: KernelState, lanes: Lanes, step: int) -> None
         count += fired != 0
         if len(lanes) > 1:
             history = state.spike_history
-            history[np.uint64((step * resting.size + chunk) & (history.size - 1))] = fired
+            history[np.uint64((step * network.decay.size + chunk) & (history.size - 1))] = fired
 
     if len(lanes) == 1:
         chunk_count, count = count, 0
@@ -274,9 +302,8 @@ def _learn(
     before, row = (step - 1) & ring, step & ring
     for event in range(state.sender_count[before]):
         plasticity.stamps[state.senders[before, event]] = time
-    lines = network.line_neurons.size
-    for line in range(lines):
-        if state.line_history[_line_cell(state, (0,), (step - 1) * lines + line)] > 0:
+    for line in range(network.line_neurons.size):
+        if state.line_history[_line_cell(network, (0,), line, step, 1)] > 0:
             plasticity.stamps[network.line_neurons[line]] = time
 
     starts = plasticity.incoming_starts
@@ -314,25 +341,35 @@ def _pair(
 
 
 @kernel_part
-def _emit_lines(state: KernelState, lines: Array, lanes: Lanes, used_lanes: int, step: int) -> None:
-    width, history = lines.shape[2], state.line_history
+def _emit_lines(
+    network: Network, state: KernelState, lines: Array, lanes: Lanes, used_lanes: int, step: int
+) -> None:
+    """Moves each line's past back by a stride, and puts the coming stride after it."""
+    history, coming, stride = state.line_history, state.coming, _stride(lanes)
+    # Gathering the lanes as bytes first keeps these scattered writes in the processor's cache.
     for lane in range(used_lanes):
-        sample, row, live = np.uint64(lanes[lane]), np.uint64(step), step < lines.shape[1]
-        for line in range(width):
-            cell = np.uint64(_line_cell(state, lanes, step * width + line) + lane)
-            history[cell] = lines[sample, row, np.uint64(line)] if live else 0
+        for ahead in range(STRIDE):
+            sample, row = np.uint64(lanes[lane]), np.uint64(step + ahead)
+            live, place = step + ahead < lines.shape[1], ahead * len(lanes) + lane
+            for line in range(lines.shape[2]):
+                cell = np.uint64(line * len(stride) + place)
+                coming[cell] = lines[sample, row, np.uint64(line)] if live else 0
+    oldest, like = 0, load(history, 0, stride)
+    for line in range(lines.shape[2]):
+        now = network.line_rows[line]
+        for past in range(oldest, now):
+            store(history, past * len(lanes), load(history, (past + STRIDE) * len(lanes), lanes))
+        store(history, now * len(lanes), load_counts(coming, line * len(stride), like))
+        oldest = now + STRIDE
 
 
 @kernel_part
 def _record_lines(
     network: Network, state: KernelState, record: Record, lanes: Lanes, step: int
 ) -> None:
-    like, lines = load(state.potential, 0, lanes), network.line_neurons.size
-    for line in range(lines):
-        spikes = load_counts(
-            state.line_history, _line_cell(state, lanes, step * lines + line), like
-        )
-        fired = at_least(spikes, filled(1, like))
+    for line in range(network.line_neurons.size):
+        spikes = load(state.line_history, _line_cell(network, lanes, line, step, 0), lanes)
+        fired = at_least(spikes, filled(1, spikes))
         _count(state, record, lanes, network.line_neurons[line], spikes, fired, step)
 
 

@@ -9,7 +9,7 @@ from ....common.errors import DamageError
 from ...utils.arrays import Array, ReadOnly
 from ...utils.simd import CHUNK
 from ...utils.stored import stored
-from .kernel import Inflow, Network
+from .kernel import STRIDE, Inputs, Links, Network
 
 UNREAD, WAVE, BAND, RHYTHM, PEAK = range(-1, 4)
 RHYTHMIC = (RHYTHM, PEAK)  # the families that hear a wave, and not a slow measure of it
@@ -123,18 +123,16 @@ class Cube(ReadOnly):
         from_line, dtype = self.is_line[self.pre], self.weight.dtype
         collected = self.delay.max(initial=1) > 1 or self.rates is not None
         sent = np.empty(0, np.int64) if collected else np.argsort(self.pre, kind="stable")
-        line_of = np.zeros(self.size, np.int64)
-        line_of[self.line_neurons.ravel()] = np.arange(self.line_neurons.size)
         padding, heard = (0, -self.size % CHUNK), (self.weight != 0) & collected
         threshold = np.where(self.is_line, np.inf, self.threshold)
+        inputs, line_rows = self._inputs(heard & from_line)
         network = Network(
             starts=self._starts(self.pre[sent]),
             post=self.post[sent].astype(np.uint32),
             weight=self.weight[sent],
-            from_lines=self._inflow(heard & from_line, line_of, self.line_neurons.size),
-            from_neurons=self._inflow(
-                heard & ~from_line, np.arange(self.size), self.size + padding[1]
-            ),
+            inputs=inputs,
+            links=self._links(heard & ~from_line, self.size + padding[1]),
+            line_rows=line_rows,
             line_neurons=self.line_neurons.ravel().astype(np.uint32),
             threshold=np.pad(threshold, padding, constant_values=np.inf).astype(dtype),
             decay=np.pad(self.decay, padding).astype(dtype),
@@ -156,12 +154,24 @@ class Cube(ReadOnly):
         vars(cube)["delivery"] = (network._replace(threshold=padded), sent)
         return cube
 
-    def _inflow(self, chosen: Array, place_of: Array, width: int) -> Inflow:
+    def _inputs(self, chosen: Array) -> tuple[Inputs, Array]:
+        """With the lines' rows. A line's history reaches as far back as its longest delay."""
         synapses = np.flatnonzero(chosen)
         synapses = synapses[np.argsort(self.post[synapses], kind="stable")]
-        back = self.delay[synapses].astype(np.int64) * width - place_of[self.pre[synapses]]
-        return Inflow(
-            self._starts(self.post[synapses]), back.astype(np.uint32), self.weight[synapses]
+        line_of = np.zeros(self.size, np.int64)
+        line_of[self.line_neurons.ravel()] = np.arange(self.line_neurons.size)
+        lines, delay = line_of[self.pre[synapses]], self.delay[synapses].astype(np.int64)
+        depths = np.ones(self.line_neurons.size, np.int64)
+        np.maximum.at(depths, lines, delay)
+        rows = (depths + STRIDE).cumsum() - STRIDE
+        starts = self._starts(self.post[synapses])[: self.post[synapses].max(initial=-1) + 2]
+        heard = (rows[lines] - delay).astype(np.uint32)
+        return Inputs(starts, heard, self.weight[synapses]), rows
+
+    def _links(self, chosen: Array, width: int) -> Links:
+        back = self.delay[chosen].astype(np.int64) * width - self.pre[chosen]
+        return Links(
+            self.post[chosen].astype(np.uint32), back.astype(np.uint32), self.weight[chosen]
         )
 
     def _starts(self, neurons: Array) -> Array:

@@ -13,7 +13,7 @@ from ...utils.parallel import parallel_map
 from ...utils.simd import CHUNK
 from ..spikes import NEVER, Activity, Spikes
 from .first_start import wait_for_compiler
-from .kernel import KernelState, Network, Record, run_steps
+from .kernel import STRIDE, KernelState, Network, Record, run_steps
 from .network import Cube
 
 # Synapses x steps in one call of the kernel, which cannot be cancelled: about a tenth of a second.
@@ -29,6 +29,7 @@ def simulate(
     *,
     raster: bool = False,
     trains: bool = False,
+    first_spikes: bool = True,
     probes: Array = _NO_INDICES,
     probed_steps: Array | None = None,
     progress: Progress = SILENT,
@@ -44,6 +45,8 @@ def simulate(
         lanes = tuple(samples + samples[-1:] * (CHUNK - len(samples)))
         state, steps = new_state(cube, CHUNK), int(lengths[samples[0]])
         seed_dice(state, cube, spikes, samples)
+        if not first_spikes:
+            state.has_fired.fill(-1)
         own = record._replace(trains=np.zeros((cube.size, steps * (raster or trains)), np.uint16))
         for start, stop in slices(steps, slice_length(network)):
             run_steps(network, state, None, own, spikes.lines, lanes, len(samples), start, stop, 0)
@@ -58,9 +61,8 @@ def simulate(
                 unpacked[sample, : fired.shape[1]] = fired.T >> lane & 1
         steps = spikes.lengths.max()
         unpacked[:, :steps, cube.line_neurons.ravel()] = spikes.lines[:, :steps]
-    return Activity(
-        record.counts, record.first_spikes, lengths, unpacked, record.potentials, tuple(masks)
-    )
+    firsts = record.first_spikes if first_spikes else record.first_spikes[:, :0]
+    return Activity(record.counts, firsts, lengths, unpacked, record.potentials, tuple(masks))
 
 
 def run_lengths(cube: Cube, spikes: Spikes) -> Array:
@@ -74,7 +76,7 @@ def batches_of(spikes: Spikes) -> list[list[int]]:
 
 
 def slice_length(network: Network) -> int:
-    synapses = len(network.post) + len(network.from_lines.back) + len(network.from_neurons.back)
+    synapses = len(network.post) + len(network.inputs.weight) + len(network.links.weight)
     return max(1, _SLICE_WORK // (synapses + len(network.decay)))
 
 
@@ -114,18 +116,20 @@ def bin_ends(lengths: Array, bins: int) -> Array:
 
 def new_state(cube: Cube, lanes: int) -> KernelState:
     network, _ = cube.delivery
-    dtype, neurons, lines = network.weight.dtype, len(network.decay), cube.line_neurons.size
-    chunks, memory = neurons * lanes // CHUNK, _ring_size(network.refractory + 1)
-    line_memory = _ring_size(int(network.from_lines.back.max(initial=lines)) + lines)
+    dtype, neurons = network.weight.dtype, len(network.decay)
+    last = np.flatnonzero(~cube.is_line).max(initial=0)  # twins come after it, and never fire
+    chunks, memory = last * lanes // CHUNK + 1, _ring_size(network.refractory + 1)
     return KernelState(
         potential=_aligned_zeros(neurons * lanes, dtype),
+        drive=_aligned_zeros(len(network.inputs.starts) * STRIDE * lanes, dtype),
         resting=np.zeros(chunks, np.int32),
         senders=np.empty((memory, neurons), np.uint32),
         sender_lanes=np.empty((memory, neurons), np.int32),
         sender_count=np.zeros(memory, np.int64),
-        line_history=_aligned_zeros(line_memory * lanes, np.dtype(np.int8)),
+        line_history=_aligned_zeros((int(network.line_rows[-1]) + STRIDE) * lanes, dtype),
+        coming=_aligned_zeros(cube.line_neurons.size * STRIDE * lanes, np.dtype(np.int8)),
         spike_history=np.zeros(
-            _ring_size(int(network.from_neurons.back.max(initial=0)) + neurons), np.uint16
+            _ring_size(int(network.links.back.max(initial=0)) + neurons), np.uint16
         ),
         tally=_aligned_zeros(neurons * lanes, dtype),
         has_fired=np.zeros(cube.size, np.int32),
