@@ -18,7 +18,7 @@ from ...utils.parallel import parallel_map
 from ...utils.simd import CHUNK, bit_count
 from ..readouts.base import Targets
 from ..settings import Learning
-from ..simulator.network import Cube
+from ..simulator.network import BAND, Cube
 from ..simulator.observer import Frame, Observer
 from ..simulator.run import batches_of
 from ..spikes import Activity, Spikes
@@ -26,6 +26,7 @@ from .reward import FINE_BINS, MOST_SAMPLES, may_reward, rewarded_sums, rewards
 from .thresholds import CALIBRATION_SAMPLES, calibrated, probed, thresholds_for
 from .unmixing import UNMIXED_SAMPLES, unmixed
 
+_SLOW_CALIBRATION_SAMPLES = 96  # a band's strength hardly changes within one sample
 _REWARDED_STRENGTH = 4 / 3  # of the usual
 _MOST_REWARDED_RATES = 3_000_000  # samples x neurons, which bounds the memory
 
@@ -47,7 +48,9 @@ def train_delayed(
     ]
     linked, hearing = parallel_map(lambda job: job(), jobs)
     both = replace(linked, weight=np.where(cube.is_line[cube.pre], hearing.weight, linked.weight))
-    return calibrated(both, spikes[order[:CALIBRATION_SAMPLES]], random, progress.part(0.7))
+    slow = (np.asarray(cube.families) == BAND).any()
+    seen = spikes[order[: _SLOW_CALIBRATION_SAMPLES if slow else CALIBRATION_SAMPLES]]
+    return calibrated(both, seen, random, progress.part(0.7))
 
 
 def _linked(

@@ -17,7 +17,7 @@ from ...utils.whitening import whitening
 from ..simulator.network import RHYTHMIC, Cube
 from ..spikes import Spikes
 
-UNMIXED_SAMPLES = 128
+UNMIXED_SAMPLES = 256
 
 _ROUNDS = 3  # more would draw all neighbours to the same source
 _INERTIA = np.float32(1e-3)  # keeps the weights where all samples are alike

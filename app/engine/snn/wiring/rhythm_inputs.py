@@ -6,7 +6,7 @@ import scipy
 from ...utils.arrays import Array
 from .placement import Layout
 
-_NEIGHBOURS = 12  # variables that a rhythm is heard from
+_NEIGHBOURS = 8  # variables that a rhythm is heard from
 
 
 def rhythm_inputs(
