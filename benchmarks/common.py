@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -11,6 +12,15 @@ from statistics import median
 from unittest.mock import patch
 
 import numpy as np
+
+_MEASURED = """
+import sys
+from common import peak_gigabytes
+from neucube_gui.cli import main
+status = main(sys.argv[1:])
+print(peak_gigabytes())
+sys.exit(status)
+"""
 
 
 def reference_data():
@@ -33,6 +43,13 @@ def peak_gigabytes():
     """Of this process, on Linux. `ru_maxrss` would start from the size of the one that began it."""
     status = Path("/proc/self/status").read_text()
     return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+
+
+def run_command(*words):
+    """Its seconds and its peak gigabytes, in a process of its own."""
+    line, began = [sys.executable, "-c", _MEASURED, *words], time.perf_counter()
+    said = subprocess.run(line, check=True, capture_output=True, cwd=Path(__file__).parent)
+    return time.perf_counter() - began, float(said.stdout.split()[-1])
 
 
 @contextmanager

@@ -1,14 +1,11 @@
 """The engine on M1's wrist workload, beside Brian2; and the memory of a very large cube."""
 
-import resource
-import subprocess
-import sys
 import tempfile
 from dataclasses import replace
 from statistics import median
 
 import numpy as np
-from common import peer, reference_data, report, seconds, threads
+from common import peer, reference_data, report, run_command, seconds, threads
 
 from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.model import stages
@@ -24,11 +21,9 @@ WORKLOAD = reference_data() / "m1-golden/wrist_workload.npz"
 
 def large_cube():
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "neucube_gui", "train", WRIST, "-o", f"{folder}/model"]
         options = ["--preset=m1", "--set=cube.shape=grid", "--set=cube.grid=[50,50,40]"]
         options.append("--set=cube.inputs=matching")
-        took = seconds(lambda: subprocess.run(command + options, check=True, capture_output=True))
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
+        took, peak = run_command("train", WRIST, "-o", f"{folder}/model", *options)
     report("100,000 neurons: train, peak memory", f"{peak:.2f} GB", "under 1 GB", peak < 1)
     report("100,000 neurons: train, whole command", f"{took:.1f} s")
 

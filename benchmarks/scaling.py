@@ -3,13 +3,12 @@
 Arguments name the parts to run: python, command, window, limits. `window` needs a display.
 """
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from common import seconds
+from common import run_command, seconds
 
 from neucube_gui.common.progress import SILENT
 from neucube_gui.engine.analysis.importance import find_importance
@@ -36,14 +35,6 @@ LIMITS = {
     "5,000 variables": (60, 128, 5000, (25, 25, 25)),
     "100,000 samples": (100_000, 32, 3, GRID),
 }
-MEASURED = """
-import sys
-from common import peak_gigabytes
-from neucube_gui.cli import main
-status = main(sys.argv[1:])
-print(peak_gigabytes())
-sys.exit(status)
-"""
 
 
 def arrays(samples, points, width):
@@ -108,17 +99,8 @@ def commands(sizes, names):
                 "report": [data, option, "-o", Path(folder, "report.html")],
             }
             for command in names:
-                line, said = [sys.executable, "-c", MEASURED, command, *words[command]], []
-                took = seconds(
-                    lambda line=line, said=said: said.append(
-                        subprocess.run(
-                            line, check=True, capture_output=True, cwd=Path(__file__).parent
-                        )
-                    )
-                )
-                rows.setdefault(command, {})[name] = (
-                    f"{took:.1f} s, {float(said[0].stdout.split()[-1]):.2f} GB"
-                )
+                took, peak = run_command(command, *words[command])
+                rows.setdefault(command, {})[name] = f"{took:.1f} s, {peak:.2f} GB"
     table(rows)
 
 

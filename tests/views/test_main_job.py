@@ -111,7 +111,7 @@ def test_a_dropped_folder_opens_and_becomes_recent(user, folder):
         Qt.MouseButton.LeftButton,
         Qt.KeyboardModifier.NoModifier,
     )
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPoint(9, 99), *how))
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 99), *how))
     QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 99), *how))
     user.wait()
     first = user.workflow.dataset

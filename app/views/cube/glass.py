@@ -4,8 +4,9 @@ It is drawn here and not by OpenGL, so that exports and reports show the very sa
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QImage
@@ -20,8 +21,6 @@ LANDMARKS = {"L": (-96, 22, 0), "R": (96, 22, 0), "nose": (0, 90, -32)}
 
 _LIGHT = np.array([-0.35, 0.45, -0.82])  # toward it: from the upper left, in front
 _NECK = (-85, -50)  # the heights between which the scalp fades in
-_KEPT_IMAGES = 3
-_recent: dict[object, QImage] = {}
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class _Surface:
         return cls(points, faces, normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Head:
     brain: _Surface
     scalp: _Surface
@@ -54,15 +53,10 @@ class Head:
         self, matrix: Array, rotation: Array, size: tuple[int, int], colours: Colours, lobes: bool
     ) -> QImage:
         """`matrix` leads to the image's pixels. Most repaints are from the same viewpoint."""
-        view = (matrix.tobytes(), size, colours, lobes)
-        if (image := _recent.pop(view, None)) is None:
-            image = self._drawn(matrix, rotation, size, colours, lobes)
-        _recent[view] = image
-        for old in list(_recent)[:-_KEPT_IMAGES]:
-            _recent.pop(old, None)
-        return image
+        matrices = (tuple(map(tuple, each.tolist())) for each in (matrix, rotation))
+        return _remembered(self, *matrices, size, colours, lobes)
 
-    def _drawn(
+    def drawn(
         self, matrix: Array, rotation: Array, size: tuple[int, int], colours: Colours, lobes: bool
     ) -> QImage:
         pixels = np.zeros((size[1], size[0], 4), np.uint8)
@@ -88,6 +82,11 @@ class Head:
         return QImage(pixels.data, *size, kind).convertToFormat(
             QImage.Format.Format_ARGB32_Premultiplied
         )
+
+
+@lru_cache(maxsize=3)
+def _remembered(head: Head, matrix: Any, rotation: Any, *rest: Any) -> QImage:
+    return head.drawn(np.array(matrix), np.array(rotation), *rest)
 
 
 @cache
