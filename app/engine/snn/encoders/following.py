@@ -40,13 +40,6 @@ class Rhythms(NamedTuple):
     carriers: Array  # steps x rhythms
 
 
-class _Scratch(NamedTuple):
-    latest: Array  # each variable's value, and its level
-    changes: Array  # with and without the reference: 2 x points x variables
-    filters: Array
-    means: Array  # by variable: its own power, its partners', and their product
-
-
 def filters_of(poles: Array) -> Array:
     """From stages x bands: a row of coefficients for each eight bands."""
     padded = np.pad(poles, ((0, 0), (0, -poles.shape[1] % MOST_BANDS)))
@@ -63,59 +56,48 @@ def follow(
     first, count = len(WAVE_LINES), bands.gains.shape[1]
     shape = (samples, -(-points // pool), first + 2 * count + rhythms.carriers.shape[1], width)
     lines = np.full(shape, np.nan, np.float32)
-    scratch = _Scratch(
-        np.empty((2, width)),
-        np.empty((2, points, width), np.float32),
-        np.empty(width * _FILTER, np.float32),
-        np.empty((width + 1) * 3 * MOST_BANDS, np.float32),
-    )
-    _follow(read_only(values), read_only(lengths), pool, waves, bands, rhythms, scratch, lines)
-    power = lines[:, :, first : first + count]
-    np.log(power, out=power)
+    changes, lengths = np.empty((2, *values.shape), np.float32), read_only(lengths)
+    _follow_waves(read_only(values), lengths, pool, waves, np.empty((2, width)), changes, lines)
+    if count:
+        state = np.zeros((samples, width * _FILTER), np.float32)
+        means = np.zeros((samples, (width + 1) * 3 * MOST_BANDS), np.float32)
+        _follow_bands(changes[0], lengths, pool, bands, state, means, lines)
+        power = lines[:, :, first : first + count]
+        np.log(power, out=power)
+    for group in range(len(rhythms.filters)):
+        state = np.zeros((samples, width * _FILTER), np.float32)
+        _follow_rhythms(changes[1], lengths, pool, rhythms, group, state, lines)
     return lines
 
 
 @filling_kernel
-def _follow(
+def _follow_waves(
     values: Array,
     lengths: Array,
     pool: int,
     waves: Waves,
-    bands: Bands,
-    rhythms: Rhythms,
-    scratch: _Scratch,
+    latest: Array,
+    changes: Array,
     lines: Array,
 ) -> None:
+    """Fills in the three wave lines, and each point's change with and without the reference.
+
+    A gap holds the last value.
+    """
+    width, reference, held, before = values.shape[2], waves.reference, latest[0], latest[1]
     for sample in range(len(values)):
-        own, points = lines[sample], lengths[sample]
-        _follow_waves(values[sample], points, pool, waves, scratch, own)
-        if len(bands.filters):
-            _follow_bands(points, pool, bands, scratch, own)
-        for group in range(len(rhythms.filters)):
-            _follow_rhythms(points, pool, rhythms, group, scratch, own)
-
-
-@kernel_part
-def _follow_waves(
-    sample: Array, points: int, pool: int, waves: Waves, scratch: _Scratch, lines: Array
-) -> None:
-    """Fills in the three wave lines, and each point's changes. A gap holds the last value."""
-    width, changes, reference = sample.shape[1], scratch.changes, waves.reference
-    held, before, sharing = scratch.latest[0], scratch.latest[1], 0
-    for v in range(width):
-        held[v] = before[v] = np.nan
-        sharing += reference[v] != 0
-    for step in range(-(-points // pool)):
-        start, stop = step * pool, min(points, (step + 1) * pool)
-        share, now = 1 / (stop - start), lines[step]
+        points, own, sharing = lengths[sample], lines[sample], 0
         for v in range(width):
-            now[0, v] = now[2, v] = 0
-        for time in range(start, stop):
-            common, levelled, plain = 0.0, changes[0, time], changes[1, time]
+            held[v] = before[v] = np.nan
+            sharing += reference[v] != 0
+        for time in range(points):
+            step, common, raw = time // pool, 0.0, values[sample, time]
+            share, now, fresh = 1 / min(pool, points - step * pool), own[step], time % pool == 0
+            levelled, plain = changes[0, sample, time], changes[1, sample, time]
             for v in range(width):
                 plain[v] = 0
-                if not np.isnan(sample[time, v]):
-                    value = (sample[time, v] - waves.typical[v]) * waves.scale[v]
+                if not np.isnan(raw[v]):
+                    value = (raw[v] - waves.typical[v]) * waves.scale[v]
                     plain[v], held[v] = 0 if np.isnan(held[v]) else value - held[v], value
                 if reference[v] != 0 and not np.isnan(held[v]):
                     common += held[v] / sharing
@@ -123,17 +105,13 @@ def _follow_waves(
                 level = held[v] - common * reference[v]
                 levelled[v] = 0 if np.isnan(before[v]) else level - before[v]
                 before[v] = level
-                now[0, v] += share * (level if waves.referenced else held[v])
-                now[2, v] += share * abs(levelled[v])
-        for v in range(width):
-            now[1, v] = now[0, v] - lines[max(0, step - 1), 0, v]
-            now[2, v] = np.sqrt(now[2, v])
-
-
-@kernel_part
-def _clear(numbers: Array) -> None:
-    for at in range(0, len(numbers), MOST_BANDS):
-        store(numbers, at, filled(0, load(numbers, at, _EIGHT)))
+                heard = level if waves.referenced else held[v]
+                now[0, v] = (0 if fresh else now[0, v]) + share * heard
+                now[2, v] = (0 if fresh else now[2, v]) + share * abs(levelled[v])
+        for step in range(-(-points // pool)):
+            for v in range(width):
+                own[step, 1, v] = own[step, 0, v] - own[max(0, step - 1), 0, v]
+                own[step, 2, v] = np.sqrt(own[step, 2, v])
 
 
 @kernel_part
@@ -166,53 +144,65 @@ def _smoothed(means: Array, place: int, share: Any, value: Any) -> Any:
     return mean
 
 
-@kernel_part
-def _follow_bands(points: int, pool: int, bands: Bands, scratch: _Scratch, lines: Array) -> None:
+@filling_kernel
+def _follow_bands(
+    changes: Array,
+    lengths: Array,
+    pool: int,
+    bands: Bands,
+    states: Array,
+    smoothed: Array,
+    lines: Array,
+) -> None:
     """The power in each band, and how far each variable is in step with its partners."""
-    state, means, count = scratch.filters, scratch.means, bands.gains.shape[1]
-    _clear(state)
-    _clear(means)
-    zero, spare = load(state, 0, _EIGHT), means[len(means) - 3 * MOST_BANDS :]
-    share = filled(bands.smoothing, zero)
-    for time in range(points):
-        _filter(bands.filters[0], state, scratch.changes[0, time])
-        ends, now, gains = (
-            (time + 1) % pool == 0 or time == points - 1,
-            lines[time // pool],
-            bands.gains[time],
-        )
-        for variable in range(lines.shape[2]):
-            at = _output(variable)
-            x, y, a, b = load(state, at, _EIGHT), load(state, at + MOST_BANDS, _EIGHT), zero, zero
-            for partner in range(bands.partners.shape[1]):
-                at = _output(bands.partners[variable, partner])
-                a, b = a + load(state, at, _EIGHT), b + load(state, at + MOST_BANDS, _EIGHT)
-            own = _smoothed(means, 3 * variable, share, x * x + y * y)
-            theirs = _smoothed(means, 3 * variable + 1, share, a * a + b * b)
-            both = _smoothed(means, 3 * variable + 2, share, x * a + y * b)
-            if ends:
-                store(spare, 0, own)
-                store(spare, MOST_BANDS, both / (square_root(own * theirs) + filled(_TINY, zero)))
-                for band in range(count):
-                    power = spare[band] * gains[band]
-                    now[len(WAVE_LINES) + band, variable] = power if power > 0 else np.nan
-                    now[len(WAVE_LINES) + count + band, variable] = spare[MOST_BANDS + band]
+    count, zero = bands.gains.shape[1], load(states[0], 0, _EIGHT)
+    share, tiny = filled(bands.smoothing, zero), filled(_TINY, zero)
+    for sample in range(len(changes)):
+        state, means = states[sample], smoothed[sample]
+        spare = means[len(means) - 3 * MOST_BANDS :]
+        for time in range(lengths[sample]):
+            _filter(bands.filters[0], state, changes[sample, time])
+            ends = (time + 1) % pool == 0 or time == lengths[sample] - 1
+            now, gains = lines[sample, time // pool], bands.gains[time]
+            for variable in range(changes.shape[2]):
+                at, a, b = _output(variable), zero, zero
+                x, y = load(state, at, _EIGHT), load(state, at + MOST_BANDS, _EIGHT)
+                for partner in range(bands.partners.shape[1]):
+                    at = _output(bands.partners[variable, partner])
+                    a, b = a + load(state, at, _EIGHT), b + load(state, at + MOST_BANDS, _EIGHT)
+                own = _smoothed(means, 3 * variable, share, x * x + y * y)
+                theirs = _smoothed(means, 3 * variable + 1, share, a * a + b * b)
+                both = _smoothed(means, 3 * variable + 2, share, x * a + y * b)
+                if ends:
+                    store(spare, 0, own)
+                    store(spare, MOST_BANDS, both / (square_root(own * theirs) + tiny))
+                    for band in range(count):
+                        power = spare[band] * gains[band]
+                        now[len(WAVE_LINES) + band, variable] = power if power > 0 else np.nan
+                        now[len(WAVE_LINES) + count + band, variable] = spare[MOST_BANDS + band]
 
 
-@kernel_part
+@filling_kernel
 def _follow_rhythms(
-    points: int, pool: int, rhythms: Rhythms, group: int, scratch: _Scratch, lines: Array
+    changes: Array,
+    lengths: Array,
+    pool: int,
+    rhythms: Rhythms,
+    group: int,
+    states: Array,
+    lines: Array,
 ) -> None:
     """The wave itself, in one group of eight bands."""
-    state, first, count = scratch.filters, group * MOST_BANDS, rhythms.carriers.shape[1]
-    _clear(state)
-    for time in range(points):
-        _filter(rhythms.filters[group], state, scratch.changes[1, time])
-        if (time + 1) % pool == 0 or time == points - 1:
-            for band in range(min(MOST_BANDS, count - first)):
-                carrier = rhythms.carriers[time // pool, first + band]
-                now = lines[time // pool, lines.shape[1] - count + first + band]
-                for variable in range(len(now)):
-                    at = np.uint64(_output(variable) + band)
-                    x, y = state[at], state[at + np.uint64(MOST_BANDS)]
-                    now[variable] = x * carrier.real - y * carrier.imag
+    first, count = group * MOST_BANDS, rhythms.carriers.shape[1]
+    for sample in range(len(changes)):
+        state = states[sample]
+        for time in range(lengths[sample]):
+            _filter(rhythms.filters[group], state, changes[sample, time])
+            if (time + 1) % pool == 0 or time == lengths[sample] - 1:
+                for band in range(min(MOST_BANDS, count - first)):
+                    carrier = rhythms.carriers[time // pool, first + band]
+                    now = lines[sample, time // pool, lines.shape[2] - count + first + band]
+                    for variable in range(len(now)):
+                        at = np.uint64(_output(variable) + band)
+                        x, y = state[at], state[at + np.uint64(MOST_BANDS)]
+                        now[variable] = x * carrier.real - y * carrier.imag

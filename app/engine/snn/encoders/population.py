@@ -214,7 +214,8 @@ class PopulationEncoder(ReadOnly, Encoder):
         lengths, points, pool = lengths_of(values), values.shape[1], self.points_per_step
         waves = Waves(self.typical, self.scale, self.reference, self.level_referenced)
         filters = self._filters(self.poles, self.rhythm_poles, points)
-        size = int(np.clip(_BATCH_VALUES * pool // (points * self.line_centre.size), 1, CHUNK))
+        numbers = 2 * values[0].size + -(-points // pool) * self.line_centre.size
+        size = int(np.clip(_BATCH_VALUES // numbers, 1, CHUNK))
 
         def batch(first: int) -> Result:
             rows = slice(first, first + size)
