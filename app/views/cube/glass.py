@@ -13,6 +13,7 @@ from PySide6.QtGui import QImage
 
 from ...engine.utils.arrays import Array
 from ...engine.utils.jit import filling_kernel
+from ...engine.utils.simd import filled, load, store
 from ..widgets.theme import Colours, category, rgba
 from .camera import Bounds, projected
 
@@ -20,6 +21,7 @@ HEAD_BOUNDS = Bounds(np.array([0.0, -10, 4]), 103)
 LANDMARKS = {"L": (-96, 22, 0), "R": (96, 22, 0), "nose": (0, 90, -32)}
 
 _LIGHT = np.array([-0.35, 0.45, -0.82])  # toward it: from the upper left, in front
+_RGBA = (0,) * 4
 _NECK = (-85, -50)  # the heights between which the scalp fades in
 
 
@@ -107,7 +109,7 @@ def _lay_over(pixels: Array, corners: Array, faces: Array, shades: Array) -> Non
     height, width, _ = pixels.shape
     nearest = np.full((height, width), np.inf, np.float32)
     seen, shares = np.empty((height, width), np.int32), np.empty((height, width, 2), np.float32)
-    _rasterise(pixels, corners, faces, shades, nearest, seen, shares)
+    _rasterise(pixels, corners, faces, shades, nearest, seen, shares, np.empty(4, np.float32))
 
 
 @filling_kernel
@@ -119,8 +121,10 @@ def _rasterise(
     nearest: Array,
     seen: Array,
     shares: Array,
+    own: Array,
 ) -> None:
     height, width, _ = pixels.shape
+    zero, one = np.float32(0), np.float32(1)
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
         x, y, z = corners[a, 0], corners[a, 1], corners[a, 2]
@@ -129,23 +133,32 @@ def _rasterise(
         area = bx * cy - by * cx
         if area >= 0:  # it faces away
             continue
-        left, right = int(np.ceil(x + min(0, bx, cx))), int(np.floor(x + max(0, bx, cx)))
-        top, bottom = int(np.ceil(y + min(0, by, cy))), int(np.floor(y + max(0, by, cy)))
+        left, right = int(np.ceil(x + min(bx, cx, zero))), int(np.floor(x + max(bx, cx, zero)))
+        top, bottom = int(np.ceil(y + min(by, cy, zero))), int(np.floor(y + max(by, cy, zero)))
+        inverse = one / area
         for row in range(max(0, top), min(height, bottom + 1)):
+            depths, down = nearest[row], np.float32(row) - y
             for column in range(max(0, left), min(width, right + 1)):
-                to_b = ((column - x) * cy - (row - y) * cx) / area
-                to_c = ((row - y) * bx - (column - x) * by) / area
+                across = np.float32(column) - x
+                to_b, to_c = (
+                    (across * cy - down * cx) * inverse,
+                    (down * bx - across * by) * inverse,
+                )
                 depth = z + to_b * bz + to_c * cz
-                if min(to_b, to_c, 1 - to_b - to_c) >= -1e-4 and depth < nearest[row, column]:
-                    nearest[row, column], seen[row, column] = depth, face
+                if min(to_b, to_c, one - to_b - to_c) >= -1e-4 and depth < depths[column]:
+                    depths[column], seen[row, column] = depth, face
                     shares[row, column, 0], shares[row, column, 1] = to_b, to_c
     for row in range(height):
         for column in range(width):
             if nearest[row, column] < np.inf:
-                face, to_b, to_c = seen[row, column], shares[row, column, 0], shares[row, column, 1]
-                a, b, c, kept = faces[face, 0], faces[face, 1], faces[face, 2], np.float32(0)
-                for part in (3, 0, 1, 2):
-                    own = shades[a, part]
-                    own += to_b * (shades[b, part] - own) + to_c * (shades[c, part] - own)
-                    kept = np.float32(1 - own / 255) if part == 3 else kept
-                    pixels[row, column, part] = np.int32(own + kept * pixels[row, column, part])
+                corner = faces[seen[row, column]]
+                shade = load(shades, 4 * corner[0], _RGBA)
+                to_b, to_c = (
+                    filled(shares[row, column, 0], shade),
+                    filled(shares[row, column, 1], shade),
+                )
+                by_b, by_c = load(shades, 4 * corner[1], _RGBA), load(shades, 4 * corner[2], _RGBA)
+                store(own, 0, shade + to_b * (by_b - shade) + to_c * (by_c - shade))
+                kept, pixel = one - own[3] / np.float32(255), pixels[row, column]
+                for part in range(4):
+                    pixel[part] = np.int32(own[part] + kept * pixel[part])

@@ -1,27 +1,31 @@
 """The shapes by which findings are shown."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QRadialGradient
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QRadialGradient
 
-_GLOW = (
-    (0, 1),
-    (0.28, 0.9),
-    (0.42, 0.35),
-    (1, 0),
-)  # the share of the radius, and the opacity there
+_GLOW = {0: 1, 0.28: 0.9, 0.42: 0.35, 1: 0}  # the opacity at each share of the radius
+_OPACITIES = 20  # few enough for Qt to keep each glow's table of colours
 
 
 def paint_glow(painter: QPainter, centre: QPointF, colour: QColor, radius: float) -> None:
-    glow = QRadialGradient(centre, radius)
-    for place, opacity in _GLOW:
-        shade = QColor(colour)
-        shade.setAlphaF(opacity * colour.alphaF())
+    brush = _glow(colour.rgb(), round(colour.alphaF() * _OPACITIES) / _OPACITIES)
+    painter.fillRect(
+        QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius), brush
+    )
+
+
+@lru_cache(maxsize=256)
+def _glow(rgb: int, strength: float) -> QBrush:
+    glow = QRadialGradient(0.5, 0.5, 0.5)
+    glow.setCoordinateMode(QRadialGradient.CoordinateMode.ObjectMode)
+    for place, opacity in _GLOW.items():
+        shade = QColor(rgb)
+        shade.setAlphaF(opacity * strength)
         glow.setColorAt(place, shade)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(glow)
-    painter.drawEllipse(centre, radius, radius)
+    return QBrush(glow)
 
 
 def paint_disc(

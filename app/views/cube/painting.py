@@ -17,6 +17,7 @@ from .legend import Legend
 from .marks import paint_arrow, paint_disc, paint_glow
 from .scene import Scene
 
+_RING = 10  # pixels
 _MOST_NAMES = 80
 _FARTHEST_OPACITY = 0.35
 _BEHIND = 0.35  # the depth from which an input is on the far side of the head
@@ -105,7 +106,7 @@ class Picture:
         painter.setPen(QPen(QColor(self.colours.ink), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for point in _points(self.project(self.scene.positions[list(self.scene.ringed)])):
-            painter.drawEllipse(point, 10, 10)
+            painter.drawEllipse(point, _RING, _RING)
         self.legend.paint(painter, self.colours)
 
     @property
@@ -179,10 +180,11 @@ class Picture:
     def _paint_findings(self, painter: QPainter) -> None:
         scene, growth = self.scene, self._growth
         places = self.project(scene.positions[[glow.neuron for glow in scene.glows]])
-        for place in np.argsort(-places[:, 2]):
-            glow, (x, y, depth) = scene.glows[place], places[place]
-            colour = _shade(glow.colours[0], glow.opacity * _nearness(depth))
-            paint_glow(painter, QPointF(x, y), colour, growth * (5 + 9 * glow.size))
+        points, nearness = _points(places), _nearness(places[:, 2]).tolist()
+        for place in np.argsort(-places[:, 2]).tolist():
+            glow = scene.glows[place]
+            colour = _shade(glow.colours[0], glow.opacity * nearness[place])
+            paint_glow(painter, points[place], colour, growth * (5 + 9 * glow.size))
         paths = [self.project(arc.path) for arc in scene.arcs]
         for arc, path in sorted(
             zip(scene.arcs, paths, strict=True), key=lambda p: -p[1][:, 2].sum()
@@ -209,6 +211,8 @@ class Picture:
                 ]
                 radius = self._growth * (5 + 4 * disc.size)
             paint_disc(painter, QPointF(x, y), shades, radius, _shade(ink, _nearness(depth)))
+            if scene.inputs[variable] in scene.ringed:
+                radius = max(radius, _RING + 1)
             boxes[variable] = QRectF(x - radius, y - radius, 2 * radius, 2 * radius)
         named = [variable for variable in order[:_MOST_NAMES] if not behind[variable]]
         taken += [boxes[variable] for variable in named]
