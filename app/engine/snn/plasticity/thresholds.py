@@ -49,7 +49,8 @@ def probed(
 
 
 def calibrated(cube: Cube, spikes: Spikes, random: np.random.Generator, progress: Progress) -> Cube:
-    return cube.with_thresholds(thresholds_for(cube, probed(cube, spikes, random, progress)[1]))
+    _, potentials = probed(cube, spikes, random, progress, bins=0)
+    return cube.with_thresholds(thresholds_for(cube, potentials))
 
 
 def thresholds_for(cube: Cube, potentials: Array) -> Array:

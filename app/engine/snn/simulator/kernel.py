@@ -147,7 +147,7 @@ def run_steps(
         _fire(network, state, lanes, step)
         if plasticity is not None:
             _learn(network, state, plasticity, step, clock + step + 1)
-        else:
+        elif record.counts.size:
             _record_lines(network, state, record, lanes, step)
             _record_spikes(state, record, lanes, used_lanes, step)
 

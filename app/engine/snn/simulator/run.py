@@ -34,7 +34,10 @@ def simulate(
     probed_steps: Array | None = None,
     progress: Progress = SILENT,
 ) -> Activity:
-    """A pass with frozen weights. `probes` are neurons whose potentials to record."""
+    """A pass with frozen weights. `probes` are neurons whose potentials to record.
+
+    With no `bins`, spikes are not recorded at all.
+    """
     network, _ = cube.delivery
     lengths = run_lengths(cube, spikes)
     record = new_record(cube, spikes, bins, probes, probed_steps)
