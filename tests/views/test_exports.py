@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import cv2
 import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtGui import QImage
 
@@ -16,7 +17,10 @@ from neucube_gui.engine.importing.examples import seattle_weather
 from neucube_gui.engine.reporting.methods import describe_preparation
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.views.widgets.theme import BLUE
+from support.drawings import share_unlike
+from support.raw_files import saved
 from support.user import count_like, pixels_of
+from support.walkthroughs import Importer
 
 
 def save_figure(user, button, kind, path):
@@ -48,6 +52,25 @@ def test_a_figure_as_png_svg_and_pdf(loaded, tmp_path, which):
     )
     document = save_figure(loaded, button, "PDF drawing", tmp_path / "a.pdf").read_bytes()
     assert document.startswith(b"%PDF") and b"/Font" in document
+
+
+def test_an_hourly_forecast_looks_the_same_in_every_format(user, tmp_path):
+    hours = pd.date_range("2024-03-01", periods=400, freq="h")
+    level = 20 + 9 * np.sin(np.arange(400) / 4) + np.random.default_rng(0).normal(size=400)
+    table = pd.DataFrame({"time": hours, "water\blevel": level, "rain": level[::-1]})
+    at = Importer(user, saved(table, tmp_path / "river.csv"))
+    at.choose(at.choices.target, "water\blevel")
+    at.click("Import")
+    user.run_all()
+    view = user.window.workbench.results.outlook.chart
+    image = QImage(str(save_figure(user, view.save_button, "PNG picture", tmp_path / "a.png")))
+    for kind in ("SVG", "PDF"):
+        path = save_figure(
+            user, view.save_button, f"{kind} drawing", tmp_path / f"a.{kind.lower()}"
+        )
+        assert share_unlike(path.read_bytes(), image) < 0.0005
+    words = list(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+    assert {"14", "17", "Date (the series ends on 2024-03-17)"} <= set(words)
 
 
 def test_tables_have_headers_and_names_stay_text(trained, tmp_path):

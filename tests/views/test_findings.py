@@ -16,6 +16,7 @@ from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.dialogs.reasons import ReasonsDialog
 from neucube_gui.views.widgets.theme import BLUE, GREEN, RED
 from support import planted
+from support.drawings import share_unlike
 from support.user import count_like, pixels_of
 
 
@@ -91,7 +92,10 @@ def test_the_figure_the_table_and_the_report(user, bench, tmp_path):
     assert image.width() == 2100 and count_like(pixels_of(image), RED) > 20_000
     words = "".join(ElementTree.parse(tmp_path / "f.svg").getroot().itertext())
     assert "P3 leads F3" in words and "Power (dB)" in words
-    assert b"/Font" in (tmp_path / "f.pdf").read_bytes()
+    document = (tmp_path / "f.pdf").read_bytes()
+    assert b"/Font" in document and b"/DCTDecode" not in document  # text is text, and no JPEG
+    for name in ("f.pdf", "f.svg"):
+        assert share_unlike((tmp_path / name).read_bytes(), image) < 0.0005
     user.next_file(tmp_path / "f.csv")
     user.click("Table…")
     user.wait()

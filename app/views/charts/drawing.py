@@ -78,6 +78,21 @@ class Chart:
     draw: Callable[[Canvas], object]
 
 
+class DateAxis(pg.DateAxisItem):  # type: ignore[misc]
+    """Seconds from an `origin`. Those since 1970 would be rounded to hours in Qt's SVG."""
+
+    def __init__(self, origin: float) -> None:
+        super().__init__(utcOffset=0)
+        self.origin = origin
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        levels = super().tickValues(low + self.origin, high + self.origin, size)
+        return [(spacing, [tick - self.origin for tick in ticks]) for spacing, ticks in levels]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return list(super().tickStrings([v + self.origin for v in values], scale, spacing))
+
+
 def diverging(colours: Colours) -> Any:
     """From blue to red, with nothing at 0."""
     return pg.ColorMap(None, [pg.mkColor(each) for each in (BLUE, colours.paper, RED)])

@@ -14,7 +14,7 @@ from ...engine.outlook.outlook import Outlook
 from ...engine.utils.arrays import Array
 from ...engine.utils.spread import INTERVALS, at_levels, interval
 from ..widgets.theme import BLUE, ORANGE, RED
-from .drawing import Canvas, Chart, add_dots, align_left, short
+from .drawing import Canvas, Chart, DateAxis, add_dots, align_left, short
 
 _SHOWN_STEPS, _MOST_DRAWN = 105, 4000
 _SHADE = 55  # of 255, for each band; the narrower ones lie on the wider
@@ -30,10 +30,10 @@ class _Course:
     step: float  # along x
 
     @classmethod
-    def of(cls, forecasts: Forecasts, unit: float) -> "_Course":
+    def of(cls, forecasts: Forecasts, unit: float, origin: float) -> "_Course":
         known = forecasts[forecasts.problems == ""]
         known = known[known.stamps.argsort(kind="stable")[-_MOST_DRAWN:]]
-        gaps = np.diff(x := known.stamps * unit)
+        gaps = np.diff(x := known.stamps * unit - origin)
         breaks = np.flatnonzero(gaps > 3.5 * np.median(gaps)) + 1 if len(gaps) else gaps.astype(int)
         return cls(
             known, x, np.split(np.arange(len(x)), breaks), forecasts.history.pace.spacing * unit
@@ -66,16 +66,17 @@ def forecast_chart(outlook: Outlook, site: int, ahead: int) -> Chart:
     history, every = outlook.held_out.history, outlook.held_out
     pace, own = history.pace, slice(*history.bounds[site : site + 2])
     unit = {"date": DAY_SECONDS, "elapsed": 24, "number": 1}[pace.clock]
-    past = _Course.of(every[(every.sites == site) & (every.ahead == ahead)], unit)
-    coming = _Course.of(outlook.coming[outlook.coming.sites == site], unit)
+    origin = float(history.stamps[own][-1] * unit) if pace.clock == "date" else 0
+    past = _Course.of(every[(every.sites == site) & (every.ahead == ahead)], unit, origin)
+    coming = _Course.of(outlook.coming[outlook.coming.sites == site], unit, origin)
     known = np.flatnonzero(~np.isnan(history.values[own]))
-    times, observed = history.stamps[own] * unit, history.values[own]
+    times, observed = history.stamps[own] * unit - origin, history.values[own]
     first = times[known[-_SHOWN_STEPS:][0]] if len(known) else times[0]
     last = max(times[known[-1]] if len(known) else first, coming.x.max(initial=-np.inf))
     values = every.means is not None
 
     def draw(canvas: Canvas) -> None:
-        plot = _dated_plot(canvas, pace.clock, short(outlook.target, 28), 0)
+        plot = _dated_plot(canvas, pace.clock, origin, short(outlook.target, 28), 0)
         style = {
             "connect": "finite",
             "autoDownsample": True,
@@ -85,7 +86,7 @@ def forecast_chart(outlook: Outlook, site: int, ahead: int) -> Chart:
             (seen := plot.plot(times, observed, pen=canvas.colours.ink, **style), "observed")
         ]
         seen.setZValue(1)
-        shown = plot if values else _dated_plot(canvas, pace.clock, "Chance", 1)
+        shown = plot if values else _dated_plot(canvas, pace.clock, origin, "Chance", 1)
         tops = [observed[times >= first]]
         for course, colour, name in (
             (past, BLUE, "held-out forecast"),
@@ -129,7 +130,9 @@ def forecast_chart(outlook: Outlook, site: int, ahead: int) -> Chart:
     )
 
 
-def _dated_plot(canvas: Canvas, clock: str, up: str, row: int) -> Any:
+def _dated_plot(canvas: Canvas, clock: str, origin: float, up: str, row: int) -> Any:
     if clock == "date":
-        return canvas.plot("", up, row, axes={"bottom": pg.DateAxisItem(utcOffset=0)})
+        # The ticks of a short stretch give neither month nor year.
+        across = f"Date (the series ends on {np.datetime64(int(origin // DAY_SECONDS), 'D')})"
+        return canvas.plot(across, up, row, axes={"bottom": DateAxis(origin)})
     return canvas.plot("Time (hours)" if clock == "elapsed" else "Time", up, row)

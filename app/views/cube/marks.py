@@ -4,28 +4,31 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QRadialGradient
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QRadialGradient
 
 _GLOW = {0: 1, 0.28: 0.9, 0.42: 0.35, 1: 0}  # the opacity at each share of the radius
-_OPACITIES = 20  # few enough for Qt to keep each glow's table of colours
+_OPACITIES, _GLOW_PIXELS = 20, 64
 
 
 def paint_glow(painter: QPainter, centre: QPointF, colour: QColor, radius: float) -> None:
-    brush = _glow(colour.rgb(), round(colour.alphaF() * _OPACITIES) / _OPACITIES)
-    painter.fillRect(
-        QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius), brush
-    )
+    box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(box, _glow(colour.rgb(), round(colour.alphaF() * _OPACITIES) / _OPACITIES))
 
 
 @lru_cache(maxsize=256)
-def _glow(rgb: int, strength: float) -> QBrush:
-    glow = QRadialGradient(0.5, 0.5, 0.5)
-    glow.setCoordinateMode(QRadialGradient.CoordinateMode.ObjectMode)
+def _glow(rgb: int, strength: float) -> QImage:
+    """An image, since a gradient in Qt's PDFs is shown without its transparency."""
+    image = QImage(_GLOW_PIXELS, _GLOW_PIXELS, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
+    glow = QRadialGradient(QRectF(image.rect()).center(), _GLOW_PIXELS / 2)
     for place, opacity in _GLOW.items():
         shade = QColor(rgb)
         shade.setAlphaF(opacity * strength)
         glow.setColorAt(place, shade)
-    return QBrush(glow)
+    with QPainter(image) as painter:
+        painter.fillRect(image.rect(), glow)
+    return image
 
 
 def paint_disc(

@@ -7,12 +7,13 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QFont, QFontInfo, QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from ..charts.drawing import Canvas, Chart
 from ..cube.painting import Picture
 from ..widgets.theme import LIGHT
+from .portable_svg import portable
 
 Figure = Chart | Picture
 
@@ -27,14 +28,12 @@ def figure_image(figure: Figure, width: int, height: int, laid_out: int = LAYOUT
     size = _layout_size(width, height, laid_out)
     if isinstance(figure, Picture):
         return _fitted(figure, size).image(width / size.width()).scaled(width, height)
-    from pyqtgraph.exporters import ImageExporter
-
-    with _laid_out(figure, size) as widget:
-        exporter = ImageExporter(widget.scene())
-        exporter.params.param("width").setValue(width, blockSignal=exporter.widthChanged)
-        exporter.params.param("height").setValue(height, blockSignal=exporter.heightChanged)
-        image: QImage = exporter.export(toBytes=True)
-        return image
+    image = QImage(width, height, QImage.Format.Format_RGB32)
+    image.fill(LIGHT.paper)
+    with QPainter(image) as painter:
+        painter.scale(scale := width / size.width(), scale)
+        paint_figure(figure, QRect(QPoint(), size), painter, scale)
+    return image
 
 
 def png_bytes(image: QImage, dots_per_inch: int = 300) -> bytes:
@@ -60,7 +59,7 @@ def vector_painter(buffer: QBuffer, kind: str, size: QSize) -> Iterator[QPainter
     resolution = round(QGuiApplication.primaryScreen().logicalDotsPerInch())
     device: QSvgGenerator | QPdfWriter
     if kind == "svg":
-        device = QSvgGenerator()
+        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # which can clip
         device.setOutputDevice(buffer)
         device.setSize(size)
         device.setViewBox(QRect(0, 0, size.width(), size.height()))
@@ -71,22 +70,36 @@ def vector_painter(buffer: QBuffer, kind: str, size: QSize) -> Iterator[QPainter
         device.setPageMargins(QMarginsF())
     device.setResolution(resolution)
     with QPainter(device) as painter:
+        # Or a PDF would hold its images as JPEGs, in which neighbouring cells tint each other.
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         yield painter
+    if kind == "svg":
+        buffer.close()
+        buffer.setData(portable(bytes(buffer.data().data()), QFontInfo(QFont()).family()))
 
 
-def paint_figure(figure: Figure, area: QRect, painter: QPainter) -> None:
+def paint_figure(figure: Figure, area: QRect, painter: QPainter, scale: float = 1) -> None:
+    """`scale` is the pixels of an image to each of the layout's."""
+    painter.save()
+    painter.setBrush(Qt.BrushStyle.NoBrush)  # a plot would fill its frame with the last one used
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if isinstance(figure, Picture):
-        painter.save()
         painter.setClipRect(area)
         painter.translate(area.topLeft())
         _fitted(figure, area.size()).paint(painter)
-        painter.restore()
-        return
-    with _laid_out(figure, area.size()) as widget:
-        for item in widget.scene().items():
-            if hasattr(item, "setExportMode"):  # symbols as shapes, not cached pixels
-                item.setExportMode(True, {"antialias": True, "painter": painter})
-        widget.render(painter, QRectF(area), widget.rect())
+    else:
+        with _laid_out(figure, area.size()) as widget:
+            for item in widget.scene().items():
+                if hasattr(item, "setExportMode"):  # symbols as shapes, not cached pixels
+                    item.setExportMode(
+                        True, {"antialias": True, "painter": painter, "resolutionScale": scale}
+                    )
+                if isinstance(item, pg.PlotDataItem):  # its pen is measured in pixels
+                    pen = pg.mkPen(item.opts["pen"])
+                    pen.setWidthF(pen.widthF() * scale)
+                    item.setPen(pen)
+            widget.render(painter, QRectF(area), widget.rect())
+    painter.restore()
 
 
 def _layout_size(width: int, height: int, laid_out: int) -> QSize:
@@ -97,9 +110,16 @@ def _fitted(picture: Picture, size: QSize) -> Picture:
     return replace(picture, colours=LIGHT, width=size.width(), height=size.height())
 
 
+class _Sheet(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    def drawBackground(self, painter: QPainter, area: QRectF) -> None:
+        super().drawBackground(painter, area)
+        # Qt's SVG cannot return to this outer clip, and would keep the last label's in its place.
+        painter.setClipRect(area, Qt.ClipOperation.NoClip)
+
+
 @contextmanager
 def _laid_out(chart: Chart, size: QSize) -> Iterator[Any]:
-    widget = pg.GraphicsLayoutWidget()
+    widget = _Sheet()
     try:
         widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         widget.setBackground(LIGHT.paper)

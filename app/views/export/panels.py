@@ -40,6 +40,7 @@ class Panels:
 
     def image(self, width: int) -> Generator[None, None, QImage]:
         image = QImage(self.size * (width / _WIDTH), QImage.Format.Format_RGB32)
+        image.fill(LIGHT.paper)
         with QPainter(image) as painter:
             yield from self.paint(painter, width / _WIDTH)
         return image

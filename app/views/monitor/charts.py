@@ -9,7 +9,7 @@ from ...engine.monitoring.feed import TRACE_SECONDS, Trace
 from ...engine.monitoring.rule import AlarmRule
 from ...engine.monitoring.watch import Reading
 from ...engine.utils.arrays import Array, outline
-from ..charts.drawing import Canvas, Chart, add_bars, align_left, fixed, name_ticks, short
+from ..charts.drawing import Canvas, Chart, DateAxis, add_bars, align_left, fixed, name_ticks, short
 from ..viewers.chart_view import ChartView
 from ..widgets.theme import BLUE, ORANGE, RED
 
@@ -87,7 +87,9 @@ class RiskChart(ChartView):
             self._fill(*self.handle)
 
     def _set_up(self, canvas: Canvas) -> tuple[Any, ...]:
-        axes = {"bottom": pg.DateAxisItem(utcOffset=0)} if self._kind is str else None
+        dated = self._kind is str and self._readings
+        origin = _numbers([self._readings[-1].time])[0] if dated else 0
+        axes = {"bottom": DateAxis(origin)} if dated else None
         across = {str: "", int: "Step"}.get(self._kind, "Minutes since the start")
         plot = fixed(canvas.plot(across, "Risk (%)", axes=axes))
         plot.setYRange(-2, 102, padding=0)
@@ -104,12 +106,16 @@ class RiskChart(ChartView):
         entries = [(each, "each window"), (counted, f"median of {votes}")]
         entries = entries if votes > 1 else [(counted, "risk")]
         canvas.legend([*entries, (pg.PlotDataItem(pen=dashed), "threshold")])
-        self._fill(*(parts := (plot, unknown, alarms, each, counted)))
+        self._fill(*(parts := (origin, plot, unknown, alarms, each, counted)))
         return parts
 
-    def _fill(self, plot: Any, unknown: Any, alarms: Any, each: Any, counted: Any) -> None:
+    def _fill(
+        self, origin: float, plot: Any, unknown: Any, alarms: Any, each: Any, counted: Any
+    ) -> None:
         readings = self._readings
-        times = _numbers([reading.time for reading in readings]) if readings else np.zeros(0)
+        times = (
+            _numbers([reading.time for reading in readings]) - origin if readings else np.zeros(0)
+        )
         risks = np.array([(r.risk, r.counted) for r in readings], float).reshape(-1, 2)
         each.setData(times, 100 * risks[:, 0])
         counted.setData(times, 100 * risks[:, 1])
