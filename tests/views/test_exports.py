@@ -69,7 +69,7 @@ def test_an_hourly_forecast_looks_the_same_in_every_format(user, tmp_path):
             user, view.save_button, f"{kind} drawing", tmp_path / f"a.{kind.lower()}"
         )
         assert share_unlike(path.read_bytes(), image) < 0.0005
-    words = list(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+    words = map(str.strip, ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
     assert {"14", "17", "Date (the series ends on 2024-03-17)"} <= set(words)
 
 
