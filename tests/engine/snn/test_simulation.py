@@ -1,5 +1,7 @@
 """The kernel against the neuron's definition, written out plainly."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -80,3 +82,13 @@ def test_slicing_the_work_changes_nothing(seed):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(run, "_SLICE_WORK", 1)
         assert_array_equal(run.simulate(cube, spikes, 3).counts, whole.counts)
+
+
+@given(st.integers(1, 700), st.integers(0, 10**6))
+def test_a_spike_arrives_after_a_delay_of_any_length(delay, seed):
+    counts = np.random.default_rng(seed).integers(2, size=(3, 800, 1, 1)).astype(np.int8)
+    weight, bare = np.ones(1, np.float32), Cube.unwired(np.zeros((2, 3)), np.array([[0]]))
+    synapse = {"pre": np.array([0]), "post": np.array([1]), "delay": np.array([delay])}
+    cube = replace(bare, **synapse, weight=weight, initial_weight=weight, threshold=np.ones(2))
+    raster = run.simulate(cube, Spikes(counts, np.full(3, 800)), raster=True).raster
+    assert_array_equal(raster[:, :, 1], np.pad(counts[:, :-delay, 0, 0], ((0, 0), (delay, 0))))

@@ -64,7 +64,8 @@ class Network(NamedTuple):
     inputs: Inputs
     links: Links
     line_neurons: Array
-    line_rows: Array  # where each line's present stride starts in the line history
+    line_rows: Array  # where each line's present period starts in the line history
+    period: int  # steps between moves of that history: a power of two, and whole strides
     threshold: Array
     decay: Array
     leak: float
@@ -137,7 +138,7 @@ def run_steps(
     for step in range(start, stop):
         if step % STRIDE == 0:
             _emit_lines(network, state, lines, lanes, used_lanes, step)
-            _hear_lines(network, state, lanes)
+            _hear_lines(network, state, lanes, step)
         if network.post.size:
             _deliver(network, state, lanes, step)
         else:
@@ -160,7 +161,7 @@ def _stride(lanes: Lanes) -> Lanes:
 
 @kernel_part
 def _line_cell(network: Network, lanes: Lanes, line: int, step: int, ago: int) -> int:
-    return int(network.line_rows[line] + step % STRIDE - ago) * len(lanes)
+    return int(network.line_rows[line] + (step & (network.period - 1)) - ago) * len(lanes)
 
 
 @kernel_part
@@ -194,13 +195,14 @@ def _deliver(network: Network, state: KernelState, lanes: Lanes, step: int) -> N
 
 
 @kernel_part
-def _hear_lines(network: Network, state: KernelState, lanes: Lanes) -> None:
+def _hear_lines(network: Network, state: KernelState, lanes: Lanes, step: int) -> None:
     """No line depends on the cube, so each synapse is visited once for a whole stride."""
     inputs, stride = network.inputs, _stride(lanes)
+    history = state.line_history[(step & (network.period - 1)) * len(lanes) :]
     for neuron in range(inputs.starts.size - 1):
         total = filled(0, load(state.drive, 0, stride))
         for synapse in range(inputs.starts[neuron], inputs.starts[neuron + 1]):
-            spikes = load(state.line_history, inputs.rows[synapse] * len(lanes), stride)
+            spikes = load(history, inputs.rows[synapse] * len(lanes), stride)
             total = total + _gain(network, state, lanes, inputs.weight[synapse], spikes)
         store(state.drive, neuron * len(stride), total)
 
@@ -344,7 +346,7 @@ def _pair(
 def _emit_lines(
     network: Network, state: KernelState, lines: Array, lanes: Lanes, used_lanes: int, step: int
 ) -> None:
-    """Moves each line's past back by a stride, and puts the coming stride after it."""
+    """Puts the coming stride after each line's past, which moves back once a period."""
     history, coming, stride = state.line_history, state.coming, _stride(lanes)
     # Gathering the lanes as bytes first keeps these scattered writes in the processor's cache.
     for lane in range(used_lanes):
@@ -354,13 +356,15 @@ def _emit_lines(
             for line in range(lines.shape[2]):
                 cell = np.uint64(line * len(stride) + place)
                 coming[cell] = lines[sample, row, np.uint64(line)] if live else 0
-    oldest, like = 0, load(history, 0, stride)
+    oldest, like, period = 0, load(history, 0, stride), network.period
+    within = step & (period - 1)
     for line in range(lines.shape[2]):
         now = network.line_rows[line]
-        for past in range(oldest, now):
-            store(history, past * len(lanes), load(history, (past + STRIDE) * len(lanes), lanes))
-        store(history, now * len(lanes), load_counts(coming, line * len(stride), like))
-        oldest = now + STRIDE
+        for past in range(oldest, oldest if within else now):
+            store(history, past * len(lanes), load(history, (past + period) * len(lanes), lanes))
+        spikes = load_counts(coming, line * len(stride), like)
+        store(history, (now + within) * len(lanes), spikes)
+        oldest = now + period
 
 
 @kernel_part

@@ -14,6 +14,8 @@ from .kernel import STRIDE, Inputs, Links, Network
 UNREAD, WAVE, BAND, RHYTHM, PEAK = range(-1, 4)
 RHYTHMIC = (RHYTHM, PEAK)  # the families that hear a wave, and not a slow measure of it
 
+_SHORT_HISTORY = 160  # steps
+
 
 @stored("cube")
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ class Cube(ReadOnly):
         sent = np.empty(0, np.int64) if collected else np.argsort(self.pre, kind="stable")
         padding, heard = (0, -self.size % CHUNK), (self.weight != 0) & collected
         threshold = np.where(self.is_line, np.inf, self.threshold)
-        inputs, line_rows = self._inputs(heard & from_line)
+        inputs, line_rows, period = self._inputs(heard & from_line)
         network = Network(
             starts=self._starts(self.pre[sent]),
             post=self.post[sent].astype(np.uint32),
@@ -133,6 +135,7 @@ class Cube(ReadOnly):
             inputs=inputs,
             links=self._links(heard & ~from_line, self.size + padding[1]),
             line_rows=line_rows,
+            period=period,
             line_neurons=self.line_neurons.ravel().astype(np.uint32),
             threshold=np.pad(threshold, padding, constant_values=np.inf).astype(dtype),
             decay=np.pad(self.decay, padding).astype(dtype),
@@ -154,8 +157,8 @@ class Cube(ReadOnly):
         vars(cube)["delivery"] = (network._replace(threshold=padded), sent)
         return cube
 
-    def _inputs(self, chosen: Array) -> tuple[Inputs, Array]:
-        """With the lines' rows. A line's history reaches as far back as its longest delay."""
+    def _inputs(self, chosen: Array) -> tuple[Inputs, Array, int]:
+        """With the lines' rows and period. Each history reaches back to its longest delay."""
         synapses = np.flatnonzero(chosen)
         synapses = synapses[np.argsort(self.post[synapses], kind="stable")]
         line_of = np.zeros(self.size, np.int64)
@@ -163,10 +166,12 @@ class Cube(ReadOnly):
         lines, delay = line_of[self.pre[synapses]], self.delay[synapses].astype(np.int64)
         depths = np.ones(self.line_neurons.size, np.int64)
         np.maximum.at(depths, lines, delay)
-        rows = (depths + STRIDE).cumsum() - STRIDE
+        # Longer histories move more rarely, so that a step costs the same in any sample.
+        period = STRIDE << (int(depths.max()) // _SHORT_HISTORY).bit_length()
+        rows = (depths + period).cumsum() - period
         starts = self._starts(self.post[synapses])[: self.post[synapses].max(initial=-1) + 2]
         heard = (rows[lines] - delay).astype(np.uint32)
-        return Inputs(starts, heard, self.weight[synapses]), rows
+        return Inputs(starts, heard, self.weight[synapses]), rows, period
 
     def _links(self, chosen: Array, width: int) -> Links:
         back = self.delay[chosen].astype(np.int64) * width - self.pre[chosen]

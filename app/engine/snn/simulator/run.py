@@ -129,7 +129,7 @@ def new_state(cube: Cube, lanes: int) -> KernelState:
         senders=np.empty((memory, neurons), np.uint32),
         sender_lanes=np.empty((memory, neurons), np.int32),
         sender_count=np.zeros(memory, np.int64),
-        line_history=_aligned_zeros((int(network.line_rows[-1]) + STRIDE) * lanes, dtype),
+        line_history=_aligned_zeros((int(network.line_rows[-1]) + network.period) * lanes, dtype),
         coming=_aligned_zeros(cube.line_neurons.size * STRIDE * lanes, np.dtype(np.int8)),
         spike_history=np.zeros(
             _ring_size(int(network.links.back.max(initial=0)) + neurons), np.uint16
