@@ -90,7 +90,7 @@ class RiskChart(ChartView):
         dated = self._kind is str and self._readings
         origin = _numbers([self._readings[-1].time])[0] if dated else 0
         axes = {"bottom": DateAxis(origin)} if dated else None
-        across = {str: "", int: "Step"}.get(self._kind, "Minutes since the start")
+        across = {str: "Date", int: "Step"}.get(self._kind, "Minutes since the start")
         plot = fixed(canvas.plot(across, "Risk (%)", axes=axes))
         plot.setYRange(-2, 102, padding=0)
         align_left(plot)
