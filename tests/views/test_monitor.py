@@ -50,7 +50,7 @@ def test_an_alarm_is_seen_and_heard_until_acknowledged_and_can_be_taught(
     user.click("Teach the model")
     user.wait()
     assert user.workflow.model.added_samples >= 9 and tab.link.watch.model is user.workflow.model
-    assert cells(tab.alarms.table)[0][-1] == "confirmed, taught" and tab.isVisible()
+    assert cells(tab.alarms.table)[0][1] == "confirmed, taught" and tab.isVisible()
     user.next_answer("No")
     assert not user.window.close() and tab.link.running
     user.click("Stop", tab)
@@ -83,16 +83,17 @@ def test_a_growing_table_is_watched_site_by_site(sound_server, user, tmp_path):
     user.type(tab.rule.level, 5)
     rows[100:102].to_csv(path, mode="a", header=False, index=False)
     user.wait_until(lambda: tab.status.headline.text().startswith("ALARM: a value above 5 at"))
-    assert {row[1] for row in cells(tab.alarms.table)} == {"Lund", "Malmö"}
+    assert {row[2] for row in cells(tab.alarms.table)} == {"Lund", "Malmö"}
 
 
 def watch_for_values_above_5(user, tmp_path):
     rows = weather(200).sort_values("date", kind="stable")
     tab = open_monitor(user, fit_model(imported(saved(rows, tmp_path / "known.csv")), SMALL))
     user.choose(tab.source.kind, "A table that keeps growing")
+    user.click(tab.rule.by_level)
+    user.type(tab.rule.level, 90000)  # so that the rows that are there already raise no alarm
     start(user, tab, path := saved(rows[:100], tmp_path / "logger.csv"))
     user.wait_until(tab.site.isVisible)
-    user.click(tab.rule.by_level)
     user.type(tab.rule.level, 5)
     return tab, rows, path
 
@@ -107,7 +108,7 @@ def test_an_alarm_that_is_not_shown_yet_is_not_acknowledged(sound_server, user, 
         time.sleep(0.01)
     acknowledge.click()
     user.wait_until(lambda: len(cells(tab.alarms.table)) == 2)
-    assert [row[-1] for row in cells(tab.alarms.table)] == ["NOT ACKNOWLEDGED", "acknowledged"]
+    assert [row[1] for row in cells(tab.alarms.table)] == ["NOT ACKNOWLEDGED", "acknowledged"]
 
 
 def test_an_alarm_keeps_the_level_that_it_was_raised_for(sound_server, user, tmp_path):
@@ -118,3 +119,24 @@ def test_an_alarm_keeps_the_level_that_it_was_raised_for(sound_server, user, tmp
     pause(300)
     assert tab.link.watch.rule.level == 7
     assert tab.status.headline.text().startswith("ALARM: a value above 5 at")
+
+
+def test_risks_of_another_level_are_not_shown_as_this_one_s(sound_server, user, tmp_path):
+    tab, rows, path = watch_for_values_above_5(user, tmp_path)
+    user.type(tab.rule.level, 80000)
+    user.choose(tab.site, "Lund")
+
+    def drawn():
+        heights = tab.risks.handle[-1].getData()[1]
+        return [] if heights is None else heights[np.isfinite(heights)].tolist()
+
+    rows[100:104].to_csv(path, mode="a", header=False, index=False)
+    user.wait_until(lambda: len(drawn()) == 2)
+    assert max(drawn()) < 10
+    user.type(tab.rule.level, 5)
+    pause(300)
+    assert not drawn()
+    assert tab.status.headline.text().startswith("Risk of a value above 80000 at Lund")
+    rows[104:106].to_csv(path, mode="a", header=False, index=False)
+    user.wait_until(drawn)
+    assert len(drawn()) == 1 and drawn()[0] > 90

@@ -25,13 +25,17 @@ class Alarm:
     site: str
     raised: Moment
     label: str  # the likeliest class among those sought; empty for a value
-    title: str  # what it was raised for, whatever the rule has since become
+    rule: AlarmRule  # that it was raised under, whatever the rule has since become
     peak: float = 0
     ended: Moment | None = None
     acknowledged: bool = False
     outcome: Outcome | None = None
     taught: bool = False
     windows: list[Array] = field(default_factory=list)  # those that raised it and kept it up
+
+    @property
+    def title(self) -> str:
+        return self.label or self.rule.title
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,16 @@ class Alarms:
         self.raised: list[Alarm] = []
         self.sounding: dict[str, Alarm] = {}
         self._votes: dict[str, deque[Vote]] = defaultdict(deque)
+        self._sought: dict[str, str] = {}
         self._count = 0
+
+    def aim(self, site: str, time: Moment, rule: AlarmRule) -> None:
+        """Risks of one thing neither raise an alarm for another, nor keep one up."""
+        if self._sought.setdefault(site, rule.title) != rule.title:
+            self._sought[site] = rule.title
+            self._votes[site].clear()
+            if site in self.sounding:
+                self.sounding.pop(site).ended = time
 
     def hear(self, site: str, vote: Vote, rule: AlarmRule, past: bool) -> tuple[float, bool]:
         """The risk that counts, and whether it is high. What is `past` calls no one."""
@@ -66,7 +79,7 @@ class Alarms:
             kept = [each for each in ([vote] if alarm else votes) if each.risk >= low]
             if alarm is None:
                 label = max(kept, key=lambda each: each.risk).label
-                alarm = self._raise(site, vote.time, label, label or rule.title)
+                alarm = self._raise(site, vote.time, label, rule)
             alarm.peak = max([alarm.peak, *(each.risk for each in kept)])
             room = (_MOST_WINDOWS - len(alarm.windows)) * bool(alarm.label)
             alarm.windows += [each.values.astype(np.float32) for each in kept[:room]]
@@ -76,18 +89,18 @@ class Alarms:
         """Windows from before a gap have no say after it. An alarm stays on: all is not well."""
         self._votes.clear()
 
-    def untaught(self, rule: AlarmRule) -> list[tuple[Alarm, str]]:
+    def untaught(self) -> list[tuple[Alarm, str]]:
         """Those with an outcome that the model could learn, each with its true class."""
         labels = (
-            (alarm, alarm.label if alarm.outcome == "confirmed" else rule.otherwise)
+            (alarm, alarm.label if alarm.outcome == "confirmed" else alarm.rule.otherwise)
             for alarm in self.raised
             if alarm.outcome and alarm.windows and not alarm.taught
         )
         return [(alarm, label) for alarm, label in labels if label]
 
-    def _raise(self, site: str, time: Moment, label: str, title: str) -> Alarm:
+    def _raise(self, site: str, time: Moment, label: str, rule: AlarmRule) -> Alarm:
         self._count += 1
-        self.sounding[site] = alarm = Alarm(self._count, site, time, label, title)
+        self.sounding[site] = alarm = Alarm(self._count, site, time, label, rule)
         self.raised = [*self.raised[1 - _MOST_ALARMS :], alarm]
         held = 0
         for each in reversed(self.raised):

@@ -29,6 +29,7 @@ class Reading:
     alarm: bool = False
     site: str = ""
     cells: dict[str, Any] = field(default_factory=dict)  # as a prediction's row has them
+    sought: str = ""  # what the risk is of, whatever the rule has since become
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -100,7 +101,9 @@ class Watch:
         for row, (time, site) in enumerate(zip(_moments(batch.times), sites.tolist(), strict=True)):
             cells = dict(zip(map(str, header), rows[row], strict=True))
             alarm = self.alarms.sounding.get(site)
-            reading = Reading(time, str(problems[row]), None, None, bool(alarm), site, cells)
+            self.alarms.aim(site, time, rule)
+            problem, high = str(problems[row]), site in self.alarms.sounding
+            reading = Reading(time, problem, None, None, high, site, cells, rule.title)
             if np.isfinite(risk := float(risks[row])):
                 vote = Vote(time, risk, labels[row], values[row])
                 counted, high = self.alarms.hear(site, vote, rule, row < batch.past)
@@ -145,7 +148,7 @@ def _moments(times: Array) -> list[Moment]:
 def _entries(reading: Reading, before: Alarm | None, after: Alarm | None) -> list[list[object]]:
     events = [("problem" if reading.problem else "risk", after)]
     if before is not after:
-        events.append(("alarm", after) if after else ("alarm ended", before))
+        events += [each for each in (("alarm ended", before), ("alarm", after)) if each[1]]
     risk = None if reading.risk is None else round(reading.risk, 6)
     said = [reading.cells["prediction"], risk, reading.problem]
     return [[reading.time, reading.site, name, one and one.number, *said] for name, one in events]

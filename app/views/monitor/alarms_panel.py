@@ -52,12 +52,13 @@ class AlarmsPanel(QWidget):
             chosen = None
         self._shown = alarms
         columns: dict[str, list[object]] = {"Alarm": [alarm.number for alarm in alarms]}
+        columns["State"] = list(map(_state, alarms))
         if any(alarm.site for alarm in alarms):
             columns["Site"] = [alarm.site for alarm in alarms]
         columns["Raised"] = [moment_words(alarm.raised) for alarm in alarms]
         columns["Ended"] = ["" if a.ended is None else moment_words(a.ended) for a in alarms]
         columns["Highest risk"] = [f"{min(alarm.peak, 0.99):.0%}" for alarm in alarms]
-        self.table.show_columns(columns | {"State": list(map(_state, alarms))})
+        self.table.show_columns(columns)
         if alarms:
             self.table.selectRow(alarms.index(chosen) if chosen in alarms else 0)
         else:
@@ -70,7 +71,7 @@ class AlarmsPanel(QWidget):
             each.setEnabled(bool(self._shown))
         self._log.setEnabled(watch is not None)
         same = watch is not None and model is not None and model.encoder is watch.model.encoder
-        cases = watch is not None and bool(watch.alarms.untaught(watch.rule))
+        cases = watch is not None and bool(watch.alarms.untaught())
         self._teach.setEnabled(same and cases and not self._session.busy)
 
     def _decide(self, outcome: Outcome) -> None:
@@ -85,7 +86,7 @@ class AlarmsPanel(QWidget):
     def _teach_cases(self) -> None:
         watch, flow = self._link.watch, self._session.workflow
         assert watch is not None
-        judged = watch.alarms.untaught(watch.rule)
+        judged = watch.alarms.untaught()
 
         def taught(workflow: Workflow) -> None:
             watch.mark_taught([alarm for alarm, _ in judged])

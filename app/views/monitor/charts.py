@@ -117,14 +117,18 @@ class RiskChart(ChartView):
             _numbers([reading.time for reading in readings]) - origin if readings else np.zeros(0)
         )
         risks = np.array([(r.risk, r.counted) for r in readings], float).reshape(-1, 2)
+        # A risk of what was watched for earlier says nothing of this.
+        known = np.array([r.sought == self._rule.title and not r.problem for r in readings], bool)
+        risks[~known] = np.nan
         each.setData(times, 100 * risks[:, 0])
         counted.setData(times, 100 * risks[:, 1])
         first, last = (times[0], times[-1]) if readings else (0, 0)
         span = max(last - first, 60 if self._kind is str else 1)
         edges = np.concatenate([times[:1], times, [last + span / 50]])
-        problems = np.flatnonzero([bool(reading.problem) for reading in readings])
-        high = np.flatnonzero([reading.alarm for reading in readings])
-        unknown.setOpts(x0=edges[problems], x1=edges[problems + 2])
+        gaps = np.flatnonzero(np.diff(known, prepend=True, append=True)).reshape(-1, 2)
+        own = ("", self._rule.title)  # a trouble is of nothing in particular
+        high = np.flatnonzero([r.alarm and r.sought in own for r in readings])
+        unknown.setOpts(x0=edges[gaps[:, 0]], x1=edges[gaps[:, 1] + 1])
         alarms.setOpts(x0=edges[high + 1], x1=edges[high + 2])
         plot.setXRange(first, first + 1.02 * span, padding=0)
 

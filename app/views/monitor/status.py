@@ -28,8 +28,7 @@ class Status(QFrame):
             )
 
     def show_link(self, link: MonitorLink, latest: Reading | None) -> None:
-        title = link.watch.rule.title if link.watch else ""
-        colour, headline, detail = _state(link, latest, title)
+        colour, headline, detail = _state(link, latest)
         sounding = [alarm for alarm in link.alarms if link.running and alarm.ended is None]
         if alarms := link.unacknowledged or sounding:
             alarm = alarms[-1]
@@ -41,7 +40,7 @@ class Status(QFrame):
         self.say(colour, headline, detail)
 
 
-def _state(link: MonitorLink, latest: Reading | None, title: str) -> tuple[str, str, str]:
+def _state(link: MonitorLink, latest: Reading | None) -> tuple[str, str, str]:
     if not link.running:
         return (UNKNOWN if link.fault else IDLE), "Not watching", link.fault or "It has ended."
     remark = link.watch.feed.remark if link.watch else ""
@@ -52,10 +51,14 @@ def _state(link: MonitorLink, latest: Reading | None, title: str) -> tuple[str, 
     answer, place = latest.cells["prediction"], f" at {latest.site}" * bool(latest.site)
     answer = f"{answer:.4g}" if isinstance(answer, float) else answer
     when = f"At {moment_words(latest.time)}."
+    changed = link.watch is not None and link.watch.rule.title != latest.sought
+    if changed:
+        remark = f"Your change counts from the next window. {remark}"
     if latest.risk is None:
-        return WATCHING, f"Answer{place}: {answer}", f"{when} Nothing raises an alarm. {remark}"
+        quiet = "" if changed else " Nothing raises an alarm."
+        return WATCHING, f"Answer{place}: {answer}", f"{when}{quiet} {remark}"
     risk = "under 1%" if latest.risk < 0.005 else f"{min(latest.risk, 0.99):.0%}"
-    return WATCHING, f"Risk of {title}{place}: {risk}", f"{when} {remark}"
+    return WATCHING, f"Risk of {latest.sought}{place}: {risk}", f"{when} {remark}"
 
 
 def moment_words(time: Moment) -> str:

@@ -96,7 +96,7 @@ class MonitorTab(QWidget):
         question = "The model has not been taught the alarms that you judged. Start again anyway?"
         if (
             watch
-            and watch.alarms.untaught(watch.rule)
+            and watch.alarms.untaught()
             and ask(self, question, _Button.Yes | _Button.No) != _Button.Yes
         ):
             return

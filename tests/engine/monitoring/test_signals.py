@@ -131,7 +131,7 @@ def test_judged_alarms_are_logged_and_can_be_taught(tmp_path):
     real, false = watch.alarms.raised
     watch.decide(real, "confirmed")
     watch.decide(false, "rejected")
-    cases = cases_of(model, watch.alarms.untaught(watch.rule))
+    cases = cases_of(model, watch.alarms.untaught())
     assert cases.targets.tolist() == ["attack"] * len(real.windows) + ["background"] * len(
         false.windows
     )
@@ -206,3 +206,20 @@ def test_the_replayed_seizure_alarms_within_15_seconds(reference):
     to_the_end(watch := watching(model, folder / "new"))
     [raised] = [alarm.raised for alarm in watch.alarms.raised if alarm.raised > 600]
     assert 1100 < raised <= 1115
+
+
+def test_an_alarm_ends_when_another_class_is_sought_and_is_taught_as_raised(tmp_path):
+    model, log = attack_model(), Log(tmp_path / "log.csv")
+    watch = watching(model, write_attacks(tmp_path / "new.edf", [20], 80, False), 100, log)
+    while not watch.alarms.raised:
+        watch.step(0)
+    watch.use(AlarmRule.of(model, "background"))
+    to_the_end(watch)
+    attack, background = watch.alarms.raised
+    assert (attack.title, background.title) == ("attack", "background")
+    assert attack.ended <= background.raised
+    watch.decide(attack, "rejected")
+    watch.decide(background, "rejected")
+    assert watch.alarms.untaught() == [(attack, "background"), (background, "attack")]
+    events = pd.read_csv(log.path)["event"]
+    assert events[events.str.startswith("alarm")].tolist() == ["alarm", "alarm ended", "alarm"]
