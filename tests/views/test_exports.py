@@ -105,16 +105,24 @@ def test_tables_have_headers_and_names_stay_text(trained, tmp_path):
     assert {row["true"] for row in tables["Export validation"]} == {"<i>slow</i>", "'=fast"}
 
 
-@pytest.mark.parametrize("kind", ["learning", "playback"])
-def test_movies(trained, tmp_path, kind, monkeypatch):
+@pytest.mark.parametrize(
+    ("kind", "name", "codec"), [("learning", "a.mp4", b"mp4v"), ("playback", "a.WebM", b"V_VP8")]
+)
+def test_movies(trained, tmp_path, kind, name, codec, monkeypatch):
     monkeypatch.setattr("neucube_gui.views.export.movie._MOST_FRAMES", 30)
-    trained.file_command(tmp_path / "movie.mp4", "File", "Export", f"Movie of {kind}…")
-    movie, frames = cv2.VideoCapture(str(tmp_path / "movie.mp4")), []
+    trained.file_command(path := tmp_path / name, "File", "Export", f"Movie of {kind}…")
+    assert codec in path.read_bytes()
+    movie, frames = cv2.VideoCapture(str(path)), []
     while (read := movie.read())[0]:
         frames.append(read[1])
     assert (
         len(frames) >= 15 and frames[0].shape == (720, 1280, 3) and (frames[0] != frames[-1]).any()
     )
+
+
+def test_a_movie_that_cannot_be_written_says_what_to_choose(trained, tmp_path):
+    trained.file_command(tmp_path / "movie.docx", "File", "Export", "Movie of playback…")
+    assert ".mp4 or .webm" in trained.error_message and not (tmp_path / "movie.docx").exists()
 
 
 def check_report(path, settings):

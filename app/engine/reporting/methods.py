@@ -49,31 +49,36 @@ def methods_paragraph(model: Model, evaluation: Evaluation) -> str:
 def describe_stages(model: Model) -> list[str]:
     """Only the stages that the readout depends on."""
     settings, cube, readout = model.settings, model.cube, model.readout
-    sentences = [f"The targets were learned by {readout.describe()}{_listed(settings, 'readout')}."]
+    sentences = [f"The targets were learned by {readout.describe()}{_listed(model, 'readout')}."]
     if model.calibration is not None:
         sentences.append("Risks were calibrated on training samples that the readout had held out.")
     if readout.reads == "values":
         return [*sentences, "No cube took part."]
     learning = describe_learning(cube, settings)
     if cube.changed_share:
-        learning = f"{learning[:-1]}{_listed(settings, 'learning')}."
+        learning = f"{learning[:-1]}{_listed(model, 'learning')}."
     return [
         f"The {len(model.variables)} variables were encoded as spikes by "
-        f"{model.encoder.describe()}{_listed(settings, 'encoding')}.",
+        f"{model.encoder.describe()}{_listed(model, 'encoding')}.",
         f"These drove a three-dimensional network of {cube.placed:,} spiking neurons with "
         f"{cube.connections:,} connections. The neurons were connected "
-        f"{wiring_of(settings).describe()}{_listed(settings, 'cube')}.",
+        f"{wiring_of(settings).describe()}{_listed(model, 'cube')}.",
         learning,
         *sentences,
     ]
 
 
-def _listed(settings: Settings, group: str) -> str:
-    parts = []
+def _listed(model: Model, group: str) -> str:
+    """The settings that played a part."""
+    settings, parts = model.settings, []
+    idle = ["readout.balance", "readout.prevalence"] * (not model.classes)
+    idle += ["encoding.bands", "learning.unmix"] * all(not ln.band for ln in model.encoder.lines)
     for path, declared in declared_settings(Settings):
         value = settings.value(path)
-        if path.startswith(f"{group}.") and declared.applies(settings) and np.isscalar(value):
+        used = declared.applies(settings) and path not in idle
+        if path.startswith(f"{group}.") and used and np.isscalar(value):
             shown = declared.choices.get(str(value), value or declared.zero or value)
+            shown = ("yes" if value else "no") if isinstance(value, bool) else shown
             title = declared.title if declared.title[1].isupper() else declared.title.lower()
             parts.append(f"{title}: {shown!s}")
     return f" ({'; '.join(parts)})"

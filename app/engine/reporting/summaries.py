@@ -68,7 +68,10 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
     if facts["placed"]:
         lines.append(f"The position is known for {_variables(len(facts['placed']))}.")
     if facts["missing"]:
-        lines.append(f"{facts['missing']:,} values are missing; each gap repeats the value before.")
+        # Not as a count: samples that overlap would count one empty cell many times.
+        share = facts["missing"] / (dataset.lengths.sum() * len(dataset.variables))
+        amount = "Under 0.1%" if share < 0.001 else f"{share:.1%}"
+        lines.append(f"{amount} of the values are missing; each gap repeats the value before.")
     return [*lines, *dataset.notes] if notes else lines
 
 

@@ -93,7 +93,7 @@ def _curves_chart(name: str, evidence: Evidence) -> Chart:
         groups = list(zip(evidence.groups, evidence.curves, strict=True))[:_MOST_GROUPS]
         canvas.legend([(_add_curve(plot, c, category(n)), g) for n, (g, c) in enumerate(groups)])
 
-    return Chart(f"Means at {name}", f"Means at {name}. {_BAND} Grey is the finding.", draw)
+    return Chart(f"Means at {name}", f"Lines are means. {_BAND} Grey is the finding.", draw)
 
 
 def waves_chart(dataset: Dataset, variable: int) -> Chart:

@@ -24,6 +24,8 @@ from ..widgets.theme import LIGHT
 _WIDTH, _HEIGHT, _SCALE = 768, 432, 5 / 3
 _FRAMES_PER_SECOND = 15
 _MOST_FRAMES = 300
+# H.264 would play everywhere, but OpenCV's wheels cannot write it.
+_CODECS = {".mp4": "mp4v", ".webm": "VP80"}
 
 
 class _Sampler:
@@ -79,11 +81,16 @@ def _save(
         raise InputError(
             "With these settings the cube does not learn, so there is nothing to film."
         )
-    size = (round(_WIDTH * _SCALE), round(_HEIGHT * _SCALE))
+    size, ending = (round(_WIDTH * _SCALE), round(_HEIGHT * _SCALE)), path.suffix.lower()
     with TemporaryDirectory() as folder:
-        draft = Path(folder, "movie.mp4")
-        codec = cv2.VideoWriter.fourcc(*"mp4v")
+        draft = Path(folder, f"movie{ending}")
+        codec = cv2.VideoWriter.fourcc(*_CODECS.get(ending, "mp4v"))
         writer = cv2.VideoWriter(str(draft), codec, _FRAMES_PER_SECOND, size)
+        if not writer.isOpened():
+            raise InputError(
+                f"A movie named “{path.name}” cannot be written on this computer. "
+                f"Choose another ending: {' or '.join(each for each in _CODECS if each != ending)}."
+            )
         try:
             for scene in scenes:
                 image = Picture(scene, camera, LIGHT, _WIDTH, _HEIGHT).image(_SCALE)

@@ -88,10 +88,13 @@ def findings_figure(workflow: Workflow) -> Panels:
     bare = replace(scene, legend=(), note="")
     cubes = tuple(Picture(bare, VIEWPOINTS[view], LIGHT, _CUBES, _CUBES) for view in views)
     rows = [(each, evidence_charts(findings, each, witness)) for each in _headlines(findings)]
-    caption = [f"(A) The cube, seen from: {', '.join(views).lower()}. {scene.note}"]
+    caption = [f"(A) The cube, seen from: {', '.join(views).lower()}. {scene.note}".strip()]
+    explained: set[str] = set()
     for letter, (told, charts) in zip(ascii_uppercase[1:], rows, strict=False):
-        readings = " ".join(f"{chart.title}: {chart.reading}" for chart in charts)
-        caption.append(f"({letter}) Size {told.size:.2f}, corrected p = {told.p:.2g}. {readings}")
+        caption.append(f"({letter}) Size {told.size:.2f}, corrected p = {told.p:.2g}.")
+        for chart in charts:
+            caption += [f"{chart.title}.", *[chart.reading] * (chart.reading not in explained)]
+            explained.add(chart.reading)
     panels = tuple((told.text, tuple(charts)) for told, charts in rows)
     return Panels(cubes, scene.legend, panels, " ".join([*caption, *cautions(findings)]))
 

@@ -39,7 +39,7 @@ from ..widgets.turns import in_turns
 from ..widgets.worker import Job
 from .command_set import CommandSet, command, has_data, is_validated
 
-_MOVIES = "Movie (*.mp4)"
+_MOVIES = "Movie for slides and players (*.mp4);;Movie for web browsers (*.webm)"
 
 _DIALOGS: dict[type[StudyDialog], str] = {
     NetworkDialog: "See which neurons each variable reaches, and by which routes.",

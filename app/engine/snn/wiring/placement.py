@@ -90,7 +90,7 @@ def neuron_positions(dataset: Dataset, settings: CubeSettings) -> tuple[Array, s
             "all. Under Initialise, change its size."
         )
     grid = grid_for(len(dataset.variables), settings)
-    return grid_positions(grid), "a {} × {} × {} grid".format(*grid)
+    return grid_positions(grid), "a grid, {} × {} × {},".format(*grid)
 
 
 def grid_for(variables: int, settings: CubeSettings) -> tuple[int, int, int]:
