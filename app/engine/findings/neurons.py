@@ -9,9 +9,9 @@ import numpy as np
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..snn.simulator.network import Cube
-from ..snn.simulator.run import bin_ends, run_lengths, simulate, slices
+from ..snn.simulator.run import bin_ends, run_lengths, simulate
 from ..snn.spikes import Spikes
-from ..utils.arrays import Array
+from ..utils.arrays import Array, slices
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
 from .contrast import Contrast
@@ -44,13 +44,13 @@ def find_neurons(
     if not len(neurons):
         return []
 
-    def fired(span: tuple[int, int]) -> Array:
-        share = progress.part(0.8 * (span[1] - span[0]) / len(spikes))
-        activity = simulate(cube, spikes[slice(*span)], bins, progress=share)
+    def fired(span: slice) -> Array:
+        share = progress.part(0.8 * (span.stop - span.start) / len(spikes))
+        activity = simulate(cube, spikes[span], bins, first_spikes=False, progress=share)
         weighed = np.einsum("sbn,nb->sn", activity.counts[:, :, neurons], arrivals)
         return np.asarray(weighed / activity.lengths[:, None], np.float32)
 
-    firing = np.concatenate(parallel_map(fired, list(slices(len(spikes), CHUNK))))
+    firing = np.concatenate(parallel_map(fired, slices(len(spikes), CHUNK)))
     family = Family(lambda some: firing[:, None, some], len(neurons), 1, 0)
     sizes, found = abs(contrast.correlations(firing)), {}
     hits = scan(contrast, [family], LEVEL, progress.part(0.2))

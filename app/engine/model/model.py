@@ -14,7 +14,7 @@ from ..snn.readouts.base import Readout, transform
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
 from ..snn.spikes import Spikes
-from ..utils.arrays import Array
+from ..utils.arrays import Array, slices
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
 from ..utils.spread import at_levels, mean_of
@@ -123,14 +123,14 @@ class Model:
         visible = self.visible(dataset, length)
         values, timeline = visible.values, visible.timeline
 
-        def predict_batch(start: int) -> Prediction:
-            rows = np.arange(start, min(len(values), start + CHUNK))
+        def predict_batch(part: slice) -> Prediction:
+            rows = np.arange(part.start, part.stop)
             share = progress.part(len(rows) / len(values), "Predicting")
-            batch, times = values[start : start + CHUNK], timeline and timeline[rows]
+            batch, times = values[part], timeline and timeline[rows]
             return self._outputs(self.encoder.encode(batch), batch, times, share)
 
         return self.calibrated(
-            Prediction.joined(parallel_map(predict_batch, range(0, len(values), CHUNK)))
+            Prediction.joined(parallel_map(predict_batch, slices(len(values), CHUNK)))
         )
 
     def answer_to(self, spikes: Spikes, samples: Dataset) -> Prediction:

@@ -24,6 +24,11 @@ class ReadOnly:
                 object.__setattr__(self, name, read_only(value))
 
 
+def slices(total: int, size: int) -> list[slice]:
+    """Successive parts of this size, and a last one with what is left."""
+    return [slice(start, min(total, start + size)) for start in range(0, total, size)]
+
+
 def outline(times: Array, values: Array, most: int) -> tuple[Array, Array]:
     """Rows x time, cut down to the lowest and highest of each few points, so no spike is lost."""
     if len(times) <= most:

@@ -15,7 +15,7 @@ import numpy as np
 from ....common.errors import DamageError, listing
 from ...data.dataset import Dataset, lengths_of
 from ...data.montage import are_electrodes
-from ...utils.arrays import Array, ReadOnly
+from ...utils.arrays import Array, ReadOnly, slices
 from ...utils.jit import filling_kernel, summing_kernel
 from ...utils.parallel import parallel_map
 from ...utils.simd import CHUNK
@@ -94,10 +94,12 @@ class PopulationEncoder(ReadOnly, Encoder):
             rhythm_poles=rhythm_poles(sent, peaks, rate or 1),
         )
         some = some[:: 1 + (len(some) > 48 and len(bands) > 0)]  # bands are slow to follow
-        each, steps = _FITTED_STEPS // len(some), -(-lengths_of(some) // encoder.points_per_step)
-        taken = [_some(count, each, random) for count in steps]
+        each, lengths = _FITTED_STEPS // len(some), lengths_of(some)
+        taken = [_some(count, each, random) for count in -(-lengths // encoder.points_per_step)]
         found = encoder._followed(
-            some, lambda rows, lines: [one[at] for one, at in zip(lines, taken[rows], strict=True)]
+            some,
+            lengths,
+            lambda rows, lines: [one[at] for one, at in zip(lines, taken[rows], strict=True)],
         )
         centre, spread = _moments(np.concatenate(list(chain.from_iterable(found))))
         spread = (settings.gain * spread).astype(np.float32)
@@ -156,7 +158,8 @@ class PopulationEncoder(ReadOnly, Encoder):
     def encode(self, values: Array) -> Spikes:
         if values.shape[2] != len(self.typical):
             raise DamageError("the encoder does not fit these variables")
-        steps = -(-lengths_of(values) // self.points_per_step)
+        lengths = lengths_of(values)
+        steps = -(-lengths // self.points_per_step)
         counts = np.empty((len(values), steps.max(), *self.line_centre.shape), np.int8)
         centre, scale = self.line_centre.ravel(), self.line_scale.ravel()
 
@@ -164,7 +167,7 @@ class PopulationEncoder(ReadOnly, Encoder):
             flat = (-1, len(centre))
             _count(lines.reshape(flat), counts[rows].reshape(flat), centre, scale, self.population)
 
-        self._followed(values[:, : steps.max() * self.points_per_step], count)
+        self._followed(values[:, : steps.max() * self.points_per_step], lengths, count)
         return Spikes(counts, steps)
 
     def traces(self, spikes: Spikes) -> Array:
@@ -208,20 +211,19 @@ class PopulationEncoder(ReadOnly, Encoder):
         )
 
     def _followed[Result](
-        self, values: Array, use: Callable[[slice, Array], Result]
+        self, values: Array, lengths: Array, use: Callable[[slice, Array], Result]
     ) -> list[Result]:
         """Hands over each batch's samples x steps x lines x variables, not yet in spikes."""
-        lengths, points, pool = lengths_of(values), values.shape[1], self.points_per_step
+        points, pool = values.shape[1], self.points_per_step
         waves = Waves(self.typical, self.scale, self.reference, self.level_referenced)
         filters = self._filters(self.poles, self.rhythm_poles, points)
         numbers = 2 * values[0].size + -(-points // pool) * self.line_centre.size
         size = int(np.clip(_BATCH_VALUES // numbers, 1, CHUNK))
 
-        def batch(first: int) -> Result:
-            rows = slice(first, first + size)
+        def batch(rows: slice) -> Result:
             return use(rows, follow(values[rows], lengths[rows], pool, waves, *filters))
 
-        return parallel_map(batch, range(0, len(values), size))
+        return parallel_map(batch, slices(len(values), size))
 
 
 def _some(count: int, most: int, random: np.random.Generator) -> Array:
@@ -232,15 +234,13 @@ def _moments(rows: Array) -> tuple[Array, Array]:
     """Mean and 1 / SD down the first axis; 0 where constant. A few wild values do not set them."""
     flat = rows.reshape(len(rows), -1)
     centre, scale = np.zeros((2, flat.shape[1]))
-    size = -(-_SORTED_VALUES // len(flat))
 
-    def measure(first: int) -> None:
-        own = slice(first, first + size)
+    def measure(own: slice) -> None:
         columns = flat[:, own].T.copy()
         columns.sort(axis=1)
         _trimmed_moments(columns.astype(float, copy=False), centre[own], scale[own])
 
-    parallel_map(measure, range(0, len(centre), size))
+    parallel_map(measure, slices(len(centre), -(-_SORTED_VALUES // len(flat))))
     return centre.reshape(rows.shape[1:]), scale.reshape(rows.shape[1:])
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ....common.progress import Progress
-from ...utils.arrays import Array
+from ...utils.arrays import Array, slices
 from ...utils.parallel import parallel_map
 from ..simulator.network import Cube
-from ..simulator.run import run_lengths, simulate, slices
+from ..simulator.run import run_lengths, simulate
 from ..spikes import Activity, Spikes
 
 CALIBRATION_SAMPLES = 32
@@ -61,7 +61,7 @@ def thresholds_for(cube: Cube, potentials: Array) -> Array:
     def quantiles(rows: slice) -> Array:
         return np.take_along_axis(np.sort(potentials[rows], axis=1), ranks[rows, None], 1)[:, 0]
 
-    blocks = [slice(*each) for each in slices(len(rates), _SORTED_AT_ONCE)]
+    blocks = slices(len(rates), _SORTED_AT_ONCE)
     wanted = np.concatenate(parallel_map(quantiles, blocks)) + _MARGIN
     # Among linked neurons, thresholds that were free to fall as well would oscillate.
     linked = cube.post[(cube.weight != 0) & ~cube.is_line[cube.pre]]

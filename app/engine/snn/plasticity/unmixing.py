@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...utils.arrays import Array
+from ...utils.arrays import Array, slices
 from ...utils.parallel import parallel_map
 from ...utils.simd import CHUNK
 from ...utils.whitening import whitening
@@ -63,11 +63,11 @@ def _covariances(waves: Array, neighbourhoods: Array) -> Array:
     """Neighbourhoods x samples x inputs x inputs. A sample with artefacts counts no more."""
     pairs = neighbourhoods[:, :, None] * waves.shape[2] + neighbourhoods[:, None]
     found = np.empty((len(waves), *pairs.shape), np.float32)
-    for first in range(0, len(waves), CHUNK):
-        some = waves[first : first + CHUNK].astype(np.float32)
+    for rows in slices(len(waves), CHUNK):
+        some = waves[rows].astype(np.float32)
         whole = some.swapaxes(1, 2) @ some
         whole /= np.einsum("svv->s", whole)[:, None, None] + 1
-        found[first : first + CHUNK] = whole.reshape(len(some), -1).take(pairs, axis=1)
+        found[rows] = whole.reshape(len(some), -1).take(pairs, axis=1)
     return found.swapaxes(0, 1)
 
 

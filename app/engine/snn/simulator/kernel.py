@@ -389,7 +389,7 @@ def _count(
 ) -> None:
     cell = neuron * len(lanes)
     store(state.tally, cell, load(state.tally, cell, lanes) + spikes)
-    fresh = fired & ~state.has_fired[neuron]
+    fresh = fired & ~state.has_fired[neuron] if record.first_spikes.size else 0
     while fresh:
         record.first_spikes[lanes[lowest_bit(fresh)], neuron] = step
         state.has_fired[neuron] |= fresh

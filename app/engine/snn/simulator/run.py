@@ -1,6 +1,5 @@
 """Presents samples to a cube."""
 
-from collections.abc import Iterator
 from typing import Any
 from zlib import crc32
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from ....common.errors import DamageError
 from ....common.progress import SILENT, Progress
-from ...utils.arrays import Array
+from ...utils.arrays import Array, slices
 from ...utils.parallel import parallel_map
 from ...utils.simd import CHUNK
 from ..spikes import NEVER, Activity, Spikes
@@ -40,7 +39,7 @@ def simulate(
     """
     network, _ = cube.delivery
     lengths = run_lengths(cube, spikes)
-    record = new_record(cube, spikes, bins, probes, probed_steps)
+    record = new_record(cube, spikes, bins, first_spikes, probes, probed_steps)
     batches = batches_of(spikes)
     wait_for_compiler()
 
@@ -48,10 +47,9 @@ def simulate(
         lanes = tuple(samples + samples[-1:] * (CHUNK - len(samples)))
         state, steps = new_state(cube, CHUNK), int(lengths[samples[0]])
         seed_dice(state, cube, spikes, samples)
-        if not first_spikes:
-            state.has_fired.fill(-1)
         own = record._replace(trains=np.zeros((cube.size, steps * (raster or trains)), np.uint16))
-        for start, stop in slices(steps, slice_length(network)):
+        for part in slices(steps, slice_length(network)):
+            start, stop = part.start, part.stop
             run_steps(network, state, None, own, spikes.lines, lanes, len(samples), start, stop, 0)
             progress.advance((stop - start) / steps * len(samples) / len(spikes))
         return own.trains
@@ -64,8 +62,9 @@ def simulate(
                 unpacked[sample, : fired.shape[1]] = fired.T >> lane & 1
         steps = spikes.lengths.max()
         unpacked[:, :steps, cube.line_neurons.ravel()] = spikes.lines[:, :steps]
-    firsts = record.first_spikes if first_spikes else record.first_spikes[:, :0]
-    return Activity(record.counts, firsts, lengths, unpacked, record.potentials, tuple(masks))
+    return Activity(
+        record.counts, record.first_spikes, lengths, unpacked, record.potentials, tuple(masks)
+    )
 
 
 def run_lengths(cube: Cube, spikes: Spikes) -> Array:
@@ -75,7 +74,7 @@ def run_lengths(cube: Cube, spikes: Spikes) -> Array:
 def batches_of(spikes: Spikes) -> list[list[int]]:
     """The samples that run side by side, longest first, so that few lanes idle."""
     by_length = np.argsort(-spikes.lengths, kind="stable").tolist()
-    return [by_length[start:stop] for start, stop in slices(len(spikes), CHUNK)]
+    return [by_length[part] for part in slices(len(spikes), CHUNK)]
 
 
 def slice_length(network: Network) -> int:
@@ -83,15 +82,11 @@ def slice_length(network: Network) -> int:
     return max(1, _SLICE_WORK // (synapses + len(network.decay)))
 
 
-def slices(total: int, size: int) -> Iterator[tuple[int, int]]:
-    for start in range(0, total, size):
-        yield start, min(total, start + size)
-
-
 def new_record(
     cube: Cube,
     spikes: Spikes,
     bins: int = 1,
+    first_spikes: bool = True,
     probes: Array = _NO_INDICES,
     probed_steps: Array | None = None,
 ) -> Record:
@@ -105,7 +100,7 @@ def new_record(
     return Record(
         bin_ends=bin_ends(lengths, bins),
         counts=np.zeros((samples, bins, cube.size), np.float32),
-        first_spikes=np.full((samples, cube.size), NEVER, np.int32),
+        first_spikes=np.full((samples, cube.size * first_spikes), NEVER, np.int32),
         trains=np.zeros((0, 0), np.uint16),
         probes=np.arange(cube.size, dtype=np.uint32)[probes] if len(probes) else _NO_INDICES,
         probe_slots=slots,

@@ -29,6 +29,7 @@ _LINE_ODDS = np.array([0.5, 0.35, 0.15])
 _TAPS = (3, 9, 9)
 _ZERO_SUM_SHARE = 0.7  # of neurons, which are then deaf to a steady offset
 _SHARES = {WAVE: 0.3, BAND: 0.2, RHYTHM: 0.5}  # of neurons, where there are such lines
+_PLACED_SHARES = {WAVE: 0.15, BAND: 0.15, RHYTHM: 0.7}  # real neighbours have sources to unmix
 _PEAK_SHARE = 0.03  # more, for each peak
 _OTHER_SHARE = 0.25  # of those, which hear another feature of the bands than the first
 _BAND_MEMORY = 0.25  # of a sample
@@ -79,7 +80,7 @@ class DelayedWiring(Wiring):
         positions, line_neurons = layout.with_twins(len(lines))
         ordinary = np.setdiff1d(np.arange(len(layout.positions)), layout.input_neurons)
         families = np.full(len(positions), UNREAD, np.int8)
-        families[ordinary] = _families(lines, len(ordinary), random)
+        families[ordinary] = _families(lines, len(ordinary), layout.real_places, random)
         shaped, rhythmic = (
             np.flatnonzero(np.isin(families, each)) for each in ((WAVE, BAND), RHYTHMIC)
         )
@@ -131,9 +132,11 @@ class DelayedWiring(Wiring):
         )
 
 
-def _families(lines: tuple[Line, ...], count: int, random: np.random.Generator) -> Array:
+def _families(
+    lines: tuple[Line, ...], count: int, real_places: bool, random: np.random.Generator
+) -> Array:
     sent = [line.family for line in lines]
-    shares = _SHARES | {PEAK: _PEAK_SHARE * sent.count(PEAK)}
+    shares = (_PLACED_SHARES if real_places else _SHARES) | {PEAK: _PEAK_SHARE * sent.count(PEAK)}
     odds = np.array([share * (family in sent) for family, share in shares.items()])
     return random.choice(list(shares), count, p=odds / odds.sum())
 
