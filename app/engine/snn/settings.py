@@ -36,9 +36,11 @@ class Encoding(SettingsGroup):
     gain: float = setting(5.0, "Sensitivity", 0.1, 40, when=_POPULATION, search=(1, 12))
     """Higher makes more spikes from the same signal, so the cube hears smaller changes. At 5, a
     value that is one standard deviation from the usual makes five spikes."""
-    steps: int = setting(128, "Most steps", 4, 100_000, when=_POPULATION, search=(32, 256))
+    steps: int = setting(
+        0, "Most steps", 0, 100_000, zero="automatic", when=_POPULATION, search=(32, 256)
+    )
     """Longer samples are averaged down to this many time steps. More is slower, and hears briefer
-    events."""
+    events. Automatic takes up to 128, and no more than the frequency bands need."""
     bands: bool = setting(True, "Frequency bands", when=_POPULATION)
     """When the sampling rate is known, also send the power in each band, such as alpha in EEG."""
     spike_threshold: float = setting(

@@ -43,6 +43,23 @@ def test_encoding_is_causal(eeg, step):
     assert_array_equal(start, whole[:, :step])
 
 
+@pytest.mark.parametrize(
+    ("points", "rate", "steps", "expected"),
+    [
+        (120, 128, 0, 60),  # as many as the bands need
+        (100, 500, 0, 50),  # but a brief epoch keeps its detail
+        (640, 128, 0, 128),
+        (120, None, 0, 120),
+        (120, 128, 128, 120),  # a number that the user gave holds
+    ],
+)
+def test_the_number_of_steps(points, rate, steps, expected):
+    values = np.random.default_rng(0).normal(size=(4, points, 2))
+    dataset = make_dataset(values, list("abab"), sampling_rate=rate)
+    spikes = stages.encode(dataset, SETTINGS.changed({"encoding.steps": steps})).spikes
+    assert spikes.lengths.tolist() == [expected] * 4
+
+
 def test_band_encoding_ignores_each_channels_unit_and_offset(eeg):
     scale, offset = np.geomspace(1e-6, 1e3, 11), np.linspace(-40, 4000, 11)
     other = make_dataset((eeg.values + offset) * scale, variables=eeg.variables, sampling_rate=128)

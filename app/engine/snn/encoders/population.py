@@ -33,6 +33,8 @@ _DEVIATIONS = 3  # that a population spans, to each side
 _LEAST_REFERENCED = 8  # EEG channels
 _LEAST_SHARED = 0.1  # correlation
 _PARTNERS = 3
+_LEAST_STEPS, _MOST_STEPS = 48, 128
+_STEPS_PER_BEAT = 4  # a band's wave swells and fades no faster than the band is wide
 _BATCH_VALUES, _SORTED_VALUES = 500_000, 100_000  # which stay in the processor's caches
 _UNKNOWN, _SATURATED = 1e6, 200.0  # variances, as multiples of that of rounding
 _FITTED_ROWS, _FITTED_SAMPLES, _FITTED_STEPS = 20_000, 96, 2400
@@ -81,7 +83,7 @@ class PopulationEncoder(ReadOnly, Encoder):
             typical=typical,
             scale=scale,
             reference=reference,
-            points_per_step=int(np.ceil(points / settings.steps)),
+            points_per_step=_points_per_step(points, rate or 1, bands, settings.steps),
             bands=bands,
             poles=poles_of(bands, rate or 1),
             smoothing=float(1 - np.exp(-1 / smoothed)),
@@ -121,9 +123,8 @@ class PopulationEncoder(ReadOnly, Encoder):
     @classmethod
     def most_counts(cls, dataset: Dataset, settings: Encoding) -> tuple[int, int]:
         bands = len(EEG_BANDS) if dataset.sampling_rate and settings.bands else 0
-        return min(dataset.values.shape[1], settings.steps), len(
-            WAVE_LINES
-        ) + 3 * bands + MOST_PEAKS * bool(bands)
+        lines = len(WAVE_LINES) + 3 * bands + MOST_PEAKS * bool(bands)
+        return min(dataset.values.shape[1], settings.steps or _MOST_STEPS), lines
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -224,6 +225,15 @@ class PopulationEncoder(ReadOnly, Encoder):
             return use(rows, follow(values[rows], lengths[rows], pool, waves, *filters))
 
         return parallel_map(batch, slices(len(values), size))
+
+
+def _points_per_step(points: float, rate: float, bands: Array, steps: int) -> int:
+    """The bands carry what is fast, so finer steps than they need would only cost time."""
+    least = int(np.ceil(points / (steps or _MOST_STEPS)))
+    if steps or not len(bands):
+        return least
+    enough = rate / (_STEPS_PER_BEAT * np.ptp(bands, axis=1).max())
+    return max(least, int(min(enough, points / _LEAST_STEPS)))
 
 
 def _some(count: int, most: int, random: np.random.Generator) -> Array:
