@@ -14,7 +14,7 @@ from .effects import Measured, find_effects
 from .heard import Heard
 from .links.search import find_links
 from .neurons import find_neurons
-from .results import LEVEL, THESE_ONLY, Findings, NeuronEffect
+from .results import LEVEL, THESE_ONLY, UNTESTABLE, Findings, NeuronEffect
 
 _EFFECTS_SHARE = 0.5  # of the error rate; the links have the rest
 
@@ -72,7 +72,7 @@ def _effects(
     units = f"{contrast.count:,} {contrast.unit_name}"
     if contrast.least_p > _EFFECTS_SHARE * LEVEL:
         few = f"{units} are" if contrast.count > 1 else "one stretch of each class is"
-        return [], [], f"No effect could pass its test, however strong: {few} too few."
+        return [], [], f"{UNTESTABLE}: {few} too few."
     heard, share = Heard.of(encoded)[rows], progress.part(0.5)
     if moves_in_time(dataset):
         effects = find_drivers(dataset, heard, contrast, _EFFECTS_SHARE, share)
@@ -86,7 +86,8 @@ def _effects(
         effects = find_effects(dataset, heard, contrast, _EFFECTS_SHARE, share)
     # A cube that was rewarded has seen the labels, and would differ by them even on noise.
     cube = trained.untrained if trained.cube.rewarded else trained.cube
-    neurons = find_neurons(dataset, cube, encoded.spikes[rows], contrast, effects, share)
+    spikes, lines = encoded.spikes[rows], encoded.encoder.lines
+    neurons = find_neurons(dataset, cube, spikes, lines, contrast, effects, share)
     some = f" on {len(contrast.rows):,} of the samples" * (len(contrast.rows) < len(dataset))
     scope = f" {THESE_ONLY}" * (dataset.design == "subjects" and contrast.unit_name != "subjects")
     return effects, neurons, f"Effects were tested{some} across {units}{beyond}.{scope}"

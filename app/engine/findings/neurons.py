@@ -8,6 +8,7 @@ import numpy as np
 
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
+from ..snn.encoders.base import Line
 from ..snn.simulator.network import Cube
 from ..snn.simulator.run import bin_ends, run_lengths, simulate
 from ..snn.spikes import Spikes
@@ -16,7 +17,7 @@ from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
 from .contrast import Contrast
 from .effects import Measured, higher_in
-from .results import LEVEL, NeuronEffect
+from .results import LEVEL, Effect, NeuronEffect
 from .scan import Family, scan
 
 _MOST_BINS, _MOST_COUNTS, _MOST_PAIRS = 48, 400_000, 6000
@@ -27,6 +28,7 @@ def find_neurons(
     dataset: Dataset,
     cube: Cube,
     spikes: Spikes,
+    lines: tuple[Line, ...],
     contrast: Contrast,
     effects: list[Measured],
     progress: Progress = SILENT,
@@ -36,7 +38,7 @@ def find_neurons(
     steps = int(run_lengths(cube, spikes).max())
     bins = max(1, min(steps, _MOST_BINS, _MOST_COUNTS // cube.size))
     edges = np.append(0, bin_ends(np.array([steps]), bins)[0])
-    listeners = [_arrivals(cube, each, edges) for each in effects]
+    listeners = [_arrivals(cube, lines, each, edges) for each in effects]
     effect = np.repeat(np.arange(len(effects)), [len(neurons) for neurons, _ in listeners])
     neurons, arrivals = (
         np.concatenate(part)[:_MOST_PAIRS] for part in zip(*listeners, strict=True)
@@ -64,12 +66,15 @@ def find_neurons(
     return list(found.values())
 
 
-def _arrivals(cube: Cube, found: Measured, edges: Array) -> tuple[Array, Array]:
+def _arrivals(
+    cube: Cube, lines: tuple[Line, ...], found: Measured, edges: Array
+) -> tuple[Array, Array]:
     """The nearby neurons that hear an effect, and how much reaches each in each time bin."""
     sender = cube.line_neurons[found.sent_on, found.effect.variable]
     away = np.linalg.norm(cube.positions - cube.positions[sender], axis=1)
     near = (away <= _NEAR * np.ptp(cube.positions, axis=0).max()) & ~cube.is_line
-    synapses = np.flatnonzero((cube.pre == sender) & (cube.weight != 0) & near[cube.post])
+    hearing = (cube.pre == sender) | _hear_its_wave(cube, lines, found.effect)
+    synapses = np.flatnonzero(hearing & (cube.weight != 0) & near[cube.post])
     neurons, place = np.unique(cube.post[synapses], return_inverse=True)
     first, last = (step + cube.delay[synapses, None] for step in found.effect.steps)
     shared = np.maximum(0, np.minimum(last, edges[1:]) - np.maximum(first, edges[:-1]))
@@ -78,3 +83,13 @@ def _arrivals(cube: Cube, found: Measured, edges: Array) -> tuple[Array, Array]:
     # Turned so that more means more spikes when most of the effect arrives.
     arrivals *= np.sign(arrivals[np.arange(len(neurons)), abs(arrivals).argmax(axis=1), None])
     return neurons, arrivals / (np.linalg.norm(arrivals, axis=1, keepdims=True) + 1e-9)
+
+
+def _hear_its_wave(cube: Cube, lines: tuple[Line, ...], effect: Effect) -> Array:
+    """Power also arrives as the wave itself. These synapses count where they are the strongest."""
+    if effect.feature != "power" or (wave := Line("rhythm", effect.band)) not in lines:
+        return np.zeros(len(cube.pre), bool)
+    strongest, sizes = np.zeros(cube.size, cube.weight.dtype), abs(cube.weight)
+    np.maximum.at(strongest, cube.post, sizes)
+    sender = cube.line_neurons[lines.index(wave), effect.variable]
+    return np.asarray((cube.pre == sender) & (sizes == strongest[cube.post]))

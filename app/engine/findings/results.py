@@ -9,6 +9,7 @@ from ..snn.encoders.base import Line
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
 
+UNTESTABLE = "No effect could pass its test, however strong"
 LEVEL = 0.05
 """The chance of any false finding at all, which effects and links share."""
 
@@ -127,6 +128,11 @@ class Findings:
     class_links: tuple[Link, ...]
     link_differences: tuple[Link, ...]
     methods: tuple[str, ...]  # how each kind was tested, or why it was not
+
+    @property
+    def untestable(self) -> bool:
+        """Whether the study is too small for any effect to pass."""
+        return any(method.startswith(UNTESTABLE) for method in self.methods)
 
     @property
     def all_links(self) -> tuple[Link, ...]:

@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 
 from neucube_gui import Settings, explain, finding_facts, make_dataset, read_dataset
 from neucube_gui.engine.data.montage import electrode_positions
+from neucube_gui.engine.findings.explain import findings_of
+from neucube_gui.engine.model.pipeline import Pipeline
 from neucube_gui.engine.reporting.finding_tables import finding_rows
 from neucube_gui.engine.reporting.finding_words import statements
+from neucube_gui.engine.snn.simulator.network import RHYTHM
 from support import no_signal, planted
 
 SMALL = {"cube.shape": "grid", "cube.grid": (4, 4, 4)}
@@ -127,3 +130,11 @@ def test_alzheimers_slowing_and_nothing_with_shuffled_subjects(reference):
     shuffled = np.random.default_rng(0).permutation(data.targets[first])[subject]
     sham = explain(replace(data, targets=shuffled))
     assert not (sham.effects or sham.neurons or sham.link_differences)
+
+
+def test_the_neurons_that_unmix_a_rhythm_are_among_those_that_show_it():
+    pipeline = Pipeline(planted.rhythm(0, "O2", 11.5), Settings.of())
+    found, families = findings_of(pipeline), pipeline.trained().cube.families
+    unmixing = [each for each in found.neurons if families[each.neuron] == RHYTHM]
+    assert len(unmixing) >= 3
+    assert all(each.higher_in == found.effects[each.effect].higher_in for each in unmixing)
