@@ -7,7 +7,7 @@ from ..engine.findings.explain import explain
 from ..engine.findings.reasons import explain_answer
 from ..engine.importing.load import read_for_prediction
 from ..engine.reporting.finding_tables import finding_facts, finding_rows
-from ..engine.reporting.finding_words import NOTHING, cautions, statements
+from ..engine.reporting.finding_words import cautions, describe_nothing, statements
 from ..engine.reporting.prediction_tables import case_named, save_csv
 from ..engine.reporting.reason_words import reason_facts, reason_lines
 from ..engine.storage.model_file import load_model
@@ -30,7 +30,11 @@ def _explain(options: argparse.Namespace) -> None:
         save_csv(finding_rows(findings), options.output)
         note(f"Saved {options.output}")
     told = [f"{s.text} (size {s.size:.2f}, p = {s.p:.2g})" for s in statements(findings)]
-    show(options, finding_facts(findings), [*(told or [NOTHING]), "", *cautions(findings)])
+    show(
+        options,
+        finding_facts(findings),
+        [*(told or [describe_nothing(findings)]), "", *cautions(findings)],
+    )
 
 
 def _why(options: argparse.Namespace) -> None:

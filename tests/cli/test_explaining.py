@@ -50,3 +50,12 @@ def test_why_explains_one_subject_from_the_model_alone(tmp_path, capsys):
     assert main(["why", model, new, "--case", "3", "--json"]) == 0
     moves = json.loads(capsys.readouterr().out)["variables"]
     assert max(moves, key=moves.get) == "F3"
+
+
+def test_a_study_too_small_to_test_does_not_say_that_nothing_stands_out(tmp_path, capsys):
+    values = (
+        np.random.default_rng(0).normal(size=(4, 40, 1)) + np.array([0, 0, 9, 9])[:, None, None]
+    )
+    np.savez(tmp_path / "few.npz", X=values, y=list("aabb"))
+    assert main(["explain", str(tmp_path / "few.npz")]) == 0
+    assert capsys.readouterr().out.startswith("Too little to test")

@@ -28,7 +28,7 @@ from neucube_gui.engine.findings.explain import explain
 from neucube_gui.engine.importing.examples import simulated_traps
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.monitoring.sources import open_file
-from neucube_gui.engine.reporting.finding_words import NOTHING, statements
+from neucube_gui.engine.reporting.finding_words import describe_nothing, statements
 from neucube_gui.engine.reporting.personal_words import describe_person
 from neucube_gui.engine.storage.model_file import save_model
 from neucube_gui.engine.studies.personalised import personalise
@@ -203,8 +203,8 @@ class Monkey:
         shown = [listed.item(row).text() for row in range(listed.count())]
         if shown and shown != self._told and workflow.dataset and not self.window.session.busy:
             self._told, self.checked = shown, self.checked + 1
-            fresh = statements(explain(workflow.dataset, workflow.settings))
-            assert shown == ([each.text for each in fresh] or [NOTHING])
+            fresh = explain(workflow.dataset, workflow.settings)
+            assert shown == ([each.text for each in statements(fresh)] or [describe_nothing(fresh)])
 
     def _check(self):
         """A result shown as current must be what the present data and settings give."""

@@ -7,7 +7,6 @@ from ..data.montage import are_electrodes, short_name
 from ..findings.results import Effect, Findings, Link, band_runs
 from ..snn.encoders.base import band_name
 
-NOTHING = "Nothing stands out: no effect or link passed its test."
 TESTED = "The chance that any of these findings is false is held to 5%."
 NOT_CAUSE = "A link is prediction, not proof of cause."
 NOT_SOURCE = "An electrode shows where a signal was recorded, not where it arose."
@@ -71,7 +70,16 @@ def describe_findings(findings: Findings) -> str:
     pairs = {link.ends for link in findings.all_links}
     counts = {"effect": len(effect_statements(findings)), "link": len(pairs)}
     parts = [f"{n:,} {kind}{'s' * (n > 1)}" for kind, n in counts.items() if n]
-    return " and ".join(parts) or "Nothing stands out"
+    return " and ".join(parts) or (
+        "Too little to test" if findings.untestable else "Nothing stands out"
+    )
+
+
+def describe_nothing(findings: Findings) -> str:
+    """In place of an empty list. What could not be tested is not said to be absent."""
+    if findings.untestable:
+        return "Too little to test: there may be differences, but this study cannot show them."
+    return "Nothing stands out: no effect or link passed its test."
 
 
 def cautions(findings: Findings) -> list[str]:

@@ -10,6 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
 from ..widgets.theme import BLUE, RED, Colours
+from .axes import Axis
 
 _LONGEST_TICK = 24
 _ALIGNED_AXIS_PIXELS = 84
@@ -21,6 +22,7 @@ class Canvas:
     colours: Colours
 
     def plot(self, across: str, up: str, row: int = 0, col: int = 0, axes: Any = None) -> Any:
+        axes = {side: Axis(side) for side in ("bottom", "left")} | (axes or {})
         plot = self.layout.addPlot(row=row, col=col, enableMenu=False, axisItems=axes)
         for side, name in (("bottom", across), ("left", up)):
             axis = plot.getAxis(side)
@@ -76,21 +78,6 @@ class Chart:
     title: str
     reading: str  # how to read it, in a line
     draw: Callable[[Canvas], object]
-
-
-class DateAxis(pg.DateAxisItem):  # type: ignore[misc]
-    """Seconds from an `origin`. Those since 1970 would be rounded to hours in Qt's SVG."""
-
-    def __init__(self, origin: float) -> None:
-        super().__init__(utcOffset=0)
-        self.origin = origin
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        levels = super().tickValues(low + self.origin, high + self.origin, size)
-        return [(spacing, [tick - self.origin for tick in ticks]) for spacing, ticks in levels]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return list(super().tickStrings([v + self.origin for v in values], scale, spacing))
 
 
 def diverging(colours: Colours) -> Any:

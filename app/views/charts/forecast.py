@@ -14,7 +14,8 @@ from ...engine.outlook.outlook import Outlook
 from ...engine.utils.arrays import Array
 from ...engine.utils.spread import INTERVALS, at_levels, interval
 from ..widgets.theme import BLUE, ORANGE, RED
-from .drawing import Canvas, Chart, DateAxis, add_dots, align_left, short
+from .axes import DateAxis
+from .drawing import Canvas, Chart, add_dots, align_left, short
 
 _SHOWN_STEPS, _MOST_DRAWN = 105, 4000
 _SHADE = 55  # of 255, for each band; the narrower ones lie on the wider

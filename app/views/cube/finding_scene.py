@@ -6,7 +6,7 @@ import numpy as np
 
 from ...engine.data.montage import electrode_positions
 from ...engine.findings.results import Effect, Findings, Link
-from ...engine.reporting.finding_words import NOTHING, Statement, statements
+from ...engine.reporting.finding_words import Statement, describe_nothing, statements
 from ...engine.snn.encoders.base import Line
 from ...engine.utils.arrays import Array
 from ..widgets.theme import BLUE, GREEN, ORANGE, RED, VIOLET, rgba
@@ -95,7 +95,7 @@ def finding_scene(
     keys += [Key("glow", keys[0].colour, "neuron that fires differently for it")] if glows else []
     keys += dict.fromkeys(map(_link_key, links[:_MOST_ARCS]))
     notes = {
-        NOTHING: not told,
+        describe_nothing(findings): not told,
         _time_of(findings, moment or 0): moment is not None,
         f"The strongest {_MOST_ARCS} of {len(links):,} links are drawn.": len(links) > _MOST_ARCS,
         f"{len(glows)} of {len(neurons):,} neurons are drawn.": len(glows) < len(neurons),

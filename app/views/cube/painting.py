@@ -214,10 +214,11 @@ class Picture:
             if scene.inputs[variable] in scene.ringed:
                 radius = max(radius, _RING + 1)
             boxes[variable] = QRectF(x - radius, y - radius, 2 * radius, 2 * radius)
-        named = [variable for variable in order[:_MOST_NAMES] if not behind[variable]]
+        named = [each for each in order[:_MOST_NAMES] if marked[each] or not behind[each]]
         taken += [boxes[variable] for variable in named]
         for variable in named:
-            opacity = 1 if marked[variable] else (0.6 + _nearness(points[variable, 2])) / 1.6
+            clear = marked[variable] and not behind[variable]
+            opacity = 1 if clear else (0.6 + _nearness(points[variable, 2])) / 1.6
             self._paint_name(painter, scene.names[variable], boxes[variable], taken, opacity)
 
     def _paint_name(

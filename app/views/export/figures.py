@@ -128,7 +128,9 @@ def _laid_out(chart: Chart, size: QSize) -> Iterator[Any]:
         widget.show()
         for _ in range(2):  # axes learn their width from being drawn
             widget.grab()
-            widget.ci.layout.activate()
+            for item in widget.scene().items():
+                if isinstance(item, pg.PlotItem | pg.GraphicsLayout):
+                    item.layout.activate()
         yield widget
     finally:
         widget.close()

@@ -16,7 +16,7 @@ from ...engine.evaluation.score_table import score_table
 from ...engine.model.steps import Step
 from ...engine.outlook.outlook import Outlook
 from ...engine.reporting import summaries
-from ...engine.reporting.finding_words import NOTHING, cautions, statements
+from ...engine.reporting.finding_words import cautions, describe_nothing, statements
 from ...engine.reporting.forecast_tables import (
     Text,
     describe_threshold_of,
@@ -123,7 +123,7 @@ def write_report(
         verdict=evaluation.verdict,
         findings=[(each.text, f"{each.size:.2f}", f"{each.p:.2g}") for each in told[:_MOST_TOLD]],
         untold=max(0, len(told) - _MOST_TOLD),
-        nothing=NOTHING,
+        nothing=describe_nothing(findings),
         cautions=cautions(findings),
         tables=tables,
         how=[*summaries.describe_method(evaluation), *([test.description] if test else [])],

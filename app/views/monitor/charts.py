@@ -9,7 +9,8 @@ from ...engine.monitoring.feed import TRACE_SECONDS, Trace
 from ...engine.monitoring.rule import AlarmRule
 from ...engine.monitoring.watch import Reading
 from ...engine.utils.arrays import Array, outline
-from ..charts.drawing import Canvas, Chart, DateAxis, add_bars, align_left, fixed, name_ticks, short
+from ..charts.axes import DateAxis
+from ..charts.drawing import Canvas, Chart, add_bars, align_left, fixed, name_ticks, short
 from ..viewers.chart_view import ChartView
 from ..widgets.theme import BLUE, ORANGE, RED
 

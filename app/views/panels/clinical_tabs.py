@@ -1,8 +1,10 @@
 """The validation as a clinician reads it: subject by subject, and as risks with a threshold."""
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 
+from ...engine.evaluation.metrics import format_score
 from ...engine.reporting.prediction_tables import has_subjects, subject_columns
 from ...engine.workflow.workflow import Workflow
 from ..charts.results import agreement_chart, roc_chart
@@ -37,7 +39,10 @@ class SubjectsPage(Page):
         evaluation = self.workflow.evaluation
         if evaluation is None:
             return
-        self.table.show_columns(subject_columns(self.workflow.dataset, evaluation))
+        columns = subject_columns(self.workflow.dataset, evaluation)
+        for name in columns.keys() & {"accuracy", "RMSE"}:
+            columns[name] = np.array([format_score(name.lower(), each) for each in columns[name]])
+        self.table.show_columns(columns)
         self._charts.setVisible(evaluation.subjects is not None)
         if (subjects := evaluation.by_subject()) is not None:
             self.agreement.show_chart(agreement_chart(subjects, "Subjects"))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ...engine.findings.results import THESE_ONLY, Findings
-from ...engine.reporting.finding_words import NOTHING, TESTED, cautions, statements
+from ...engine.reporting.finding_words import TESTED, cautions, describe_nothing, statements
 from ..state.selection import SelectionModel
 from ..widgets.basic import STRETCH, action_button, button, column, described, label, row, tip
 
@@ -66,7 +66,9 @@ class FindingsList(QWidget):
                 tip(f"Size {each.size:.2f} (a correlation); corrected p = {each.p:.2g}.")
             )
         if not told:
-            QListWidgetItem(NOTHING, self.list).setFlags(Qt.ItemFlag.ItemIsEnabled)
+            QListWidgetItem(describe_nothing(findings), self.list).setFlags(
+                Qt.ItemFlag.ItemIsEnabled
+            )
         more = f"{len(told) - _MOST_LISTED:,} more are in the table. " * (len(told) > _MOST_LISTED)
         few = any(THESE_ONLY in method for method in findings.methods)
         short = f"{more}Click one for its evidence. {THESE_ONLY if few else TESTED}"

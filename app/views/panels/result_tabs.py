@@ -57,6 +57,7 @@ class ScoresPage(Page):
         self.verdict = label(bold=True)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.table = Table("Scores", bold_first_row=True)
+        self.table.setWordWrap(True)
         self.method = label(size=0.92, muted=True)
         self.chart = ChartView()
         footer = row(self.method, *map(action_button, actions), grow=self.method)

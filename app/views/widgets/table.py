@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from ...engine.reporting.prediction_tables import csv_text
@@ -21,6 +21,12 @@ class _Columns(QAbstractTableModel):
         super().__init__()
         self.columns: list[tuple[str, Any]] = []
         self.bold_first_row = bold_first_row
+        self.broken: set[int] = set()  # the headings that take two lines
+
+    def break_headings(self, places: set[int]) -> None:
+        if places != self.broken:
+            self.broken = places
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self.columns) - 1)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.columns[0][1]) if self.columns else 0
@@ -48,7 +54,8 @@ class _Columns(QAbstractTableModel):
         name = self.columns[section][0]
         if role == _TIP and self.bold_first_row:  # other tables' headings may be the user's own
             return tip(meaning_of(name))
-        return name if role == _DISPLAY else None
+        shown = name.replace(" ", "\n", 1) if section in self.broken else name
+        return shown if role == _DISPLAY else None
 
 
 _DISPLAY, _FONT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.FontRole)
@@ -74,11 +81,33 @@ class Table(QTableView):
         self._model.beginResetModel()
         self._model.columns = list(columns.items())
         self._model.endResetModel()
-        self.resizeColumnsToContents()
+        self._fit()
 
     def show_rows(self, rows: Sequence[Sequence[object]]) -> None:
         """The first row is the header."""
         self.show_columns({str(name): cells for name, *cells in zip(*rows, strict=True)})
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.wordWrap() and event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def _fit(self) -> None:
+        """If words may wrap, columns give up the room that is lacking, and rows grow."""
+        header, places = self.horizontalHeader(), range(self._model.columnCount())
+        self._model.break_headings(set())
+        self.resizeColumnsToContents()
+        if not self.wordWrap():
+            return
+        wanted = [max(self.sizeHintForColumn(n), header.sectionSizeHint(n)) for n in places]
+        phrases = [sum(" " in str(cell) for cell in cells) for _, cells in self._model.columns]
+        for place in sorted(places[1:], key=phrases.__getitem__):  # so that few rows grow
+            if sum(wanted) > self.viewport().width():
+                self._model.break_headings({*self._model.broken, place})
+                halved = self.fontMetrics().height() + wanted[place] // 2
+                wanted[place] = min(wanted[place], max(header.sectionSizeHint(place), halved))
+                self.setColumnWidth(place, wanted[place])
+        self.resizeRowsToContents()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not event.matches(QKeySequence.StandardKey.Copy):

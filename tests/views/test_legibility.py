@@ -1,0 +1,64 @@
+"""What is shown can be read on a laptop's screen."""
+
+import re
+from dataclasses import replace
+from html import unescape
+from itertools import combinations
+
+import numpy as np
+
+from neucube_gui import make_dataset
+from neucube_gui.engine.model import stages
+from neucube_gui.engine.workflow.workflow import Workflow
+from neucube_gui.views.charts.drawing import Chart, name_ticks
+from neucube_gui.views.charts.encoding import encoding_chart
+from neucube_gui.views.cube.camera import VIEWPOINTS
+from neucube_gui.views.export.figures import vector_bytes
+from neucube_gui.views.export.panels import findings_figure
+from support import planted
+from support.samples import small, waves
+
+
+def words_in(figure):
+    drawing = vector_bytes(figure, "svg", 900, 500).decode()
+    return [unescape(each).strip() for each in re.findall(r"<text[^>]*>([^<]*)</text>", drawing)]
+
+
+def test_labels_along_an_axis_do_not_overlap_and_large_numbers_are_written_out(user):
+    boxes = []
+
+    def draw(canvas):
+        plot = canvas.plot("Input", "Spikes")
+        plot.plot([-1, 14], [0, 2e6])
+        name_ticks(plot, "bottom", [f"a long name {n}" for n in range(14)])
+        paint = (axis := plot.getAxis("bottom")).drawPicture
+        axis.drawPicture = lambda *parts: (boxes.append([t[0] for t in parts[-1]]), paint(*parts))
+
+    assert "2,000,000" in words_in(Chart("", "", draw))
+    assert len(boxes[-1]) >= 3 and not any(a.intersects(b) for a, b in combinations(boxes[-1], 2))
+
+
+def test_every_score_is_in_view(user):
+    dataset = make_dataset(*waves(count=80), groups=np.arange(80) % 20)
+    user.window.session.keep(Workflow(dataset, small("recommended")))
+    user.run_all()
+    user.page("Summary")
+    user.wait()
+    table = user.window.workbench.results.scores.table
+    assert table.model().columnCount() == 9 and table.horizontalScrollBar().maximum() == 0
+
+
+def test_rounding_in_a_steady_signal_is_not_blown_up(user):
+    levels = np.random.default_rng(0).normal(1000, 100, (30, 1, 1)).repeat(12, axis=1)
+    encoded = stages.encode(make_dataset(levels, list("ab" * 15)), small("recommended"))
+    ticks = [float(each) for each in words_in(encoding_chart(encoded, 0, 0)) if each.isdigit()]
+    assert np.ptp([each for each in ticks if each > 500]) >= 50
+
+
+def test_an_electrode_with_a_finding_is_named_from_every_side(user):
+    user.window.session.keep(Workflow(planted.brief_wave(0, "O1", 70, 9)))
+    user.run_all()
+    panels = findings_figure(user.workflow)
+    front = replace(panels.cubes[0], camera=VIEWPOINTS["Front"])
+    assert "O1" in words_in(front) and "O2" not in words_in(front)
+    assert panels.caption.count("Grey is the finding") == 1
