@@ -23,7 +23,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         large = _WRITTEN_OUT[0] <= max(map(abs, self.range)) < _WRITTEN_OUT[1]
-        if large and spacing >= 1 and not self.logMode:
+        if large and spacing % 1 == 0 and not self.logMode:
             return [f"{round(value * scale):,}" for value in values]
         return list(super().tickStrings(values, scale, spacing))
 
