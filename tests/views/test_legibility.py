@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from html import unescape
 from itertools import combinations
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -36,6 +37,11 @@ def test_labels_along_an_axis_do_not_overlap_and_large_numbers_are_written_out(u
 
     assert "2,000,000" in words_in(Chart("", "", draw))
     assert len(boxes[-1]) >= 3 and not any(a.intersects(b) for a, b in combinations(boxes[-1], 2))
+
+
+def test_an_svg_keeps_its_plain_tags_when_another_library_has_written_xml(user):
+    ElementTree.register_namespace("", "urn:another")
+    assert "Input" in words_in(Chart("", "", lambda canvas: canvas.plot("Input", "")))
 
 
 def test_every_score_is_in_view(user):

@@ -11,9 +11,6 @@ from ...engine.utils.arrays import Array
 _NUMBER = r"-?[\d.]+(?:e[-+]?\d+)?"
 _NOT_XML = rb"[\0-\x08\x0b\x0c\x0e-\x1f]"  # which a name may hold
 
-ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
-ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
-
 
 def portable(svg: bytes, font: str) -> bytes:
     """`font` is the one that Qt really used: its own name for it may be only an alias.
@@ -32,6 +29,9 @@ def portable(svg: bytes, font: str) -> bytes:
                     _place(shape, np.array(re.findall(_NUMBER, transform), float).reshape(3, 2))
                 else:
                     shape.set("transform", transform)
+    # Each time, as the prefixes are the whole process's, and other libraries take the empty one.
+    ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
+    ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
 
 
