@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -40,6 +40,7 @@ class Setting:
     unit: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)  # stored value -> label
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # path -> values
+    needs: Literal["classes", "bands"] | None = None  # without which in the data it plays no part
     zero: str = ""  # what 0 means, where it is special
     search: tuple[float, float] | None = None  # the range that the optimiser proposes
     help: str = ""

@@ -109,6 +109,7 @@ def test_an_alarm_that_is_not_shown_yet_is_not_acknowledged(sound_server, user, 
     acknowledge.click()
     user.wait_until(lambda: len(cells(tab.alarms.table)) == 2)
     assert [row[1] for row in cells(tab.alarms.table)] == ["NOT ACKNOWLEDGED", "acknowledged"]
+    assert tab.alarms.table.horizontalScrollBar().maximum() == 0
 
 
 def test_an_alarm_keeps_the_level_that_it_was_raised_for(sound_server, user, tmp_path):

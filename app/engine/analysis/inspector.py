@@ -22,7 +22,7 @@ from ..snn.simulator.network import Cube
 from ..snn.simulator.run import simulate
 from ..snn.spikes import Activity
 from ..snn.wiring.base import wiring_of
-from ..utils.arrays import Array
+from ..utils.arrays import Array, slices
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
 from .anatomy import anatomy_of, region_name
@@ -87,12 +87,12 @@ class CubeInspector:
         """Joins the results of batches, so that no pass holds every sample's activity at once."""
         count = len(self.dataset)
 
-        def batch(start: int) -> Array:
-            result = work(slice(start, start + CHUNK))
-            progress.advance(min(CHUNK, count - start) / count)
+        def batch(span: slice) -> Array:
+            result = work(span)
+            progress.advance((span.stop - span.start) / count)
             return result
 
-        return np.concatenate(parallel_map(batch, range(0, count, CHUNK)))
+        return np.concatenate(parallel_map(batch, slices(count, CHUNK)))
 
     def emitted(self, progress: Progress = SILENT) -> Array:
         """Two rows: each neuron's positive spikes, and its negative ones."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..utils.arrays import Array
+from ..utils.arrays import Array, slices
 from .dataset import Dataset
 
 _SAMPLES = 32
@@ -28,9 +28,9 @@ def fingerprints_of(dataset: Dataset) -> str:
 def holds_any(dataset: Dataset, fingerprints: str) -> bool:
     wanted = np.array([int(each, 16) for each in fingerprints.split()], np.uint64)
     return any(
-        np.isin(hashed(dataset.values[start : start + _BATCH]), wanted).any()
+        np.isin(hashed(dataset.values[batch]), wanted).any()
         for hashed in (_of_samples, _of_runs)
-        for start in range(0, len(dataset), _BATCH)
+        for batch in slices(len(dataset), _BATCH)
     )
 
 

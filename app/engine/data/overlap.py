@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..utils.arrays import Array
+from ..utils.arrays import Array, slices
 
 _KEY_ROWS = 3
 _LEAST_DISTINCT_VALUES = 6  # fewer could repeat by chance
@@ -57,12 +57,12 @@ def _occurrences(values: Array, wanted: Array) -> list[Array]:
     """The sample, time point and key of each run of rows that is wanted. It works in batches."""
     sieve, found = np.zeros(2**_SIEVE_BITS, bool), []
     sieve[wanted >> (64 - _SIEVE_BITS)] = True  # rules out most runs much faster than a search
-    for start in range(0, len(values), size := max(1, _BATCH_VALUES // values[0].size)):
-        runs = _run_keys(values[start : start + size])
+    for batch in slices(len(values), _BATCH_VALUES // values[0].size):
+        runs = _run_keys(values[batch])
         samples, shifts = np.nonzero(sieve[runs >> (64 - _SIEVE_BITS)])
         keys = runs[samples, shifts]
         hits = wanted[np.searchsorted(wanted, keys) % len(wanted)] == keys
-        found.append((start + samples[hits], shifts[hits], keys[hits]))
+        found.append((batch.start + samples[hits], shifts[hits], keys[hits]))
     return list(map(np.concatenate, zip(*found, strict=True)))
 
 
@@ -76,9 +76,8 @@ def _row_keys(values: Array) -> Array:
     bits = values.view(np.uint64)
     mixers = np.random.default_rng(0).integers(2**63, size=values.shape[2], dtype=np.uint64) | 1
     keys = np.empty(values.shape[:2], np.uint64)
-    for start in range(0, len(values), 64):
-        part = bits[start : start + 64]
-        keys[start : start + 64] = (part ^ (part >> 32)) @ mixers
+    for batch in slices(len(values), 64):
+        keys[batch] = (bits[batch] ^ (bits[batch] >> 32)) @ mixers
     return keys
 
 

@@ -195,9 +195,10 @@ class Windows(SettingsGroup):
         80.0, "Own level", 1, 99.9, unit="%", when={"windows.threshold_of": ("own",)}
     )
     """The share of a site's earlier values that lie at or below its threshold."""
-    warn_from: float = setting(25.0, "Warn from", 1, 99, unit="%")
+    warn_from: float = setting(40.0, "Warn from", 1, 99, unit="%")
     """A forecast is a warning if its chance of passing the threshold is at least this. Lower
-    catches more outbreaks, with more false alarms."""
+    catches more outbreaks, with more false alarms. Keep it well above the share of all values
+    that pass the threshold, or luck alone will raise warnings."""
     summary: Literal["mean", "sum", "max"] = setting(
         "mean",
         "Combine targets by",

@@ -17,7 +17,7 @@ from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
 from .contrast import Contrast
 from .effects import Measured, higher_in
-from .results import LEVEL, Effect, NeuronEffect
+from .results import LEVEL, NeuronEffect
 from .scan import Family, scan
 
 _MOST_BINS, _MOST_COUNTS, _MOST_PAIRS = 48, 400_000, 6000
@@ -38,7 +38,8 @@ def find_neurons(
     steps = int(run_lengths(cube, spikes).max())
     bins = max(1, min(steps, _MOST_BINS, _MOST_COUNTS // cube.size))
     edges = np.append(0, bin_ends(np.array([steps]), bins)[0])
-    listeners = [_arrivals(cube, lines, each, edges) for each in effects]
+    strongest = _strongest(cube)
+    listeners = [_arrivals(cube, lines, strongest, each, edges) for each in effects]
     effect = np.repeat(np.arange(len(effects)), [len(neurons) for neurons, _ in listeners])
     neurons, arrivals = (
         np.concatenate(part)[:_MOST_PAIRS] for part in zip(*listeners, strict=True)
@@ -67,13 +68,16 @@ def find_neurons(
 
 
 def _arrivals(
-    cube: Cube, lines: tuple[Line, ...], found: Measured, edges: Array
+    cube: Cube, lines: tuple[Line, ...], strongest: Array, found: Measured, edges: Array
 ) -> tuple[Array, Array]:
     """The nearby neurons that hear an effect, and how much reaches each in each time bin."""
     sender = cube.line_neurons[found.sent_on, found.effect.variable]
     away = np.linalg.norm(cube.positions - cube.positions[sender], axis=1)
     near = (away <= _NEAR * np.ptp(cube.positions, axis=0).max()) & ~cube.is_line
-    hearing = (cube.pre == sender) | _hear_its_wave(cube, lines, found.effect)
+    hearing, wave = cube.pre == sender, Line("rhythm", found.effect.band)
+    if found.effect.feature == "power" and wave in lines:  # power also arrives as the wave itself
+        wave_sender = cube.line_neurons[lines.index(wave), found.effect.variable]
+        hearing |= (cube.pre == wave_sender) & strongest
     synapses = np.flatnonzero(hearing & (cube.weight != 0) & near[cube.post])
     neurons, place = np.unique(cube.post[synapses], return_inverse=True)
     first, last = (step + cube.delay[synapses, None] for step in found.effect.steps)
@@ -85,11 +89,8 @@ def _arrivals(
     return neurons, arrivals / (np.linalg.norm(arrivals, axis=1, keepdims=True) + 1e-9)
 
 
-def _hear_its_wave(cube: Cube, lines: tuple[Line, ...], effect: Effect) -> Array:
-    """Power also arrives as the wave itself. These synapses count where they are the strongest."""
-    if effect.feature != "power" or (wave := Line("rhythm", effect.band)) not in lines:
-        return np.zeros(len(cube.pre), bool)
-    strongest, sizes = np.zeros(cube.size, cube.weight.dtype), abs(cube.weight)
-    np.maximum.at(strongest, cube.post, sizes)
-    sender = cube.line_neurons[lines.index(wave), effect.variable]
-    return np.asarray((cube.pre == sender) & (sizes == strongest[cube.post]))
+def _strongest(cube: Cube) -> Array:
+    """Whether each synapse is the strongest that its neuron has."""
+    most, sizes = np.zeros(cube.size, cube.weight.dtype), abs(cube.weight)
+    np.maximum.at(most, cube.post, sizes)
+    return np.asarray(sizes == most[cube.post])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...common.progress import SILENT, Progress
-from ..utils.arrays import Array
+from ..utils.arrays import Array, slices
 from ..utils.parallel import parallel_map
 from .contrast import DRAWS, Contrast
 
@@ -94,7 +94,7 @@ def scan(
         )
         scores /= np.sqrt(squares)[:, None]
         handicaps, highest = spans.handicaps[:, None] + np.float32(family.handicap), []
-        for some in _parts(family.members, _AT_ONCE[0] // len(handicaps) // labels):
+        for some in slices(family.members, _AT_ONCE[0] // len(handicaps) // labels):
             part = scores[..., some]
             merits = (draws @ part.reshape(*part.shape[:2], -1)) ** 2
             highest.append((merits.max(axis=0).reshape(-1, *part.shape[2:]) - handicaps).max(1))
@@ -126,7 +126,7 @@ def _scores(contrast: Contrast, family: Family, windows: Windows) -> Array:
     """(1 or labels) x units x windows x members."""
     parts, rows = [], len(contrast.rows)
     means = averaging(windows.starts, windows.stops, family.steps, family.tapered)
-    for some in _parts(family.members, _AT_ONCE[1] // (rows * family.steps)):
+    for some in slices(family.members, _AT_ONCE[1] // (rows * family.steps)):
         scores = contrast.scores(family.values(some).reshape(rows, -1))
         parts.append(means @ scores.reshape(*scores.shape[:2], family.steps, -1))
     return np.concatenate(parts, axis=3, dtype=np.float32)
@@ -142,7 +142,3 @@ def _moderated(squares: Array, windows: Windows, units: int) -> Array:
         alike = windows.scales == scale
         usual[:, alike] = np.median(squares[:, alike], axis=(1, 2), keepdims=True)
     return np.asarray((units * squares + _BORROWED * usual) / (units + _BORROWED) + 1e-9)
-
-
-def _parts(count: int, size: int) -> list[slice]:
-    return [slice(first, first + max(1, size)) for first in range(0, count, max(1, size))]

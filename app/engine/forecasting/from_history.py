@@ -9,11 +9,11 @@ from ..data.history import History
 from ..utils.arrays import Array, ReadOnly
 from ..utils.spread import error_quantiles
 from ..utils.stored import stored
-from .memory import GUESSES, LAST_GUESS, USUAL_GUESS, Habits, Memory, steps_a_year
+from .memory import GUESSES, LAST_GUESS, MEAN_GUESS, USUAL_GUESS, Habits, Memory, steps_a_year
 
 _MOST_STEPS, _BLOCKS = 20_000, 6
 _PENALTIES = (10, 50, 300)  # errors' worth of trust in the starting weights, for each step ahead
-_LAST_VALUE_ODDS = 0.1  # of starting from the last value alone, as suits a price
+_PLAIN_ODDS = 0.1  # of starting from the last value, as suits a price, or the mean, as suits noise
 _UNSEASONED = 0.1  # the weight of a site's first year, which is unlike all later ones
 _ERRORS_HALF_LIFE = 0.2  # of the training period: late errors are most like those to come
 _TEMPERED = 4  # twice what a likelihood would give, as neighbouring errors are alike
@@ -85,10 +85,10 @@ def _fitted(
 ) -> tuple[Array, Array]:
     """The weights, and each step's error under weights that only earlier steps had taught.
 
-    Ridge regressions from two starting points, and the last value as it is, are averaged
+    Ridge regressions from three starting points, and the last value as it is, are averaged
     by how well they forecast.
     """
-    starts = (USUAL_GUESS, LAST_GUESS)
+    starts = (USUAL_GUESS, LAST_GUESS, MEAN_GUESS)
 
     def solved(rows: Array) -> Array:
         x, found = guesses[rows] * worth[rows, None], []
@@ -110,7 +110,7 @@ def _fitted(
             errors[:, rows] = changes[rows] - solved(due <= block[0]) @ guesses[rows].T
     sizes = (errors**2).sum(axis=1) + 1e-300
     independent = len(np.unique(origins)) / ahead
-    odds = np.append(np.repeat([1, _LAST_VALUE_ODDS], len(_PENALTIES)), _LAST_VALUE_ODDS * 3) * (
+    odds = np.append(np.repeat([1, _PLAIN_ODDS, _PLAIN_ODDS], len(_PENALTIES)), _PLAIN_ODDS * 3) * (
         sizes.min() / sizes
     ) ** (independent / _TEMPERED)
     shares = odds / odds.sum()

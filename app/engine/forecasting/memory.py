@@ -29,10 +29,11 @@ _SEASON_DOUBT, _SEASON_MEMORY = 2, 1000  # errors' worth of belief that it helps
 GUESSES = 2 * _LEVELS + 3
 """Each level, the season's part beside each, two trends, and the cycles."""
 
-USUAL_GUESS, LAST_GUESS = np.zeros((2, GUESSES))
+USUAL_GUESS, LAST_GUESS, MEAN_GUESS = np.zeros((3, GUESSES))
 # Equal parts of the last value, a brief and a lasting level with their seasons, and the season.
 USUAL_GUESS[[1, 3, _BESIDE_SEASON, _LEVELS + 1, _LEVELS + 3, 2 * _LEVELS - 1]] = 0.25
 LAST_GUESS[_LEVELS] = 1  # moved on by the season, where that has been helping
+MEAN_GUESS[_LEVELS - 1] = 1  # of all of a site's values so far
 
 
 @stored("habits")

@@ -14,7 +14,7 @@ from ..importing.recordings.filters import margin_of, rate_ratio
 from ..model.model import Model
 from ..readers.recordings.channels import Channel
 from ..readers.recordings.recording import Recording, from_array
-from ..utils.arrays import Array
+from ..utils.arrays import Array, slices
 from .cutter import Cutter, require_continuous
 from .feed import News, Trace, Trouble
 
@@ -70,9 +70,8 @@ class LiveSignal:
     def add(self, values: Array, past: bool = False) -> list[News]:
         """`values` are time x channels."""
         news: list[News] = []
-        size = max(1, int(_PIECE_SECONDS * self._recording.rate))
-        for start in range(0, len(values), size):
-            self._ring.add(values[start : start + size])
+        for piece in slices(len(values), int(_PIECE_SECONDS * self._recording.rate)):
+            self._ring.add(values[piece])
             if self._at_leisure and self._recording.seconds >= self._next_look:
                 news += self._look()
             if self._cleaned is not None:

@@ -71,11 +71,10 @@ def describe_stages(model: Model) -> list[str]:
 def _listed(model: Model, group: str) -> str:
     """The settings that played a part."""
     settings, parts = model.settings, []
-    idle = ["readout.balance", "readout.prevalence"] * (not model.classes)
-    idle += ["encoding.bands", "learning.unmix"] * all(not ln.band for ln in model.encoder.lines)
+    has = {"classes": bool(model.classes), "bands": any(line.band for line in model.encoder.lines)}
     for path, declared in declared_settings(Settings):
         value = settings.value(path)
-        used = declared.applies(settings) and path not in idle
+        used = declared.applies(settings) and (declared.needs is None or has[declared.needs])
         if path.startswith(f"{group}.") and used and np.isscalar(value):
             shown = declared.choices.get(str(value), value or declared.zero or value)
             shown = ("yes" if value else "no") if isinstance(value, bool) else shown

@@ -41,7 +41,7 @@ class Encoding(SettingsGroup):
     )
     """Longer samples are averaged down to this many time steps. More is slower, and hears briefer
     events. Automatic takes up to 128, and no more than the frequency bands need."""
-    bands: bool = setting(True, "Frequency bands", when=_POPULATION)
+    bands: bool = setting(True, "Frequency bands", when=_POPULATION, needs="bands")
     """When the sampling rate is known, also send the power in each band, such as alpha in EEG."""
     spike_threshold: float = setting(
         0.5, "Spike threshold", 0, 100, when={"encoding.method": _M1_ENCODERS}, search=(0.1, 3)
@@ -182,7 +182,7 @@ class Learning(SettingsGroup):
     often fires just before another, and the answers are not used. A reward also favours the spikes
     that tell three or more classes apart; it can help or harm. Random links show what happens
     without learning."""
-    unmix: bool = setting(True, "Unmix rhythms", when=_DELAYED)
+    unmix: bool = setting(True, "Unmix rhythms", when=_DELAYED, needs="bands")
     """Neurons that hear rhythms learn to ignore what neighbouring channels share, and to follow
     one source that comes and goes."""
     strength: float = setting(0.45, "Strength", 0, 10, when=_DELAYED, search=(0, 1.5))
@@ -209,10 +209,12 @@ class ReadoutSettings(SettingsGroup):
     penalty: float = setting(0.0, "Penalty", 0, 10_000, zero="automatic", when=_LINEAR)
     """Higher makes the model more cautious, so that it is less misled by noise. Automatic tries
     several values on the training samples."""
-    balance: bool = setting(True, "Balance classes", when=_LINEAR)
+    balance: bool = setting(True, "Balance classes", when=_LINEAR, needs="classes")
     """Set the threshold so that a rare class is found as often as a common one. The risks
     themselves follow the real rates either way."""
-    prevalence: float = setting(0.0, "Real prevalence", 0, 0.999, zero="as in the data")
+    prevalence: float = setting(
+        0.0, "Real prevalence", 0, 0.999, zero="as in the data", needs="classes"
+    )
     """The share of the class to detect among those whom the model will be used on, such as 0.05.
     Give it if your study chose its cases and controls, so that new risks are not overstated."""
     mod: float = setting(0.8, "Mod", 0.001, 1, when=_DESNN, search=(0.4, 0.95))

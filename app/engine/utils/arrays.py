@@ -25,7 +25,8 @@ class ReadOnly:
 
 
 def slices(total: int, size: int) -> list[slice]:
-    """Successive parts of this size, and a last one with what is left."""
+    """Successive parts of this size, and a last one with what is left. None is empty."""
+    size = max(1, size)
     return [slice(start, min(total, start + size)) for start in range(0, total, size)]
 
 

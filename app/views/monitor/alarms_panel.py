@@ -57,7 +57,7 @@ class AlarmsPanel(QWidget):
             columns["Site"] = [alarm.site for alarm in alarms]
         columns["Raised"] = [moment_words(alarm.raised) for alarm in alarms]
         columns["Ended"] = ["" if a.ended is None else moment_words(a.ended) for a in alarms]
-        columns["Highest risk"] = [f"{min(alarm.peak, 0.99):.0%}" for alarm in alarms]
+        columns["Peak risk"] = [f"{min(alarm.peak, 0.99):.0%}" for alarm in alarms]
         self.table.show_columns(columns)
         if alarms:
             self.table.selectRow(alarms.index(chosen) if chosen in alarms else 0)

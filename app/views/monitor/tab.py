@@ -83,7 +83,7 @@ class MonitorTab(QWidget):
         side.setFixedWidth(_SIDE_WIDTH)
         plots, beside = column(self.signal, self.risks), column(self.cube, self.alarms)
         body = row(boxed(plots), boxed(beside))
-        for layout, shares in ((plots, (1, 1)), (beside, (3, 2)), (body, (3, 2))):
+        for layout, shares in ((plots, (1, 1)), (beside, (3, 2)), (body, (1, 1))):
             for place, share in enumerate(shares):
                 layout.setStretch(place, share)
         top = row(self.status, self._acknowledge, grow=self.status)

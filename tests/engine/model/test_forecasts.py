@@ -250,3 +250,16 @@ def test_sites_that_merely_differ_in_level_are_no_skill(tmp_path, outcome):
     noise = traps(tmp_path / "noise.csv", table, windows__outcome=outcome, windows__threshold=15)
     verdict = evaluate(noise, SMALL).verdict
     assert "beats chance" not in verdict or "better than" in verdict.split(", but is")[1]
+
+
+def test_noise_seldom_raises_a_warning_and_a_real_wave_does(tmp_path):
+    shares = []
+    for seed, wave in enumerate([0, 0, 0, 0, 6]):
+        noise = np.random.default_rng(seed).normal(20, 3, 300)
+        data = one_series(tmp_path / f"{seed}.csv", noise + wave * np.sin(np.arange(300) / 8))
+        result = evaluate(data, SMALL)
+        made = Forecasts.of(data, result.prediction, result.tested)
+        # A shorter history cannot show that the series does not wander.
+        shares.append(made.warned[made.step >= 100].mean())
+    assert max(shares[:-1]) < 0.02
+    assert shares[-1] > 0.1

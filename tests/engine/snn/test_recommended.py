@@ -60,6 +60,16 @@ def test_the_number_of_steps(points, rate, steps, expected):
     assert spikes.lengths.tolist() == [expected] * 4
 
 
+@pytest.mark.parametrize("steps", [1, 2, 3])
+def test_very_few_steps_still_hear_a_level(steps):
+    classes = np.arange(40) % 2
+    values = np.random.default_rng(0).normal(size=(40, 64, 2)) + 2 * classes[:, None, None]
+    dataset = make_dataset(values, classes, sampling_rate=128)
+    model = fit_model(dataset[np.arange(30)], SETTINGS.changed({"encoding.steps": steps}))
+    new = dataset[np.arange(30, 40)]
+    assert model.predict(new).answers.tolist() == [str(each) for each in classes[30:]]
+
+
 def test_band_encoding_ignores_each_channels_unit_and_offset(eeg):
     scale, offset = np.geomspace(1e-6, 1e3, 11), np.linspace(-40, 4000, 11)
     other = make_dataset((eeg.values + offset) * scale, variables=eeg.variables, sampling_rate=128)
