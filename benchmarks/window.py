@@ -9,14 +9,14 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from itertools import count, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from common import reference_data, report, seconds
 from large_studies import write_nights
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
+from PySide6.QtWidgets import QApplication
 
 from neucube_gui.engine.data.recipe import RecipeOverrides
 from neucube_gui.engine.importing.load import read_dataset
@@ -24,6 +24,8 @@ from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.cube.display_modes import CONTENTS
 from neucube_gui.views.dialogs.network import NetworkDialog
 from neucube_gui.views.importing.dialog import ImportDialog
+from neucube_gui.views.viewers.chart_row import ChartRow
+from neucube_gui.views.viewers.chart_view import ChartView
 from neucube_gui.views.widgets.worker import Worker
 from neucube_gui.views.window.application import create_application, open_window
 
@@ -65,9 +67,14 @@ def spin(milliseconds):
 
 
 def settle(window):
-    workers = window.findChildren(Worker)
+    """Until all is worked out, and every chart has been built and painted."""
+    workers, rows, charts = map(window.findChildren, (Worker, ChartRow, ChartView))
     spin(1)
-    while any(worker.busy for worker in workers):
+    while (
+        any(worker.busy for worker in workers)
+        or any(row.isVisible() and row._waiting for row in rows)
+        or not all(chart.graphics.updatesEnabled() for chart in charts)
+    ):
         spin(3)
     spin(1)
 
@@ -98,14 +105,12 @@ def train(window, what):
 def turn(window, what, frames=90):
     view = window.workbench.cube.view
 
-    body, loop, shown = view.findChild(QOpenGLWidget), QEventLoop(), count(1)
-
     def next_frame():
-        view.set_camera(view.camera.turned(2, 0)) if next(shown) <= frames else loop.quit()
+        view.set_camera(view.camera.turned(2, 0))
+        view.repaint()
+        QApplication.processEvents()
 
-    body.frameSwapped.connect(next_frame)
-    rate = frames / seconds(lambda: (next_frame(), loop.exec()))
-    body.frameSwapped.disconnect(next_frame)
+    rate = frames / seconds(lambda: [next_frame() for _ in range(frames)])
     report(f"{what}: turning", f"{rate:.0f} frames/s", "30", rate >= 30)
 
 

@@ -1,13 +1,16 @@
-"""The cube's neurons and connections in OpenGL."""
+"""The cube's neurons and connections in OpenGL.
 
-from functools import cache
+They are drawn off the screen. With an OpenGL widget in it, a whole window is composed anew for
+every change, however small, which without a graphics card takes 30 ms each time.
+"""
+
 from typing import Any
 
 import numpy as np
 from OpenGL import GL
 from pyqtgraph.opengl import GLLinePlotItem, GLScatterPlotItem, GLViewWidget
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QMatrix4x4, QOpenGLContext
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QGuiApplication, QImage, QMatrix4x4, QOpenGLContext, QResizeEvent
 
 from .painting import Picture
 
@@ -23,12 +26,16 @@ class GlBody(GLViewWidget):  # type: ignore[misc]
             item.updateGLOptions({GL.GL_DEPTH_TEST: False})
             item.hide()
             self.addItem(item)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-    def show_picture(self, picture: Picture) -> None:
+    def image(self, picture: Picture, pixel_ratio: float) -> QImage:
+        scale = pixel_ratio / self.devicePixelRatioF()
+        size = QSize(round(picture.width * scale), round(picture.height * scale))
+        if size != (before := self.size()):
+            self.resize(size)
+            self.resizeEvent(QResizeEvent(size, before))  # which a hidden widget is not sent
         scene, order = picture.scene, np.argsort(picture.scene.sizes, kind="stable")
         places, ends = scene.positions[scene.neurons[order]], scene.links.reshape(-1, 3)
-        sizes = scene.sizes[order] * self.devicePixelRatioF()
+        sizes = scene.sizes[order] * pixel_ratio
         self._neurons.setData(
             pos=places, color=picture.faded(scene.colours[order], places), size=sizes
         )
@@ -39,6 +46,8 @@ class GlBody(GLViewWidget):  # type: ignore[misc]
         self._links.setVisible(len(ends) > 0)
         self._picture = picture
         self.setBackgroundColor(picture.colours.paper)
+        image: QImage = self.grabFramebuffer()
+        return image
 
     def viewMatrix(self) -> QMatrix4x4:
         return QMatrix4x4()
@@ -52,10 +61,8 @@ class GlBody(GLViewWidget):  # type: ignore[misc]
         return QMatrix4x4((unit @ picture.matrix).ravel().tolist())
 
 
-@cache
-def opengl_works() -> bool:
-    """Must be asked first: without OpenGL, one such widget turns the whole window black."""
+def make_body() -> GlBody | None:
     if QGuiApplication.platformName() in ("offscreen", "minimal"):
-        return False
+        return None
     context = QOpenGLContext()
-    return context.create() and context.format().version() >= (2, 1)
+    return GlBody() if context.create() and context.format().version() >= (2, 1) else None

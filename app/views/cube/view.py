@@ -1,6 +1,7 @@
 """The cube on screen: turned, zoomed and moved by mouse or keys."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QResizeEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -52,14 +52,9 @@ class CubeView(QWidget):
         self.tell: Callable[[int], str] = lambda statement: ""
         self._pressed_at = self._dragged_to = QPointF()
         self._deferred = Deferred(self, self._take, self.say)
-        self._body = _opengl_body()
-        self._cover = _Cover(self)
         self.moving = QTimer(self, singleShot=True, interval=_STILL_MILLISECONDS)
-        self.moving.timeout.connect(self._cover.update)
-        if self._body is not None:
-            self._body.setParent(self)
-            self._body.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-            self._cover.raise_()
+        self.moving.timeout.connect(self.update)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(220, 160)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Cube")
@@ -67,7 +62,7 @@ class CubeView(QWidget):
 
     @property
     def uses_opengl(self) -> bool:
-        return self._body is not None
+        return opengl_body() is not None
 
     @property
     def picture(self) -> Picture | None:
@@ -96,13 +91,13 @@ class CubeView(QWidget):
             if unmoved and home != self.camera:
                 self.camera = home
                 self.moved.emit(home)
-        self._refresh()
+        self.update()
 
     def set_camera(self, camera: Viewpoint) -> None:
         if camera != self.camera:
             self.camera = camera
             self.moving.start()
-            self._refresh()
+            self.update()
             self.moved.emit(camera)
 
     def neuron_at(self, place: QPointF) -> int | None:
@@ -132,11 +127,6 @@ class CubeView(QWidget):
                 return spots[int(away.argmin())][1]
         return None
 
-    def _refresh(self) -> None:
-        if self._body is not None and (picture := self.picture) is not None:
-            self._body.show_picture(picture)
-        self._cover.update()
-
     def _drag(self, by: QPointF, pans: bool) -> None:
         half = min(self.width(), self.height()) / 2
         if pans:
@@ -153,12 +143,6 @@ class CubeView(QWidget):
             QToolTip.showText(event.globalPos(), tip(text), self)
             return True
         return super().event(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        for layer in (self._body, self._cover):
-            if layer is not None:
-                layer.resize(event.size())
-        self._refresh()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._dragged_to = event.position()
@@ -190,43 +174,47 @@ class CubeView(QWidget):
         else:
             super().keyPressEvent(event)
 
-
-class _Cover(QWidget):
-    """Lies over the OpenGL picture with the labels. Without OpenGL, it draws everything."""
-
-    def __init__(self, view: CubeView) -> None:
-        super().__init__(view)
-        self._view = view
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        view, colours = self._view, current_colours()
+        colours = current_colours()
         with QPainter(self) as painter:
-            if (picture := view.picture) is None:
+            if (picture := self.picture) is None:
                 painter.fillRect(self.rect(), QColor(colours.paper))
                 painter.setPen(self.palette().placeholderText().color())
                 flags = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
-                painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, view.placeholder)
+                painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.placeholder)
             else:
-                if not view.uses_opengl:
-                    picture.paint_body(painter)
-                coarser = _MOVING_FINENESS if view.moving.isActive() else 1
-                fineness = picture.screen_fineness(self.devicePixelRatioF())
-                picture.paint_cover(painter, coarser * fineness)
-            painter.setPen(QColor(colours.faint))
-            if not view.uses_opengl:
-                corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
-                text = "2D projection:\nOpenGL is not available"
-                painter.drawText(self.rect().adjusted(0, 6, -8, 0), corner, text)
-            if view.hasFocus():
+                self._paint_picture(painter, picture)
+            if self.hasFocus():
                 painter.setPen(QColor(BLUE))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
+    def _paint_picture(self, painter: QPainter, picture: Picture) -> None:
+        ratio, body = self.devicePixelRatioF(), opengl_body()
+        if body is None:
+            picture.paint_body(painter)
+        else:
+            painter.drawImage(self.rect(), body.image(picture, ratio))
+        coarser = _MOVING_FINENESS if self.moving.isActive() else 1
+        picture.paint_cover(painter, coarser * picture.screen_fineness(ratio))
+        if body is None:
+            painter.setPen(QColor(picture.colours.faint))
+            corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
+            text = "2D projection:\nOpenGL is not available"
+            painter.drawText(self.rect().adjusted(0, 6, -8, 0), corner, text)
 
-def _opengl_body() -> Any:
+
+@cache
+def load_opengl() -> Callable[[], Any]:
+    """Returns what makes the body. Loading is slow, so the first call should come from a worker."""
     try:
-        from .opengl import GlBody, opengl_works
+        from .opengl import make_body
     except ImportError:  # PyOpenGL found no OpenGL library
-        return None
-    return GlBody() if opengl_works() else None
+        return lambda: None
+    return make_body
+
+
+@cache
+def opengl_body() -> Any:
+    """One serves every view. There is none where OpenGL does not work."""
+    return load_opengl()()

@@ -4,13 +4,14 @@ import gc
 import sys
 from importlib.resources import files
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication
 
 from ...common.errors import explain
 from ...common.formats import APP_VERSION
 from ...engine.workflow.warm_up import warm_up
+from ..cube.view import load_opengl, opengl_body
 from ..widgets.theme import apply_theme
 from ..widgets.worker import Worker
 from .main_window import MainWindow
@@ -21,8 +22,6 @@ _SWITCH_SECONDS = 0.0002
 
 
 def create_application() -> QApplication:
-    # Without shared contexts, a second 3D view draws nothing and later crashes.
-    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(sys.argv[:1])
     application.setOrganizationName("NeuCube GUI")
     application.setApplicationName("NeuCube GUI")
@@ -39,8 +38,7 @@ def open_window(recover: bool = True) -> MainWindow:
     window = MainWindow()
     window.show()
     _collect_garbage_on_this_thread(window)
-    warming = Worker(window)
-    QTimer.singleShot(0, window, lambda: warming.start(warm_up, lambda _: gc.freeze()))
+    QTimer.singleShot(0, window, lambda: _prepare(window))
 
     if recover:
         QTimer.singleShot(0, window, window.saver.offer_recovery)
@@ -52,6 +50,12 @@ def open_window(recover: bool = True) -> MainWindow:
 
     sys.excepthook = report
     return window
+
+
+def _prepare(window: MainWindow) -> None:
+    """While the user looks for data."""
+    Worker(window).start(warm_up, lambda _: gc.freeze())
+    Worker(window).start(lambda _: load_opengl(), lambda _: opengl_body())
 
 
 def _collect_garbage_on_this_thread(window: MainWindow) -> None:
