@@ -10,12 +10,13 @@ from PySide6.QtCore import QRectF
 from ...common.progress import SILENT, Progress
 from ...engine.analysis.inspector import CubeInspector
 from ...engine.snn.spikes import signed
+from ...engine.utils.arrays import Array, outline
 from ..state.selection import Selection
 from ..widgets.theme import BLUE, ORANGE, RED
 from .drawing import Canvas, Chart, add_bars, add_dots, align_left, name_ticks, short
 from .spike_image import SpikeImage, pooled
 
-_MOST_SIGNALS = 12
+_MOST_SIGNALS, _MOST_POINTS = 12, 4000
 _MOST_STEMS = 3000
 
 
@@ -29,17 +30,16 @@ def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool)
     values = dataset.values[chosen.sample, : dataset.lengths[chosen.sample]]
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     signals = (values - low) / np.where(high > low, high - low, 1)
-    time = axis.at(np.arange(len(values)))
+    time, signals = outline(axis.at(np.arange(len(values))), signals.T, _MOST_POINTS)
     step = inspector.samples.encoder.points_per_step * axis.step
 
     def draw(canvas: Canvas) -> Callable[[int], None]:
         above = canvas.plot("", "Inputs")
         below = canvas.plot(axis.title(), "" if inputs_only else "Neuron", 1)
-        style = {"connect": "finite", "autoDownsample": True, "antialias": False}
-        for signal in signals.T[:_MOST_SIGNALS]:
-            above.plot(time, signal, pen=canvas.colours.faint, **style)
+        style = {"connect": "finite", "antialias": False}
+        above.plot(*_as_one_line(time, signals[:_MOST_SIGNALS]), pen=canvas.colours.faint, **style)
         if chosen.variable is not None:
-            above.plot(time, signals[:, chosen.variable], pen=pg.mkPen(ORANGE, width=2), **style)
+            above.plot(time, signals[chosen.variable], pen=pg.mkPen(ORANGE, width=2), **style)
         above.hideAxis("bottom")
         above.getAxis("left").setTicks([[]])
         above.setMaximumHeight(70)
@@ -63,6 +63,12 @@ def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool)
 
     reading = "Above, the signals; below, a mark for each spike (red is a negative input spike)."
     return Chart(f"Spikes in sample {dataset.sample_names[chosen.sample]}", reading, draw)
+
+
+def _as_one_line(time: Array, rows: Array) -> tuple[Array, Array]:
+    """With a gap after each row. Every line costs some milliseconds to make."""
+    gapped = np.pad(rows, ((0, 0), (0, 1)), constant_values=np.nan)
+    return np.tile(np.append(time, time[-1]), len(rows)), gapped.ravel()
 
 
 def emitted_chart(

@@ -80,7 +80,7 @@ def _alike(one: Effect, other: Effect) -> bool:
 
 
 def _add_curve(plot: Any, curve: Curve, colour: str, **style: Any) -> Any:
-    edges = (pg.PlotDataItem(curve.x, curve.y + side * curve.margin) for side in (-1, 1))
+    edges = (pg.PlotCurveItem(curve.x, curve.y + side * curve.margin) for side in (-1, 1))
     plot.addItem(pg.FillBetweenItem(*edges, brush=f"{colour}38"))
     return plot.plot(curve.x, curve.y, pen=pg.mkPen(colour, width=2), **style)
 

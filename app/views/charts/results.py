@@ -12,7 +12,8 @@ from ..widgets.theme import BLUE, RED, category, rgba
 from .drawing import Canvas, Chart, add_dots, name_ticks, short
 
 _MOST_NUMBERED_CLASSES = 12
-_MOST_MARKERS = 1500
+_MOST_MARKERS, _UNCROWDED = 1500, 80
+_GOLDEN = (5**0.5 - 1) / 2  # steps of this fill a range evenly
 
 
 def agreement_chart(evaluation: Evaluation, rows: str = "Samples") -> Chart:
@@ -69,20 +70,23 @@ def samples_chart(evaluation: Evaluation) -> Chart:
     shown, classes = _some(len(evaluation.truth)), evaluation.classes
     number = evaluation.tested[shown] + 1
     truth, said = evaluation.truth[shown], evaluation.prediction.answers[shown]
+    wrong, crowded = (truth != said) & bool(classes), len(number) > _UNCROWDED
+    ring, dot = (6, 3) if crowded else (9, 5)
     if classes:
-        truth, said = class_numbers(truth, classes), class_numbers(said, classes)
+        # Side by side on one line, many marks would run together.
+        stagger = crowded * 0.6 * (np.arange(len(number)) * _GOLDEN % 1 - 0.5)
+        truth, said = (class_numbers(each, classes) + stagger for each in (truth, said))
 
     def draw(canvas: Canvas) -> None:
         plot = canvas.plot("Sample", "Class" if classes else "Value")
-        wrong = (truth != said) & bool(classes)
-        rings = add_dots(plot, number, truth, 9, None, pen=canvas.colours.faint)
-        dots = add_dots(plot, number[~wrong], said[~wrong], 5, BLUE)
+        rings = add_dots(plot, number, truth, ring, None, pen=canvas.colours.faint)
+        dots = add_dots(plot, number[~wrong], said[~wrong], dot, BLUE)
         entries = [(rings, "true"), (dots, "predicted")]
         if classes:
-            crosses = add_dots(plot, number[wrong], said[wrong], 9, RED, symbol="x")
+            crosses = add_dots(plot, number[wrong], said[wrong], ring, RED, symbol="x")
             entries.append((crosses, "mistake"))
             name_ticks(plot, "left", classes)
-            plot.setYRange(-0.3, len(classes) - 0.7)
+            plot.setYRange(-0.4, len(classes) - 0.6)
         canvas.legend(entries)
 
     reading = f"Each sample was predicted by a model that had not seen it.{_thinning(shown)}"

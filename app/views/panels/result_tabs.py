@@ -78,7 +78,7 @@ class ScoresPage(Page):
         if (evaluation := self.workflow.evaluation) is not None:
             self.verdict.setText(evaluation.verdict)
             self.table.show_rows(score_table(evaluation))
-            self.chart.show_chart(agreement_chart(evaluation))
+            self.chart.compute(lambda _: agreement_chart(evaluation))
         elif (model := self.workflow.model) is not None and (score := model.score) is not None:
             self.verdict.setText(score.verdict)
             self.table.show_rows(score.table)

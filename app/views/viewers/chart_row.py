@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...common.progress import Progress
@@ -20,6 +21,8 @@ class ChartRow(QWidget):
         self.views = [ChartView() for _ in shares]
         self._deferred = Deferred(self, self.show_charts, self.say)
         self._waiting: list[tuple[ChartView, Chart | None]] = []
+        self._turn = QTimer(self, singleShot=True, interval=1)
+        self._turn.timeout.connect(lambda: when_rested(self, self._show_next))
         layout = row(*self.views)
         for place, share in enumerate(shares):
             layout.setStretch(place, share)
@@ -33,12 +36,15 @@ class ChartRow(QWidget):
 
     def show_charts(self, charts: Sequence[Chart]) -> None:
         self._waiting = list(zip_longest(self.views, charts))
-        self._show_next()
+        self._turn.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._turn.start()
 
     def _show_next(self) -> None:
         """One to a turn of the event loop, so that the window stays live."""
-        if self._waiting:
+        if self._waiting and self.isVisible():
             view, chart = self._waiting.pop(0)
             view.show_chart(chart)
             view.setVisible(chart is not None)
-            QTimer.singleShot(1, self, lambda: when_rested(self, self._show_next))
+            self._turn.start()

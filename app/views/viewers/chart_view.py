@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QSize, Signal
+from PySide6.QtCore import QEvent, QSize, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -62,6 +62,9 @@ class ChartView(QWidget):
         self.save_button.setEnabled(bool(self.chart and self.chart.title))
         self.handle = self.chart and self.chart.draw(Canvas(self.graphics.ci, colours))
         self.drawn.emit()
+        # Building and painting take about as long, and between them the window can answer.
+        self.graphics.setUpdatesEnabled(False)
+        QTimer.singleShot(1, self, lambda: self.graphics.setUpdatesEnabled(True))
 
     def sizeHint(self) -> QSize:
         return QSize(320, 200)
