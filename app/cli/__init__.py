@@ -23,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         if arguments is None:  # otherwise a script is calling
+            # Threads share MNE's level, and one may restore it while another is at work.
+            os.environ.setdefault("MNE_LOGGING_LEVEL", "ERROR")
             compile_simulator_alongside()
         if not words or (len(words) == 1 and words[0] not in commands and words[0][:1] != "-"):
             return _open_window(Path(words[0]) if words else None)

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from html import unescape
 from xml.etree import ElementTree
 
@@ -13,12 +14,16 @@ import pandas as pd
 import pytest
 from PySide6.QtGui import QImage
 
+from neucube_gui import make_dataset
 from neucube_gui.engine.importing.examples import seattle_weather
 from neucube_gui.engine.reporting.methods import describe_preparation
 from neucube_gui.engine.snn.settings import Settings
+from neucube_gui.engine.workflow.workflow import Workflow
+from neucube_gui.views.export.report import report_without_window
 from neucube_gui.views.widgets.theme import BLUE
 from support.drawings import share_unlike
 from support.raw_files import saved
+from support.samples import small, waves
 from support.user import count_like, pixels_of
 from support.walkthroughs import Importer
 
@@ -159,6 +164,15 @@ def test_the_report_needs_no_display(folder, tmp_path):
     ]
     subprocess.run(command, env=bare, check=True)
     check_report(tmp_path / "r.html", Settings.of("m1"))
+
+
+def test_the_report_doubts_an_impossible_value_and_names_no_one(user, tmp_path):
+    values, labels = waves()
+    values[3, 5, 0] = 371
+    data = replace(make_dataset(values, labels), sample_names=np.full(len(values), "Ann Smith"))
+    report_without_window(Workflow(data, small("recommended")), tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "is 371 (others" in page and "Smith" not in page
 
 
 def test_the_methods_give_the_dates_and_the_horizon():

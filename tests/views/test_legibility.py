@@ -7,6 +7,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 
 from neucube_gui import make_dataset
 from neucube_gui.engine.model import stages
@@ -14,10 +15,12 @@ from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.charts.drawing import Chart, name_ticks
 from neucube_gui.views.charts.encoding import encoding_chart
 from neucube_gui.views.cube.camera import VIEWPOINTS
-from neucube_gui.views.export.figures import vector_bytes
+from neucube_gui.views.cube.view import opengl_body
+from neucube_gui.views.export.figures import figure_image, vector_bytes
 from neucube_gui.views.export.panels import findings_figure
 from support import planted
 from support.samples import small, waves
+from support.user import cells, pixels_of
 
 
 def words_in(figure):
@@ -68,3 +71,45 @@ def test_an_electrode_with_a_finding_is_named_from_every_side(user):
     front = replace(panels.cubes[0], camera=VIEWPOINTS["Front"])
     assert "O1" in words_in(front) and "O2" not in words_in(front)
     assert panels.caption.count("Grey is the finding") == 1
+
+
+def test_axes_keep_their_weight_in_a_large_picture(user):
+    chart = Chart("", "", lambda canvas: canvas.plot("", "").getAxis("left").setTicks([[]]))
+
+    def width_of_the_axis(scale):
+        image = figure_image(chart, 760 * scale, 400 * scale)
+        greys = [255 - image.pixelColor(x, 200 * scale).red() for x in range(image.width())]
+        return sum(greys)
+
+    assert width_of_the_axis(4) == pytest.approx(4 * width_of_the_axis(1), rel=0.2)
+    assert width_of_the_axis(1) > 0
+
+
+def test_numbered_subjects_are_listed_in_order(user):
+    values, labels = waves(48)
+    data = make_dataset(values, labels, groups=[f"site {n // 4 + 1}" for n in range(48)])
+    user.window.session.keep(Workflow(data, small("recommended")))
+    user.run_all()
+    user.page("By subject")
+    table = user.window.workbench.results.page.table
+    assert [row[0] for row in cells(table)] == [f"site {n}" for n in range(1, 13)]
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5])
+def test_opengl_draws_each_neuron_where_it_is_picked_at_every_size(user, ratio):
+    user.window.session.keep(Workflow(make_dataset(*waves()), small("recommended")))
+    user.run_all()
+    cube = user.window.workbench.cube
+    cube.show_content("connections")
+    user.wait()
+    scene = cube.view.scene
+    red = np.array([[1, 0, 0, 1]], np.float32)
+    one = replace(scene, neurons=np.array([7]), colours=red, sizes=np.array([9.0]))
+    one = replace(one, links=scene.links[:0], link_colours=scene.link_colours[:0])
+    for width, height in ((700, 400), (400, 500), (700, 400)):
+        picture = replace(cube.view.picture, scene=one, width=width, height=height)
+        pixels = pixels_of(opengl_body().image(picture, ratio)).astype(int)
+        assert pixels.shape[:2] == (height * ratio, width * ratio)
+        y, x = np.nonzero(pixels[..., 0] - pixels[..., 1] > 40)
+        wanted = picture.project(scene.positions[7])[:2] * ratio
+        assert (x.mean(), y.mean()) == pytest.approx(wanted, abs=1.5)

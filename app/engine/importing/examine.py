@@ -28,6 +28,4 @@ def examined(
         dataset = grouped_across_visits(dataset)
     if predicting:
         return dataset
-    # Artefacts are usual in recordings, which have "Reject above" for them.
-    odd = [] if dataset.sampling_rate else impossible_values(dataset)
-    return replace(dataset, notes=(*dataset.notes, *odd))
+    return replace(dataset, notes=(*dataset.notes, *impossible_values(dataset)))

@@ -10,6 +10,7 @@ import numpy as np
 from ...common.atomic import write_whole
 from ...common.errors import InputError, listing
 from ..data.dataset import Dataset
+from ..data.targets import natural_order
 from ..evaluation.cross_validation import Evaluation
 from ..model.prediction import Prediction
 from ..outlook.forecasts import Forecasts, has_forecasts
@@ -104,6 +105,13 @@ def overall_columns(dataset: Dataset, prediction: Prediction) -> Columns:
 
 def subject_columns(dataset: Dataset | None, evaluation: Evaluation) -> Columns:
     """A row for each subject who was held out. Without the data, subjects are numbered."""
+    columns = _by_subject(dataset, evaluation)
+    names = [natural_order(str(name)) for name in columns.get("subject", ())]
+    order = sorted(range(len(names)), key=names.__getitem__)
+    return {title: cells[order] for title, cells in columns.items()}
+
+
+def _by_subject(dataset: Dataset | None, evaluation: Evaluation) -> Columns:
     if (subjects := evaluation.by_subject()) is None or (owner := evaluation.subjects) is None:
         return _scores_by_subject(dataset, evaluation) if dataset and has_subjects(dataset) else {}
     said, groups = subjects.prediction, None if dataset is None else dataset.groups

@@ -94,12 +94,26 @@ def paint_figure(figure: Figure, area: QRect, painter: QPainter, scale: float = 
                     item.setExportMode(
                         True, {"antialias": True, "painter": painter, "resolutionScale": scale}
                     )
-                if isinstance(item, pg.PlotDataItem):  # its pen is measured in pixels
-                    pen = pg.mkPen(item.opts["pen"])
-                    pen.setWidthF(pen.widthF() * scale)
-                    item.setPen(pen)
+                _thicken(item, scale)
             widget.render(painter, QRectF(area), widget.rect())
     painter.restore()
+
+
+def _thicken(item: Any, scale: float) -> None:
+    """pyqtgraph's pens are measured in pixels, however the picture is scaled."""
+
+    def scaled(pen: Any) -> Any:
+        pen = pg.mkPen(pen)
+        pen.setWidthF(pen.widthF() * scale)
+        return pen
+
+    if isinstance(item, pg.PlotDataItem):
+        item.setPen(scaled(item.opts["pen"]))
+    elif isinstance(item, pg.InfiniteLine):
+        item.setPen(scaled(item.pen))
+    elif isinstance(item, pg.AxisItem):
+        item.setPen(scaled(item.pen()))
+        item.setTextPen(item.textPen())  # the title has taken the line's colour
 
 
 def _layout_size(width: int, height: int, laid_out: int) -> QSize:

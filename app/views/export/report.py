@@ -13,6 +13,7 @@ from ...common.atomic import write_whole
 from ...common.formats import APP_VERSION
 from ...common.progress import SILENT, Progress
 from ...engine.evaluation.score_table import score_table
+from ...engine.importing.detect.impossible_values import impossible_values
 from ...engine.model.steps import Step
 from ...engine.outlook.outlook import Outlook
 from ...engine.reporting import summaries
@@ -119,6 +120,7 @@ def write_report(
     page = template.render(
         # File names, which notes and titles quote, often hold people's names.
         data=summaries.describe_data(dataset, notes=False),
+        doubts=impossible_values(dataset, naming_samples=False),
         simulated=[note for note in dataset.notes if "simulated" in note],
         verdict=evaluation.verdict,
         findings=[(each.text, f"{each.size:.2f}", f"{each.p:.2g}") for each in told[:_MOST_TOLD]],

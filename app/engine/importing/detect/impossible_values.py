@@ -11,8 +11,10 @@ _GAP = 1.5  # times the range of all the values before it
 _LEAST_DISTINCT = 8
 
 
-def impossible_values(dataset: Dataset) -> list[str]:
+def impossible_values(dataset: Dataset, naming_samples: bool = True) -> list[str]:
     """A long tail thins out by degrees. A slip of the finger or of the unit leaves a wide gap."""
+    if dataset.sampling_rate:  # artefacts are usual in recordings, which have "Reject above"
+        return []
     rows = dataset.values.reshape(-1, len(dataset.variables))
     some = rows[np.random.default_rng(0).integers(len(rows), size=min(len(rows), _SAMPLED))]
     lowest, highest, found = np.fmin.reduce(rows), np.fmax.reduce(rows), []
@@ -26,7 +28,8 @@ def impossible_values(dataset: Dataset) -> list[str]:
         low, high = -_edge(-column, -high, -low), _edge(column, low, high)
         if len(odd := np.flatnonzero((column < low) | (column > high))):
             sample = dataset.sample_names[odd[0] // dataset.values.shape[1]]
-            found.append(f"{name} is {column[odd[0]]:g} in {sample} (others: {low:g} to {high:g})")
+            where = f" in {sample}" * naming_samples
+            found.append(f"{name} is {column[odd[0]]:g}{where} (others: {low:g} to {high:g})")
     if not found:
         return []
     return [
