@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from PyInstaller.building.utils import process_collected_binary
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 ICON = "resources/icon.png"
@@ -34,6 +35,22 @@ MNE_PARTS = (
 
 def needed(entries):
     return [e for e in entries if not any(part in Path(e[0]).as_posix() for part in UNUSED_FILES)]
+
+
+def without_orphans(binaries):
+    """Leaves out the libraries that only unused files link to, such as all of GTK."""
+    links = {
+        Path(n).name: {Path(i).name for i, _ in get_imports(source)} for n, source, _ in binaries
+    }
+
+    def reached(names):
+        while more := {each for name in names for each in links.get(name, ())} - names:
+            names |= more
+        return names
+
+    kept = {Path(entry[0]).name for entry in needed(binaries)}
+    wanted = reached(kept - reached(links.keys() - kept))
+    return [entry for entry in needed(binaries) if Path(entry[0]).name in wanted]
 
 
 def without_symbols(name, source, kind):
@@ -76,6 +93,7 @@ analysis = Analysis(
         *collect_submodules("pyreadstat"),
     ],
     excludes=UNUSED_MODULES,
+    runtime_hooks=["scripts/frozen_start.py"],
     # numba keys its cache on the source file, and otherwise on the working directory.
     module_collection_mode={"neucube_gui": "py"},
 )
@@ -98,7 +116,8 @@ def program(name, console):
 programs = [program("neucube-gui", console=sys.platform != "darwin")]
 if sys.platform == "win32":
     programs.append(program("NeuCube GUI", console=False))
-binaries = [without_symbols(*entry) for entry in needed(analysis.binaries)]
+binaries = (without_orphans if sys.platform == "linux" else needed)(analysis.binaries)
+binaries = [without_symbols(*entry) for entry in binaries]
 folder = COLLECT(*programs, binaries, needed(analysis.datas), name="neucube-gui")
 if sys.platform == "darwin":
     BUNDLE(

@@ -4,23 +4,25 @@ The first start waits for the compiler. It spends a second or two on each whole-
 or slice assignment in a kernel, so kernels keep to plain loops and leave those to their callers.
 """
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 from zlib import crc32
 
-from numba import njit
+from numba import config, njit
 
-_SHARED_SOURCE = crc32(
-    b"".join(Path(__file__).with_name(n).read_bytes() for n in ("jit.py", "simd.py"))
-)
+_SHARED_SOURCE = b"".join(Path(__file__).with_name(n).read_bytes() for n in ("jit.py", "simd.py"))
+_PROGRAM = Path(sys.executable).name if hasattr(sys, "frozen") else ""
+_EDITION = crc32(_SHARED_SOURCE + f"{config.CPU_NAME} {_PROGRAM}".encode())
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     # numba names its cache after the function, and would miss edits to the files shared by all.
-    function.__qualname__ += f"_{_SHARED_SOURCE:x}"
+    # The stand-alone app also keeps kernels apart by processor, and by which of its programs runs.
+    function.__qualname__ += f"_{_EDITION:x}"
     compiled = njit(nogil=True, **_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # no folder can be written to, so every start compiles
         compiled.enable_caching()

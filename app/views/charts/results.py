@@ -90,6 +90,7 @@ def samples_chart(evaluation: Evaluation) -> Chart:
         canvas.legend(entries)
 
     reading = f"Each sample was predicted by a model that had not seen it.{_thinning(shown)}"
+    reading += " Height within a class means nothing." * (crowded and bool(classes))
     return Chart("True and predicted, by sample", reading, draw)
 
 
