@@ -1,6 +1,6 @@
 """The Monitor tab: it holds the parts together, and calls for attention."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from ...engine.data.dataset import Dataset
@@ -148,8 +148,12 @@ class MonitorTab(QWidget):
             self._called = waiting[-1].number
             QApplication.alert(self.window())
             self.alarmed.emit()
-        self.signal.show_trace(link.trace)
+        self._show_signal()
         self._show_risks()
+
+    def _show_signal(self) -> None:
+        """In a turn of its own, apart from the risks."""
+        QTimer.singleShot(1, self, lambda: self.signal.show_trace(self.link.trace))
 
     def _show_risks(self) -> None:
         link, readings = self.link, list(self.link.readings)
@@ -181,7 +185,7 @@ class MonitorTab(QWidget):
     def _follow(self) -> None:
         if (watch := self.link.watch) is None:
             return
-        self.signal.show_trace(self.link.trace)
+        self._show_signal()
         self._show_status()
         if watch.log is not None and watch.log.fault:
             self.banner.say(watch.log.fault)

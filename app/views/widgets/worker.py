@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QObject, QThread, Signal
+from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal
 
 from ...common.errors import InputError, explain
 from ...common.progress import Cancelled, Progress, Total
@@ -104,7 +104,8 @@ class Worker(QObject):
         if self._current is not None:
             self._current.wait()
         self._running = False
-        when_rested(self, self._finish)
+        # By a timer, or it could follow straight on a long painting.
+        QTimer.singleShot(1, self, lambda: when_rested(self, self._finish))
 
     def _finish(self) -> None:
         run, self._current = self._current, None
