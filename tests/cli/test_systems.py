@@ -49,3 +49,26 @@ def test_a_second_process_compiles_the_very_simulator_that_the_first_needs(tmp_p
     fresh = {"NUMBA_CACHE_DIR": str(tmp_path), "NEUCUBE_THREADS": "2"}
     done = run("train", path, "-o", tmp_path / "m.neucube", before=afterwards, **fresh)
     assert done.stdout.split()[-2:] == [b"1", b"0"], done.stderr
+
+
+def test_kernels_for_another_processor_do_not_pass_for_this_ones(tmp_path):
+    compile_one = (
+        "import numpy as np; from neucube_gui.engine.utils.jit import awaits_compiling; "
+        "from neucube_gui.engine.snn.readouts.views import _add_products as k; "
+        "print(awaits_compiling(k)); k(np.zeros((1, 1)), np.zeros((1, 1)), np.zeros(1, 'u4'), 1.0)"
+    )
+
+    def awaited(**processor):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)} | processor
+        return subprocess.check_output([sys.executable, "-c", compile_one], env=environment).strip()
+
+    assert [awaited(NUMBA_CPU_NAME="generic"), awaited(), awaited()] == [b"True", b"True", b"False"]
+
+
+def test_mne_stays_quiet_outside_the_calls_that_silence_it():
+    afterwards = (
+        "import atexit; "
+        "atexit.register(lambda: __import__('mne').filter.create_filter(None, 100.0, 1, 30)); "
+    )
+    done = run("--version", before=afterwards)
+    assert len(done.stdout.splitlines()) == 1 and not done.stderr
