@@ -63,7 +63,7 @@ def test_each_new_row_gives_the_forecast_of_a_prediction(tmp_path, encoding, sep
     assert (judged[0].time, judged[0].cells["date"]) == ("2023-12-06", "2023-12-07")
     assert {alarm.site for alarm in watch.alarms.raised} == {"Lund", "Malmö"}
     assert all(
-        each.alarm == (each.risk >= 0.25) and each.risk == each.cells["chance"] for each in judged
+        each.alarm == (each.risk >= 0.4) and each.risk == each.cells["chance"] for each in judged
     )
 
 
