@@ -24,8 +24,7 @@ from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.cube.display_modes import CONTENTS
 from neucube_gui.views.dialogs.network import NetworkDialog
 from neucube_gui.views.importing.dialog import ImportDialog
-from neucube_gui.views.viewers.chart_row import ChartRow
-from neucube_gui.views.viewers.chart_view import ChartView
+from neucube_gui.views.widgets.turns import awaits_turn
 from neucube_gui.views.widgets.worker import Worker
 from neucube_gui.views.window.application import create_application, open_window
 
@@ -68,13 +67,9 @@ def spin(milliseconds):
 
 def settle(window):
     """Until all is worked out, and every chart has been built and painted."""
-    workers, rows, charts = map(window.findChildren, (Worker, ChartRow, ChartView))
+    workers = window.findChildren(Worker)
     spin(1)
-    while (
-        any(worker.busy for worker in workers)
-        or any(row.isVisible() and row._waiting for row in rows)
-        or not all(chart.graphics.updatesEnabled() for chart in charts)
-    ):
+    while any(worker.busy for worker in workers) or awaits_turn(window):
         spin(3)
     spin(1)
 

@@ -16,8 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neucube_gui.views.viewers.chart_row import ChartRow
-from neucube_gui.views.viewers.chart_view import ChartView
+from neucube_gui.views.widgets.turns import awaits_turn
 from neucube_gui.views.widgets.worker import Worker
 
 PATIENCE_SECONDS = 300
@@ -54,7 +53,7 @@ class User:
         for _ in range(2):
             pause(20)
             self.wait_until(lambda: not any(w.busy for w in self.window.findChildren(Worker)))
-        self.wait_until(lambda: not is_drawing(self.window))
+        self.wait_until(lambda: not awaits_turn(self.window))
 
     def click(self, target, within=None):
         """A widget, or the visible button with this text."""
@@ -92,7 +91,7 @@ class User:
         if page in results.buttons:
             self.click(results.buttons[page])
         assert page.isVisible()
-        self.wait_until(lambda: not is_drawing(page))
+        self.wait_until(lambda: not awaits_turn(page))
         pause(10)
 
     def choose(self, box, text):
@@ -189,12 +188,6 @@ def count_like(pixels, colour):
     tint, wanted = pixels - pixels.mean(axis=2, keepdims=True), wanted - wanted.mean()
     size = np.linalg.norm(tint, axis=2)
     return int(((size > 20) & (tint @ wanted > 0.97 * size * np.linalg.norm(wanted))).sum())
-
-
-def is_drawing(widget):
-    """Charts are built, and then painted, in turns of their own."""
-    rows = any(row.isVisible() and row._waiting for row in widget.findChildren(ChartRow))
-    return rows or not all(v.graphics.updatesEnabled() for v in widget.findChildren(ChartView))
 
 
 def cells(table):

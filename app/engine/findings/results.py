@@ -130,6 +130,12 @@ class Findings:
     methods: tuple[str, ...]  # how each kind was tested, or why it was not
 
     @property
+    def how_tested(self) -> list[str]:
+        """The methods, and once at their end, a limit that may hold for both."""
+        plain = [method.removesuffix(f" {THESE_ONLY}") for method in self.methods]
+        return plain + [THESE_ONLY] * (plain != list(self.methods))
+
+    @property
     def untestable(self) -> bool:
         """Whether the study is too small for any effect to pass."""
         return any(method.startswith(UNTESTABLE) for method in self.methods)

@@ -89,7 +89,7 @@ def cautions(findings: Findings) -> list[str]:
         NOT_CAUSE: bool(findings.all_links),
         NOT_SOURCE: found and are_electrodes(findings.variables).any(),
     }
-    return [*findings.methods, *(text for text, wanted in due.items() if wanted)]
+    return [*findings.how_tested, *(text for text, wanted in due.items() if wanted)]
 
 
 def caution_for(findings: Findings, told: Statement) -> str:

@@ -84,7 +84,7 @@ def _listed(model: Model, group: str) -> str:
 
 
 def findings_paragraph(findings: Findings) -> str:
-    return " ".join([_FINDINGS, *findings.methods])
+    return " ".join([_FINDINGS, *findings.how_tested])
 
 
 def describe_preparation(dataset: Dataset) -> str:

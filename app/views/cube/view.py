@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QPixmap,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -51,6 +52,8 @@ class CubeView(QWidget):
         self.describe: Callable[[int], str] = lambda neuron: f"Neuron {neuron + 1}"
         self.tell: Callable[[int], str] = lambda statement: ""
         self._pressed_at = self._dragged_to = QPointF()
+        self._kept = QPixmap()
+        self._kept_look: object = None
         self._deferred = Deferred(self, self._take, self.say)
         self.moving = QTimer(self, singleShot=True, interval=_STILL_MILLISECONDS)
         self.moving.timeout.connect(self.update)
@@ -84,7 +87,7 @@ class CubeView(QWidget):
         self._take(scene)
 
     def _take(self, scene: Scene | None) -> None:
-        self.scene = scene
+        self.scene, self._kept_look = scene, None
         if scene is not None:
             home = VIEWPOINTS["Top" if scene.from_above else "Angled"]
             unmoved, self._home = self.camera == self._home, home
@@ -183,11 +186,30 @@ class CubeView(QWidget):
                 flags = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
                 painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.placeholder)
             else:
-                self._paint_picture(painter, picture)
+                painter.drawPixmap(0, 0, self._pixmap_of(picture))
             if self.hasFocus():
                 painter.setPen(QColor(BLUE))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
+    def _pixmap_of(self, picture: Picture) -> QPixmap:
+        """Kept, as a change of focus or a passing tooltip repaints the same picture."""
+        ratio = self.devicePixelRatioF()
+        look = (
+            self.camera,
+            picture.colours,
+            self.size(),
+            ratio,
+            self.font(),
+            self.moving.isActive(),
+        )
+        if look != self._kept_look:
+            self._kept, self._kept_look = QPixmap(self.size() * ratio), look
+            self._kept.setDevicePixelRatio(ratio)
+            with QPainter(self._kept) as painter:
+                painter.setFont(self.font())
+                self._paint_picture(painter, picture)
+        return self._kept
 
     def _paint_picture(self, painter: QPainter, picture: Picture) -> None:
         ratio, body = self.devicePixelRatioF(), opengl_body()

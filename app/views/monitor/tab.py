@@ -1,6 +1,6 @@
 """The Monitor tab: it holds the parts together, and calls for attention."""
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from ...engine.data.dataset import Dataset
@@ -21,6 +21,7 @@ from ..widgets.basic import (
     row,
     scrolling,
 )
+from ..widgets.turns import Turn
 from .alarms_panel import AlarmsPanel
 from .charts import RiskChart, SignalChart
 from .rule_panel import RulePanel
@@ -48,6 +49,7 @@ class MonitorTab(QWidget):
         self._acknowledge = button("Acknowledge", self._silence, help, main=True)
         self.site = Choice({}, "The site whose risk is shown.", "Site").on_change(self._show_risks)
         self.signal, self.risks = SignalChart(), RiskChart()
+        self._tracing = Turn(self, lambda: self.signal.show_trace(self.link.trace))
         self.cube = FiringCube("The model's cube is shown here.")
         self.alarms = AlarmsPanel(self.link, session)
         self._model: Model | None = None
@@ -148,12 +150,8 @@ class MonitorTab(QWidget):
             self._called = waiting[-1].number
             QApplication.alert(self.window())
             self.alarmed.emit()
-        self._show_signal()
+        self._tracing.ask()
         self._show_risks()
-
-    def _show_signal(self) -> None:
-        """In a turn of its own, apart from the risks."""
-        QTimer.singleShot(1, self, lambda: self.signal.show_trace(self.link.trace))
 
     def _show_risks(self) -> None:
         link, readings = self.link, list(self.link.readings)
@@ -185,7 +183,7 @@ class MonitorTab(QWidget):
     def _follow(self) -> None:
         if (watch := self.link.watch) is None:
             return
-        self._show_signal()
+        self._tracing.ask()
         self._show_status()
         if watch.log is not None and watch.log.fault:
             self.banner.say(watch.log.fault)

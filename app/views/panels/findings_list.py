@@ -70,7 +70,7 @@ class FindingsList(QWidget):
                 Qt.ItemFlag.ItemIsEnabled
             )
         more = f"{len(told) - _MOST_LISTED:,} more are in the table. " * (len(told) > _MOST_LISTED)
-        few = any(THESE_ONLY in method for method in findings.methods)
+        few = THESE_ONLY in findings.how_tested
         short = f"{more}Click one for its evidence. {THESE_ONLY if few else TESTED}"
-        self.note.setText(short if told else " ".join(findings.methods))
+        self.note.setText(short if told else " ".join(findings.how_tested))
         self.note.setToolTip(tip(" ".join(cautions(findings))))

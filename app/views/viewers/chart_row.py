@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +10,7 @@ from ...common.progress import Progress
 from ..charts.drawing import Chart
 from ..widgets.basic import row
 from ..widgets.deferred import Deferred
-from ..widgets.turns import when_rested
+from ..widgets.turns import Turn
 from .chart_view import ChartView
 
 
@@ -21,8 +20,7 @@ class ChartRow(QWidget):
         self.views = [ChartView() for _ in shares]
         self._deferred = Deferred(self, self.show_charts, self.say)
         self._waiting: list[tuple[ChartView, Chart | None]] = []
-        self._turn = QTimer(self, singleShot=True, interval=1)
-        self._turn.timeout.connect(lambda: when_rested(self, self._show_next))
+        self._turn = Turn(self, self._show_next)
         layout = row(*self.views)
         for place, share in enumerate(shares):
             layout.setStretch(place, share)
@@ -36,10 +34,10 @@ class ChartRow(QWidget):
 
     def show_charts(self, charts: Sequence[Chart]) -> None:
         self._waiting = list(zip_longest(self.views, charts))
-        self._turn.start()
+        self._turn.ask()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._turn.start()
+        self._turn.ask()
 
     def _show_next(self) -> None:
         """One to a turn of the event loop, so that the window stays live."""
@@ -47,4 +45,4 @@ class ChartRow(QWidget):
             view, chart = self._waiting.pop(0)
             view.show_chart(chart)
             view.setVisible(chart is not None)
-            self._turn.start()
+            self._turn.ask()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QSize, QTimer, Signal
+from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -14,6 +14,7 @@ from ..export.figure_export import figure_button
 from ..widgets.basic import column, is_theme_change, label, row
 from ..widgets.deferred import Deferred
 from ..widgets.theme import current_colours
+from ..widgets.turns import Turn
 
 
 class ChartView(QWidget):
@@ -32,6 +33,7 @@ class ChartView(QWidget):
         self.handle: Any = None  # whatever the chart's drawing returned
         self.reading = label(size=0.92, muted=True)
         self._deferred = Deferred(self, self.show_chart, self.say)
+        self._painting = Turn(self, lambda: self.graphics.setUpdatesEnabled(True))
         self.save_button = figure_button(self, lambda: self.chart)
         footer = row(self.reading, self.save_button, grow=self.reading)
         self.setLayout(column(self.graphics, footer, spacing=2, grow=self.graphics))
@@ -64,7 +66,7 @@ class ChartView(QWidget):
         self.drawn.emit()
         # Building and painting take about as long, and between them the window can answer.
         self.graphics.setUpdatesEnabled(False)
-        QTimer.singleShot(1, self, lambda: self.graphics.setUpdatesEnabled(True))
+        self._painting.ask()
 
     def sizeHint(self) -> QSize:
         return QSize(320, 200)

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QObject, QThread, Signal
 
 from ...common.errors import InputError, explain
 from ...common.progress import Cancelled, Progress, Total
-from .turns import when_rested
+from .turns import Turn
 
 Job = Callable[[Progress], Any]
 
@@ -65,6 +65,7 @@ class Worker(QObject):
         self._current: _Run | None = None
         self._next: _Run | None = None
         self._running = False
+        self._finishing = Turn(self, self._finish)
 
     @property
     def busy(self) -> bool:
@@ -104,8 +105,7 @@ class Worker(QObject):
         if self._current is not None:
             self._current.wait()
         self._running = False
-        # By a timer, or it could follow straight on a long painting.
-        QTimer.singleShot(1, self, lambda: when_rested(self, self._finish))
+        self._finishing.ask()
 
     def _finish(self) -> None:
         run, self._current = self._current, None

@@ -12,7 +12,7 @@ from neucube_gui.engine.data.montage import electrode_positions
 from neucube_gui.engine.findings.explain import findings_of
 from neucube_gui.engine.model.pipeline import Pipeline
 from neucube_gui.engine.reporting.finding_tables import finding_rows
-from neucube_gui.engine.reporting.finding_words import statements
+from neucube_gui.engine.reporting.finding_words import cautions, statements
 from neucube_gui.engine.snn.simulator.network import RHYTHM
 from support import no_signal, planted
 
@@ -138,3 +138,9 @@ def test_the_neurons_that_unmix_a_rhythm_are_among_those_that_show_it():
     unmixing = [each for each in found.neurons if families[each.neuron] == RHYTHM]
     assert len(unmixing) >= 3
     assert all(each.higher_in == found.effects[each.effect].higher_in for each in unmixing)
+
+
+def test_that_few_people_stand_only_for_themselves_is_said_once():
+    values = np.random.default_rng(0).normal(size=(120, 60, 3))
+    found = explain(make_dataset(values, np.arange(120) % 2, groups=np.arange(120) // 40))
+    assert " ".join(cautions(found)).count("too few to stand for others") == 1
