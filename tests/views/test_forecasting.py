@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from neucube_gui.cli import main
 from neucube_gui.engine.importing.examples import simulated_trap_table
+from neucube_gui.engine.workflow.workflow import Workflow
 from neucube_gui.views.widgets.theme import BLUE, ORANGE
 from support.raw_files import saved, weather
 from support.user import cells as body_of
@@ -137,3 +138,27 @@ def test_rows_that_do_not_fit_are_shown_as_they_stand(user, tmp_path):
     assert "Row 122" in at.error_message and at.preview.raw.isVisible()
     assert cells(at.preview.raw.table)[1][1:] == list(weather().columns)
     at.click("Close")
+
+
+def test_a_newer_file_gives_the_outlook_with_the_data_or_with_the_model_alone(user, tmp_path):
+    table = simulated_trap_table()
+    older = table[table.date < sorted(set(table.date))[-10]]
+    at = Importer(user, saved(older, tmp_path / "older.csv"))
+    at.choose(at.choices.target, "mosquitoes")
+    at.click("Import")
+    user.run_all()
+    page, newer = user.window.workbench.results.outlook, saved(table, tmp_path / "newer.csv")
+    before = cells(page.table)
+    user.file_command(newer, "Run", "Predict a file…")
+    after = cells(page.table)
+    assert page.isVisible() and "“newer”" in page.words.text()
+    assert len(after) == len(before) and after[1][1] > table.date.max() > before[1][1]
+    user.file_command(model := tmp_path / "traps.neucube", "File", "Save the model…")
+    user.window.session.workflow = Workflow()
+    user.file_command(model, "File", "Open a model…")
+    user.file_command(newer, "Run", "Predict a file…")
+    assert page.isVisible() and cells(page.table) == after and user.workflow.dataset is None
+    assert count_like(user.pixels(page.chart), ORANGE) > 20
+    user.type(control(page, "windows.threshold"), 1)
+    user.wait()
+    assert "passing 1." in page.words.text() and cells(page.table) != after

@@ -26,6 +26,9 @@ LABELS_NEEDED = (
     "from: Folder names” (--import signals.labels=folder on the command line)."
 )
 
+CONFOUNDED = "The classes can be told apart"
+"""Starts the note on recordings whose equipment differs by class."""
+
 Design = Literal["forecast", "matched", "sites", "subjects", "recording", "samples"]
 
 

@@ -84,6 +84,9 @@ class Reading(SettingsGroup):
     cells, NA, n/a, - and ? always do."""
     missing_in: dict[str, str] = setting({}, "Missing in this column")
     """Marks for “not measured” that hold in one column only, as they are real values in others."""
+    blank_is_zero: bool = setting(False, "An empty target is 0")
+    """For counts in which nothing was written when there were none. Otherwise an empty cell means
+    “not measured”."""
     headers: tuple[str, ...] = setting((), "Headers")
     """A row that holds one of these cells is its file's header. In other files it is guessed."""
     time_runs: Literal["down", "dates", "numbers"] = setting(
@@ -134,6 +137,8 @@ class Reading(SettingsGroup):
         1.0, "Step length", 1e-6, _LARGE, when={"reading.step": ("unit", "minute", "hour", "day")}
     )
     """How many of these make one step."""
+    week_end: int = setting(7, "Weeks end on day", 1, 7, when={"reading.step": ("week",)})
+    """1 is Monday and 7 is Sunday. The guess keeps visits of different weeks apart."""
     working_days: bool = setting(False, "Working days only", when={"reading.step": ("recorded",)})
     """Monday follows Friday, and a weekend is no gap."""
     longest_gap: int = setting(3, "Longest gap", 0, 100_000, unit="steps", when=_CUT)
@@ -171,6 +176,17 @@ class Windows(SettingsGroup):
     )
     """Neighbouring windows are much alike, so fewer lose little and train faster. Automatic keeps
     about 10,000 at most, favouring no weekday or month."""
+    first_steps: int = setting(
+        0,
+        "Use the first",
+        0,
+        1e6,
+        unit="steps",
+        zero="automatic",
+        when={"windows.layout": ("whole", "rows")},
+    )
+    """If follow-up ends sooner for one outcome, its length alone gives the answer. Automatic then
+    keeps as many steps as all outcomes have alike."""
     first_month: int = setting(1, "First month", 1, 12, when={"windows.layout": ("season",)})
     """The month in which each season's window starts; 1 is January."""
     outcome: Literal["value", "above"] = setting(

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.errors import listing
 from ...common.progress import SILENT, Progress
-from ..data.dataset import Dataset
+from ..data.dataset import CONFOUNDED, Dataset
 from ..data.targets import class_numbers
 from ..events.course import courses_of
 from ..events.scoring import EventScore
@@ -147,6 +147,7 @@ def plan_validation(dataset: Dataset, settings: Settings) -> ValidationPlan:
     require_learnable(dataset)
     split = split_samples(dataset, settings.validation, settings.seed)
     notes = [dataset.inferred] if dataset.inferred else []
+    notes += [note for note in dataset.notes if note.startswith(CONFOUNDED)]
     if (fair := untuned(settings, dataset)) != settings:
         notes.append(SET_ASIDE)
     if dataset.classes:

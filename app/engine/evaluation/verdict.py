@@ -107,7 +107,7 @@ class Contest:
         bare = f"({self._shown(NO_CUBE)} without it)"
         if self._beats(NO_CUBE):
             return f", and the cube helps {bare}"
-        if self._is_ahead_of(NO_CUBE):
+        if self._is_ahead_of(NO_CUBE) and self._shown(NO_CUBE) != self._shown(MODEL):
             return f", but the cube's gain could be luck {bare}"
         return f", but the cube adds nothing here {bare}"
 

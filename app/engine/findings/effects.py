@@ -11,6 +11,7 @@ from ..snn.encoders.base import Line
 from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array
 from .contrast import Contrast
+from .echoes import echoes_among
 from .heard import Heard, is_tapered, mean_over
 from .results import LEVEL, LOW, Effect, band_runs
 from .scan import Family, Hit, scan
@@ -58,8 +59,9 @@ def find_effects(
         line = lines[hit.family]
         counts = departures(line, slice(hit.member, hit.member + 1))[:, :, 0]
         windows = _distinct(hit, 1 if line.band else _MOST_WAVES)
-        if not is_tapered(line) and not _is_timed(
-            contrast, counts, hit, windows[0], heard.first_sure_step(line)
+        sure = heard.first_sure_step(line)
+        if not is_tapered(line) and (
+            _starts_anywhere(dataset) or not _is_timed(contrast, counts, hit, windows[0], sure)
         ):
             whole = replace(hit, starts=0 * hit.starts, stops=0 * hit.stops + heard.steps)
             hit, windows = whole, windows[:1]
@@ -68,7 +70,9 @@ def find_effects(
     # A band also hears a little of a strong rhythm outside it.
     amounts = np.array([_amount(heard, contrast, each) for each in found])
     own = {n for run in band_runs(effects) for n in run if amounts[n] > _LEAK * amounts[run].max()}
-    found = [found[n] for n in sorted(own) if not any(_implies(e, effects[n]) for e in effects)]
+    kept = [n for n in sorted(own) if not any(_implies(e, effects[n]) for e in effects)]
+    echoes = echoes_among([effects[n] for n in kept], amounts[kept], heard, contrast)
+    found = [found[n] for n, is_echo in zip(kept, echoes, strict=True) if not is_echo]
     return sorted(found, key=lambda each: -each.effect.size)
 
 
@@ -136,6 +140,12 @@ def _amount(heard: Heard, contrast: Contrast, found: Measured) -> float:
             if effect.sign * contrast.steadiness(values, label) < 2:
                 return 0
     return float(abs(contrast.regressors[:, label] @ contrast.adjusted(values[:, None]))[0])
+
+
+def _starts_anywhere(dataset: Dataset) -> bool:
+    """In epochs that are cut end to end, a time within the epoch means nothing."""
+    recipe = dataset.recipe
+    return recipe is not None and recipe.kind == "recordings" and recipe.signals.epochs == "fixed"
 
 
 def _is_timed(contrast: Contrast, counts: Array, hit: Hit, window: int, sure: int) -> bool:

@@ -71,7 +71,7 @@ class Hit:
     member: int
     starts: Array
     stops: Array
-    labels: Array  # the column of the contrast that each window follows best
+    labels: Array  # columns of the contrast. A window comes once for each, the surest first
     slopes: Array
     merits: Array
     p: Array
@@ -100,8 +100,9 @@ def scan(
             highest.append((merits.max(axis=0).reshape(-1, *part.shape[2:]) - handicaps).max(1))
             progress.advance(part.shape[3] / family.members / len(families))
         merits = slopes**2 / squares - handicaps
-        best = merits.argmax(axis=0)[None]
-        return np.hstack(highest), best[0], np.take_along_axis(slopes, best, 0)[0], merits.max(0)
+        ranked = np.argsort(-merits, axis=0, kind="stable")
+        slopes, merits = (np.take_along_axis(each, ranked, 0) for each in (slopes, merits))
+        return np.hstack(highest), ranked, slopes, merits
 
     tested = parallel_map(test, range(len(families)))
     highest = np.hstack([each[0] for each in tested])
@@ -111,13 +112,20 @@ def scan(
     rivals, hits, least = np.maximum.accumulate(highest[1:, order], axis=1), [], 0.0
     for rank in reversed(range(len(order))):
         number, member = members[order[rank]]
-        label, slopes, merits = (part[:, member] for part in tested[number][1:])
+        label, slopes, merits = (part[:, :, member].ravel() for part in tested[number][1:])
         beaten = (rivals[:, rank, None] >= merits - _TIE).sum(axis=0)
         p = np.maximum(least, (1 + beaten) / (1 + DRAWS))
         if not (kept := p <= level).any():
             break
         least, spans = p.min(), windows[number]
-        parts = (spans.starts, spans.stops, label, slopes, merits, p)
+        parts = (
+            np.tile(spans.starts, labels),
+            np.tile(spans.stops, labels),
+            label,
+            slopes,
+            merits,
+            p,
+        )
         hits.append(Hit(number, member, *(part[kept] for part in parts)))
     return hits
 

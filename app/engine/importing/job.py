@@ -1,7 +1,9 @@
 """One run of a recipe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ...common.errors import listing
 from ..data.recipe import Recipe
 from ..data.targets import Task
 
@@ -16,7 +18,9 @@ class ImportJob:
     notes: list[str] = field(default_factory=list)  # what the user should know, as it is found
     left_out: dict[str, int] = field(default_factory=dict)
 
-    def leave_out(self, count: int, what: str) -> None:
+    def leave_out(self, count: int, what: str, names: Sequence[str] = ()) -> None:
         if count:
             self.left_out[what] = int(count)
-            self.notes.append(f"{count:,} {what} were left out.")
+            self.notes.append(
+                f"{count:,} {what} were left out{f': {listing(names)}' * bool(names)}."
+            )

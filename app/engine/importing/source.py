@@ -24,7 +24,6 @@ from ..readers.table import (
     RawTable,
     find_name,
     no_such_column,
-    stacked,
 )
 from ..readers.table_file import read_sheets
 from ..readers.table_header import Cells
@@ -33,14 +32,16 @@ from .detect.headset_text import headset_recording, is_headset_text
 from .detect.reading_notes import reading_notes
 from .detect.recording_recipe import propose_for_recordings
 from .detect.roles import ColumnRoles
+from .detect.sheet_layout import sheet_notes, tables_of
 from .detect.table_recipe import propose_for_tables
 from .examine import examined
 from .job import ImportJob
 from .recordings.build import recording_samples
 from .recordings.event_tables import lists_events, with_marks, with_table
-from .recordings.gather import open_recordings
+from .recordings.gather import completed, open_recordings
 from .tables.across import with_time_down
 from .tables.build import table_samples
+from .tables.follow_up import up_to_landmark
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Source:
     opened: "Source | None" = None  # as it was before `read_as`
     headers: tuple[str, ...] = ()  # that the tables were read by
     fault: UnclearLayout | None = None  # why they could not be read, unless by other headers
+    notes: tuple[str, ...] = ()  # of the events that were joined to the recordings
     _as_recordings: dict[float, "Source"] = field(default_factory=dict)  # by the rate given
 
     @property
@@ -111,10 +113,13 @@ class Source:
             texts = list(filter(is_headset_text, tables)) or [max(tables, key=len)]
             recordings = [headset_recording(s, rate) for table in texts for s in table.sheets]
             tables = [table for table in tables if not any(table is text for text in texts)]
+        notes: list[str] = []
         for table in filter(lists_events, tables):
-            recordings = with_table(recordings, table)
+            recordings = with_table(recordings, table, notes)
         facts = tuple(table for table in tables if not lists_events(table))
-        return Source(self.paths, facts, tuple(recordings), headers=self.headers)
+        return Source(
+            self.paths, facts, tuple(recordings), headers=self.headers, notes=tuple(notes)
+        )
 
     @property
     def files(self) -> dict[str, Path]:
@@ -175,18 +180,19 @@ class Source:
                 f"The recipe is for {recipe.kind}, but these files are not. Choose {recipe.kind}."
             )
         if self.recordings:
-            dataset = recording_samples(self.recordings, self.tables, job, progress)
+            dataset = recording_samples(
+                completed(self.recordings, recipe.signals), self.tables, job, progress
+            )
         else:
             dataset = table_samples(self.tables, job, progress)
         dataset = replace(dataset, marks=self.marks)
         dataset = with_task(dataset, job.task or _task_by_name(dataset))
+        if not self.recordings and recipe.windows.layout in ("whole", "rows"):
+            dataset = up_to_landmark(dataset, _is_follow_up(dataset), job.predicting)
         dataset = examined(dataset, recipe.signals, self.files, job.predicting)
         if not (job.predicting or job.previewing):
             dataset = replace(dataset, files=None)  # a file's name may be a patient's
-        totals = [s.total_row for table in self.tables for s in table.sheets if s.total_row]
-        if totals:
-            note = f"A last row of totals was left out (row {listing(dict.fromkeys(totals))})."
-            dataset = replace(dataset, notes=(*dataset.notes, note))
+        dataset = replace(dataset, notes=(*dataset.notes, *self.notes, *sheet_notes(self.tables)))
         # One patient's file, or a recording's folder, is often named after them.
         path = self.paths[0].resolve()
         by_file = not path.is_dir() and any(t.roles.get(FILE) == "subject" for t in recipe.tables)
@@ -217,6 +223,16 @@ def _for_recordings(overrides: RecipeOverrides) -> RecipeOverrides:
     )
 
 
+def _is_follow_up(dataset: Dataset) -> bool:
+    """Whether its steps are minutes or longer, or each sample is one patient's or animal's."""
+    tables = dataset.recipe.tables if dataset.recipe else ()
+    keys = [name for table in tables for name in table.having("subject", "time")]
+    personal = dataset.group_count == len(dataset) and any(
+        is_called(name, "person", "visit") for name in keys
+    )
+    return personal or dataset.time_axis.unit not in ("s", "points")
+
+
 def _task_by_name(dataset: Dataset) -> Task | None:
     """Many different whole numbers are a score, such as MMSE, unless their column is a class."""
     tables = dataset.recipe.tables if dataset.recipe else ()
@@ -245,4 +261,4 @@ def open_source(
         except UnclearLayout as fault:
             return Source(tuple(paths), (), (), headers=headers, fault=fault)
     recordings = open_recordings(list(filter(is_recording, files)), progress.part(1 - share))
-    return Source(tuple(paths), tuple(stacked(sheets)), tuple(recordings), headers=headers)
+    return Source(tuple(paths), tuple(tables_of(sheets)), tuple(recordings), headers=headers)

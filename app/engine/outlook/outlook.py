@@ -4,11 +4,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, plain_name
+from ..data.history import History
 from ..evaluation.cross_validation import Evaluation
 from ..model.model import Model
 from ..model.prediction import Prediction
 from .forecasts import Forecasts, has_forecasts
+
+
+def looks_ahead(dataset: Dataset) -> bool:
+    """Whether some of these new samples are for steps that are still to come."""
+    pending = dataset.timeline.pending if dataset.timeline else None
+    return has_forecasts(dataset) and pending is not None and bool(pending.any())
+
+
+def coming_forecasts(dataset: Dataset, said: Prediction) -> Forecasts:
+    """Of new samples."""
+    assert dataset.timeline is not None and dataset.timeline.pending is not None
+    return Forecasts.of(dataset, said)[dataset.timeline.pending]
 
 
 def coming_samples(dataset: Dataset | None, model: Model) -> Dataset | None:
@@ -24,8 +37,9 @@ def coming_samples(dataset: Dataset | None, model: Model) -> Dataset | None:
 @dataclass(frozen=True)
 class Outlook:
     target: str
-    held_out: Forecasts
+    held_out: Forecasts  # none, if the model came without its validation
     coming: Forecasts  # most likely outbreaks first
+    newer: str = ""  # the title of the data that those are from, unless the model learned from them
 
     @classmethod
     def of(
@@ -37,3 +51,24 @@ class Outlook:
             return cls(dataset.target_name, held_out, held_out[np.arange(0)])
         coming = Forecasts.of(replace(samples, recipe=dataset.recipe), model.decided(said))
         return cls(dataset.target_name, held_out, coming.most_likely_first())
+
+    @classmethod
+    def of_new(cls, dataset: Dataset, said: Prediction, validated: "Outlook | None") -> "Outlook":
+        coming = coming_forecasts(dataset, said).most_likely_first()
+        held_out = validated.held_out if validated else coming[np.arange(0)]
+        return cls(dataset.target_name, held_out, coming, dataset.title or "the new samples")
+
+    @property
+    def history(self) -> History:
+        """Its sites are the ones that are shown."""
+        return self.coming.history
+
+    @property
+    def sites_without(self) -> list[str]:
+        """Those that have no coming forecast."""
+        return list(np.delete(self.history.names, self.coming.sites).tolist())
+
+    def held_out_at(self, site: int) -> Forecasts:
+        """By name, as newer data may have other sites."""
+        names = np.array(list(map(plain_name, self.held_out.history.names)))
+        return self.held_out[names[self.held_out.sites] == plain_name(self.history.names[site])]

@@ -15,6 +15,7 @@ from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.make_dataset import MOST_VARIABLES
 from .cells import MISSING_MARKS, groups_thousands, is_number, read_text
+from .summary_rows import is_footnote
 from .table_columns import tidied
 from .table_header import HEAD_ROWS, Cells, find_header, without_remark
 
@@ -147,7 +148,7 @@ def _check_widths(
         return
     rows = split_rows(io.StringIO(body, newline=""), separator)
     for number, cells in enumerate(rows, skipped + 1):
-        if len(cells) != width and "".join(cells).strip():
+        if len(cells) != width and "".join(cells).strip() and not is_footnote(cells, width):
             raise UnclearLayout(
                 f"Row {number} of “{path.name}” has {len(cells)} columns, but the table has "
                 f"{width}. Complete or remove that row; if it is the last, the file may have "

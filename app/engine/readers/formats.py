@@ -47,6 +47,7 @@ _DEEPEST, _MOST_FILES = 4, 100_000
 _NOT_DATA = re.compile(
     r"[.~]|__|(read.?me|licen[cs]e|changes|sha\d+sums|(derivatives|sourcedata)$)", re.IGNORECASE
 )
+_HYPNOGRAM = re.compile("hypno|stages|staging", re.IGNORECASE)
 _SIDE_TABLE = re.compile(
     r".*_(events|channels|electrodes|optodes|scans|sessions)\.tsv|.*\.txt", re.IGNORECASE
 )
@@ -112,7 +113,7 @@ def raw_files(path: Path) -> list[Path]:
         commonest = Counter(file.suffix.lower() for file in perhaps).most_common(1)[0][0]
         files += [file for file in perhaps if file.suffix.lower() == commonest]
     if any(map(is_recording, files)):
-        files = [file for file in files if not _SIDE_TABLE.fullmatch(file.name)]
+        files = [f for f in files if _HYPNOGRAM.search(f.stem) or not _SIDE_TABLE.fullmatch(f.name)]
     if not files or len(files) > _MOST_FILES:
         raise InputError(
             f"The folder “{path.name}” holds {'too many' if files else 'no'} tables or recordings. "

@@ -1,7 +1,7 @@
 """The rows of one or many files that have the same columns, and where each row came from."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
@@ -128,7 +128,7 @@ class RawTable:
         else:
             codes, found = pd.factorize(self.frame[name].to_numpy())
             distinct = [as_text(cell) for cell in found.tolist()]
-        absent = {"", *marks.casefold().split()}
+        absent = {"", *_phrases(marks.casefold().split())}
         keys = [None if (key := plain_name(text)) in absent else key for text in distinct]
         merged, _ = pd.factorize(np.array(keys, object))
         first = np.unique(merged, return_index=True)[1][int((merged < 0).any()) :]
@@ -152,7 +152,7 @@ class RawTable:
         """Numbers, or else text that is empty where it is missing."""
         if self.is_numeric(name):
             return self.numbers(name, marks)
-        return self.categories(name, " ".join([marks, *MISSING_MARKS - {"none"}])).texts
+        return self.categories(name, " ; ".join([marks, *MISSING_MARKS - {"none"}])).texts
 
     @remembered
     def widened(self, names: str, values: str) -> "RawTable":
@@ -213,6 +213,12 @@ class RawTable:
         return ["/".join(path.with_suffix("").parts[-depth:]) for path in paths]
 
 
+def _phrases(words: list[str]) -> list[str]:
+    """Spaces part the marks, but a mark such as “trap lost” has some too."""
+    ends = range(len(words) + 1)
+    return ["".join(words[start:end]) for end in ends for start in range(max(0, end - 4), end)]
+
+
 def _qualified_value(cell: str) -> float:
     """What lies below a limit counts as half of it, as is usual for laboratory values."""
     sign, number, flag = qualified(cell)
@@ -225,14 +231,16 @@ def stacked(sheets: Iterable[Sheet]) -> list[RawTable]:
     alike: dict[frozenset[str], list[Sheet]] = {}
     for sheet in sheets:
         alike.setdefault(frozenset(map(plain_name, sheet.frame)), []).append(sheet)  # type: ignore[arg-type]
-    tables = []
-    for members in alike.values():
-        names = {plain_name(name): name for name in members[0].frame.columns}
-        frames = [sheet.frame for sheet in members]
-        frames = [f.set_axis([names[plain_name(n)] for n in f.columns], axis=1) for f in frames]
-        origin = np.repeat(np.arange(len(frames), dtype=np.int32), list(map(len, frames)))
-        tables.append(RawTable(pd.concat(frames), tuple(members), origin))
-    return tables
+    return list(map(one_table, alike.values()))
+
+
+def one_table(sheets: Sequence[Sheet]) -> RawTable:
+    """Each column is spelled as it first was, and is empty for the sheets that lack it."""
+    frames = [sheet.frame for sheet in sheets]
+    names = {plain_name(name): name for frame in reversed(frames) for name in frame.columns}
+    frames = [f.set_axis([names[plain_name(n)] for n in f.columns], axis=1) for f in frames]
+    origin = np.repeat(np.arange(len(frames), dtype=np.int32), list(map(len, frames)))
+    return RawTable(pd.concat(frames), tuple(sheets), origin)
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:

@@ -1,6 +1,5 @@
 """Reads CSV files, workbooks and statistics files into named columns of numbers or text."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +9,14 @@ import pandas as pd
 from ...common.errors import InputError
 from ...common.progress import Progress
 from ..utils.memory import require_memory
-from .cells import as_text
 from .csv_file import read_csv
 from .formats import STATISTICS_FILES, WORKBOOKS
 from .statistics_file import read_statistics_file
+from .summary_rows import without_summaries
 from .table_header import Cells
 from .workbook import read_workbook
 
 _MEMORY_PER_BYTE = {"text": 8, "workbook": 60}
-_TOTAL = re.compile(r"((grand|overall) )?(totals?|sum):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,8 +24,9 @@ class Sheet:
     path: Path
     tab: str  # within a workbook that has several
     frame: pd.DataFrame  # indexed by row number, as a spreadsheet shows it
-    total_row: int | None = None  # the number of a last row that was left out
+    left_out: tuple[int, ...] = ()  # the numbers of rows of totals and notes
     head: Cells = ()  # the first rows as they stand in the file
+    filled_down: tuple[str, ...] = ()  # columns whose empty cells were given the value above
 
     @property
     def title(self) -> str:
@@ -52,15 +51,6 @@ def read_sheets(path: Path, progress: Progress, named: Collection[str] = ()) -> 
             f"“{path.name}” is empty: it has no rows of values. Fill it in or remove it."
         )
     return [
-        Sheet(path, tab if len(frames) > 1 else "", *_without_total(frame), head)
+        Sheet(path, tab if len(frames) > 1 else "", *without_summaries(frame), head)
         for tab, (frame, head) in frames.items()
     ]
-
-
-def _without_total(frame: pd.DataFrame) -> tuple[pd.DataFrame, int | None]:
-    """A last row that starts with “Total” is no measurement, unless other rows start so too."""
-    for name, cell in frame.iloc[-1].dropna().head(1).items():
-        is_total = _TOTAL.fullmatch(as_text(cell))
-        if is_total and len(frame) > 1 and (frame[name] == cell).sum() == 1:
-            return frame.iloc[:-1], int(frame.index[-1])
-    return frame, None

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ...common.errors import listing
 from ..evaluation.metrics import format_score
 from ..outlook.forecasts import Forecasts
+from ..outlook.outlook import Outlook
 from ..outlook.scores import ForecastScores, by_horizon, by_site, by_stage
 from ..utils.arrays import Array
 from ..utils.spread import INTERVALS, USUAL_INTERVAL, at_levels, interval
@@ -75,6 +77,15 @@ def outlook_table(coming: Forecasts) -> Text:
     if (remarks := np.where(coming.problems == "", remarks, coming.problems)).any():
         columns["Note"] = remarks.tolist()
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def describe_outlook(outlook: Outlook) -> str:
+    source = f" from “{outlook.newer}”" * bool(outlook.newer)
+    above = describe_threshold_of(outlook.coming)
+    lacking = listing(filter(None, outlook.sites_without))
+    return f"Outlook{source}, by the chance of passing {above}" + (
+        f". Too few recent rows for one: {lacking}" * bool(lacking)
+    )
 
 
 def describe_threshold_of(forecasts: Forecasts) -> str:

@@ -14,6 +14,7 @@ from ..data.targets import natural_order
 from ..evaluation.cross_validation import Evaluation
 from ..model.prediction import Prediction
 from ..outlook.forecasts import Forecasts, has_forecasts
+from ..outlook.outlook import coming_forecasts
 from ..readers.cells import is_number
 from ..utils.arrays import Array
 from .forecast_tables import forecast_columns, place_columns, spread_columns, warning_columns
@@ -57,7 +58,7 @@ def outlook_columns(dataset: Dataset, prediction: Prediction) -> Columns:
     timeline = dataset.timeline
     if not has_forecasts(dataset) or timeline is None or timeline.pending is None:
         raise InputError("Only a forecast from tables has an outlook. Leave out --outlook.")
-    return forecast_columns(None, Forecasts.of(dataset, prediction)[timeline.pending])
+    return forecast_columns(None, coming_forecasts(dataset, prediction))
 
 
 def owners_of(dataset: Dataset) -> Array | None:

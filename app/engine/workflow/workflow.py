@@ -29,7 +29,7 @@ from ..model.prediction import Prediction
 from ..model.stages import CubeState, Encoded, partial_fit
 from ..model.steps import Step, needed_for, relevant
 from ..outlook.forecasts import has_forecasts
-from ..outlook.outlook import Outlook, coming_samples
+from ..outlook.outlook import Outlook, coming_samples, looks_ahead
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..snn.simulator.network import Cube
@@ -276,22 +276,36 @@ class Workflow:
     def with_warning(self, changes: Mapping[str, Any]) -> "Workflow":
         """Another threshold for a forecast of a value. Nothing that was learned depends on it."""
         dataset, model, new = self.dataset, self.required_model, self.new_samples
-        assert dataset is not None and dataset.recipe is not None and self.readout is not None
-        recipe = dataset.recipe.changed(changes)
+        assert model.recipe is not None and self.readout is not None
+        recipe = model.recipe.changed(changes)
         return replace(
             self,
-            dataset=replace(dataset, recipe=recipe),
+            dataset=dataset and replace(dataset, recipe=recipe),
             readout=replace(self.readout, value=replace(model, recipe=recipe)),
             new_samples=new and replace(new, dataset=replace(new.dataset, recipe=recipe)),
         )
 
     @property
-    def has_outlook(self) -> bool:
+    def has_held_out_forecasts(self) -> bool:
         return has_forecasts(self.dataset) and bool(self.validation and self.readout)
 
+    @property
+    def has_newer_outlook(self) -> bool:
+        return self.new_samples is not None and looks_ahead(self.new_samples.dataset)
+
+    @property
+    def has_outlook(self) -> bool:
+        return self.has_held_out_forecasts or self.has_newer_outlook
+
     def outlook(self) -> Outlook:
-        assert self.dataset is not None and self.evaluation is not None
-        return Outlook.of(self.dataset, self.evaluation, self.required_model, self.coming)
+        """From the file that was last predicted, or else from the data that were learned from."""
+        own, dataset, evaluation = None, self.dataset, self.evaluation
+        if self.has_held_out_forecasts and dataset is not None and evaluation is not None:
+            own = Outlook.of(dataset, evaluation, self.required_model, self.coming)
+        if self.has_newer_outlook and (new := self.new_samples) is not None:
+            return Outlook.of_new(new.dataset, new.prediction, own)
+        assert own is not None
+        return own
 
     def _with_model(self, model: Model, progress: Progress) -> "Workflow":
         samples = coming_samples(self.dataset, model)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
+from os.path import commonprefix
 from textwrap import wrap
 from typing import Any
 
@@ -108,12 +109,19 @@ def short(name: str, most: int = _LONGEST_TICK) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
 
 
+def short_apart(names: Sequence[str], most: int = _LONGEST_TICK) -> list[str]:
+    """Names that are too long first lose the words that they all start with, as “Sleep stage”."""
+    shared = commonprefix(list(names)).rfind(" ") + 1
+    cut = shared * (len(names) > 1 and max(map(len, names)) > most)
+    return [short(name[cut:], most) for name in names]
+
+
 def name_ticks(
     plot: Any, side: str, names: Sequence[str], offset: float = 0, most: int = 0
 ) -> None:
     """Names at 0, 1, 2 and so on; only some of them, if there are many."""
     axis = plot.getAxis(side)
-    ticks = [(place + offset, short(name)) for place, name in enumerate(names)]
+    ticks = [(place + offset, name) for place, name in enumerate(short_apart(names))]
     every = -(-len(ticks) // (most or (24 if side == "left" else 14)))
     axis.setTicks([ticks[::every], []])
     axis.setStyle(hideOverlappingLabels=False)

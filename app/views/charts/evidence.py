@@ -16,7 +16,7 @@ from ...engine.findings.results import Curve, Effect, Findings, Link
 from ...engine.reporting.finding_words import Statement, name_of, time_of
 from ...engine.utils.arrays import Array
 from ..widgets.theme import BLUE, category
-from .drawing import Canvas, Chart, add_bars, add_dots, diverging, name_ticks, short
+from .drawing import Canvas, Chart, add_bars, add_dots, diverging, name_ticks, short, short_apart
 from .scalp import scalp_chart
 
 _LEAST_ELECTRODES, _MOST_GROUPS = 6, 8
@@ -41,6 +41,7 @@ def evidence_charts(findings: Findings, told: Statement, witness: Witness | None
         where = scalp_chart(title, unit, findings.variables, evidence.by_variable, passed)
     name = f"{name_of(findings, effect.variable)}, {effect.line.name}"
     reading = f"A dot for each {evidence.dot_name}, and a line at the mean."
+    reading += " 0 is the usual count."
     dots = _dots_chart(name, reading, "Spikes", evidence.groups, evidence.dots, evidence.dot_groups)
     evidence = replace(evidence, marked=told.band or evidence.marked)
     return [where, _curves_chart(name_of(findings, effect.variable), evidence), dots]
@@ -165,7 +166,7 @@ def _dots_chart(
             own, pen = places == group, pg.mkPen(canvas.colours.ink, width=2)
             add_dots(plot, across[own], dots[own], 6, f"{category(group)}c0")
             plot.plot([group - 0.3, group + 0.3], [dots[own].mean()] * 2, pen=pen)
-        name_ticks(plot, "bottom", [short(group, 36 // len(groups) + 2) for group in groups])
+        name_ticks(plot, "bottom", short_apart(groups, 36 // len(groups) + 2))
         plot.setXRange(-0.5, len(groups) - 0.5)
 
     return Chart(title, reading, draw)

@@ -63,12 +63,12 @@ class _Course:
                 plot.addItem(band, ignoreBounds=True)
 
 
-def forecast_chart(outlook: Outlook, site: int, ahead: int) -> Chart:
-    history, every = outlook.held_out.history, outlook.held_out
+def forecast_chart(outlook: Outlook, site: int, ahead: int | None) -> Chart:
+    history, every = outlook.history, outlook.held_out_at(site)
     pace, own = history.pace, slice(*history.bounds[site : site + 2])
     unit = {"date": DAY_SECONDS, "elapsed": 24, "number": 1}[pace.clock]
     origin = float(history.stamps[own][-1] * unit) if pace.clock == "date" else 0
-    past = _Course.of(every[(every.sites == site) & (every.ahead == ahead)], unit, origin)
+    past = _Course.of(every[every.ahead == ahead], unit, origin)
     coming = _Course.of(outlook.coming[outlook.coming.sites == site], unit, origin)
     known = np.flatnonzero(~np.isnan(history.values[own]))
     times, observed = history.stamps[own] * unit - origin, history.values[own]
@@ -123,12 +123,11 @@ def forecast_chart(outlook: Outlook, site: int, ahead: int) -> Chart:
         every.spread is not None
     )
     name = str(history.names[site])
-    return Chart(
-        f"Forecast{f' for {name}' if name else ''}",
-        f"Each held-out forecast was made {pace.time_axis.length(ahead)} ahead, by a model that "
-        f"had seen only earlier times.{bands}",
-        draw,
-    )
+    made = (
+        f"Each held-out forecast was made {pace.time_axis.length(ahead or 0)} ahead, by a model "
+        "that had seen only earlier times."
+    ) * bool(len(past.x))
+    return Chart(f"Forecast{f' for {name}' if name else ''}", (made + bands).strip(), draw)
 
 
 def _dated_plot(canvas: Canvas, clock: str, origin: float, up: str, row: int) -> Any:

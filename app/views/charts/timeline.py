@@ -10,7 +10,7 @@ from ...engine.events.course import UNJUDGED, Course, FoundEvent
 from ...engine.events.trace import MOST_CHANNELS, CourseSignal
 from ...engine.utils.arrays import Array
 from ..widgets.theme import BLUE, ORANGE, category
-from .drawing import Canvas, Chart, add_bars, align_left, name_ticks, short
+from .drawing import Canvas, Chart, add_bars, align_left, name_ticks, short_apart
 
 _ON_TOP = (re.compile(r"(?i)\b(w|a?wake)$"), re.compile(r"(?i)(^|\s)(r|rem)$"))
 
@@ -58,7 +58,7 @@ def _add_signal(plot: Any, signal: CourseSignal, names: tuple[str, ...], colour:
     plot.invertY()
     plot.setRange(xRange=(-2, -1), yRange=(-0.6, len(names) - 0.4), padding=0)
     plot.sigXRangeChanged.connect(show)
-    name_ticks(plot, "left", [short(name, 12) for name in names])
+    name_ticks(plot, "left", short_apart(names, 12))
 
 
 def _add_risks(canvas: Canvas, plot: Any, course: Course) -> Any:

@@ -20,7 +20,7 @@ from ...engine.reporting import summaries
 from ...engine.reporting.finding_words import cautions, describe_nothing, statements
 from ...engine.reporting.forecast_tables import (
     Text,
-    describe_threshold_of,
+    describe_outlook,
     outlook_table,
     score_tables,
 )
@@ -89,15 +89,14 @@ def prepare_report(
 
 def _forecast_charts(outlook: Outlook) -> list[Chart]:
     """Of the sites where an outbreak is most likely."""
-    sites = dict.fromkeys([*outlook.coming.sites.tolist(), *outlook.held_out.sites.tolist()])
+    sites = dict.fromkeys([*outlook.coming.sites.tolist(), *range(len(outlook.history.names))])
     ahead = int(outlook.held_out.ahead.max())
     return [forecast_chart(outlook, site, ahead) for site in list(sites)[:_MOST_SITES]]
 
 
 def _forecast_tables(outlook: Outlook) -> dict[str, Text]:
-    above = describe_threshold_of(outlook.held_out)
     scores = score_tables(outlook.held_out)
-    tables = {f"Outlook, by the chance of passing {above}": outlook_table(outlook.coming)}
+    tables = {describe_outlook(outlook): outlook_table(outlook.coming)}
     return tables | {f"Held-out forecasts: {title.lower()}": rows for title, rows in scores.items()}
 
 

@@ -14,6 +14,7 @@ from ...engine.data.recipe import Recipe, RecipeOverrides
 from ...engine.importing.people.names import NamePart, name_parts
 from ...engine.importing.recordings.build import with_rate
 from ...engine.importing.recordings.excerpts import SignalReader
+from ...engine.importing.recordings.gather import completed
 from ...engine.importing.source import Proposal, Source, open_source
 from ...engine.readers.table import FILE
 from ...engine.reporting.summaries import describe_data
@@ -58,11 +59,10 @@ def make_plan(source: Source, overrides: RecipeOverrides, progress: Progress) ->
         name_parts(list(source.files.values())) if by_file else [],
         proposal.recipe.signals,
     )
+    recordings = completed(source.recordings, signals)
     with suppress(InputError):  # making the samples will tell of it
-        signals = with_rate(source.recordings, signals) if source.recordings else signals
-    return ImportPlan(
-        source, proposal, parts, [SignalReader(r, signals) for r in source.recordings]
-    )
+        signals = with_rate(recordings, signals) if recordings else signals
+    return ImportPlan(source, proposal, parts, [SignalReader(r, signals) for r in recordings])
 
 
 def follow(plan: ImportPlan, progress: Progress) -> ImportPreview:

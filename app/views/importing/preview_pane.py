@@ -14,6 +14,8 @@ from .previews import first_rows, sample_chart, sample_columns
 from .raw_rows import RawRows
 from .signal_viewer import SignalViewer
 
+_MOST_SUMMARY = 0.3  # of the height
+
 
 class PreviewPane(QSplitter):
     def __init__(self) -> None:
@@ -80,11 +82,22 @@ class PreviewPane(QSplitter):
     def show_preview(self, preview: ImportPreview | None) -> None:
         self._preview = preview
         self.summary.setPlainText("\n".join(preview.summary) if preview else "")
+        self._make_room_for_summary()
         self.samples.show_columns(sample_columns(preview.dataset) if preview else {})
         self.gaps.show_columns(preview.gaps if preview else {})
         self.people.show_columns(preview.people if preview else {})
         self.tabs.setTabVisible(self.tabs.indexOf(self.people), bool(preview and preview.people))
         self._draw()
+
+    def _make_room_for_summary(self) -> None:
+        """Its last lines say what was left out, and must not hide below the edge."""
+        own, other = self.sizes()
+        metrics, lines = self.summary.fontMetrics(), self.summary.toPlainText().splitlines()
+        width = self.summary.viewport().width()
+        rows = sum(1 + metrics.horizontalAdvance(line) // max(1, width) for line in lines)
+        wanted = min((rows + 1) * metrics.lineSpacing(), round(_MOST_SUMMARY * (own + other)))
+        if wanted > own:
+            self.setSizes([wanted, own + other - wanted])
 
     def _draw(self) -> None:
         sample = max(0, self.samples.currentIndex().row())

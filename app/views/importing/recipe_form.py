@@ -18,10 +18,20 @@ from .plan import ImportPlan
 from .questions.class_names import ClassNamesDialog
 
 _DECLARED = dict(declared_settings(Recipe))
-_WINDOW = ("layout", "length", "horizon", "stride", "first_month", "outcome")
+_WINDOW = ("layout", "length", "horizon", "stride", "first_steps", "first_month", "outcome")
 _CONTROLS = ("summary", "controls", "control_count", "skipped")
 _INPUTS = ("past_target", "trailing_mean", "differences", "sites_together")
-_TIME = ("step", "every", "working_days", "longest_gap", "time_runs", "date_order", "weeks")
+_TIME = (
+    "step",
+    "every",
+    "week_end",
+    "working_days",
+    "longest_gap",
+    "time_runs",
+    "date_order",
+    "weeks",
+    "blank_is_zero",
+)
 _EPOCHS = ("labels", "epochs", "length", "offset", "background")
 _CLEANING = ("bad_channels", "blinks", "baseline", "high_pass", "low_pass", "notch", "forward_only")
 _SCALES = ("rate", "reject", "unit")

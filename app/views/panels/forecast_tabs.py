@@ -8,10 +8,13 @@ from ...engine.data.recipe import Recipe
 from ...engine.outlook.outlook import Outlook
 from ...engine.reporting.forecast_tables import (
     Text,
+    describe_outlook,
     describe_threshold_of,
     outlook_table,
     score_tables,
 )
+from ...engine.reporting.prediction_tables import describe_declined
+from ...engine.reporting.summaries import describe_score
 from ...engine.workflow.workflow import Workflow
 from ..charts.forecast import forecast_chart
 from ..viewers.chart_view import ChartView
@@ -60,25 +63,25 @@ class _ForecastPage(Page):
         self.outlook: Outlook | None = None
 
     def subject(self, workflow: Workflow) -> object:
-        return workflow.validation if workflow.has_outlook else None
+        return workflow.validation if workflow.has_held_out_forecasts else None
 
     def show_workflow(self, workflow: Workflow) -> None:
-        parts = (workflow.dataset, workflow.readout)
+        parts = (workflow.dataset, workflow.readout, workflow.new_samples)
         if list(map(id, parts)) != list(map(id, self._made_from)):
             self._made_from, self._shown = parts, None
         super().show_workflow(workflow)
 
     def fill(self) -> None:
-        workflow, dataset = self.workflow, self.workflow.dataset
-        if not workflow.has_outlook or dataset is None or dataset.recipe is None:
+        workflow, model = self.workflow, self.workflow.model
+        if self.subject(workflow) is None or model is None or (recipe := model.recipe) is None:
             self._deferred.cancel()
             return
-        kind = dataset.recipe.windows.threshold_of
+        kind = recipe.windows.threshold_of
         wanted = {"threshold": kind == "all", "own_level": kind == "own"}
         for name, form in self.controls.items():
-            form.show_settings(dataset.recipe)
+            form.show_settings(recipe)
             # A model of classes has learned its threshold, which only a new import can change.
-            form.setVisible(not dataset.classes and wanted.get(name, name in self.offered))
+            form.setVisible(not model.classes and wanted.get(name, name in self.offered))
 
         def work(_: Progress) -> tuple[Outlook, dict[str, Text]]:
             outlook = workflow.outlook()
@@ -104,6 +107,7 @@ class OutlookPage(_ForecastPage):
     def __init__(self, actions: list[QAction]) -> None:
         self.verdict, self.words = label(bold=True), label(muted=True)
         self.chart, self.table = ChartView(), Table("Next outlooks")
+        self._history: object = None
         self.site = Choice(help="The site that is drawn.", name="Site").on_change(self._draw)
         help = "How far ahead the held-out forecasts that are drawn were made."
         self.horizon = Choice(help=help, name="Horizon").on_change(self._draw)
@@ -116,21 +120,27 @@ class OutlookPage(_ForecastPage):
         sides = side_by_side(drawn, listed, 0.6)
         super().__init__(column(self.verdict, sides, grow=sides))
 
+    def subject(self, workflow: Workflow) -> object:
+        return workflow.new_samples if workflow.has_newer_outlook else super().subject(workflow)
+
     def tables_of(self, outlook: Outlook) -> dict[str, Text]:
         return {"": outlook_table(outlook.coming)}
 
     def show_outlook(self, outlook: Outlook, tables: dict[str, Text]) -> None:
-        history, evaluation = outlook.held_out.history, self.workflow.evaluation
-        self.verdict.setText(evaluation.verdict if evaluation else "")
-        above = describe_threshold_of(outlook.held_out)
-        self.words.setText(f"Next outlooks, by the chance of passing {above}.")
+        history = outlook.history
+        self.verdict.setText(describe_score(self.workflow)[0] or "")
+        self.words.setText(f"{describe_outlook(outlook)}.")
         self.table.show_rows(tables[""])
+        if outlook.newer and (new := self.workflow.new_samples) is not None:
+            self.problem.say(describe_declined(new.dataset, new.prediction))
         sites = {site: name or "All" for site, name in enumerate(history.names.tolist())}
-        if [self.site.itemText(n) for n in range(self.site.count())] != list(sites.values()):
+        if history is not self._history:
+            self._history = history
             self.site.offer(sites)
             self.site.show_value(int(outlook.coming.sites[0]) if len(outlook.coming) else 0)
         horizons = sorted(set(outlook.held_out.ahead.tolist()), reverse=True)
         self.horizon.offer({ahead: history.pace.time_axis.length(ahead) for ahead in horizons})
+        self.horizon.setEnabled(bool(horizons))
         self._draw()
 
     def _follow_row(self) -> None:

@@ -1,6 +1,6 @@
 """The results below the cube: a few places, some with several pages."""
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QTabWidget
 
@@ -18,6 +18,8 @@ from .result_tabs import InformationPage, NewSamplesPage, RocPage, SamplesPage, 
 
 
 class ResultsPanel(QTabWidget):
+    page_shown = Signal()
+
     def __init__(
         self,
         selection: SelectionModel,
@@ -84,7 +86,9 @@ class ResultsPanel(QTabWidget):
             if ready and stack.currentWidget() not in ready:
                 stack.setCurrentWidget(ready[0])
             self.setTabEnabled(place, bool(ready))
-        self.setTabVisible(len(self._places) - 1, has_forecasts(workflow.dataset))
+        self.setTabVisible(
+            len(self._places) - 1, has_forecasts(workflow.dataset) or workflow.has_outlook
+        )
 
     def bring_up(self, step: Step) -> None:
         pages = {
@@ -95,8 +99,13 @@ class ResultsPanel(QTabWidget):
         page = pages.get(step, self.information)
         self.show_page(self.information if page.subject(page.workflow) is None else page)
 
+    def show_predictions(self) -> None:
+        newer = self.outlook.workflow.has_newer_outlook
+        self.show_page(self.outlook if newer else self.new_samples)
+
     def _offer_pages(self) -> None:
         for page, made in self.buttons.items():
             made.setVisible(page in self._places[self.currentIndex()])
             made.setChecked(page is self.page)
         self.cornerWidget().adjustSize()
+        self.page_shown.emit()

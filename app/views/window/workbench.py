@@ -66,7 +66,7 @@ class Workbench(QWidget):
         session.changed.connect(self._show)
         session.restored.connect(lambda _, views: self.restore(views))
         session.reached.connect(self._bring_up)
-        session.predicted.connect(lambda: self.results.show_page(self.results.new_samples))
+        session.predicted.connect(self.results.show_predictions)
         session.predicted.connect(analysis.show_new_events)
         self.steps.edited.connect(session.edit)
         self.steps.edited.connect(self._preview)
@@ -81,7 +81,7 @@ class Workbench(QWidget):
         for page in (self.results.outlook, self.results.warnings, self.results.sites):
             page.warning_changed.connect(session.change_warning)
         self._forecasting = False
-        self.results.currentChanged.connect(self._make_room)
+        self.results.page_shown.connect(self._make_room)
         self.output.chosen.connect(self._show_output)
 
     def state(self) -> dict[str, Any]:
@@ -102,7 +102,6 @@ class Workbench(QWidget):
 
     def _bring_up(self, step: Step) -> None:
         self.results.bring_up(step)
-        self._make_room()
         found = self._session.workflow.current_findings is not None
         if found and step in (Step.LOAD, Step.VALIDATE, Step.EXPLAIN):
             self.cube.show_content("findings")

@@ -144,3 +144,34 @@ def test_that_few_people_stand_only_for_themselves_is_said_once():
     values = np.random.default_rng(0).normal(size=(120, 60, 3))
     found = explain(make_dataset(values, np.arange(120) % 2, groups=np.arange(120) // 40))
     assert " ".join(cautions(found)).count("too few to stand for others") == 1
+
+
+def test_the_average_reference_spreads_no_focus_over_the_head():
+    """It would add about seven effects elsewhere to each study. One in six studies may be luck."""
+    focus, person, strays = {"T7": 2, "F7": 1.2, "P7": 1.2}, np.repeat(np.arange(24), 10), []
+    for random in map(np.random.default_rng, range(6)):
+        values = planted.noise(random, (len(person), 256, 19), 0.8)
+        values += 0.6 * planted.noise(random, (len(person), 256, 1), 0.8)
+        theta = np.sin(2 * np.pi * (5 * np.arange(256) / 128 + random.random((len(person), 1))))
+        strengths = [focus.get(electrode, 0) for electrode in planted.ELECTRODES]
+        values += (theta * (person % 2)[:, None])[:, :, None] * strengths
+        data = make_dataset(
+            values, person % 2, variables=planted.ELECTRODES, groups=person, sampling_rate=128
+        )
+        found = [data.variables[effect.variable] for effect in explain(data).effects]
+        assert set(found) >= set(focus)
+        strays += [electrode for electrode in found if electrode not in focus]
+    assert len(strays) <= 1
+
+
+def test_of_several_classes_the_one_that_differs_most_is_told():
+    random, stage = np.random.default_rng(0), np.tile(np.arange(4).repeat(5), 14)
+    slow = np.sin(2 * np.pi * (2 * np.arange(400) / 100 + random.random((len(stage), 1))))
+    # Waking lacks slow waves more steadily than deep sleep has them.
+    deepest = random.lognormal(2, 0.6, 14).repeat(20)
+    depth = np.where(stage == 3, deepest, np.array([0, 0.8, 0.8, 0])[stage])
+    values = (random.normal(size=slow.shape) + depth[:, None] * slow)[:, :, None]
+    names = np.array(["W", "N1", "N2", "N3"])[stage]
+    found = explain(make_dataset(values, names, groups=np.arange(280) // 20, sampling_rate=100))
+    slowest = [each for each in found.effects if each.feature == "power" and each.band[0] < 2]
+    assert ("N3", 1) in {(each.label, each.sign) for each in slowest}

@@ -77,7 +77,7 @@ def test_a_last_row_of_totals_is_left_out(tmp_path, time):
     table.loc[len(table)] = ["Total", 1, 2, 3]
     dataset = imported(saved(table, tmp_path / "summed.csv"))
     np.testing.assert_array_equal(dataset.values, plain.values)
-    assert "A last row of totals was left out (row 62)." in dataset.notes
+    assert "Rows of totals or notes were left out (row 62)." in dataset.notes
 
 
 def test_a_site_called_total_stays(tmp_path):

@@ -10,7 +10,7 @@ from ...data.recipe import DatePart, Role
 from ...data.targets import letters_of
 from ...readers.table import FILE, ORIGINS, TAB, RawTable, remembered, without_unit
 from ...utils.arrays import Array
-from ..tables.date_parts import calendar_part, counts_time, parts_by_values, whole_numbers
+from ..tables.date_parts import calendar_part, counts_time, fits, parts_by_values, whole_numbers
 from ..tables.datetimes import clock_of
 from ..tables.join import matched
 
@@ -32,6 +32,9 @@ _ANY_WORD = {
     "class": "class|label|group|condition|activity|diagnosis|stage|type|category|gesture|code",
     "identifier": "id|code|mrn|uuid|zip|postcode|phone|key",
     "demographic": "age|sex|gender|height|weight|bmi|education|smoker|smoking|handedness",
+    "visit": "visits?|days?|weeks?|months?|years?",
+    "running": "cumulative|cumul|cum|running|ytd",
+    "count": "counts?|cases|deaths?|abundance|catch",
     "event": "event|onset|admission|attack|stroke|seizure",
     "foresight": "fitted|predicted|prediction|pred|forecast|smoothed|residuals?"
     "|next|future|lead|ahead",
@@ -72,7 +75,7 @@ def _words(name: str) -> list[str]:
 
 def target_rank(name: str) -> int | None:
     """How surely a name is the target's: 0 is surest."""
-    if name in ORIGINS or is_called(name, "foresight"):
+    if name in ORIGINS or is_called(name, "foresight", "running"):
         return None
     return next((rank for rank, rule in enumerate(_TARGET_WORDS) if _has_word(name, rule)), None)
 
@@ -117,6 +120,11 @@ def guess_time(table: RawTable, free: Sequence[str]) -> list[str]:
         repeats = table.frame[clocks["date"]].duplicated().any()
         within_day = clocks.get("elapsed") or parts.get("hour")
         return [clocks["date"], within_day] if within_day and repeats else [clocks["date"]]
+    if parts.keys() & {"week", "month", "day of year"} and "year" not in parts:
+        years = (
+            name for name in free if name in ORIGINS and fits(whole_numbers(table, name), "year")
+        )
+        parts |= dict.fromkeys(["year"], year) if (year := next(years, None)) else {}
     if "year" in parts:
         for rest in _WITHIN_YEAR:
             if all(part in parts for part in rest):
@@ -171,7 +179,7 @@ def _may_name_subjects(table: RawTable, name: str, time: Sequence[str]) -> bool:
 
 def _numbers_series(table: RawTable, name: str, time: Sequence[str]) -> bool:
     """Whether a column numbers runs of rows within which no time repeats."""
-    if not time or not table.frame[time[0]].duplicated().any():
+    if not time or time[0] in ORIGINS or not table.frame[time[0]].duplicated().any():
         return False
     values = table.frame[name].to_numpy()
     runs = 1 + np.count_nonzero(values[1:] != values[:-1])
@@ -210,9 +218,16 @@ def best_matched(places: Mapping[str, Array]) -> str | None:
 def _combined(table: RawTable, names: Sequence[str]) -> Array:
     codes = np.zeros(len(table), int)
     for name in names:
-        own, distinct = pd.factorize(table.frame[name].to_numpy())
+        cells = (
+            table.frame[name].to_numpy() if name in table.frame else table.categories(name).codes
+        )
+        own, distinct = pd.factorize(cells)
         codes = codes * (len(distinct) + 1) + own
     return codes
+
+
+def repeats_times(table: RawTable, time: Sequence[str]) -> bool:
+    return _repeats(_combined(table, time)) > 0
 
 
 def _repeats(codes: Array) -> int:

@@ -19,6 +19,8 @@ def reading_notes(reading: Reading, all_roles: list[ColumnRoles]) -> Iterator[st
         yield f"Read as missing: {reading.missing}."
     if own := [f"{marks} in {name}" for name, marks in reading.missing_in.items() if marks]:
         yield f"Read as missing in one column: {listing(own)}."
+    if reading.blank_is_zero:
+        yield "The target's empty cells are read as 0."
     if reading.time_runs != "down":
         yield "Time runs across the columns, whose cells are read as the variable “(value)”."
     if odd := [f"{n} is the {p}" for n, p in reading.parts.items() if calendar_part(n) != p]:

@@ -10,21 +10,24 @@ import numpy as np
 
 from ...data.montage import channel_key
 from ...data.recipe import BACKGROUND, Recipe, RecipeOverrides, Signals
-from ...data.targets import is_no_event
+from ...data.targets import FEW_CLASSES, is_no_event
 from ...readers.recordings.channels import main_channels
-from ...readers.recordings.recording import Event, Recording, longest_stretch
+from ...readers.recordings.recording import Event, Recording, longest_stretch, marked_stretch
 from ...readers.table import RawTable
 from ..people.guess import are_classes
+from ..recordings.gather import LEAST_INTERPOLATED
 from ..recordings.notes import annotation_counts
-from ..recordings.participants import rows_for
+from ..recordings.participants import rows_for, rows_within
 from ..recordings.quality import bad_channels
-from .columns import best_matched
+from ..recordings.stages import PAGES, one_spelling, stages_among
+from .columns import best_matched, is_called
 from .person_column import guess_person
-from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_roles
+from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_roles, target_of
 
+_MOSTLY = 0.8  # of the recordings
+_FEW_REMARKS = 10  # of one kind, in a recording
 _LEAST_REPEATS = 3  # a rarer annotation is a remark, unless it lasts
 _NO_CLASS = re.compile(r".*\?|movement time|unscored|unknown", re.IGNORECASE)
-_STAGE_SECONDS = (30, 20)
 _BRIEF_WAIT, _LEAST_STIMULI = 1.5, 40
 _EVOKED = {"offset": -0.1, "length": 0.9, "baseline": True}
 _EVOKED_BAND = {"high_pass": 0.5, "low_pass": 30}
@@ -40,6 +43,12 @@ def propose_for_recordings(
         if not roles.having("subject") and (key := _file_column(roles, paths)):
             roles.assign("subject", key)
     guess_target([roles for roles in all_roles if roles.having("subject")])
+    if (
+        len(all_roles) == 1
+        and not target_of(all_roles)
+        and _labels(recordings, False)["labels"] == "none"
+    ):
+        _guess_only_label(all_roles[0])
     for roles in all_roles:
         if roles.having("subject"):
             guess_person(roles)
@@ -62,18 +71,40 @@ def propose_for_recordings(
 
 def _file_column(roles: ColumnRoles, paths: Sequence[Path]) -> str | None:
     names = {name: roles.table.categories(name).names for name in roles.free}
-    keys = {name: found for name, found in names.items() if len(found) > 0.9 * len(roles.table)}
-    return best_matched({name: rows_for(paths, keys[name].tolist(), True) for name in keys})
+    rows = len(roles.table.frame.drop_duplicates())
+    keys = {name: found.tolist() for name, found in names.items() if len(found) > 0.9 * rows}
+    named = [name for name in keys if is_called(name, "subject", "identifier")]
+    return best_matched({name: rows_for(paths, keys[name], True) for name in keys}) or best_matched(
+        {name: rows_within(paths, keys[name]) for name in named}
+    )
+
+
+def _guess_only_label(roles: ColumnRoles) -> None:
+    """A column such as “Epilepsy”, if the table has no other that could be meant."""
+    free = [name for name in roles.free if not is_called(name, "demographic", "subject")]
+    few = [name for name in free if 2 <= len(roles.table.categories(name).names) <= FEW_CLASSES]
+    if len(few) == 1 and roles.having("subject"):
+        roles.assign("target", few[0])
 
 
 def _channels(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
-    """Those that every recording has, and that are not bad in most of them."""
-    shared = set.intersection(*({channel_key(name) for name in r.names} for r in recordings))
-    names = [c.name for c in main_channels(recordings[0].channels) if channel_key(c.name) in shared]
+    """Those that the recordings share, and that are not bad in most of them.
+
+    A few odd files do not cost all the others their channels: what they lack is interpolated, or
+    else the import names them.
+    """
+    uses = Counter(key for each in recordings for key in set(map(channel_key, each.names)))
+    offered = (main_channels(recording.channels) for recording in recordings)
+    typical = max(offered, key=lambda own: sum(uses[channel_key(c.name)] for c in own))
+    names = [c.name for c in typical if uses[channel_key(c.name)] >= _MOSTLY * len(recordings)]
+    if len(names) < LEAST_INTERPOLATED or not signals.bad_channels:
+        names = [name for name in names if uses[channel_key(name)] == len(recordings)] or names
     bad: Counter[str] = Counter()
     for recording in recordings if names and signals.bad_channels else ():
-        places = recording.places(names)
-        bad.update(names[places.index(n)] for n in bad_channels(recording, places, signals.unit))
+        own = [name for name in names if name not in recording.lacking(names)]
+        places = recording.places(own)
+        found = bad_channels(recording, places, signals.unit) if own else {}
+        bad.update(own[places.index(n)] for n in found)
     return {"channels": [name for name in names if 2 * bad[name] <= len(recordings)] or names}
 
 
@@ -86,10 +117,30 @@ def _labels(recordings: Sequence[Recording], in_table: bool) -> dict[str, Any]:
         for name, count in counts.items()
         if (count >= _LEAST_REPEATS or name in lasting or cut) and not _NO_CLASS.fullmatch(name)
     ]
+    kinds = kinds if cut else _without_remarks(recordings, kinds, counts)
     labels = "annotations" if len(kinds) > cut else "none"
     if in_table or are_classes([recording.path for recording in recordings]):
         labels = "table" if in_table else "folder"
-    return {"labels": labels, "annotations": kinds or list(counts)}
+    return {"labels": labels, "annotations": kinds or list(counts), "classes": one_spelling(kinds)}
+
+
+def _without_remarks(
+    recordings: Sequence[Recording], kinds: list[str], counts: dict[str, int]
+) -> list[str]:
+    """Beside stages, arousals are no classes. Nor is “Eyes open”, beside events that last."""
+    events = [event for recording in recordings for event in recording.events]
+    if _stage_seconds([event for event in events if event.text in stages_among(kinds)]):
+        return stages_among(kinds)
+    bounded = {marked_stretch(name) for name in counts} & counts.keys()
+    kinds = [
+        name for name in kinds if marked_stretch(name).casefold() not in map(str.casefold, bounded)
+    ]
+    longest = {name: max(e.duration for e in events if e.text == name) for name in kinds}
+    if max(longest.values(), default=0) < 5 * Signals().length:
+        return kinds
+    return [
+        name for name in kinds if longest[name] or counts[name] > _FEW_REMARKS * len(recordings)
+    ]
 
 
 def _background(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
@@ -130,12 +181,14 @@ def _timing(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]
 def _stage_seconds(events: Sequence[Event]) -> int:
     """The page by which stages were scored; 0 if these are no stages."""
     kinds = {event.text for event in events}
-    if len(kinds) < 4 and not any(re.search("stage|sleep|rem", kind, re.I) for kind in kinds):
+    if (
+        len(kinds) < 4
+        and not stages_among(kinds)
+        and not any(re.search("stage|sleep|rem", kind, re.I) for kind in kinds)
+    ):
         return 0
     durations = np.array([event.duration for event in events])
-    whole = (
-        page for page in _STAGE_SECONDS if np.mean((durations > 0) & (durations % page == 0)) > 0.8
-    )
+    whole = (page for page in PAGES if np.mean((durations > 0) & (durations % page == 0)) > 0.8)
     return next(whole, 0)
 
 
@@ -144,7 +197,8 @@ def _rate(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
     values = len(signals.channels) * sum(each.raw.n_times for each in recordings)
     if values <= _MOST_VALUES or not _are_eeg(recordings[0], signals):
         return {}
-    slowest = min(each.rate_of(each.places(signals.channels)) for each in recordings)
+    whole = [each for each in recordings if not each.lacking(signals.channels)]
+    slowest = min((each.rate_of(each.places(signals.channels)) for each in whole), default=0)
     return {"rate": _ENCODED_RATE} if slowest > _ENCODED_RATE else {}
 
 

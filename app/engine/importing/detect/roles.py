@@ -1,5 +1,6 @@
 """Gives each column of a table a role, and says why one is not used."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from ..tables.join import Part, changes_later, is_known, per_subject
 from ..tables.numbered import numbered_columns
 from .columns import guess_long, is_called, sampled, target_rank
 from .missing_marks import guess_missing_marks
+
+_UNDECIDED = re.compile("unknown|not known|pending|missing|tb[cd]", re.IGNORECASE)
 
 
 @dataclass
@@ -124,6 +127,11 @@ def missing_marks(all_roles: list[ColumnRoles]) -> dict[str, object]:
             with suppress(InputError):
                 numbers.append((name, some.numbers(name)))
     everywhere, by_column = guess_missing_marks(numbers)
+    if (found := target_of(all_roles)) and not found[0].table.is_numeric(found[1]):
+        labels = sampled(found[0].table).categories(found[1]).names.tolist()
+        open_cases = [label for label in labels if _UNDECIDED.fullmatch(label)]
+        if open_cases and len(labels) - len(open_cases) > 1:
+            by_column |= {found[1]: " ".join(open_cases)}
     return {"reading.missing": everywhere, "reading.missing_in": by_column}
 
 

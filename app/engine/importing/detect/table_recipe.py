@@ -13,7 +13,15 @@ from ...readers.table import HEADING, RawTable
 from ..tables.datetimes import clock_of
 from ..tables.numbered import numbered_columns
 from .calendars import guess_parts, guess_time_runs, guess_weeks
-from .columns import guess_shared_key, guess_subject, guess_time, is_called, sampled, target_rank
+from .columns import (
+    guess_shared_key,
+    guess_subject,
+    guess_time,
+    is_called,
+    repeats_times,
+    sampled,
+    target_rank,
+)
 from .person_column import guess_person
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_series, start_roles
 from .target_leakage import leave_out_target_leakage
@@ -68,14 +76,8 @@ def _width(roles: ColumnRoles) -> int:
 
 
 def _guess_subjects(main: ColumnRoles, all_roles: list[ColumnRoles]) -> None:
-    time = main.having("time")
     _guess_own_subject(main)
-    for name in main.free:
-        some = sampled(main.table)
-        if is_called(name, "trial") and 4 * len(some.categories(name).names) <= len(some):
-            keys = [key for key in (*main.having("subject"), *time) if key in some.frame]
-            if not time or some.frame.duplicated(keys).mean() > 0.2:
-                main.assign("trial", name)
+    _guess_visits(main)
     known = main.subjects()
     # Tables with times come first, as one of them may name the sites that the main one lacks.
     for roles in sorted(all_roles, key=lambda roles: not roles.having("time")):
@@ -93,12 +95,27 @@ def _guess_subjects(main: ColumnRoles, all_roles: list[ColumnRoles]) -> None:
             for name in time:
                 if name not in roles.chosen:
                     roles.leave_out(name, "a date in a table with one row per subject")
-        elif time and sampled(roles.table).frame.duplicated(time).any():
+        elif time and repeats_times(sampled(roles.table), time):
             _guess_own_subject(roles)
             known = known or roles.subjects()
         for name in main.having("trial"):
             if (trial := roles.table.find(name)) and trial not in roles.roles:
                 roles.assign("trial", trial)
+
+
+def _guess_visits(main: ColumnRoles) -> None:
+    """Visits with one row each are the steps of a series. With more, each is a series."""
+    some = sampled(main.table)
+    for name in main.free:
+        if not is_called(name, "trial") or 4 * len(some.categories(name).names) > len(some):
+            continue
+        time = main.having("time")
+        keys = [key for key in (*main.having("subject"), *time) if key in some.frame]
+        if not time and keys and not some.frame.duplicated([*keys, name]).any():
+            if some.is_numeric(name):
+                main.assign("time", name)
+        elif not time or some.frame.duplicated(keys).mean() > 0.2:
+            main.assign("trial", name)
 
 
 def _guess_own_subject(roles: ColumnRoles) -> None:
@@ -122,8 +139,12 @@ def _lists_events(roles: ColumnRoles, date: str) -> bool:
 
 
 def _is_by_row(main: ColumnRoles) -> bool:
-    long_enough = any(len(columns) >= 8 for columns in numbered_columns(main.numeric).values())
-    if main.having("time") or not long_enough:
+    points = max(map(len, numbered_columns(main.numeric).values()), default=0)
+    if main.having("time") or points < 3:
+        return False
+    if main.having("target") and len(main.subjects()) == len(main.table):
+        return True
+    if points < 8:
         return False
     # Channels are numbered too, but there a label lasts for many rows.
     keys = main.having("subject") or main.having("target")

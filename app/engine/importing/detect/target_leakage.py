@@ -17,6 +17,7 @@ from .roles import ColumnRoles, target_of
 
 _LEAST_ROWS, _CHECKED_ROWS = 20, 1000
 _FARTHEST_LEAD = 60
+_LUCK = 1e-4
 _SAME = 0.995  # rank correlation
 
 
@@ -50,14 +51,17 @@ def _in_own_table(part: Part, name: str, recipe: Recipe) -> Iterator[str]:
     futures = _futures(ordered[rows], series[rows])
     # A signal may well tell whole samples apart: that is what there is to learn.
     signals = INPUTS if changing and recipe.windows.layout != "rows" else ()
-    for column in part.having(*signals, "static"):
+    whole = not changing and series.max() > 0
+    for column in part.having(*(INPUTS if whole else signals), "static"):
         values = part.values(column)
         if changing and forecast:
             telling = values.dtype.kind == "f" and _foretells(values[rows], futures)
         elif changing:
             telling = _restates(values, target)
         else:
-            telling = _restates(per_subject(values, series), per_subject(target, series))
+            own, answers = per_subject(values, series), per_subject(target, series)
+            is_static = part.columns.roles[column] == "static"
+            telling = _is_filled_by_class(own, answers) or (is_static and _restates(own, answers))
         if telling:
             yield column
 
@@ -70,8 +74,18 @@ def _in_other_table(part: Part, answers: Part, name: str) -> Iterator[str]:
     places = matched(ours.names.tolist(), theirs.names.tolist(), near=True)
     target = per_subject(answers.values(name), theirs.codes, len(theirs.names) + 1)[places]
     for column in static:
-        if _restates(per_subject(part.values(column), ours.codes, len(places)), target):
+        own = per_subject(part.values(column), ours.codes, len(places))
+        if _restates(own, target) or _is_filled_by_class(own, target):
             yield column
+
+
+def _is_filled_by_class(column: Array, target: Array) -> bool:
+    """Whether only one class has values in a column, or only one lacks them, beyond all luck."""
+    filled, classes = is_known(column)[is_known(target)], target[is_known(target)]
+    return any(
+        len(some) and (some == some[0]).all() and (classes == some[0]).mean() ** len(some) < _LUCK
+        for some in (classes[filled], classes[~filled])
+    )
 
 
 def _restates(column: Array, target: Array) -> bool:

@@ -3,18 +3,21 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...data.calendar import as_dates
-from ...data.recipe import Recipe, RecipeOverrides, Signals
+from ...data.recipe import Reading, Recipe, RecipeOverrides, Signals
+from ...utils.arrays import Array
 from ..tables.align import extent_of, series_of, times_of
+from ..tables.datetimes import Times
 from ..tables.join import stray_cells, varies_within
 from ..tables.layouts import LAYOUTS
 from ..tables.layouts.case_crossover import CaseCrossover
-from ..tables.resample import STEP_DAYS, signal_rate, usual_spacing
-from .columns import first_rows, sampled, target_rank
+from ..tables.resample import STEP_DAYS, signal_rate, step_numbers, usual_spacing
+from .columns import first_rows, is_called, sampled, target_rank
 from .roles import ColumnRoles, target_of
 
-_STEPS_PER_SERIES = 100
+_STEPS_PER_SERIES, _FEW_VISITS = 100, 5
 
 
 def guess_windows(
@@ -35,10 +38,14 @@ def guess_windows(
         least = max(spacing / 4, extent / _STEPS_PER_SERIES) if len(series.names) > 10 else spacing
         shape, spacing = _even_step(least, times.clock)
         steps = extent / spacing
+        if shape["reading.step"] == "week" and times.clock == "date":
+            shape["reading.week_end"] = _week_end(series.codes, times, recipe.reading)
     if times.clock == "date" and spacing == 1 and len(times.values) > 20:
         days = as_dates(times.values).astype("datetime64[D]")
         shape["reading.working_days"] = bool(np.is_busday(days).all())
     values = part.values(target) if target and timed is holder else None
+    if values is not None and values.dtype.kind == "f":
+        shape |= _reading_of_target(target, values[~np.isnan(values)], np.isnan(values).mean())
     several = len(series.names) > 1
     # A mistyped label is named when the recipe is followed, and does not change the design.
     constant = values is None or (
@@ -65,6 +72,27 @@ def guess_windows(
     # The days before an event's threshold is passed are the outcome's own beginning.
     shape["inputs.past_target"] = layout is not CaseCrossover
     return shape
+
+
+def _week_end(series: Array, times: Times, reading: Reading) -> int:
+    """Sunday, unless another day puts clearly fewer visits into one week with the next."""
+
+    def shared(day: int) -> int:
+        weeks = step_numbers(times, reading.changed({"step": "week", "week_end": day}))
+        return int(pd.DataFrame({"series": series, "week": weeks}).duplicated().sum())
+
+    best = min(range(7, 0, -1), key=shared)
+    return best if 2 * shared(best) < shared(7) - _FEW_VISITS else 7
+
+
+def _reading_of_target(name: str, known: Array, blank_share: float) -> dict[str, Any]:
+    if np.isin(known, (0, 1)).all() and known.any() and not known.all():
+        return {"windows.summary": "max"}  # a step with an event in it is an event
+    # Counts that are often 1 but never 0, between empty cells.
+    counts = is_called(name, "count") and len(known) and known.min() == 1
+    if counts and min(blank_share, (known == 1).mean()) > 0.02:
+        return {"reading.blank_is_zero": True}
+    return {}
 
 
 def _even_step(least: float, clock: str) -> tuple[dict[str, Any], float]:

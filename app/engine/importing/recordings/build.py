@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import mne
 import numpy as np
@@ -24,8 +25,8 @@ from ..tables.features import finished_samples
 from ..tables.join import FACTS, is_known, one_per_subject, parts_of
 from .cleaning import Cleaned
 from .epochs import Epochs, are_rejected, epoch_points, plan_epochs, read_epochs
-from .notes import channel_notes, class_notes, cleaning_notes
-from .participants import file_codes, rows_for
+from .notes import channel_notes, class_notes, cleaning_notes, equipment_notes
+from .participants import file_codes, rows_for, rows_within
 from .positions import stored_positions
 
 
@@ -52,8 +53,10 @@ def recording_samples(
         notes.append(LABELS_NEEDED)
     labels, static, rows = _facts(recordings, tables, job)
     listed = np.ones(len(paths), bool) if labels is None or job.predicting else is_known(labels)
-    job.leave_out((~listed).sum(), "recordings without a label")
     names, cleaned = file_codes(paths, recipe), {}
+    job.leave_out((~listed).sum(), "recordings without a label", names[~listed].tolist())
+    if labels is not None and not job.predicting:
+        notes[:0] = equipment_notes(list(compress(recordings, listed)), labels[listed])
     for number in np.flatnonzero(listed).tolist():
         progress.advance(0.2 / listed.sum())
         cleaned[number] = Cleaned.of(recordings[number], signals)
@@ -129,6 +132,7 @@ def _facts(
             )
         keys = part.subjects
         rows = rows_for(paths, keys.names.tolist(), recipe.reading.near_keys)
+        rows = rows if (rows >= 0).any() else rows_within(paths, keys.names.tolist())
         for name in part.having(*FACTS, "target"):
             column = one_per_subject(part, name, keys.codes, len(keys.names) + 1)[rows]
             if part.columns.roles[name] in FACTS:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....common.errors import listing
+from ...data.dataset import CONFOUNDED
 from ...data.montage import channel_key, electrode_positions
 from ...data.recipe import Signals
 from ...data.targets import natural_order
@@ -13,6 +14,7 @@ from ...readers.recordings.recording import Recording
 from ...utils.arrays import Array
 from .cleaning import Cleaned
 
+_LEAST_ALIKE = 4  # recordings from each machine
 _UNITS = {1: "microvolts", 1e3: "millivolts", 1e6: "volts"}
 
 
@@ -36,6 +38,25 @@ def channel_notes(
     elif len(unplaced):
         notes.append(f"No known position: {listing(unplaced, 12)}.")
     return notes
+
+
+def equipment_notes(recordings: Sequence[Recording], labels: Array) -> list[str]:
+    """A model can tell machines apart by their filters and noise, whatever was recorded."""
+    traits: dict[str, list[object]] = {
+        "sampling rate": [recording.rate for recording in recordings],
+        "channel names": [frozenset(recording.raw.ch_names) for recording in recordings],
+    }
+    classes = len(set(labels.tolist()))
+    telling = [
+        name
+        for name, kinds in traits.items()
+        if 1 < classes <= len(set(kinds)) == len(set(zip(kinds, labels.tolist(), strict=True)))
+        and _LEAST_ALIKE * len(set(kinds)) <= len(kinds)
+    ]
+    return [
+        f"{CONFOUNDED} by their {' and '.join(telling)} alone. The score and the findings may "
+        "show the equipment, and not the patients. Add recordings of each class from each machine."
+    ] * bool(telling)
 
 
 def cleaning_notes(cleaned: Sequence[Cleaned], names: Sequence[str]) -> list[str]:

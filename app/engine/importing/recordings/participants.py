@@ -35,3 +35,17 @@ def rows_for(paths: Sequence[Path], keys: Sequence[str], near: bool) -> Array:
     distinct = sorted({name for names in options for name in names})
     place = dict(zip(distinct, matched(distinct, keys, near), strict=True))
     return np.array([next((place[n] for n in names if place[n] >= 0), -1) for names in options])
+
+
+def rows_within(paths: Sequence[Path], keys: Sequence[str]) -> Array:
+    """The same, by one part of every name: P001 in EEG_P001_2021, or 1 in P001.
+
+    None is found if several parts could be meant.
+    """
+    found = set()
+    for pattern in (r"[^\W_]+", r"\d+"):
+        parts = [re.findall(pattern, path.stem) for path in paths]
+        for column in zip(*parts, strict=False):
+            if 2 * ((rows := matched(column, keys, True)) >= 0).sum() > len(paths):
+                found.add(tuple(rows.tolist()))
+    return np.array(found.pop()) if len(found) == 1 else np.full(len(paths), -1)

@@ -37,6 +37,7 @@ def bad_channels(recording: Recording, places: Sequence[int], unit: str) -> dict
     if flat.all():  # no channel is to blame, and a model declines it
         flat[:] = False
     reasons = {"noisy": noisy, "flat": flat, "marked as bad": [each.bad for each in channels]}
+    reasons["missing"] = [each.absent for each in channels]
     return {
         places[n]: why for why, found in reasons.items() for n in np.flatnonzero(found).tolist()
     }

@@ -25,6 +25,7 @@ from .join import (
     is_constant_within,
     is_known,
     joined_subjects,
+    matched,
     one_per_subject,
     paired,
     stray_cells,
@@ -43,6 +44,7 @@ from .resample import (
 NO_INPUTS = "No column is an input. Choose the columns that the model should learn from."
 
 _MOST_REPEATED = 0.2
+_STRAY_DAYS = 300
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
         subject_of[series.codes] = main.subjects.codes
     links = [_Link(main, EVERY_ROW, series.codes, times_of(main, series.codes))]
     links += [_link(part, main, subject_of, notes, private) for part in parts if part is not main]
+    _refuse_stray_dates(main, series.codes)
     progress.advance(0.3)
     fixed = [link for link in links if not link.having("event")]
     timed = [link for link in fixed if link.times is not None]
@@ -206,7 +209,10 @@ def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: 
             f"“{part.table.title}” and “{main.table.title}” count time differently, so they cannot "
             "be joined. Choose dates, or year and week, as the time of both."
         )
-    if part.subjects is not None and main.subjects is not None:
+    if _is_one_station(part, main):
+        notes.append(f"“{part.table.title}” is of one place, and is used for every site.")
+        owners, wanted = np.zeros(len(part.table), int), np.zeros_like(subject_of)
+    elif part.subjects is not None and main.subjects is not None:
         owners, wanted = joined_subjects(part, main.subjects.names, notes, private), subject_of
     elif part.subjects is not None and len(part.subjects.names) > 1 and part.having(*INPUTS):
         raise InputError(
@@ -231,6 +237,15 @@ def _link(part: Part, main: Part, subject_of: Array, notes: list[str], private: 
     elif times and main.times and times.offset is not None and main.times.offset is not None:
         times = replace(times, values=times.values + main.times.offset - times.offset)
     return _Link(part, rows, pairs["series"].to_numpy(), times)
+
+
+def _is_one_station(part: Part, main: Part) -> bool:
+    """Whether a table, such as the weather's, names one place that is none of several sites."""
+    if part.subjects is None or main.subjects is None or not (part.times and part.having(*INPUTS)):
+        return False
+    ours, sites = part.subjects.names.tolist(), main.subjects.names.tolist()
+    is_place = re.search("station|site|location|city", part.having("subject")[0], re.IGNORECASE)
+    return bool(is_place and len(ours) == 1 < len(sites) and matched(ours, sites, True)[0] < 0)
 
 
 def _when_known(link: _Link, times: Times, step: float) -> Times:
@@ -313,6 +328,20 @@ def _resampled(
         np.where((n >= first[s]) & (n <= last[s]), starts[s] + n - first[s], -1)
         for n, s in zip(numbers, series, strict=True)
     ]
+
+
+def _refuse_stray_dates(part: Part, series: Array) -> None:
+    """A mistyped year lies far outside all other dates, but between two of them in the file."""
+    if part.times is None or part.times.clock != "date" or len(days := part.times.values) < 20:
+        return
+    for row in (int(days.argmin()), int(days.argmax())):
+        own = np.flatnonzero(series == series[row])
+        others = np.append(own[own < row][-1:], own[own > row][:1])
+        if len(others) == 2 and abs(days[others] - days[row]).min() > _STRAY_DAYS:
+            stray = abs(days - days[row]) < _STRAY_DAYS
+            if stray.sum() == 1 and np.ptp(days[others]) < _STRAY_DAYS:
+                problem = "which is far from every other date. Correct it, or remove the row."
+                raise part.table.error_at(stray, part.having("time")[0], problem)
 
 
 def _refuse_stray_labels(part: Part, target: str) -> None:

@@ -46,15 +46,14 @@ def calendar_part(name: str) -> DatePart | None:
 
 @remembered
 def whole_numbers(table: RawTable, name: str) -> Array:
-    """With months as their numbers, and NaN for whatever else is no whole number."""
+    """With months and weeks (W7) as their numbers, and NaN for what else is no whole number."""
     if name not in ORIGINS and table.is_numeric(name):
         with suppress(InputError):
             values = table.numbers(name)
             return np.where(values % 1 == 0, values, np.nan)
     cells = table.categories(name)
-    found = [
-        int(text) if text.isdecimal() else month_number(text) or np.nan for text in cells.names
-    ]
+    texts = (re.sub(r"(?i)^w(k|eek)? ?(?=\d)", "", text) for text in cells.names)
+    found = [int(text) if text.isdecimal() else month_number(text) or np.nan for text in texts]
     return np.asarray(np.array([*found, np.nan])[cells.codes])
 
 
@@ -68,7 +67,7 @@ def parts_by_values(
     while finer := _FINER.get(coarser):
         free = sorted((name for name in names if name not in found), key=turns.__getitem__)
         if not (known := [part for part in finer if part in found.values()]):
-            fitting = [(n, p) for n in free for p in finer if _fits(whole_numbers(table, n), p)]
+            fitting = [(n, p) for n in free for p in finer if fits(whole_numbers(table, n), p)]
             found, known = found | dict(fitting[:1]), [part for _, part in fitting[:1]]
         if not known:
             break
@@ -76,7 +75,7 @@ def parts_by_values(
     return found
 
 
-def _fits(values: Array, part: DatePart) -> bool:
+def fits(values: Array, part: DatePart) -> bool:
     low, high = _RANGES[part]
     return bool(((values >= low) & (values <= high)).mean() > 0.98)
 

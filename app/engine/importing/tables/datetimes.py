@@ -42,6 +42,8 @@ _ZONED = re.compile(
 _BETWEEN = re.compile(r" (?:to|until|-) | ?(?:--|[/–—_]) ?")
 _TIME_WORD = re.compile("date|time|day|week|month|period|yyyy|ymd")
 _PACKED = {7: "%Y%j", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_SPREADSHEET_DATE = re.compile(r"^(\d{4})-(\d\d)-(\d\d)")
+_LEAST_SWAPPED = 8
 _EASTMOST = 14 / 24  # days ahead of UTC
 _LONGEST_CALENDAR = 100_000
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 in a spreadsheet's count of days
@@ -195,8 +197,23 @@ def _local_dates(table: RawTable, name: str, cells: Array, order: str, weeks: We
     codes, distinct = pd.factorize(cells)
     texts = [as_text(cell) for cell in distinct.tolist()]
     if (times := _numbered_dates(texts, name, weeks)) is None:
+        texts = _unswapped(texts)
         times = _spelled_dates(texts, _is_day_first(table, name, texts, codes, order), weeks)
     return replace(times, values=complete(table, name, np.append(times.values, np.nan)[codes]))
+
+
+def _unswapped(texts: list[str]) -> list[str]:
+    """A spreadsheet that expects the other order swaps day and month wherever it can.
+
+    Those cells become its own dates, none after the 12th, and all the rest stay as they were typed.
+    """
+    typed = [match for text in texts if (match := _YEAR_LAST.fullmatch(text))]
+    if len(typed) < _LEAST_SWAPPED or any(max(int(m[1]), int(m[3])) <= 12 for m in typed):
+        return texts
+    own = [text for text in texts if _SPREADSHEET_DATE.match(text)]
+    if len(own) < _LEAST_SWAPPED or any(int(text[8:10]) > 12 for text in own):
+        return texts
+    return [_SPREADSHEET_DATE.sub(r"\1-\3-\2", text) for text in texts]
 
 
 def _spelled_dates(texts: list[str], day_first: bool, weeks: Weeks) -> Times:

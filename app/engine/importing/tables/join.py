@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,15 @@ class Part:
     def values(self, name: str) -> Array:
         if (found := self.table.find(name)) is None:
             return self.numbers(name)
-        return self.table.values(found, self.reading.marks(name))
+        values = self.table.values(found, self.reading.marks(name))
+        is_count = self.columns.roles.get(name) == "target" and values.dtype.kind == "f"
+        return self._with_zeros(values) if is_count and self.reading.blank_is_zero else values
+
+    def _with_zeros(self, counts: Array) -> Array:
+        """Rows after the latest count of all are still to be filled in."""
+        times = np.arange(len(counts)) if self.times is None else self.times.values
+        blank = np.isnan(counts)
+        return np.where(blank & (times <= times[~blank].max(initial=-np.inf)), 0, counts)
 
     def keys(self, role: Role) -> Categories | None:
         """Each row's subject or trial. Several columns with that role name it together."""
@@ -95,6 +104,11 @@ def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
         if not columns.having(*INPUTS, *FACTS, "target", "event", "latitude", "threshold"):
             continue
         long = columns.having("names") + columns.having("values")
+        if len(long) not in (0, 2):
+            raise InputError(
+                "A long table needs one column used as “Variable names” and one as “Variable "
+                "values”. Choose both."
+            )
         needed = long + columns.having("time", "event")
         inputs = columns.having(*INPUTS)
         if recipe.inputs.static:
@@ -296,6 +310,12 @@ def is_known(values: Array) -> Array:
 def neutral_codes(names: Array) -> Array:
     """S01, S02… in alphabetical order, so that the owner of the files can tell which is which."""
     ordered = sorted(set(names.tolist()), key=natural_order)
+    own = {name: Path(name).stem for name in ordered}
+    # Numbering such codes anew would give one person another's.
+    if len(set(own.values())) == len(own) and all(
+        re.fullmatch(r"[Ss]\d+", c) for c in own.values()
+    ):
+        return np.array([own[name] for name in names.tolist()])
     digits = max(2, len(str(len(ordered))))
     codes = {name: f"S{number:0{digits}}" for number, name in enumerate(ordered, 1)}
     return np.array([codes[name] for name in names.tolist()])

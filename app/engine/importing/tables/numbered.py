@@ -1,15 +1,62 @@
-"""Columns that are numbered, such as hr_1, hr_2."""
+"""Columns that are numbered by their time point, such as hr_1, hr_2 or V1_CRP, V2_CRP."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
-_NUMBERED = re.compile(r"(.*?)[\s_.-]*(\d+)\D{0,5}")
+from ...data.targets import letters_of
+
+_GAPS = " _.-"
+_TIME_WORD = re.compile("|v(isit)?|t(ime)?|d(ay)?|w(k|eek)?|m(onth)?|y(ear)?|wave|session")
+_BASELINE = re.compile(r"(?<![^\W_])(baseline|bl)(?![^\W_])", re.IGNORECASE)
+
+Pattern = tuple[str, str]
+"""What stands before a name's number, and what after."""
 
 
 def numbered_columns(names: Iterable[str]) -> dict[str, dict[int, str]]:
     """By variable, the column of each time point."""
-    variables: dict[str, dict[int, str]] = {}
-    for name in names:
-        if match := _NUMBERED.fullmatch(name):
-            variables.setdefault(match[1] or "value", {})[int(match[2])] = name
-    return variables
+    readings = {name: _readings(name) for name in names}
+    uses = Counter(pattern for each in readings.values() for pattern in each)
+    series: dict[Pattern, dict[int, str]] = {}
+    for name, each in readings.items():
+        if each:  # of two numbers, as in V1_SpO2, it is the one that differs between columns
+            pattern = max(reversed(each), key=uses.__getitem__)
+            series.setdefault(pattern, {})[each[pattern]] = name
+    for name in filter(_BASELINE.search, readings):
+        variable = letters_of(_BASELINE.sub("", name))
+        for pattern, columns in series.items():
+            if len(columns) > 1 and _letters_without_time(pattern) == variable:
+                columns[min(columns) - 1] = name
+    starts = Counter(before for before, _ in series)
+    return {_variable(each, starts[each[0]] > 1): columns for each, columns in series.items()}
+
+
+def _readings(name: str) -> dict[Pattern, int]:
+    numbers = re.finditer(r"\d+", name)
+    return {
+        (name[: each.start()].rstrip(_GAPS), _ending(name[each.end() :])): int(each[0])
+        for each in numbers
+    }
+
+
+def _ending(text: str) -> str:
+    """1st, 2nd, 1 week and 2 weeks each count one thing."""
+    text = re.sub(r"^(st|nd|rd|th)\b", "", text).strip(_GAPS)
+    return re.sub(r"^(hour|day|week|month|year)s$", r"\1", text)
+
+
+def _letters_without_time(pattern: Pattern) -> str:
+    words = re.split(r"[\W_]+", " ".join(pattern))
+    return letters_of("".join(w for w in words if not _TIME_WORD.fullmatch(w.casefold())))
+
+
+def _variable(pattern: Pattern, shares_start: bool) -> str:
+    before, after = pattern
+    if shares_start or len(after) > 5:
+        return (
+            after
+            if after and _TIME_WORD.fullmatch(before.casefold())
+            else " ".join(pattern).strip()
+        )
+    return before or "value"

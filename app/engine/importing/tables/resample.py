@@ -138,8 +138,13 @@ def step_numbers(times: Times, reading: Reading) -> Array:
     if reading.step in ("month", "year"):
         unit = "datetime64[M]" if reading.step == "month" else "datetime64[Y]"
         return as_dates(times.values).astype(unit).astype(np.int64)
-    monday = 3 if reading.step == "week" and times.clock == "date" else 0
-    return np.asarray(np.floor((times.values + monday) / step_length(reading) + _SLACK), np.int64)
+    days = times.values + (_days_into_week(reading) if times.clock == "date" else 0)
+    return np.asarray(np.floor(days / step_length(reading) + _SLACK), np.int64)
+
+
+def _days_into_week(reading: Reading) -> int:
+    """Of day 0, which was a Thursday."""
+    return (3 - reading.week_end) % 7 if reading.step == "week" else 0
 
 
 def step_length(reading: Reading) -> float:
@@ -157,7 +162,7 @@ def calendar_steps(first: Array, last: Array, clock: Clock, reading: Reading) ->
     if reading.step in ("month", "year"):
         stamps = month_ends(numbers if reading.step == "month" else 12 * numbers + 11)
     elif clock == "date" and length >= 1:
-        stamps = (numbers + 1) * length - 1 - 3 * (reading.step == "week")
+        stamps = (numbers + 1) * length - 1 - _days_into_week(reading)
     else:
         stamps = (numbers + 1) * length
     return Steps(series, stamps.astype(float), length, clock)

@@ -21,6 +21,7 @@ class Cuts:
     prevalence: float | None = None  # of cases among all times, where controls are only a few
     thresholds: Array | None = None  # where they differ from sample to sample
     ahead: Array | None = None  # steps to the target, in a sliding window
+    length: int | None = None  # if it is fixed, a shorter stretch is its end
 
     def __getitem__(self, kept: Array) -> "Cuts":
         arrays = {part.name: getattr(self, part.name) for part in fields(self)}

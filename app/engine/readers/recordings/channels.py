@@ -33,6 +33,7 @@ class Channel:
     rate: float = 0  # where it is not the recording's
     bad: bool = False  # as the file says
     position: tuple[float, float, float] | None = None  # right, forward and up, in any unit
+    absent: bool = False  # the file lacks it, but the study's other files have it
 
 
 def kind_of(name: str, stated: str = "eeg") -> Kind:

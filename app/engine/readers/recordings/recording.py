@@ -21,6 +21,11 @@ Span = tuple[float, float]
 
 _BREAK = re.compile(r"(?i:bad[\W_].*|edge\b.*|boundary|new segment.*)|BAD", re.DOTALL)
 _TIME_STAMP = re.compile(r"[+-]\d+\.\d+")
+_BOUND = re.compile(
+    r"(?P<what>.+?)[\W_]+(onset|starts?|begins?|ends?|offset|stops?)", re.IGNORECASE
+)
+_END = re.compile(r"(ends?|offset|stops?)$", re.IGNORECASE)
+_STRUCTURE = re.compile("record|trial|block|run|session|experiment|stim|segment", re.IGNORECASE)
 _PROBES, _PROBE_SECONDS = 24, 1
 
 
@@ -66,7 +71,7 @@ class Recording:
     @property
     def probes(self) -> Array:
         """Some seconds spread over the recording x channels x time, in the file's own numbers."""
-        if (key := repr(self.raw.ch_names)) not in self._probed:
+        if (key := repr(self.names)) not in self._probed:
             points = min(self.raw.n_times, max(16, round(_PROBE_SECONDS * self.rate)))
             count = min(_PROBES, self.raw.n_times // points)
             starts = np.linspace(0, self.raw.n_times - points, count).astype(int).tolist()
@@ -77,33 +82,53 @@ class Recording:
     @cached_property
     def fingerprint(self) -> str:
         """Knows it again, whatever its name."""
-        return sha256(self.probes.astype(np.float32).tobytes()).hexdigest()[:24]
+        return sha256(
+            self.probes[:, : len(self.raw.ch_names)].astype(np.float32).tobytes()
+        ).hexdigest()[:24]
 
     def read(self, places: list[int], start: int, stop: int) -> Array:
         """Channels x time, before each channel's `scale`."""
+        stored = [place for place in places if not self.channels[place].absent]
         with nullcontext() if self.raw.preload else reading_recording(self.path):
-            return np.asarray(self.raw.get_data(places, start, stop), float)
+            values = np.asarray(self.raw.get_data(stored, start, stop), float)
+        if len(stored) == len(places):
+            return values
+        whole = np.zeros((len(places), values.shape[1]))
+        whole[np.isin(places, stored)] = values
+        return whole
+
+    def lacking(self, wanted: Sequence[str]) -> list[str]:
+        own = set(map(channel_key, self.names))
+        return [name for name in wanted if channel_key(name) not in own]
+
+    def with_absent(self, names: Sequence[str]) -> "Recording":
+        """Channels that the file lacks, to be interpolated like bad ones."""
+        added = (Channel(name, scale=1, absent=True) for name in names)
+        return replace(self, channels=(*self.channels, *added)) if names else self
 
     def places(self, wanted: Sequence[str]) -> list[int]:
         exact = {name: place for place, name in enumerate(self.names)}
         near = {channel_key(name): place for name, place in reversed(exact.items())}
-        if absent := [name for name in wanted if channel_key(name) not in near]:
+        if absent := self.lacking(wanted):
             raise InputError(
                 f"“{self.path.name}” has no channel {listing(absent)}; it has "
-                f"{listing(self.names, 24)}. Leave out those channels or this file."
+                f"{listing(self.names, 24)}. Leave out this file, or use fewer channels."
             )
         return [exact.get(name, near[channel_key(name)]) for name in wanted]
 
     def rate_of(self, places: Sequence[int]) -> float:
-        return max((self.channels[place].rate or self.rate for place in places), default=self.rate)
+        stored = (self.channels[place] for place in places if not self.channels[place].absent)
+        return max((channel.rate or self.rate for channel in stored), default=self.rate)
 
     def at_own_rate(self, places: Sequence[int]) -> "Recording":
         """MNE brings all channels up to the fastest, even one that is not used."""
         if self.reopen is None or (rate := self.rate_of(places)) == self.rate:
             return self
-        kept = tuple(each for each in self.channels if (each.rate or self.rate) <= rate)
+        kept = tuple(
+            each for each in self.channels if each.absent or (each.rate or self.rate) <= rate
+        )
         with reading_recording(self.path):
-            raw = self.reopen([channel.name for channel in kept])
+            raw = self.reopen([channel.name for channel in kept if not channel.absent])
         return replace(self, raw=raw, channels=kept, reopen=None)
 
     def with_events(self, events: Iterable[Event]) -> "Recording":
@@ -120,8 +145,25 @@ class Recording:
                 )
             elif event.text and not _TIME_STAMP.fullmatch(event.text):
                 kept.append(event)
-        merged = tuple(sorted({*self.events, *kept}))
+        merged = tuple(sorted({*self.events, *kept, *_stretches_between(kept)}))
         return replace(self, events=merged, breaks=(*self.breaks, *breaks))
+
+
+def marked_stretch(text: str) -> str:
+    """What an annotation such as “Seizure onset” or “Seizure end” bounds; else empty text."""
+    match = _BOUND.fullmatch(text)
+    return match["what"] if match and not _STRUCTURE.search(match["what"]) else ""
+
+
+def _stretches_between(events: Iterable[Event]) -> Iterator[Event]:
+    begun: dict[str, Event] = {}
+    for event in sorted(events):
+        if not (what := marked_stretch(event.text)):
+            continue
+        if not _END.search(event.text):
+            begun[what.casefold()] = event._replace(text=what)
+        elif start := begun.pop(what.casefold(), None):
+            yield start._replace(duration=event.onset - start.onset)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from .....common.errors import InputError
+from .....common.errors import InputError, listing
 from .....common.progress import Progress
 from ....data.calendar import as_dates
 from ....data.dataset import Dataset, Forecast, Timeline
@@ -108,6 +108,7 @@ class SeriesLayout(SampleLayout):
         notes = [self.purpose(panel)] if panel.target_name else []
         if timed:
             notes.append(f"One step is {spacing_in_words(steps.spacing, steps.clock)}.")
+            notes += [] if job.predicting else _coverage(panel, cuts, values, timeline)
             if recipe.reading.step == "recorded":
                 recipe = recipe.changed({"reading.spacing": steps.spacing})
         if panel.target_is_static:
@@ -147,6 +148,21 @@ class SeriesLayout(SampleLayout):
         return replace(panel, inputs=inputs), runs, None
 
 
+def _coverage(panel: Panel, cuts: Cuts, values: Array, timeline: Timeline | None) -> list[str]:
+    """What was really used, so that a lost year, site or table can be seen."""
+    notes = []
+    if timeline is not None and timeline.kind == "forecast":
+        first, last = panel.steps.pace.in_words(np.array([cuts.due.min(), cuts.due.max()]))
+        sites = f", at {listing(panel.names)}" * (len(panel.names) > 1)
+        notes.append(f"The targets run from {first} to {last}{sites}.")
+    unseen = np.flatnonzero(np.isnan(values[0]).all(axis=0))
+    unseen = unseen[np.isnan(values[:, :, unseen]).all(axis=(0, 1))]
+    if names := np.array(list(panel.inputs))[unseen].tolist():
+        advice = "Check that the tables cover the same times."
+        notes.append(f"No sample holds a value of {listing(names)}. {advice}")
+    return notes
+
+
 def _forecast(panel: Panel, timeline: Timeline | None, horizon: int) -> Forecast | None:
     if timeline is not None and timeline.history is None:
         horizon = int(np.median(timeline.target_time - timeline.end))
@@ -162,17 +178,17 @@ def _gathered(panel: Panel, cuts: Cuts) -> Array:
             f"No window is followed by a known value of “{panel.target_name}”. Shorten the window "
             "or the horizon, or check that the tables cover the same times."
         )
-    length = int((cuts.last - cuts.first).max()) + 1
+    length = cuts.length or int((cuts.last - cuts.first).max()) + 1
     require_memory(
         10 * len(cuts.last) * length * len(panel.inputs),
         f"{len(cuts.last):,} samples of {length:,} steps",
         "Choose fewer or shorter windows, or a longer time step.",
     )
-    places = cuts.first[:, None] + np.arange(length)
+    places = (cuts.last - length + 1 if cuts.length else cuts.first)[:, None] + np.arange(length)
     values = np.empty((*places.shape, len(panel.inputs)))
     for variable, column in enumerate(panel.inputs.values()):
         values[:, :, variable] = column.take(places, mode="clip")
-    values[places > cuts.last[:, None]] = np.nan
+    values[(places < cuts.first[:, None]) | (places > cuts.last[:, None])] = np.nan
     return values
 
 

@@ -47,8 +47,8 @@ class SlidingWindows(SeriesLayout):
     def coming(self, panel: Panel, runs: Array) -> Cuts | None:
         if panel.numeric_target is None:
             return None
-        last, ahead = self._newest(panel, self._fitting(panel, runs))
-        return self._cuts(panel, last, ahead) if len(last) else None
+        last, ahead = self._newest(panel, runs)
+        return self._cuts(panel, runs, last, ahead) if len(last) else None
 
     def _history(self, panel: Panel) -> History:
         steps, target = panel.steps, panel.numeric_target
@@ -60,10 +60,11 @@ class SlidingWindows(SeriesLayout):
         length = self.windows.length
         return np.asarray(panel.recorded & (runs <= np.arange(1 - length, len(runs) + 1 - length)))
 
-    def _newest(self, panel: Panel, fits: Array) -> tuple[Array, Array]:
+    def _newest(self, panel: Panel, runs: Array) -> tuple[Array, Array]:
         """The window that ends at each site's last known target, with every horizon.
 
         A model of classes has only the one horizon, so there the windows before it are taken.
+        After a break, or at a new site, such a window starts empty.
         """
         known = panel.recorded if panel.target is None else is_known(panel.target)
         newest = np.full(len(panel.names), -1)
@@ -73,16 +74,18 @@ class SlidingWindows(SeriesLayout):
         last = newest + 0 * ahead
         if self.windows.outcome == "above":
             last, ahead = newest + ahead - horizon, 0 * ahead + horizon
-        kept = (last >= 0) & fits[last] & (panel.steps.series[last] == panel.steps.series[newest])
+        kept = (runs[newest] <= last) & panel.recorded[last.clip(0)]
         return last[kept], ahead[kept]
 
-    def _cuts(self, panel: Panel, last: Array, ahead: Array) -> Cuts:
+    def _cuts(self, panel: Panel, runs: Array, last: Array, ahead: Array) -> Cuts:
         history, windows = self._history(panel), self.windows
         within = last + ahead < history.bounds[history.site[last] + 1]
         targets = panel.target[last + ahead] if panel.target is not None and within.all() else None
-        cuts = Cuts(
-            last - windows.length + 1, last, history.stamps_at(last, ahead), targets, ahead=ahead
+        first, due = (
+            np.maximum(last - windows.length + 1, runs[last]),
+            history.stamps_at(last, ahead),
         )
+        cuts = Cuts(first, last, due, targets, ahead=ahead, length=windows.length)
         if windows.outcome != "above" or windows.threshold_of == "all" or targets is None:
             return cuts
         levels = thresholds_at(history, windows, last, ahead)
@@ -93,7 +96,7 @@ class SlidingWindows(SeriesLayout):
         windows, predicting, notes = self.windows, self.job.predicting, self.job.notes
         steps, horizon = panel.steps, 0 if panel.target_is_static else windows.horizon
         if not (fits := self._fitting(panel, runs)).any():
-            raise _too_short(runs, windows.length)
+            raise _too_short(runs, windows.length, predicting)
         bounds = np.searchsorted(steps.series, np.arange(len(panel.names) + 1))
         if panel.target is not None and not predicting:
             count = max(0, len(steps) - horizon)
@@ -102,7 +105,11 @@ class SlidingWindows(SeriesLayout):
             fits[:count] &= same_series & is_known(panel.target[horizon:])
         last = np.flatnonzero(fits)
         bounds = np.searchsorted(last, bounds)
-        if len(last) and len(unused := panel.names[np.diff(bounds) == 0]):
+        if (
+            len(last)
+            and not self.job.every_horizon
+            and len(unused := panel.names[np.diff(bounds) == 0])
+        ):
             notes.append(f"Too short for a window, or without a target: {listing(unused)}.")
         size = windows.length * (len(panel.inputs) + 1)
         most = max(1, _MOST_AUTOMATIC_VALUES // size)
@@ -123,12 +130,12 @@ class SlidingWindows(SeriesLayout):
         ahead = np.full(len(last), horizon)
         if self.job.every_horizon and horizon:
             # A coming step is best forecast from the newest window, however near it lies.
-            newest, nearer = self._newest(panel, fits)
+            newest, nearer = self._newest(panel, runs)
             older = ~np.isin(last, newest + nearer - horizon)
             last, ahead = np.append(last[older], newest), np.append(ahead[older], nearer)
             order = np.lexsort((last + ahead, steps.series[last]))
             last, ahead = last[order], ahead[order]
-        return self._cuts(panel, last, ahead)
+        return self._cuts(panel, runs, last, ahead)
 
 
 def _drawn(count: int, most: int) -> Array:
@@ -144,9 +151,10 @@ def _are_forecasts(panel: Panel, due: Array, series: Array) -> Array:
     return np.asarray(due > latest[series])
 
 
-def _too_short(runs: Array, length: int) -> InputError:
+def _too_short(runs: Array, length: int, predicting: bool) -> InputError:
     longest = (np.arange(len(runs)) - runs).max() + 1
+    choices = "Choose a shorter window or a longer “Longest gap”, or give more rows."
     return TooShortError(
         f"A window needs {length:,} steps, but the longest unbroken series has {longest:,}. "
-        "Choose a shorter window or a longer “Longest gap”, or give more rows."
+        + ("Give a file that also holds the earlier rows." if predicting else choices)
     )

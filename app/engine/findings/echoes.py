@@ -1,0 +1,68 @@
+"""Finds effects that the average reference has only copied from other electrodes.
+
+A rhythm at a few electrodes is part of the average, and so is subtracted from all the others,
+where it looks like power and synchrony of their own. They are measured again here, against an
+average of the other electrodes alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..snn.encoders.population import PopulationEncoder
+from ..utils.arrays import Array
+from .contrast import Contrast
+from .heard import Heard, mean_over
+from .results import Effect
+
+_MOST_SOURCES = 1 / 3  # of the electrodes
+_LEAST_KEPT = 0.5  # of a difference
+
+
+def echoes_among(
+    effects: Sequence[Effect], amounts: Array, heard: Heard, contrast: Contrast
+) -> Array:
+    """`amounts` are the effects' sizes in their own units."""
+    encoder, echoes = heard.counter, np.zeros(len(effects), bool)
+    if not isinstance(encoder, PopulationEncoder) or not encoder.reference.any():
+        return echoes
+    strongest = [effects[n] for n in np.argsort(-amounts) if effects[n].feature == "power"]
+    sources = list(dict.fromkeys(effect.variable for effect in strongest))
+    sources = sources[: int(_MOST_SOURCES * np.count_nonzero(encoder.reference))]
+    doubted = [
+        n
+        for n, effect in enumerate(effects)
+        if any(_could_echo(effect, source) for source in strongest if source.variable in sources)
+    ]
+    if not doubted:
+        return echoes
+    again = _heard_without(sources, encoder, heard)
+    for n in doubted:
+        effect, label = effects[n], contrast.labels.index(effects[n].label)
+        before, after = (_values(each, effect) for each in (heard, again))
+        slopes = contrast.regressors[:, label] @ contrast.adjusted(np.column_stack([before, after]))
+        echoes[n] = slopes[1] / slopes[0] < _LEAST_KEPT
+    return echoes
+
+
+def _could_echo(effect: Effect, source: Effect) -> bool:
+    if not effect.band or not source.band or effect.variable == source.variable:
+        return False
+    return effect.band[0] <= source.band[1] and source.band[0] <= effect.band[1]
+
+
+def _heard_without(sources: list[int], encoder: PopulationEncoder, heard: Heard) -> Heard:
+    values = heard.signals.values[heard.rows]
+    others = (encoder.reference != 0) & ~np.isin(np.arange(len(encoder.reference)), sources)
+    # The other electrodes' mean holds more or less of what is common than the mean of all.
+    weights = others * encoder.scale * encoder.reference.sum() / encoder.reference[others].sum()
+    common = np.nan_to_num(values - encoder.typical) @ weights / np.count_nonzero(encoder.reference)
+    shares = encoder.reference / np.where(encoder.scale, encoder.scale, np.inf)
+    plain = replace(encoder, reference=0 * encoder.reference)
+    return replace(heard, spikes=plain.encode(values - common[:, :, None] * shares))
+
+
+def _values(heard: Heard, effect: Effect) -> Array:
+    counts = heard.counts(effect.line, slice(effect.variable, effect.variable + 1))
+    return mean_over(heard.departures(counts)[:, :, 0], effect.line, *effect.steps)
