@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
-from os.path import commonprefix
 from textwrap import wrap
 from typing import Any
 
@@ -111,9 +110,12 @@ def short(name: str, most: int = _LONGEST_TICK) -> str:
 
 def short_apart(names: Sequence[str], most: int = _LONGEST_TICK) -> list[str]:
     """Names that are too long first lose the words that they all start with, as “Sleep stage”."""
-    shared = commonprefix(list(names)).rfind(" ") + 1
-    cut = shared * (len(names) > 1 and max(map(len, names)) > most)
-    return [short(name[cut:], most) for name in names]
+    while len(names) > 1 and max(map(len, names)) > most:
+        firsts, _, rests = zip(*(name.partition(" ") for name in names), strict=True)
+        if len(set(firsts)) > 1 or not all(rests):
+            break
+        names = rests
+    return [short(name, most) for name in names]
 
 
 def name_ticks(

@@ -165,13 +165,12 @@ def test_the_average_reference_spreads_no_focus_over_the_head():
 
 
 def test_of_several_classes_the_one_that_differs_most_is_told():
-    random, stage = np.random.default_rng(0), np.tile(np.arange(4).repeat(5), 14)
+    """Waking lacks slow waves more steadily than deep sleep has them."""
+    random, stage = np.random.default_rng(0), np.tile(np.arange(5).repeat(4), 18)
     slow = np.sin(2 * np.pi * (2 * np.arange(400) / 100 + random.random((len(stage), 1))))
-    # Waking lacks slow waves more steadily than deep sleep has them.
-    deepest = random.lognormal(2, 0.6, 14).repeat(20)
-    depth = np.where(stage == 3, deepest, np.array([0, 0.8, 0.8, 0])[stage])
+    depth = np.where(stage == 4, random.lognormal(2, 0.8, 90).repeat(4), 1.5 * (stage > 0))
     values = (random.normal(size=slow.shape) + depth[:, None] * slow)[:, :, None]
-    names = np.array(["W", "N1", "N2", "N3"])[stage]
-    found = explain(make_dataset(values, names, groups=np.arange(280) // 20, sampling_rate=100))
+    names = np.array(["W", "N1", "N2", "REM", "N3"])[stage]
+    found = explain(make_dataset(values, names, groups=np.arange(360) // 60, sampling_rate=100))
     slowest = [each for each in found.effects if each.feature == "power" and each.band[0] < 2]
-    assert ("N3", 1) in {(each.label, each.sign) for each in slowest}
+    assert [(each.label, each.sign) for each in slowest] == [("N3", 1)]
