@@ -55,7 +55,7 @@ def add_commands(commands: Commands) -> None:
     add_repeated(personal, "--cohort", "NAME=A,B|LOW:HIGH")
     for parser in (search, early, personal):
         add_cluster_option(parser)
-    compare = commands.training("cohorts", _cohorts, "compare cohorts with Welch's test")
+    compare = commands.training("cohorts", _cohorts, "compare cohorts with t-tests")
     compare.add_argument("--by", required=True, metavar="NAME", help="a static variable, or season")
     compare.add_argument("--bands", default="", metavar="A,B", help="where to cut a number")
     compare.add_argument(

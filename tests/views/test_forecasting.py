@@ -153,6 +153,10 @@ def test_a_newer_file_gives_the_outlook_with_the_data_or_with_the_model_alone(us
     after = cells(page.table)
     assert page.isVisible() and "“newer”" in page.words.text()
     assert len(after) == len(before) and after[1][1] > table.date.max() > before[1][1]
+    assert len(page.outlook.held_out_at(0))
+    other = saved(table.assign(mosquitoes=table.mosquitoes + 5), tmp_path / "other.csv")
+    user.file_command(other, "Run", "Predict a file…")
+    assert not len(page.outlook.held_out_at(0))
     user.file_command(model := tmp_path / "traps.neucube", "File", "Save the model…")
     user.window.session.workflow = Workflow()
     user.file_command(model, "File", "Open a model…")

@@ -141,3 +141,13 @@ def test_risks_of_another_level_are_not_shown_as_this_one_s(sound_server, user, 
     rows[104:106].to_csv(path, mode="a", header=False, index=False)
     user.wait_until(drawn)
     assert len(drawn()) == 1 and drawn()[0] > 90
+
+
+def test_another_model_starts_without_the_last_ones_watch(sound_server, user, tmp_path):
+    tab = open_monitor(user, attack_model())
+    start(user, tab, write_attacks(tmp_path / "new.edf", [], 60, False), 0)
+    user.wait_until(lambda: tab.link.watch and not tab.link.running)
+    assert tab.link.readings and tab.source.speed_box.isEnabled()
+    open_monitor(user, fit_model(imported(saved(weather(), tmp_path / "t.csv")), SMALL))
+    assert not tab.link.readings and tab.status.headline.text() == "Not watching"
+    assert not tab.source.speed_box.isEnabled()

@@ -186,7 +186,7 @@ class Windows(SettingsGroup):
         when={"windows.layout": ("whole", "rows")},
     )
     """If follow-up ends sooner for one outcome, its length alone gives the answer. Automatic then
-    keeps as many steps as all outcomes have alike."""
+    cuts all series at one point, and leaves out those that end sooner."""
     first_month: int = setting(1, "First month", 1, 12, when={"windows.layout": ("season",)})
     """The month in which each season's window starts; 1 is January."""
     outcome: Literal["value", "above"] = setting(

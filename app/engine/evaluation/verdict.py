@@ -109,6 +109,8 @@ class Contest:
             return f", and the cube helps {bare}"
         if self._is_ahead_of(NO_CUBE) and self._shown(NO_CUBE) != self._shown(MODEL):
             return f", but the cube's gain could be luck {bare}"
+        if (span := self.lead(NO_CUBE)) and span[1] < 0:
+            return f", but the cube makes it worse {bare}"
         return f", but the cube adds nothing here {bare}"
 
     @property

@@ -119,6 +119,8 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
         )
     windows = model.recipe.windows if model.recipe and case.timeline else None
     horizon = case.forecast.horizon if case.forecast else windows and windows.horizon
+    if case.timeline is not None and case.timeline.ahead is not None:
+        horizon = int(case.timeline.ahead[0])  # a coming step may be nearer
     return Reasons(
         model.variables,
         label,

@@ -69,6 +69,10 @@ class Outlook:
         return list(np.delete(self.history.names, self.coming.sites).tolist())
 
     def held_out_at(self, site: int) -> Forecasts:
-        """By name, as newer data may have other sites."""
-        names = np.array(list(map(plain_name, self.held_out.history.names)))
-        return self.held_out[names[self.held_out.sites] == plain_name(self.history.names[site])]
+        """By name, as newer data may have other sites. None if those tell of another past."""
+        history, names = self.history, np.array(list(map(plain_name, self.held_out.history.names)))
+        found = self.held_out[names[self.held_out.sites] == plain_name(history.names[site])]
+        own = slice(*history.bounds[site : site + 2])
+        _, ours, theirs = np.intersect1d(found.stamps, history.stamps[own], return_indices=True)
+        differing = abs(found.observed[ours] - history.values[own][theirs]) > 1e-9
+        return found[np.arange(0)] if 2 * differing.sum() > len(ours) else found

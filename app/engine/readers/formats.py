@@ -47,7 +47,7 @@ _DEEPEST, _MOST_FILES = 4, 100_000
 _NOT_DATA = re.compile(
     r"[.~]|__|(read.?me|licen[cs]e|changes|sha\d+sums|(derivatives|sourcedata)$)", re.IGNORECASE
 )
-_HYPNOGRAM = re.compile("hypno|stages|staging", re.IGNORECASE)
+_HYPNOGRAM = re.compile("hypno|stages$|staging$", re.IGNORECASE)
 _SIDE_TABLE = re.compile(
     r".*_(events|channels|electrodes|optodes|scans|sessions)\.tsv|.*\.txt", re.IGNORECASE
 )

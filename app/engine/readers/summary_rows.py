@@ -6,21 +6,22 @@ import numpy as np
 import pandas as pd
 
 from ..utils.arrays import Array
-from .cells import as_text
+from .cells import as_text, is_number
 
 _TOTAL = re.compile(r"((grand|overall) )?(totals?|sum):?", re.IGNORECASE)
 _SUMMARY = re.compile(
     r"(.+ )?((sub)?totals?|sum|mean|average|median|min(imum)?|max(imum)?|sd):?|total .+",
     re.IGNORECASE,
 )
-_FOOTNOTE = re.compile(r"[*#†©].+|[^\W\d][^:]+: .+|[^\W\d]\S*( \S+){4,}")
+_FOOTNOTE = re.compile(r"[*#†©]+ ?[^\W\d].* .+|[^\W\d][^:]+: .+|[^\W\d]\S*( \S+){4,}")
 _MOST_FOOTNOTES = 30
 
 
 def is_footnote(cells: list[str], width: int) -> bool:
     """Whether a row is a sentence, such as “Source: the survey”, in a table so wide."""
     filled = [cell.strip() for cell in cells if cell.strip()]
-    return 0 < 2 * len(filled) <= width and _FOOTNOTE.fullmatch(filled[0]) is not None
+    few = 0 < 2 * len(filled) <= width and sum(map(is_number, filled)) < 2
+    return few and _FOOTNOTE.fullmatch(filled[0]) is not None
 
 
 def without_summaries(frame: pd.DataFrame) -> tuple[pd.DataFrame, tuple[int, ...]]:
@@ -46,6 +47,9 @@ def _are_summaries(frame: pd.DataFrame) -> Array:
         labels = [text for text in _names_in(frame[name]) if _SUMMARY.fullmatch(text.strip())]
         if not labels:
             continue
+        # “Total protein” on many rows is a variable.
+        uses = frame[name].value_counts()
+        labels = [each for each in labels if uses[each] == 1 or " " not in each.strip()]
         labelled = frame[name].isin(labels).to_numpy()
         always = frame.columns[frame[~labelled].notna().all()]
         found = labelled & frame[always].isna().any(axis=1).to_numpy()

@@ -152,4 +152,4 @@ def _feature(findings: Findings, effect: Effect, sign: int) -> str:
 
 def _rest(findings: Findings, label: str) -> str:
     others = [name for name in findings.classes if name != label]
-    return f"“{others[0]}”" if len(others) == 1 else "the rest"
+    return f"“{others[0]}”" if len(others) == 1 else "the other classes"

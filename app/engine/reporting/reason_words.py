@@ -69,9 +69,12 @@ def _sentence(reasons: Reasons, detail: Detail) -> str:
     if reasons.label:
         amount = f"the odds {2 ** abs(detail.move):.2g}-fold"
     groups = list(zip(reasons.groups, detail.among, strict=True))
-    if len(groups) > _MOST_GROUPS:
+    if not reasons.label:  # the lowest and the highest third say enough
+        groups = groups[:: max(1, len(groups) - 1)]
+    elif len(groups) > _MOST_GROUPS:
         groups = [group for group in groups if group[0] == reasons.label]
-    standing = " and ".join(f"{_place(detail.count, own)} “{name}”" for name, own in groups)
+    called = "“{}”" if reasons.label else "the samples with a target of {}"
+    standing = " and ".join(f"{_place(detail.count, own)} {called.format(n)}" for n, own in groups)
     return (
         f"{reasons.variables[detail.variable]} {way} {amount}, most through its "
         f"{detail_name(reasons, detail)}" + f", which is {standing}" * bool(groups) + "."

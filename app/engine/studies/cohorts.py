@@ -1,10 +1,11 @@
-"""Compares cohorts or seasons with Welch's test."""
+"""Compares cohorts or seasons with t-tests."""
 
 import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
+from typing import Any
 
 import numpy as np
 import scipy
@@ -55,17 +56,17 @@ def measure_of(dataset: Dataset, what: str, evaluation: Evaluation | None) -> tu
 def compare_cohorts(
     dataset: Dataset, trait: str, measure: Array, bands: Sequence[float] = ()
 ) -> list[Difference]:
-    """Welch's test of `measure` between the cohorts of a static variable; a person counts once.
+    """A t-test of `measure` between the cohorts of a static variable; a person counts once.
 
     A number is cut where each of the `bands` starts, or else at its median.
     """
     (cohorts, names), people = _cohorts(dataset, trait, bands), people_of(dataset)
     if dataset.group_count == 1:
         people = np.arange(len(dataset))
-    values = {}
+    values, whose = {}, {}
     for name in names:
         members = (cohorts == name) & np.isfinite(measure)
-        person = np.unique(people[members], return_inverse=True)[1]
+        whose[str(name)], person = np.unique(people[members], return_inverse=True)
         if len(means := np.bincount(person, measure[members]) / np.bincount(person)) > 1:
             values[str(name)] = means
     if not 2 <= len(values) <= _MOST_COHORTS:
@@ -75,7 +76,7 @@ def compare_cohorts(
         )
     pairs = list(combinations(values, 2))
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        tests = [scipy.stats.ttest_ind(values[a], values[b], equal_var=False) for a, b in pairs]
+        tests = [_test(values[a], values[b], whose[a], whose[b]) for a, b in pairs]
     chances = np.nan_to_num([test.pvalue for test in tests], nan=1)
     order, corrected = np.argsort(chances), np.empty(len(pairs))
     corrected[order] = np.minimum(
@@ -90,6 +91,14 @@ def compare_cohorts(
         )
         for (a, b), test, chance, holm in zip(pairs, tests, chances, corrected, strict=True)
     ]
+
+
+def _test(first: Array, second: Array, first_people: Array, second_people: Array) -> Any:
+    """Where the same people are in both, as over the seasons, each is compared with themselves."""
+    _, ours, theirs = np.intersect1d(first_people, second_people, return_indices=True)
+    if len(ours) > 1 and 2 * len(ours) > max(len(first), len(second)):
+        return scipy.stats.ttest_rel(first[ours], second[theirs])
+    return scipy.stats.ttest_ind(first, second, equal_var=False)
 
 
 def bands_in(text: str) -> list[float]:

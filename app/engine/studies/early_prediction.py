@@ -8,7 +8,7 @@ import numpy as np
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..data.time_axis import TimeAxis
-from ..evaluation.baselines import CALENDAR, simple_baselines
+from ..evaluation.baselines import CALENDAR, MEAN, simple_baselines
 from ..evaluation.cross_validation import plan_validation
 from ..evaluation.executors import LOCAL, Workers, within_memory
 from ..evaluation.metrics import format_score, main_score_name
@@ -103,7 +103,9 @@ def study_earliness(
         score_name=name,
         scores=np.array([each.value for each in estimates]),
         intervals=np.array([each.interval or (np.nan, np.nan) for each in estimates]),
-        chance=1 / len(dataset.classes) if dataset.classes else float(scorer.truth.std()),
+        chance=1 / len(dataset.classes)
+        if dataset.classes
+        else scorer.main_score(plan.pooled([fold[MEAN] for fold in simple])),
         tested=plan.split.tested,
         outputs=np.array([cut.outputs for cut in said]),
         classes=dataset.classes,

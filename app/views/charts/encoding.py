@@ -46,7 +46,7 @@ def encoding_chart(encoded: Encoded, sample: int, variable: int) -> Chart:
 
     return Chart(
         f"Encoding of {dataset.variables[variable]}",
-        "The cube hears only the spikes: darker is more, and red is below the usual. The closer "
-        "the rebuilt line is to the signal, the less was lost.",
+        "The cube hears only the spikes: a stronger colour is more, and red is below the usual. "
+        "The closer the rebuilt line is to the signal, the less was lost.",
         draw,
     )

@@ -16,6 +16,7 @@ from .scene_builder import SceneBuilder
 _MOST_ARCS, _MOST_GLOWS = 40, 500
 _UNDER = 20  # mm
 _DIMMED = 0.18
+_LEAST_ARC = 0.2
 _ARC_POINTS = np.linspace(0, 1, 25)[:, None]
 _ARC_GAP = 0.06  # of the cube's radius, left free at each end
 
@@ -185,7 +186,10 @@ def _arc(link: Link, scene: Scene) -> Array:
     middle, along = (source + target) / 2, target - source
     outward = middle - scene.bounds.centre + (0, 0, 0.2 * scene.bounds.radius)
     outward /= np.linalg.norm(outward) + 1e-9
-    bend = middle + 0.3 * np.linalg.norm(along) * outward + 0.3 * np.cross(along, outward)
-    gap = min(0.25, _ARC_GAP * scene.bounds.radius / (np.linalg.norm(along) + 1e-9))
+    length = np.linalg.norm(along) + 1e-9
+    # Between neighbours it is a loop, or there would be no room for its head.
+    span = length if length > _LEAST_ARC * scene.bounds.radius else scene.bounds.radius
+    bend = middle + 0.3 * span * (outward + np.cross(along / length, outward))
+    gap = min(0.25, _ARC_GAP * scene.bounds.radius / span)
     t = gap + (1 - 2 * gap) * _ARC_POINTS
     return np.asarray((1 - t) ** 2 * source + 2 * t * (1 - t) * bend + t**2 * target)

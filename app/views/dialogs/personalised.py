@@ -127,7 +127,7 @@ class PersonalDialog(StudyDialog):
         self.bands.textChanged.connect(self._test)
         self.trait.on_change(self.bands.clear).on_change(self._test)
         self.measure = Choice(help="What is compared between them.").on_change(self._test)
-        self.differences, self.finding = Table("Welch's test"), label()
+        self.differences, self.finding = Table("Differences"), label()
         self._tester = Deferred(self.differences, self._show_test, self._show_no_test)
         top = row(
             ("Compare", self.measure), ("between", self.trait), ("cut at", self.bands), STRETCH
@@ -229,7 +229,7 @@ class PersonalDialog(StudyDialog):
 
     def _show_test(self, result: tuple[str, list[list[str]]]) -> None:
         self.finding.setText(
-            f"{result[0]}, by Welch's test. A corrected p below 0.05 is unlikely to be luck."
+            f"{result[0]}, by a t-test. A corrected p below 0.05 is unlikely to be luck."
         )
         self.differences.show_rows(result[1])
 

@@ -71,6 +71,10 @@ class SourcePanel(QWidget):
         network = self.network.isChecked()
         return partial(Stream, name=found.name, network=network, host=found.host) if found else None
 
+    def show_model(self, model: Model) -> None:
+        """The rows of a forecast's table are days apart, and are replayed all at once."""
+        self._speed_part.setEnabled(model.recipe is None or model.recipe.kind == "recordings")
+
     def lock(self, locked: bool) -> None:
         for part in self._locked:
             part.setEnabled(not locked)

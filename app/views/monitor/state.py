@@ -48,11 +48,17 @@ class MonitorLink(QObject):
     def unacknowledged(self) -> list[Alarm]:
         return [alarm for alarm in self.alarms if not alarm.acknowledged]
 
-    def start(self, model: Model, rule: AlarmRule, open_feed: Callable[[Model], Feed]) -> None:
-        log = own_folder("monitor logs") / f"{time.strftime('%Y-%m-%d %H.%M.%S')}.csv"
-        self.watch, self.trace, self.running, self.fault = None, None, True, ""
+    def forget(self) -> None:
+        """What the last watch showed. Its log stays."""
+        self.watch, self.trace, self.fault = None, None, ""
         self.alarms, self._raised = [], []
         self.readings.clear()
+        self.changed.emit()
+
+    def start(self, model: Model, rule: AlarmRule, open_feed: Callable[[Model], Feed]) -> None:
+        log = own_folder("monitor logs") / f"{time.strftime('%Y-%m-%d %H.%M.%S')}.csv"
+        self.running = True
+        self.forget()
         self._stopping.clear()
         job = (model, rule, open_feed, log)
         self._thread = threading.Thread(target=self._run, args=job, name="monitor", daemon=True)

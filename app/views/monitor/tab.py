@@ -116,16 +116,18 @@ class MonitorTab(QWidget):
     def _take_model(self) -> None:
         """A watch keeps to the model that it began with, and to what that is taught."""
         model, watch = self._session.workflow.model, self.link.watch
-        if self.link.running and (model and model.encoder) is not (
-            self._model and self._model.encoder
-        ):
+        other = (model and model.encoder) is not (self._model and self._model.encoder)
+        if other and (self.link.running or self.link.unacknowledged):
             return
         if model is not self._model:
             self._model = model
+            if other and watch is not None:
+                self.link.forget()
             self.cube.rest(model)
             if model is None:
                 return
             self.rule.show_model(model)
+            self.source.show_model(model)
             if watch is not None and watch.model.encoder is model.encoder:
                 watch.model = model
 

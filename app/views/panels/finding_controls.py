@@ -20,7 +20,7 @@ class FindingControls(QWidget):
         self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         self.focus = Choice({Focus(): "All findings"}, "Show one band, lag or class.", "Focus")
         self.focus.on_change(self.changed.emit)
-        self.play = tool_button("Play", "Show the effects moment by moment.")
+        self.play = tool_button("Play", "Show the effects moment by moment, if any has a time.")
         self.play.clicked.connect(lambda: self._set_playing(not self._timer.isActive()))
         self.time = slider("Time", "The moment whose effects are shown. Far left is all times.")
         self.time.setRange(-1, -1)

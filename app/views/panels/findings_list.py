@@ -2,16 +2,46 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QMargins, QRect, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QPainter
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from ...engine.findings.results import THESE_ONLY, Findings
 from ...engine.reporting.finding_words import TESTED, cautions, describe_nothing, statements
 from ..state.selection import SelectionModel
 from ..widgets.basic import STRETCH, action_button, button, column, described, label, row, tip
+from ..widgets.table import Index
 
 _MOST_LISTED = 300
+_MARGINS, _WRAPPED = QMargins(3, 0, 3, 0), Qt.TextFlag.TextWordWrap.value
+
+
+class _WholeSentence(QStyledItemDelegate):
+    """Qt measures wrapped text in one way and draws it in another, and can then cut it short."""
+
+    def __init__(self, view: QListWidget) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        width = self._view.viewport().width() - 2 * self._view.spacing()
+        room = QRect(0, 0, width, 0).marginsRemoved(_MARGINS)
+        height = self._view.fontMetrics().boundingRect(room, _WRAPPED, index.data()).height()
+        return QSize(width, height + 2)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        palette, chosen = option.palette, option.state & QStyle.StateFlag.State_Selected
+        if chosen:
+            painter.fillRect(option.rect, palette.highlight())
+        painter.setPen((palette.highlightedText() if chosen else palette.text()).color())
+        painter.drawText(option.rect.marginsRemoved(_MARGINS), _WRAPPED, index.data())
 
 
 class FindingsList(QWidget):
@@ -22,7 +52,8 @@ class FindingsList(QWidget):
         self.list = described(QListWidget(), "Findings")
         self.list.setWordWrap(True)
         self.list.setSpacing(2)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.list.setItemDelegate(_WholeSentence(self.list))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.list.itemSelectionChanged.connect(self._choose)

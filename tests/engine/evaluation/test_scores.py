@@ -94,6 +94,7 @@ def test_more_epochs_of_the_same_subjects_do_not_narrow_the_interval():
         (40, 50, "no better than chance"),
         (54, 50, "cannot yet be told from chance"),
         (90, 92, "the cube adds nothing here"),
+        (80, 95, "the cube makes it worse"),
         (90, 89, "could be luck"),
         (90, 70, "the cube helps"),
     ],

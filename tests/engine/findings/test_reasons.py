@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from neucube_gui import Settings, explain_answer, make_dataset
+from neucube_gui import Settings, explain_answer, make_dataset, read_for_model
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.reporting.reason_words import reason_lines
 from support import planted
+from support.raw_files import imported, saved, weather
 
 
 def test_a_patients_answer_is_put_down_to_the_planted_rhythm():
@@ -54,3 +55,16 @@ def test_a_model_of_noise_has_no_reasons_and_says_so():
     assert "No single variable" in lines[1] and "not been shown to beat chance" in lines[-1]
     with pytest.raises(ValueError, match="no answer to explain"):
         explain_answer(model, replace(new, values=0 * new.values)[np.arange(8)])
+
+
+def test_a_nearer_forecast_counts_its_times_from_its_own_date(tmp_path):
+    path = saved(weather(200), tmp_path / "t.csv")
+    model = fit_model(imported(path, windows__horizon=4, windows__length=8), Settings.of())
+    new = read_for_model(path, model)
+    coming = np.flatnonzero(new.timeline.pending)[:4]
+    assert [explain_answer(model, new[coming[[n]]]).target_point for n in range(4)] == [
+        8,
+        9,
+        10,
+        11,
+    ]

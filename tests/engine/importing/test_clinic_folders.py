@@ -144,3 +144,46 @@ def test_a_machine_for_each_class_is_said_beside_the_score(by_class, tmp_path):
         write_scalp(tmp_path / f"{'ab'[person % 2]}/{person}.edf", rate=rate)
     notes = " ".join(evaluate(imported(tmp_path), SMALL).notes)
     assert ("told apart by their sampling rate" in notes) == by_class
+
+
+@pytest.mark.parametrize("names", ["Smith_1 Jones_2 Brown_1 Wu_2", "HC01 HC02 PD01 PD02"])
+def test_a_visits_or_a_groups_own_number_names_no_patient(names, tmp_path):
+    for name in names.split():
+        write_edf(tmp_path / f"{name}.edf")
+    saved(pd.DataFrame({"ID": [1, 2, 3, 4], "Diagnosis": list("aabb")}), tmp_path / "people.csv")
+    assert imported(tmp_path).targets is None
+
+
+def test_a_participants_table_with_a_time_and_a_duration_is_no_list_of_events(tmp_path):
+    for person in range(4):
+        write_edf(tmp_path / f"p{person}.edf")
+    table = {"ID": [f"p{n}" for n in range(4)], "Group": list("abab"), "Time": 1, "Duration": 3}
+    saved(pd.DataFrame(table), tmp_path / "people.csv")
+    assert imported(tmp_path).classes == ("a", "b")
+
+
+def test_a_block_around_trials_is_no_class_and_an_event_needs_both_ends(tmp_path):
+    signals = np.random.default_rng(0).normal(0, 15, (2, 6000))
+    trials = [(5 + 4 * n, None, ("face", "house")[n % 2]) for n in range(10)]
+    marks = [(1, None, "Task start"), *trials, (50, None, "Task end")]
+    task = write_edf(tmp_path / "task.edf", signals, ("C3", "O2"), notes=marks)
+    assert imported(task).classes == ("face", "house")
+    marks = [(10, None, "Seizure onset"), (25, None, "Seizure end"), (40, None, "Seizure onset")]
+    with pytest.raises(InputError, match="“Seizure onset” at 40 s"):
+        imported(write_edf(tmp_path / "open.edf", signals, ("C3", "O2"), notes=marks))
+
+
+def test_a_stage_with_a_name_of_its_own_stays(tmp_path):
+    stages = [stage.replace("N3", "SWS") for stage in STAGES]
+    write_night(tmp_path / "night1.edf")
+    write_hypnogram(tmp_path / "night1-Hypnogram.edf", stages)
+    assert imported(tmp_path).targets.tolist() == stages
+
+
+def test_clock_times_soon_after_midnight_are_not_taken_for_offsets(tmp_path):
+    channel = edfio.EdfSignal(np.random.default_rng(0).normal(0, 20, 60_000), 100, label="C4")
+    edfio.Edf([channel], starttime=datetime.time(0, 2)).write(tmp_path / "night1.edf")
+    times = [f"00:{2 + n // 2:02}:{30 * (n % 2):02}" for n in range(len(STAGES))]
+    saved(pd.DataFrame({"Start": times, "Stage": STAGES}), tmp_path / "night1_stages.csv")
+    dataset = imported(tmp_path)
+    assert dataset.targets.tolist() == STAGES and dataset.timeline.onset[0] == 0

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from neucube_gui import Settings, evaluate, read_for_model
 from neucube_gui.common.errors import InputError
+from neucube_gui.engine.importing.load import read_files
 from neucube_gui.engine.importing.tables.numbered import numbered_columns
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.outlook.outlook import coming_forecasts
@@ -113,11 +114,11 @@ def test_a_note_below_a_text_table_is_left_out(tmp_path):
 
 
 def test_two_sources_of_the_same_days_are_joined_and_not_stacked(tmp_path):
-    table = traps()
+    table = traps().rename(columns={"Count": "Aphids"})
     own = saved(table.drop(columns="Rain"), tmp_path / "own.csv")
-    station = saved(table.drop(columns="Count").assign(Temp=table.Temp + 1), tmp_path / "s.csv")
-    dataset = imported(own, station)
-    assert len(dataset) == len(imported(own)) and not dataset.missing
+    station = saved(table.drop(columns="Aphids").assign(Temp=table.Temp + 1), tmp_path / "s.csv")
+    dataset = imported(own, station, roles={"Aphids": "target"})
+    assert len(dataset) == len(imported(own, roles={"Aphids": "target"})) and not dataset.missing
 
 
 def test_one_station_serves_every_site_and_other_years_are_pointed_out(tmp_path):
@@ -240,3 +241,50 @@ def test_two_visits_in_a_step_do_not_halve_an_event(tmp_path):
     )
     dataset = imported(saved(table, tmp_path / "t.csv"), reading__step="month")
     assert dataset.classes == ("0", "1")
+
+
+def test_a_few_who_leave_at_once_do_not_cost_the_others_their_visits(tmp_path):
+    table = clinic(200, 12)
+    gone = (table.Patient < "P018") & (table.Outcome == "worse") & (table.Visit > 1)
+    dataset = imported(path := saved(table[~gone], tmp_path / "t.csv"))
+    assert dataset.values.shape[:2] == (194, 12)
+    assert read_files([path], dataset.recipe).digest == dataset.digest
+
+
+def test_a_few_gaps_in_one_class_do_not_cost_a_variable(tmp_path):
+    table = clinic(300)
+    table.loc[(table.Patient < "P040") & (table.Outcome == "stable"), "Creatinine"] = np.nan
+    assert "Creatinine" in imported(saved(table, tmp_path / "t.csv")).variables
+
+
+def test_no_value_is_filled_down_into_another_patient(tmp_path):
+    table = clinic()
+    first = (table.Visit == 1) & (table.index % 16 == 0)
+    table.insert(1, "Study site", np.where(first, "Leeds", None))
+    assert "the one above" not in " ".join(imported(saved(table, tmp_path / "t.csv")).notes)
+
+
+def test_rows_that_only_look_like_totals_or_notes_stay(tmp_path):
+    table = clinic().rename(columns={"SpO2": "Total protein"})
+    long = table.melt(["Patient", "Visit", "Outcome"], var_name="Test", value_name="Result")
+    long = long[["Test", "Patient", "Visit", "Outcome", "Result"]].assign(
+        Patient=long.Patient.str.replace("P", "#"), Unit=long.Test.map({"Creatinine": "umol/L"})
+    )
+    dataset = imported(saved(long, tmp_path / "t.csv"))
+    assert dataset.values.shape[:2] == (60, 8) and not dataset.missing
+    assert dataset.variables[:2] == ("Creatinine", "Total protein")
+
+
+def test_a_season_without_sampling_is_not_read_as_zeros(tmp_path):
+    table = traps()
+    counts = (table.Count + 1).mask(table.Date.dt.month.isin([12, 1, 2]))
+    assert imported(saved(table.assign(Count=counts), tmp_path / "t.csv")).targets.min() == 1
+
+
+def test_a_second_number_in_a_name_is_no_time_point(tmp_path):
+    names = [f"ch{channel}_t{point}" for channel in range(1, 15) for point in range(1, 11)]
+    assert [len(each) for each in numbered_columns(names).values()] == [10] * 14
+    panel = clinic(visits=1).drop(columns="Visit")
+    panel = panel.assign(**{f"IL-{n}": panel.SpO2 + n for n in (2, 6, 10)})
+    with pytest.raises(InputError):
+        imported(saved(panel, tmp_path / "t.csv"))

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from neucube_gui import evaluate
 from neucube_gui.common.progress import SILENT
 from neucube_gui.engine.data.make_dataset import make_dataset
+from neucube_gui.engine.evaluation.baselines import MEAN
+from neucube_gui.engine.importing.examples import simulated_traps
 from neucube_gui.engine.snn.settings import Preset
 from neucube_gui.engine.studies.early_prediction import _at_each_cut, study_earliness
 from support.samples import small, waves
@@ -40,3 +43,9 @@ def test_nothing_after_a_cut_affects_its_prediction(preset):
     )
     assert_array_equal(first[:2], second[:2])
     assert not np.array_equal(first[2], second[2])
+
+
+def test_chance_for_a_value_is_that_of_the_scores():
+    data, settings = simulated_traps()[np.arange(0, 900, 6)], small("recommended")
+    [mean] = [each for each in evaluate(data, settings).baselines if each.name == MEAN]
+    assert study_earliness(data, settings).chance == pytest.approx(mean.scores["rmse"])

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import ttest_ind
+from scipy.stats import ttest_ind, ttest_rel
 
 from neucube_gui.common.errors import InputError
 from neucube_gui.engine.data.dataset import Timeline
+from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.studies import cohorts
 from neucube_gui.engine.studies.personalised import compare_with_global, personalise
 from neucube_gui.engine.studies.similarity import Personalising, Pool, in_cohort
@@ -86,3 +87,14 @@ def test_what_is_missing_is_named():
         personalise(replace(dataset, static={}), "P1", SETTINGS, Personalising())
     with pytest.raises(InputError, match="Widen the cohort"):
         personalise(dataset, "P1", SETTINGS, Personalising(cohort={"age": (0, 1)}))
+
+
+def test_sites_that_are_in_both_cohorts_are_compared_with_themselves():
+    site, summer = np.arange(6).repeat(2), np.tile([0, 1], 6)
+    counts = 10.0 * site + 3 * summer + np.random.default_rng(0).normal(0, 0.3, 12)
+    data = make_dataset(
+        np.zeros((12, 4, 1)), counts, groups=site, static={"part": np.array(["a", "b"])[summer]}
+    )
+    [found] = cohorts.compare_cohorts(data, "part", counts)
+    assert found.p_value == pytest.approx(ttest_rel(counts[::2], counts[1::2]).pvalue)
+    assert found.corrected < 0.001

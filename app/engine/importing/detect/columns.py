@@ -174,7 +174,7 @@ def _may_name_subjects(table: RawTable, name: str, time: Sequence[str]) -> bool:
     if name in ORIGINS:
         return name in (FILE, TAB)
     is_text = not table.is_numeric(name)
-    return is_text or _ends_as_subject(name) or _numbers_series(table, name, time)
+    return is_text or ends_as_subject(name) or _numbers_series(table, name, time)
 
 
 def _numbers_series(table: RawTable, name: str, time: Sequence[str]) -> bool:
@@ -192,7 +192,7 @@ def _numbers_series(table: RawTable, name: str, time: Sequence[str]) -> bool:
     )
 
 
-def _ends_as_subject(name: str) -> bool:
+def ends_as_subject(name: str) -> bool:
     """A station_id names a site; a station_temperature does not."""
     last = "".join(_words(name)[-1:])
     is_number = last.casefold() in ("no", "nr", "number", "code")

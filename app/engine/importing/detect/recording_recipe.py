@@ -83,7 +83,7 @@ def _guess_only_label(roles: ColumnRoles) -> None:
     """A column such as “Epilepsy”, if the table has no other that could be meant."""
     free = [name for name in roles.free if not is_called(name, "demographic", "subject")]
     few = [name for name in free if 2 <= len(roles.table.categories(name).names) <= FEW_CLASSES]
-    if len(few) == 1 and roles.having("subject"):
+    if len(few) == len(free) == 1 and roles.having("subject"):
         roles.assign("target", few[0])
 
 
@@ -121,7 +121,11 @@ def _labels(recordings: Sequence[Recording], in_table: bool) -> dict[str, Any]:
     labels = "annotations" if len(kinds) > cut else "none"
     if in_table or are_classes([recording.path for recording in recordings]):
         labels = "table" if in_table else "folder"
-    return {"labels": labels, "annotations": kinds or list(counts), "classes": one_spelling(kinds)}
+    return {
+        "labels": labels,
+        "annotations": kinds or list(counts),
+        "classes": one_spelling(kinds) if _page_of_stages(recordings, kinds) else {},
+    }
 
 
 def _without_remarks(
@@ -129,18 +133,42 @@ def _without_remarks(
 ) -> list[str]:
     """Beside stages, arousals are no classes. Nor is “Eyes open”, beside events that last."""
     events = [event for recording in recordings for event in recording.events]
-    if _stage_seconds([event for event in events if event.text in stages_among(kinds)]):
-        return stages_among(kinds)
-    bounded = {marked_stretch(name) for name in counts} & counts.keys()
-    kinds = [
-        name for name in kinds if marked_stretch(name).casefold() not in map(str.casefold, bounded)
-    ]
-    longest = {name: max(e.duration for e in events if e.text == name) for name in kinds}
+    of_kind = {name: [event for event in events if event.text == name] for name in kinds}
+    if page := _page_of_stages(recordings, kinds):
+        paged = (
+            name
+            for name in kinds
+            if all(e.duration % page == 0 < e.duration for e in of_kind[name])
+        )
+        return sorted({*stages_among(kinds), *paged}, key=kinds.index)
+    bounded = {marked_stretch(name).casefold() for name in counts} & set(map(str.casefold, kinds))
+    kinds = [name for name in kinds if marked_stretch(name).casefold() not in bounded]
+    longest = {name: max(event.duration for event in of_kind[name]) for name in kinds}
+    moments = [name for name in kinds if not longest[name]]
+    if _share_within(recordings, moments, kinds) > 0.5:  # what lasts is a block of trials
+        return [name for name in kinds if name.casefold() not in bounded or not longest[name]]
     if max(longest.values(), default=0) < 5 * Signals().length:
         return kinds
     return [
         name for name in kinds if longest[name] or counts[name] > _FEW_REMARKS * len(recordings)
     ]
+
+
+def _page_of_stages(recordings: Sequence[Recording], kinds: list[str]) -> int:
+    stages = stages_among(kinds)
+    return _stage_seconds([e for each in recordings for e in each.events if e.text in stages])
+
+
+def _share_within(recordings: Sequence[Recording], moments: list[str], kinds: list[str]) -> float:
+    """Of the annotations that mark a moment, those that lie within one that lasts."""
+    within = []
+    for recording in recordings:
+        onsets = np.array([event.onset for event in recording.events if event.text in moments])
+        inside = np.zeros(len(onsets), bool)
+        for start, duration, _ in (e for e in recording.events if e.duration and e.text in kinds):
+            inside |= (onsets >= start) & (onsets < start + duration)
+        within += inside.tolist()
+    return float(np.mean(within or [0]))
 
 
 def _background(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:

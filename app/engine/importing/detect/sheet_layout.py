@@ -11,7 +11,7 @@ from ...readers.table import RawTable, is_remark, one_table, stacked
 from ...readers.table_file import Sheet
 from ..tables.date_parts import calendar_part
 from ..tables.datetimes import clock_of
-from .columns import is_called, target_rank
+from .columns import ends_as_subject, is_called, target_rank
 
 _KEYS = ("subject", "trial", "time", "counter", "identifier", "latitude", "longitude")
 _SAME_ROWS = 0.9  # of the shorter table, beyond which the other only says more about them
@@ -64,20 +64,26 @@ def _continues(table: RawTable, other: RawTable) -> bool:
     own = [[n for n in each.frame.columns if plain_name(n) not in both] for each in (table, other)]
     extra = [(each, n) for each, names in zip((table, other), own, strict=True) for n in names]
     numbers = [(each, name) for each, name in extra if each.is_numeric(name)]
-    measured = [name for name in shared if table.is_numeric(name) and not _is_key(table, name)]
+    measured = [
+        name
+        for name in shared
+        if table.is_numeric(name) and not (_is_key(table, name) or is_called(name, "demographic"))
+    ]
     if 2 * len(measured) < max(1, len(numbers)) or any(
         not is_remark(name) and (_is_key(each, name) or target_rank(name) is not None)
         for each, name in extra
     ):
         return False
-    # With columns of its own each, they are two sources if they speak of the same times.
-    compared = [name for name in shared if name not in measured] if all(own) else shared
-    if not compared:
+    # With a measurement more, one of two tables is another source for the same times. That is not
+    # so if both hold the target, or if it is one of many sites' sheets.
+    of_sites = len(table.sheets) + len(other.sheets) > 2 and not all(own)
+    may_join = numbers and not of_sites and all(target_rank(name) is None for name in measured)
+    if not (compared := [name for name in shared if not (may_join and name in measured)]):
         return False
     ours = pd.MultiIndex.from_frame(table.frame[compared])
     theirs = pd.MultiIndex.from_frame(other.frame[[spelled[plain_name(n)] for n in compared]])
     repeated = max(ours.isin(theirs).mean(), theirs.isin(ours).mean())
-    return bool(repeated == 0 if all(own) else repeated < _SAME_ROWS)
+    return bool(repeated == 0 if may_join else repeated < _SAME_ROWS)
 
 
 def _filled_down(sheet: Sheet) -> Sheet:
@@ -85,12 +91,16 @@ def _filled_down(sheet: Sheet) -> Sheet:
     frame, filled = sheet.frame, {}
     if len(frame) < 3:
         return sheet
-    for name in frame.columns[:3]:
+    for place, name in enumerate(frame.columns[:3]):
         blank = frame[name].iloc[:1000].isna()
         if not blank.any():
             continue
-        is_key = is_called(name, "subject") or calendar_part(name) in ("year", "month")
+        is_key = ends_as_subject(name) or calendar_part(name) in ("year", "month")
         if blank.iloc[0] or blank.mean() < 0.5 or not is_key:
+            break
+        before = frame.iloc[:1000, :place].ffill()
+        before = before[[each for each in before.columns if ends_as_subject(each)]]
+        if (blank & (before != before.shift()).any(axis=1)).any():  # it would be someone else's
             break
         filled[name] = frame[name].ffill()
     if not filled:

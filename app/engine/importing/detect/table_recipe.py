@@ -10,8 +10,9 @@ from ....common.errors import InputError
 from ...data.make_dataset import require_few_variables
 from ...data.recipe import Recipe, RecipeOverrides
 from ...readers.table import HEADING, RawTable
+from ..tables.date_parts import whole_numbers
 from ..tables.datetimes import clock_of
-from ..tables.numbered import numbered_columns
+from ..tables.numbered import are_time_points, numbered_columns
 from .calendars import guess_parts, guess_time_runs, guess_weeks
 from .columns import (
     guess_shared_key,
@@ -112,7 +113,8 @@ def _guess_visits(main: ColumnRoles) -> None:
         time = main.having("time")
         keys = [key for key in (*main.having("subject"), *time) if key in some.frame]
         if not time and keys and not some.frame.duplicated([*keys, name]).any():
-            if some.is_numeric(name):
+            visits = whole_numbers(some, name)
+            if np.ptp(visits) < 2 * len(np.unique(visits)):  # and none is a code, such as 99
                 main.assign("time", name)
         elif not time or some.frame.duplicated(keys).mean() > 0.2:
             main.assign("trial", name)
@@ -139,10 +141,15 @@ def _lists_events(roles: ColumnRoles, date: str) -> bool:
 
 
 def _is_by_row(main: ColumnRoles) -> bool:
-    points = max(map(len, numbered_columns(main.numeric).values()), default=0)
+    longest = max(numbered_columns(main.numeric).values(), key=len, default={})
+    points = len(longest)
     if main.having("time") or points < 3:
         return False
-    if main.having("target") and len(main.subjects()) == len(main.table):
+    if (
+        main.having("target")
+        and len(main.subjects()) == len(main.table)
+        and are_time_points(longest)
+    ):
         return True
     if points < 8:
         return False

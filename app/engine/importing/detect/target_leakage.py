@@ -80,12 +80,14 @@ def _in_other_table(part: Part, answers: Part, name: str) -> Iterator[str]:
 
 
 def _is_filled_by_class(column: Array, target: Array) -> bool:
-    """Whether only one class has values in a column, or only one lacks them, beyond all luck."""
+    """Whether most of one class, and no one else, has values in a column, or lacks them."""
     filled, classes = is_known(column)[is_known(target)], target[is_known(target)]
-    return any(
-        len(some) and (some == some[0]).all() and (classes == some[0]).mean() ** len(some) < _LUCK
-        for some in (classes[filled], classes[~filled])
-    )
+    for some in (classes[filled], classes[~filled]):
+        if len(some) and (some == some[0]).all():
+            alike = classes == some[0]
+            if 2 * len(some) >= alike.sum() and alike.mean() ** len(some) < _LUCK:
+                return True
+    return False
 
 
 def _restates(column: Array, target: Array) -> bool:

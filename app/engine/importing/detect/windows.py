@@ -17,7 +17,7 @@ from ..tables.resample import STEP_DAYS, signal_rate, step_numbers, usual_spacin
 from .columns import first_rows, is_called, sampled, target_rank
 from .roles import ColumnRoles, target_of
 
-_STEPS_PER_SERIES, _FEW_VISITS = 100, 5
+_STEPS_PER_SERIES, _FEW_VISITS, _LONGEST_ZEROS = 100, 5, 8
 
 
 def guess_windows(
@@ -45,7 +45,7 @@ def guess_windows(
         shape["reading.working_days"] = bool(np.is_busday(days).all())
     values = part.values(target) if target and timed is holder else None
     if values is not None and values.dtype.kind == "f":
-        shape |= _reading_of_target(target, values[~np.isnan(values)], np.isnan(values).mean())
+        shape |= _reading_of_target(target, values)
     several = len(series.names) > 1
     # A mistyped label is named when the recipe is followed, and does not change the design.
     constant = values is None or (
@@ -85,12 +85,19 @@ def _week_end(series: Array, times: Times, reading: Reading) -> int:
     return best if 2 * shared(best) < shared(7) - _FEW_VISITS else 7
 
 
-def _reading_of_target(name: str, known: Array, blank_share: float) -> dict[str, Any]:
+def _reading_of_target(name: str, values: Array) -> dict[str, Any]:
+    filled = np.flatnonzero(~np.isnan(values))
+    known, runs = values[filled], np.diff(filled, prepend=-1) - 1
     if np.isin(known, (0, 1)).all() and known.any() and not known.all():
         return {"windows.summary": "max"}  # a step with an event in it is an event
-    # Counts that are often 1 but never 0, between empty cells.
-    counts = is_called(name, "count") and len(known) and known.min() == 1
-    if counts and min(blank_share, (known == 1).mean()) > 0.02:
+    # Counts that are often 1 but never 0. A long run of empty cells is rather a pause in sampling.
+    counts = (
+        is_called(name, "count")
+        and len(known)
+        and known.min() == 1
+        and runs.max() <= _LONGEST_ZEROS
+    )
+    if counts and min(runs.sum() / len(values), (known == 1).mean()) > 0.02:
         return {"reading.blank_is_zero": True}
     return {}
 

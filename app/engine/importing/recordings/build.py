@@ -15,7 +15,7 @@ from ...data.targets import is_no_event
 from ...data.time_axis import TimeAxis
 from ...readers.formats import distinct_endings, top_folders
 from ...readers.recordings.matlab import UNKNOWN_RATE
-from ...readers.recordings.recording import Recording, longest_stretch
+from ...readers.recordings.recording import Recording, longest_stretch, marked_stretch
 from ...readers.table import RawTable
 from ...utils.arrays import Array
 from ...utils.memory import require_memory
@@ -110,9 +110,25 @@ def settled_signals(recordings: Sequence[Recording], job: ImportJob) -> Signals:
         return signals.changed({"annotations": ()})  # free text may name the patient
     if job.predicting or signals.labels != "annotations":
         return signals
+    _require_ends(recordings, signals)
     sought = [name for name in signals.annotations if not is_no_event(signals.class_of(name))]
     lasted = [e.duration for each in recordings for e in each.events if e.text in sought]
     return signals.changed({"event_seconds": float(np.median(lasted or [0]))})
+
+
+def _require_ends(recordings: Sequence[Recording], signals: Signals) -> None:
+    """An event whose end was not marked would be learned as background."""
+    used = {name.casefold() for name in signals.annotations}
+    for recording in recordings:
+        whole = (e for e in recording.events if e.text.casefold() in used)
+        bounds = {round(time, 3) for e in whole for time in (e.onset, e.onset + e.duration)}
+        for onset, _, text in recording.events:
+            if marked_stretch(text).casefold() in used and round(onset, 3) not in bounds:
+                raise InputError(
+                    f"“{recording.path.name}” has “{text}” at {onset:g} s, but no mark for that "
+                    "event's other end. Add that mark in the program that made the file, or leave "
+                    "this file out."
+                )
 
 
 def _facts(

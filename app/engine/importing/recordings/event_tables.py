@@ -20,7 +20,7 @@ from .stages import PAGES, lists_stages, stages_among, stages_in
 
 _UNIT = r"(time)?(in)?(s|secs?|seconds?|ms|min|minutes?)?"
 _COLUMNS = {
-    "onset": rf"(event|seizure)?(onset|start|begin){_UNIT}|(clock)?time",
+    "onset": rf"(event|seizure)?(onset|start|begin){_UNIT}",
     "duration": rf"(duration|dur|length){_UNIT}",
     "stop": rf"(event|seizure)?(stop|end|offset){_UNIT}",
 }
@@ -33,12 +33,9 @@ _SECONDS = {"ms": 0.001, "min": 60, "minute": 60, "minutes": 60}
 
 def lists_events(table: RawTable) -> bool:
     """A participants table may have an age of onset, but no duration, and no kind of event."""
-    first, label = table.frame.columns[0], _label_column(table)
-    staged = label and stages_among(table.categories(label).names.tolist())
-    plain = staged or (label and _column(table, "onset") == first and letters_of(first) != "time")
-    timed = _column(table, "onset") and (
-        _column(table, "duration") or _column(table, "stop") or plain
-    )
+    onset = _column(table, "onset")
+    plain = _label_column(table) and (onset == table.frame.columns[0] or _has_stages(table))
+    timed = onset and (_column(table, "duration") or _column(table, "stop") or plain)
     return bool(timed) or lists_stages(table)
 
 
@@ -94,9 +91,10 @@ def _timed(
     """One recording's events, counted from its start, and with each stage's end."""
     found = list(filter(None, (events[row] for row in np.flatnonzero(own))))
     onsets, began = np.array([each.onset for each in found]), recording.raw.info["meas_date"]
-    if (onsets > recording.seconds + 1).any() and began and _is_clock(table, "onset"):
+    if found and began and _is_clock(table, "onset"):
         start = 3600 * began.hour + 60 * began.minute + began.second
-        onsets = (onsets - start + PAGES[0]) % DAY_SECONDS - PAGES[0]
+        if onsets.max() > recording.seconds + 1 or abs(onsets[0] - start) < PAGES[0]:
+            onsets = (onsets - start + PAGES[0]) % DAY_SECONDS - PAGES[0]
     if (onsets > recording.seconds + 1).any():
         late = own.copy()
         late[own] = onsets > recording.seconds + 1
@@ -134,7 +132,14 @@ def with_marks(recording: Recording, marks: Sequence[Mark]) -> Recording:
 def _column(table: RawTable, role: str) -> str:
     letters = {str(name): letters_of(without_unit(str(name))) for name in table.frame}
     names = [name for name in letters if re.fullmatch(_COLUMNS[role], letters[name])]
-    return min(names, key=lambda name: letters[name] in ("time", "clocktime"), default="")
+    if not names and role == "onset" and _has_stages(table):  # elsewhere, a time may be a visit's
+        names = [name for name in letters if letters[name] in ("time", "clocktime")]
+    return next(iter(names), "")
+
+
+def _has_stages(table: RawTable) -> bool:
+    label = _label_column(table)
+    return bool(label and stages_among(table.categories(label).names.tolist()))
 
 
 def _label_column(table: RawTable) -> str:

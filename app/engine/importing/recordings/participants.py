@@ -44,8 +44,13 @@ def rows_within(paths: Sequence[Path], keys: Sequence[str]) -> Array:
     """
     found = set()
     for pattern in (r"[^\W_]+", r"\d+"):
-        parts = [re.findall(pattern, path.stem) for path in paths]
+        parts = [list(re.finditer(pattern, path.stem)) for path in paths]
         for column in zip(*parts, strict=False):
-            if 2 * ((rows := matched(column, keys, True)) >= 0).sum() > len(paths):
-                found.add(tuple(rows.tolist()))
+            rows = matched([part[0] for part in column], keys, True).tolist()
+            # A visit's number, or one that each group starts anew, follows differing starts.
+            starts = {(row, p.string[: p.start()]) for row, p in zip(rows, column, strict=True)}
+            if 2 * rows.count(-1) < len(paths) and sum(r >= 0 for r, _ in starts) == len(
+                {*rows} - {-1}
+            ):
+                found.add(tuple(rows))
     return np.array(found.pop()) if len(found) == 1 else np.full(len(paths), -1)

@@ -1,7 +1,8 @@
 """Keeps the length of follow-up from giving away the outcome.
 
-Visits end at death or discharge, so a model could read the answer from where a series stops. All
-are then cut at one landmark, as epidemiologists do against immortal time bias.
+Visits end at death or discharge, so a model could read the answer from where a series stops. As
+epidemiologists do against immortal time bias, all are then cut at one landmark, and those that end
+before it are left out.
 """
 
 from dataclasses import replace
@@ -10,38 +11,46 @@ import numpy as np
 import scipy
 
 from ...data.dataset import Dataset
-from ...utils.arrays import Array
 
-_TELLING, _HARMLESS = 0.01, 0.2  # p-values
+_TELLING = 0.01  # p-value
 
 
 def up_to_landmark(dataset: Dataset, is_follow_up: bool, predicting: bool) -> Dataset:
     """How long a gesture or a word lasts is part of it, so only follow-up is cut unasked."""
     assert dataset.recipe is not None
-    steps, recipe = dataset.recipe.windows.first_steps, dataset.recipe
-    if steps or predicting or dataset.targets is None:
-        return dataset.first_points(steps) if steps else dataset
-    if _chance_of_lengths(dataset, dataset.lengths) >= _TELLING:
-        return dataset
-    shorter = np.unique(dataset.lengths)[::-1].tolist()
-    steps = next(
-        n
-        for n in shorter
-        if _chance_of_lengths(dataset, np.minimum(dataset.lengths, n)) > _HARMLESS
-    )
-    told = "How long a series lasts tells its target"
-    if not is_follow_up:
+    chosen, lengths = dataset.recipe.windows.first_steps, dataset.lengths
+    if predicting or chosen > lengths.max() or _chance_of_lengths(dataset) >= _TELLING:
+        return dataset.first_points(chosen) if chosen else dataset
+    steps, told = chosen or _landmark(dataset), "How long a series lasts tells its target"
+    if not (is_follow_up or chosen):
         note = f"{told}. If that would not be known in practice, set “Use the first” to {steps:,}."
         return replace(dataset, notes=(*dataset.notes, note))
-    notes = (*dataset.notes, f"{told}, so only the first {steps:,} steps of each are used.")
-    recipe = recipe.changed({"windows.first_steps": steps})
-    return replace(dataset.first_points(steps), recipe=recipe, notes=notes)
+    kept, note = lengths >= steps, f"{told}, so only the first {steps:,} steps of each are used."
+    left_out = dict(dataset.left_out or {})
+    if shorter := int((~kept).sum()):
+        note += f" Series that end sooner are left out: {shorter:,}."
+        left_out["series that end before the landmark"] = shorter
+    return replace(
+        dataset[np.flatnonzero(kept)].first_points(steps),
+        recipe=dataset.recipe.changed({"windows.first_steps": steps}),
+        notes=(*dataset.notes, note),
+        left_out=left_out,
+    )
 
 
-def _chance_of_lengths(dataset: Dataset, lengths: Array) -> float:
+def _landmark(dataset: Dataset) -> int:
+    """It keeps the most of the class that loses most. A person counts for more than a step."""
+    lengths, targets = dataset.lengths, dataset.known_targets
+    groups = [lengths[targets == each] for each in dataset.classes] or [lengths]
+    steps = np.unique(lengths)
+    kept = np.min([(own[:, None] >= steps).mean(axis=0) for own in groups], axis=0)
+    return int(steps[(steps * kept**2).argmax()])
+
+
+def _chance_of_lengths(dataset: Dataset) -> float:
     """That they would follow the target so closely by luck."""
-    targets = dataset.known_targets
-    if np.ptp(lengths) == 0 or len(np.unique(targets)) < 2 or len(lengths) < 4:
+    lengths, targets = dataset.lengths, dataset.targets
+    if targets is None or np.ptp(lengths) == 0 or len(np.unique(targets)) < 2 or len(lengths) < 4:
         return 1.0
     if not dataset.classes:
         return float(scipy.stats.spearmanr(lengths, targets).pvalue)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ...data.targets import letters_of
 
 _GAPS = " _.-"
-_TIME_WORD = re.compile("|v(isit)?|t(ime)?|d(ay)?|w(k|eek)?|m(onth)?|y(ear)?|wave|session")
+_TIME_WORD = re.compile("|h(our)?|v(isit)?|t(ime)?|d(ay)?|w(k|eek)?|m(onth)?|y(ear)?|wave|session")
 _BASELINE = re.compile(r"(?<![^\W_])(baseline|bl)(?![^\W_])", re.IGNORECASE)
 
 Pattern = tuple[str, str]
@@ -20,8 +20,8 @@ def numbered_columns(names: Iterable[str]) -> dict[str, dict[int, str]]:
     uses = Counter(pattern for each in readings.values() for pattern in each)
     series: dict[Pattern, dict[int, str]] = {}
     for name, each in readings.items():
-        if each:  # of two numbers, as in V1_SpO2, it is the one that differs between columns
-            pattern = max(reversed(each), key=uses.__getitem__)
+        if each:  # of two numbers, as in V1_SpO2 or ch1_t1, a word of time tells, or else the last
+            pattern = max(reversed(each), key=lambda p: (uses[p] > 1) * (1 + _is_timed(p)))
             series.setdefault(pattern, {})[each[pattern]] = name
     for name in filter(_BASELINE.search, readings):
         variable = letters_of(_BASELINE.sub("", name))
@@ -30,6 +30,17 @@ def numbered_columns(names: Iterable[str]) -> dict[str, dict[int, str]]:
                 columns[min(columns) - 1] = name
     starts = Counter(before for before, _ in series)
     return {_variable(each, starts[each[0]] > 1): columns for each, columns in series.items()}
+
+
+def are_time_points(columns: dict[int, str]) -> bool:
+    """Whether a few numbers count time, unlike those of IL-2, IL-6 and IL-10."""
+    counted = min(columns) <= 1 and max(columns) - min(columns) == len(columns) - 1
+    return counted or any(_is_timed(each) for each in _readings(columns[max(columns)]))
+
+
+def _is_timed(pattern: Pattern) -> bool:
+    before, after = (re.findall(r"[^\W\d_]+|\d+", each.casefold()) for each in pattern)
+    return any(map(_TIME_WORD.fullmatch, before[-1:] + after[:1]))
 
 
 def _readings(name: str) -> dict[Pattern, int]:

@@ -155,6 +155,13 @@ def _coverage(panel: Panel, cuts: Cuts, values: Array, timeline: Timeline | None
         first, last = panel.steps.pace.in_words(np.array([cuts.due.min(), cuts.due.max()]))
         sites = f", at {listing(panel.names)}" * (len(panel.names) > 1)
         notes.append(f"The targets run from {first} to {last}{sites}.")
+    if (counts := panel.numeric_target) is not None and not panel.target_is_static:
+        blank, known = np.isnan(counts[panel.recorded]), counts[~np.isnan(counts)]
+        if blank.mean() > 0.02 and len(known) and known.min() == 1 and not (known % 1).any():
+            notes.append(
+                f"“{panel.target_name}” is never 0, and its empty cells are read as not measured. "
+                "If they mean none, tick “An empty target is 0” under Reading."
+            )
     unseen = np.flatnonzero(np.isnan(values[0]).all(axis=0))
     unseen = unseen[np.isnan(values[:, :, unseen]).all(axis=(0, 1))]
     if names := np.array(list(panel.inputs))[unseen].tolist():
