@@ -105,10 +105,7 @@ def inside(user):
 
 
 def studies(user):
-    outbreaks = simulated_outbreak()
-    site = np.unique(outbreaks.groups, return_inverse=True)[1]
-    static = {"altitude": 40.0 * site, "soil": np.where(site % 3, "clay", "sand")}
-    start(user, replace(outbreaks, static=static))
+    start(user, simulated_outbreak())
     for name, title, starter in (
         ("matters", "What matters", "Find what matters"),
         ("early", "How early, how accurate", "Predict early"),

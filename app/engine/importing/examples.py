@@ -13,6 +13,7 @@ import scipy
 from ..data.dataset import Dataset
 from ..data.make_dataset import make_dataset
 from ..data.recipe import RecipeOverrides
+from ..data.time_axis import TimeAxis
 from ..utils.arrays import Array
 from .load import read_files
 
@@ -125,13 +126,16 @@ def simulated_outbreak(seed: int = 0) -> Dataset:
     }
     pressure = warm[:, 8:15].mean(axis=1) - wet[:, 17:24].mean(axis=1)
     pressure += random.normal(0, 0.25, pressure.shape)
-    site = np.repeat([f"site {number + 1}" for number in range(sites)], years)
+    number = np.arange(sites).repeat(years)
+    site = np.char.mod("site %d", number + 1)
     return make_dataset(
         np.stack(list(weather.values()), axis=2),
         np.where(pressure > 0.3, "outbreak", "no outbreak"),
         variables=list(weather),
         sample_names=[f"{name}, year {i % years + 1}" for i, name in enumerate(site)],
         groups=site,
+        static={"altitude": 40.0 * number, "soil": np.where(number % 3, "clay", "sand")},
+        time_axis=TimeAxis(1, "weeks"),
         title="Simulated pest outbreaks",
         notes=("These data are simulated. No site was surveyed.",),
     )

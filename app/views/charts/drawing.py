@@ -110,7 +110,8 @@ def short(name: str, most: int = _LONGEST_TICK) -> str:
 
 def short_apart(names: Sequence[str], most: int = _LONGEST_TICK) -> list[str]:
     """Names that are too long first lose the words that they all start with, as “Sleep stage”."""
-    while len(names) > 1 and max(map(len, names)) > most:
+    crowded = len(names) > 1 and max(map(len, names)) > most
+    while crowded:
         firsts, _, rests = zip(*(name.partition(" ") for name in names), strict=True)
         if len(set(firsts)) > 1 or not all(rests):
             break
