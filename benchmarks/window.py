@@ -34,7 +34,7 @@ from PySide6.QtCore import QTimer
 from neucube_gui import cli
 from neucube_gui.views.panels.start_page import StartPage
 StartPage.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
-cli.main([])
+raise SystemExit(cli.main([]))
 """
 FIRST_RESULT = """
 import os

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..utils.arrays import Array
-from .cells import as_text, is_number
+from .cells import as_text
 
 _TOTAL = re.compile(r"((grand|overall) )?(totals?|sum):?", re.IGNORECASE)
 _SUMMARY = re.compile(
@@ -20,7 +20,7 @@ _MOST_FOOTNOTES = 30
 def is_footnote(cells: list[str], width: int) -> bool:
     """Whether a row is a sentence, such as “Source: the survey”, in a table so wide."""
     filled = [cell.strip() for cell in cells if cell.strip()]
-    few = 0 < 2 * len(filled) <= width and sum(map(is_number, filled)) < 2
+    few = 0 < 2 * len(filled) <= width and sum(cell[0].isdecimal() for cell in filled) < 2
     return few and _FOOTNOTE.fullmatch(filled[0]) is not None
 
 

@@ -14,6 +14,7 @@ from .glossary import meaning_of
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_FEW_ROWS = 5  # such a table has no height to spare
 _LONG_HEADING = 14  # letters, beyond which it is wider than the numbers under it
 
 
@@ -96,7 +97,8 @@ class Table(QTableView):
     def _fit(self) -> None:
         """If words may wrap, columns give up the room that is lacking, and rows grow."""
         header, places = self.horizontalHeader(), range(self._model.columnCount())
-        names = [] if self.wordWrap() else [name for name, _ in self._model.columns]
+        is_list = not self.wordWrap() and self._model.rowCount() > _FEW_ROWS
+        names = [name for name, _ in self._model.columns] * is_list
         self._model.break_headings({n for n, name in enumerate(names) if len(name) > _LONG_HEADING})
         self.resizeColumnsToContents()
         if not self.wordWrap():

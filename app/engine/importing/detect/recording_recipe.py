@@ -12,20 +12,20 @@ from ...data.montage import channel_key
 from ...data.recipe import BACKGROUND, Recipe, RecipeOverrides, Signals
 from ...data.targets import FEW_CLASSES, is_no_event
 from ...readers.recordings.channels import main_channels
-from ...readers.recordings.recording import Event, Recording, longest_stretch, marked_stretch
+from ...readers.recordings.recording import Recording, longest_stretch
 from ...readers.table import RawTable
 from ..people.guess import are_classes
 from ..recordings.gather import LEAST_INTERPOLATED
 from ..recordings.notes import annotation_counts
 from ..recordings.participants import rows_for, rows_within
 from ..recordings.quality import bad_channels
-from ..recordings.stages import PAGES, one_spelling, stages_among
+from ..recordings.stages import one_spelling
+from .annotation_kinds import page_of_stages, stage_seconds, without_remarks
 from .columns import best_matched, is_called
 from .person_column import guess_person
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_roles, target_of
 
 _MOSTLY = 0.8  # of the recordings
-_FEW_REMARKS = 10  # of one kind, in a recording
 _LEAST_REPEATS = 3  # a rarer annotation is a remark, unless it lasts
 _NO_CLASS = re.compile(r".*\?|movement time|unscored|unknown", re.IGNORECASE)
 _BRIEF_WAIT, _LEAST_STIMULI = 1.5, 40
@@ -117,58 +117,15 @@ def _labels(recordings: Sequence[Recording], in_table: bool) -> dict[str, Any]:
         for name, count in counts.items()
         if (count >= _LEAST_REPEATS or name in lasting or cut) and not _NO_CLASS.fullmatch(name)
     ]
-    kinds = kinds if cut else _without_remarks(recordings, kinds, counts)
+    kinds = kinds if cut else without_remarks(recordings, kinds, counts)
     labels = "annotations" if len(kinds) > cut else "none"
     if in_table or are_classes([recording.path for recording in recordings]):
         labels = "table" if in_table else "folder"
     return {
         "labels": labels,
         "annotations": kinds or list(counts),
-        "classes": one_spelling(kinds) if _page_of_stages(recordings, kinds) else {},
+        "classes": one_spelling(kinds) if page_of_stages(recordings, kinds) else {},
     }
-
-
-def _without_remarks(
-    recordings: Sequence[Recording], kinds: list[str], counts: dict[str, int]
-) -> list[str]:
-    """Beside stages, arousals are no classes. Nor is “Eyes open”, beside events that last."""
-    events = [event for recording in recordings for event in recording.events]
-    of_kind = {name: [event for event in events if event.text == name] for name in kinds}
-    if page := _page_of_stages(recordings, kinds):
-        paged = (
-            name
-            for name in kinds
-            if all(e.duration % page == 0 < e.duration for e in of_kind[name])
-        )
-        return sorted({*stages_among(kinds), *paged}, key=kinds.index)
-    bounded = {marked_stretch(name).casefold() for name in counts} & set(map(str.casefold, kinds))
-    kinds = [name for name in kinds if marked_stretch(name).casefold() not in bounded]
-    longest = {name: max(event.duration for event in of_kind[name]) for name in kinds}
-    moments = [name for name in kinds if not longest[name]]
-    if _share_within(recordings, moments, kinds) > 0.5:  # what lasts is a block of trials
-        return [name for name in kinds if name.casefold() not in bounded or not longest[name]]
-    if max(longest.values(), default=0) < 5 * Signals().length:
-        return kinds
-    return [
-        name for name in kinds if longest[name] or counts[name] > _FEW_REMARKS * len(recordings)
-    ]
-
-
-def _page_of_stages(recordings: Sequence[Recording], kinds: list[str]) -> int:
-    stages = stages_among(kinds)
-    return _stage_seconds([e for each in recordings for e in each.events if e.text in stages])
-
-
-def _share_within(recordings: Sequence[Recording], moments: list[str], kinds: list[str]) -> float:
-    """Of the annotations that mark a moment, those that lie within one that lasts."""
-    within = []
-    for recording in recordings:
-        onsets = np.array([event.onset for event in recording.events if event.text in moments])
-        inside = np.zeros(len(onsets), bool)
-        for start, duration, _ in (e for e in recording.events if e.duration and e.text in kinds):
-            inside |= (onsets >= start) & (onsets < start + duration)
-        within += inside.tolist()
-    return float(np.mean(within or [0]))
 
 
 def _background(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:
@@ -195,7 +152,7 @@ def _timing(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]
     events = [event for own in used for event in own]
     waits = np.concatenate([np.diff(np.unique([event.onset for event in own])) for own in used])
     lasts = np.median([event.duration for event in events]) if events else 0
-    if stage := _stage_seconds(events):
+    if stage := stage_seconds(events):
         return {"epochs": "fixed", "length": stage}
     if lasts >= (usual if signals.background else 5 * usual):
         return {"epochs": "fixed"}
@@ -204,20 +161,6 @@ def _timing(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]
         return {"epochs": "around"} | _EVOKED | (_EVOKED_BAND if filtered else {})
     room = np.floor(10 * np.quantile(waits, 0.1)) / 10 if len(waits) else usual
     return {"epochs": "around", "length": min(longest, np.clip(room, usual / 2, usual))}
-
-
-def _stage_seconds(events: Sequence[Event]) -> int:
-    """The page by which stages were scored; 0 if these are no stages."""
-    kinds = {event.text for event in events}
-    if (
-        len(kinds) < 4
-        and not stages_among(kinds)
-        and not any(re.search("stage|sleep|rem", kind, re.I) for kind in kinds)
-    ):
-        return 0
-    durations = np.array([event.duration for event in events])
-    whole = (page for page in PAGES if np.mean((durations > 0) & (durations % page == 0)) > 0.8)
-    return next(whole, 0)
 
 
 def _rate(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:

@@ -49,8 +49,7 @@ def rows_within(paths: Sequence[Path], keys: Sequence[str]) -> Array:
             rows = matched([part[0] for part in column], keys, True).tolist()
             # A visit's number, or one that each group starts anew, follows differing starts.
             starts = {(row, p.string[: p.start()]) for row, p in zip(rows, column, strict=True)}
-            if 2 * rows.count(-1) < len(paths) and sum(r >= 0 for r, _ in starts) == len(
-                {*rows} - {-1}
-            ):
+            owners = [row for row, _ in starts if row >= 0]
+            if 2 * rows.count(-1) < len(paths) and len(owners) == len(set(owners)):
                 found.add(tuple(rows))
     return np.array(found.pop()) if len(found) == 1 else np.full(len(paths), -1)

@@ -28,7 +28,6 @@ from .join import (
     matched,
     one_per_subject,
     paired,
-    stray_cells,
 )
 from .resample import (
     EVERY_ROW,
@@ -40,11 +39,11 @@ from .resample import (
     step_numbers,
     usual_spacing,
 )
+from .slips import refuse_stray_dates, refuse_stray_labels
 
 NO_INPUTS = "No column is an input. Choose the columns that the model should learn from."
 
 _MOST_REPEATED = 0.2
-_STRAY_DAYS = 300
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
         subject_of[series.codes] = main.subjects.codes
     links = [_Link(main, EVERY_ROW, series.codes, times_of(main, series.codes))]
     links += [_link(part, main, subject_of, notes, private) for part in parts if part is not main]
-    _refuse_stray_dates(main, series.codes)
+    refuse_stray_dates(main, series.codes)
     progress.advance(0.3)
     fixed = [link for link in links if not link.having("event")]
     timed = [link for link in fixed if link.times is not None]
@@ -154,7 +153,7 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
             # A few quiet weeks of new data do not turn a forecast's target into a label.
             forecast = job.predicting and windowed and recipe.windows.horizon > 0
             if own is not None and not windowed and not job.predicting:
-                _refuse_stray_labels(link.part, target)
+                refuse_stray_labels(link.part, target, series_of(link.part).codes)
             panel = _with_target(panel, link, target, own, recipe.windows.summary, forecast)
     return panel
 
@@ -328,30 +327,6 @@ def _resampled(
         np.where((n >= first[s]) & (n <= last[s]), starts[s] + n - first[s], -1)
         for n, s in zip(numbers, series, strict=True)
     ]
-
-
-def _refuse_stray_dates(part: Part, series: Array) -> None:
-    """A mistyped year lies far outside all other dates, but between two of them in the file."""
-    if part.times is None or part.times.clock != "date" or len(days := part.times.values) < 20:
-        return
-    for row in (int(days.argmin()), int(days.argmax())):
-        own = np.flatnonzero(series == series[row])
-        others = np.append(own[own < row][-1:], own[own > row][:1])
-        if len(others) == 2 and abs(days[others] - days[row]).min() > _STRAY_DAYS:
-            stray = abs(days - days[row]) < _STRAY_DAYS
-            if stray.sum() == 1 and np.ptp(days[others]) < _STRAY_DAYS:
-                problem = "which is far from every other date. Correct it, or remove the row."
-                raise part.table.error_at(stray, part.having("time")[0], problem)
-
-
-def _refuse_stray_labels(part: Part, target: str) -> None:
-    if (strays := stray_cells(part.values(target), series_of(part).codes)).any():
-        raise part.table.error_at(
-            strays,
-            target,
-            "but the subject's other rows hold something else. Correct it. If the label really "
-            "changes over time, choose sliding windows (--window on the command line).",
-        )
 
 
 def _with_target(

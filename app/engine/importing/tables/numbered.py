@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ...data.targets import letters_of
 
-_GAPS = " _.-"
+_GAPS, _LONGEST_UNIT = " _.-", 5
 _TIME_WORD = re.compile("|h(our)?|v(isit)?|t(ime)?|d(ay)?|w(k|eek)?|m(onth)?|y(ear)?|wave|session")
 _BASELINE = re.compile(r"(?<![^\W_])(baseline|bl)(?![^\W_])", re.IGNORECASE)
 
@@ -64,10 +64,8 @@ def _letters_without_time(pattern: Pattern) -> str:
 
 def _variable(pattern: Pattern, shares_start: bool) -> str:
     before, after = pattern
-    if shares_start or len(after) > 5:
-        return (
-            after
-            if after and _TIME_WORD.fullmatch(before.casefold())
-            else " ".join(pattern).strip()
-        )
-    return before or "value"
+    if not shares_start and len(after) <= _LONGEST_UNIT:
+        return before or "value"
+    return (
+        after if after and _TIME_WORD.fullmatch(before.casefold()) else f"{before} {after}".strip()
+    )
