@@ -151,7 +151,7 @@ class SeriesLayout(SampleLayout):
 def _coverage(panel: Panel, cuts: Cuts, values: Array, timeline: Timeline | None) -> list[str]:
     """What was really used, so that a lost year, site or table can be seen."""
     notes = []
-    if timeline is not None and timeline.kind == "forecast":
+    if timeline is not None and timeline.kind == "forecast" and panel.target_name:
         first, last = panel.steps.pace.in_words(np.array([cuts.due.min(), cuts.due.max()]))
         sites = f", at {listing(panel.names)}" * (len(panel.names) > 1)
         notes.append(f"The targets run from {first} to {last}{sites}.")
