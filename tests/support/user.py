@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtGui import QColor, QFocusEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -110,6 +110,33 @@ class User:
         QApplication.sendEvent(
             box, QFocusEvent(QEvent.Type.FocusOut, Qt.FocusReason.TabFocusReason)
         )
+
+    def point_at(self, plot, x, y):
+        """The pixel of the view that shows this point. Axes find their width only when painted."""
+        view, box, places = plot.getViewWidget(), plot.getViewBox(), []
+
+        def holds_still():
+            view.viewport().repaint()
+            QApplication.sendPostedEvents()
+            places.append(view.mapFromScene(box.mapViewToScene(QPointF(x, y))))
+            return places[-3:].count(places[-1]) == 3
+
+        self.wait_until(lambda: not awaits_turn(view.window()) and holds_still())
+        return places[-1]
+
+    def drag(self, plot, start, stop):
+        """Between two points of the plot that is, or holds, this item."""
+        view = plot.getViewWidget().viewport()
+        top = view.window()
+        first, last = (view.mapTo(top, self.point_at(plot, *point)) for point in (start, stop))
+        # Sent to the window, a move arrives at once, and not whenever the screen's server answers.
+        QTest.mouseMove(top.windowHandle(), first)
+        QTest.mousePress(top.windowHandle(), Qt.MouseButton.LeftButton, pos=first)
+        for point in ((first + last) / 2, last):
+            pause(30)  # pyqtgraph drops a move that comes within 10 ms of the last
+            QTest.mouseMove(top.windowHandle(), point)
+        QTest.mouseRelease(top.windowHandle(), Qt.MouseButton.LeftButton, pos=last)
+        self.wait()
 
     def setting(self, path, within=None):
         return (within or self.window).findChild(QWidget, path)

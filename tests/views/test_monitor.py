@@ -117,8 +117,8 @@ def test_an_alarm_keeps_the_level_that_it_was_raised_for(sound_server, user, tmp
     rows[100:102].to_csv(path, mode="a", header=False, index=False)
     user.wait_until(lambda: len(tab.link.alarms) == 2)
     user.type(tab.rule.level, 7)
+    user.wait_until(lambda: tab.link.watch.rule.level == 7)
     pause(300)
-    assert tab.link.watch.rule.level == 7
     assert tab.status.headline.text().startswith("ALARM: a value above 5 at")
 
 
@@ -135,8 +135,7 @@ def test_risks_of_another_level_are_not_shown_as_this_one_s(sound_server, user, 
     user.wait_until(lambda: len(drawn()) == 2)
     assert max(drawn()) < 10
     user.type(tab.rule.level, 5)
-    pause(300)
-    assert not drawn()
+    user.wait_until(lambda: not drawn())
     assert tab.status.headline.text().startswith("Risk of a value above 80000 at Lund")
     rows[104:106].to_csv(path, mode="a", header=False, index=False)
     user.wait_until(drawn)

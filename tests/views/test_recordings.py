@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -12,26 +12,8 @@ from neucube_gui.engine.storage.study_file import load_study
 from neucube_gui.views.dialogs.timeline import TimelineDialog
 from neucube_gui.views.widgets.theme import BLUE, RED, category
 from support.raw_files import write_attacks, write_edf
-from support.user import cells, count_like, pause
+from support.user import cells, count_like
 from support.walkthroughs import Importer, find_seizure, show_waves, validate, walk
-
-LEFT = Qt.MouseButton.LeftButton
-
-
-def at_point(view, plot, x, y):
-    return view.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, y)))
-
-
-def drag(user, view, plot, start, stop):
-    first, last = (at_point(view, plot, *point) for point in (start, stop))
-    QTest.mouseMove(view.viewport(), first)
-    pause(30)
-    QTest.mousePress(view.viewport(), LEFT, pos=first)
-    for point in ((first + last) / 2, last):
-        pause(30)
-        QTest.mouseMove(view.viewport(), point)
-    QTest.mouseRelease(view.viewport(), LEFT, pos=last)
-    user.wait()
 
 
 def test_the_oddball_runs_to_a_score_with_its_average_waves(user, reference):
@@ -75,14 +57,14 @@ def test_marking_dropping_and_keeping_the_marks(user, tmp_path):
     view, plot = viewer.plot, viewer.plot.plot
     at.choose(viewer.seconds, "60 s")
     assert count_like(user.pixels(view), BLUE) > 2000 and not count_like(user.pixels(view), RED)
-    drag(user, view, plot, (40.5, 0), (45.5, 0))
+    user.drag(plot, (40.5, 0), (45.5, 0))
     assert count_like(user.pixels(view), RED) > 100 and "27 samples" in at.summary
     at.click(viewer.undo)
     assert "30 samples" in at.summary
     user.type(viewer.label.lineEdit(), "<b>attack")
-    drag(user, view, plot, (10.2, 0), (29.8, 0))
+    user.drag(plot, (10.2, 0), (29.8, 0))
     assert "<b>attack (10), background (20)" in at.summary
-    QTest.mouseClick(view.viewport(), LEFT, pos=at_point(view, plot, 50, 1))
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=user.point_at(plot, 50, 1))
     user.wait()
     assert "1 variable: C3." in at.summary
     at.click("Import")
@@ -98,7 +80,7 @@ def test_the_threshold_is_dragged_on_the_timeline(user, tmp_path):
     timeline = user.analyse("Timeline")
     assert "Events caught: 4 of 4" in timeline.words.text() and len(cells(timeline.table)) == 4
     line = timeline.chart.handle[1]
-    drag(user, timeline.chart.graphics, line, (70, line.value()), (70, 0.2))
+    user.drag(line, (70, line.value()), (70, 0.2))
     assert user.workflow.model.threshold == pytest.approx(0.2, abs=0.02)
     assert timeline.threshold.value() == pytest.approx(20, abs=2)
     assert "no fair score" in timeline.words.text()
@@ -115,7 +97,7 @@ def test_a_new_recording_is_looked_at_and_marked_before_it_is_predicted(user, tm
     user.file_command(write_attacks(tmp_path / "b.edf", (4, 36), 60, False), "File", "Open a file…")
     at = Importer(user)
     at.choose(at.preview.signal.seconds, "60 s")
-    drag(user, at.preview.signal.plot, at.preview.signal.plot.plot, (30, 0), (58, 0))
+    user.drag(at.preview.signal.plot.plot, (30, 0), (58, 0))
     at.click("Predict instead")
     assert user.window.analysis.dialogs[TimelineDialog].words.text().endswith("at 4 s for 20 s.")
     assert "marked as bad" in user.window.workbench.results.new_samples.cleaning.text()

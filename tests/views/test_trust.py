@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtTest import QTest
+from PySide6.QtCore import Qt
 
 from neucube_gui import load_model, make_dataset, read_dataset
 from neucube_gui.engine.model.steps import Step
@@ -10,7 +9,7 @@ from neucube_gui.engine.workflow.workflow import State, Workflow
 from support.no_signal import people, write_visits
 from support.raw_files import saved, weather
 from support.samples import opposite_cohorts, small, wave_dataset
-from support.user import cells, pause
+from support.user import cells
 from support.walkthroughs import Importer
 
 
@@ -71,18 +70,7 @@ def test_the_threshold_is_dragged_saved_and_reset(user, clinic, tmp_path):
         user.workflow.model.threshold,
         user.workflow.evaluation.verdict,
     )
-    graphics, box = page.rates.graphics, page.rates.handle.getViewBox()
-    start, end = (
-        graphics.mapFromScene(box.mapViewToScene(QPointF(x, 0.3))) for x in (chosen, 0.25)
-    )
-    QTest.mouseMove(graphics.viewport(), start)
-    pause(50)
-    QTest.mousePress(graphics.viewport(), Qt.MouseButton.LeftButton, pos=start)
-    for place in (start - QPoint(12, 0), end):
-        pause(50)
-        QTest.mouseMove(graphics.viewport(), place)
-    QTest.mouseRelease(graphics.viewport(), Qt.MouseButton.LeftButton, pos=end)
-    user.wait()
+    user.drag(page.rates.handle, (chosen, 0.3), (0.25, 0.3))
     assert user.workflow.model.threshold == pytest.approx(0.25, abs=0.02)
     user.type(page.threshold, 20)
     assert "From a risk of 20.0%" in page.words.text() and clinic.scores.verdict.text() == verdict
