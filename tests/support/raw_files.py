@@ -6,6 +6,7 @@ import pandas as pd
 
 from neucube_gui.engine.data.recipe import RecipeOverrides
 from neucube_gui.engine.importing.load import read_files
+from support.planted import ELECTRODES
 
 
 def weather(days=60, sites=("Malmö", "Lund"), seed=0, start="2023-12-01"):
@@ -84,3 +85,11 @@ def write_ward(folder, people=8):
         write_edf(folder / f"{name}.edf", hertz=4 if label == "slow" else 20)
     saved(pd.DataFrame(rows, columns=["Patient", "Age", "Sex", "Diagnosis"]), folder / "people.csv")
     return folder
+
+
+def write_scalp(path, without=(), rate=100):
+    """One source that all electrodes share, so that any can be rebuilt from the others."""
+    random = np.random.default_rng(list(path.name.encode()))
+    labels = [name for name in ELECTRODES if name not in without]
+    signals = random.normal(0, 20, 10 * rate) + random.normal(0, 2, (len(labels), 10 * rate))
+    return write_edf(path, signals, labels, rate)

@@ -37,10 +37,13 @@ def echoes_among(
     ]
     if not doubted:
         return echoes
-    again = _heard_without(sources, encoder, heard)
+    again = replace(heard, spikes=encoder.encode_without(sources, heard.signals.values[heard.rows]))
     for n in doubted:
         effect, label = effects[n], contrast.labels.index(effects[n].label)
-        before, after = (_values(each, effect) for each in (heard, again))
+        before, after = (
+            mean_over(each.course_of(effect.line, effect.variable), effect.line, *effect.steps)
+            for each in (heard, again)
+        )
         slopes = contrast.regressors[:, label] @ contrast.adjusted(np.column_stack([before, after]))
         echoes[n] = slopes[1] / slopes[0] < _LEAST_KEPT
     return echoes
@@ -50,19 +53,3 @@ def _could_echo(effect: Effect, source: Effect) -> bool:
     if not effect.band or not source.band or effect.variable == source.variable:
         return False
     return effect.band[0] <= source.band[1] and source.band[0] <= effect.band[1]
-
-
-def _heard_without(sources: list[int], encoder: PopulationEncoder, heard: Heard) -> Heard:
-    values = heard.signals.values[heard.rows]
-    others = (encoder.reference != 0) & ~np.isin(np.arange(len(encoder.reference)), sources)
-    # The other electrodes' mean holds more or less of what is common than the mean of all.
-    weights = others * encoder.scale * encoder.reference.sum() / encoder.reference[others].sum()
-    common = np.nan_to_num(values - encoder.typical) @ weights / np.count_nonzero(encoder.reference)
-    shares = encoder.reference / np.where(encoder.scale, encoder.scale, np.inf)
-    plain = replace(encoder, reference=0 * encoder.reference)
-    return replace(heard, spikes=plain.encode(values - common[:, :, None] * shares))
-
-
-def _values(heard: Heard, effect: Effect) -> Array:
-    counts = heard.counts(effect.line, slice(effect.variable, effect.variable + 1))
-    return mean_over(heard.departures(counts)[:, :, 0], effect.line, *effect.steps)

@@ -41,12 +41,9 @@ def find_effects(
     """`heard` holds the contrast's rows. `share` is the effects' part of the error rate."""
     lines = list(heard.lines)
 
-    def departures(line: Line, variables: slice) -> Array:
-        return heard.departures(heard.counts(line, variables))
-
     families = [
         Family(
-            partial(departures, line),
+            partial(heard.departures_of, line),
             len(dataset.variables),
             heard.steps,
             _HALVINGS.get(line.feature, _BAND_HALVINGS),
@@ -57,7 +54,7 @@ def find_effects(
     found = []
     for hit in scan(contrast, families, share * LEVEL, progress):
         line = lines[hit.family]
-        counts = departures(line, slice(hit.member, hit.member + 1))[:, :, 0]
+        counts = heard.course_of(line, hit.member)
         windows = _distinct(hit, 1 if line.band else _MOST_WAVES)
         sure = heard.first_sure_step(line)
         if not is_tapered(line) and (

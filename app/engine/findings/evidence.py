@@ -50,7 +50,7 @@ class Witness:
         dataset, contrast, heard = self.encoded.dataset, self._contrast, self._heard
         rows = contrast.rows
         names, group = comparison_groups(dataset.known_targets[rows], dataset.classes)
-        counts = mean_over(heard.departures(heard.counts(effect.line)), effect.line, *effect.steps)
+        counts = mean_over(heard.departures_of(effect.line), effect.line, *effect.steps)
         units, name = dataset.independent_units(_LEAST_SUBJECTS)
         units, name = (units[rows], "subject") if name == "subjects" else (rows, "sample")
         cells, cell = np.unique(units * len(names) + group, return_inverse=True)

@@ -93,6 +93,13 @@ class Heard:
         means = (counts.sum(axis=0) / np.maximum(1, within.sum(axis=0))).astype(np.float32)
         return np.asarray(counts - means if within.all() else (counts - means) * within)
 
+    def departures_of(self, line: Line, variables: slice = slice(None)) -> Array:
+        return self.departures(self.counts(line, variables))
+
+    def course_of(self, line: Line, variable: int) -> Array:
+        """One variable's departures, as samples x steps."""
+        return self.departures_of(line, slice(variable, variable + 1))[:, :, 0]
+
     def first_sure_step(self, line: Line) -> int:
         """A band's filter starts from nothing, and until then cannot tell frequencies apart."""
         return round(2 * self.counter.delay(line) / self.counter.points_per_step)

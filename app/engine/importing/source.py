@@ -38,7 +38,7 @@ from .examine import examined
 from .job import ImportJob
 from .recordings.build import recording_samples
 from .recordings.event_tables import lists_events, with_marks, with_table
-from .recordings.gather import completed, open_recordings
+from .recordings.gather import open_recordings
 from .tables.across import with_time_down
 from .tables.build import table_samples
 from .tables.follow_up import up_to_landmark
@@ -180,9 +180,7 @@ class Source:
                 f"The recipe is for {recipe.kind}, but these files are not. Choose {recipe.kind}."
             )
         if self.recordings:
-            dataset = recording_samples(
-                completed(self.recordings, recipe.signals), self.tables, job, progress
-            )
+            dataset = recording_samples(self.recordings, self.tables, job, progress)
         else:
             dataset = table_samples(self.tables, job, progress)
         dataset = replace(dataset, marks=self.marks)

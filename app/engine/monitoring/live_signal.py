@@ -9,7 +9,7 @@ import numpy as np
 from ...common.errors import InputError, listing
 from ..data.montage import channel_key
 from ..data.recipe import Signals
-from ..importing.recordings.cleaning import Cleaned
+from ..importing.recordings.cleaning import Cleaned, can_do_without, completed
 from ..importing.recordings.filters import margin_of, rate_ratio
 from ..model.model import Model
 from ..readers.recordings.channels import Channel
@@ -109,8 +109,9 @@ class LiveSignal:
             return [Trouble(str(error), self.time)] * (self._cleaned is None)
         if self._cleaned is None:  # loads the filters now, so that the first window need not wait
             cleaned.read((0, stop - start), 0, 1)
-        self._cleaned = replace(cleaned, recording=recording)
-        alive = np.nan_to_num(np.ptp(lately.probes[:, cleaned.places], axis=2)).any(axis=1).mean()
+        self._cleaned = replace(cleaned, recording=completed(recording, self._signals))
+        swings = np.ptp(cleaned.recording.probes[:, cleaned.places], axis=2)
+        alive = np.nan_to_num(swings).any(axis=1).mean()
         if seconds >= _SETTLED_SECONDS and alive > 0.5 and not cleaned.lost.any():
             self._next_look = np.inf
         return []
@@ -128,7 +129,8 @@ def _signals_for(model: Model, name: str, channels: Sequence[Channel], rate: flo
         signals = Signals(channels=wanted, rate=own, length=length, bad_channels=False, unit="uV")
     require_continuous(signals)
     present = set(map(channel_key, names))
-    if absent := [each for each in signals.channels if channel_key(each) not in present]:
+    absent = [each for each in signals.channels if channel_key(each) not in present]
+    if not can_do_without(absent, signals):
         raise InputError(
             f"The model needs the channels {listing(absent)}, but “{name}” has "
             f"{listing(names, 24)}. Give them those names in the program that sends them."

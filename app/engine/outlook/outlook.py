@@ -6,7 +6,6 @@ import numpy as np
 
 from ..data.dataset import Dataset, plain_name
 from ..data.history import History
-from ..evaluation.cross_validation import Evaluation
 from ..model.model import Model
 from ..model.prediction import Prediction
 from .forecasts import Forecasts, has_forecasts
@@ -43,19 +42,18 @@ class Outlook:
 
     @classmethod
     def of(
-        cls, dataset: Dataset, evaluation: Evaluation, model: Model, said: Prediction | None
+        cls, dataset: Dataset, held_out: Forecasts, model: Model, said: Prediction | None
     ) -> "Outlook":
         """`said` is the model's prediction of the coming samples."""
-        held_out = Forecasts.by_horizon(dataset, evaluation.prediction, evaluation.tested)
         if said is None or (samples := coming_samples(dataset, model)) is None:
             return cls(dataset.target_name, held_out, held_out[np.arange(0)])
         coming = Forecasts.of(replace(samples, recipe=dataset.recipe), model.decided(said))
         return cls(dataset.target_name, held_out, coming.most_likely_first())
 
     @classmethod
-    def of_new(cls, dataset: Dataset, said: Prediction, validated: "Outlook | None") -> "Outlook":
+    def of_new(cls, dataset: Dataset, said: Prediction, held_out: Forecasts | None) -> "Outlook":
         coming = coming_forecasts(dataset, said).most_likely_first()
-        held_out = validated.held_out if validated else coming[np.arange(0)]
+        held_out = coming[np.arange(0)] if held_out is None else held_out
         return cls(dataset.target_name, held_out, coming, dataset.title or "the new samples")
 
     @property

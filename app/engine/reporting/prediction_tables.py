@@ -14,7 +14,7 @@ from ..data.targets import natural_order
 from ..evaluation.cross_validation import Evaluation
 from ..model.prediction import Prediction
 from ..outlook.forecasts import Forecasts, has_forecasts
-from ..outlook.outlook import coming_forecasts
+from ..outlook.outlook import coming_forecasts, looks_ahead
 from ..readers.cells import is_number
 from ..utils.arrays import Array
 from .forecast_tables import forecast_columns, place_columns, spread_columns, warning_columns
@@ -55,9 +55,10 @@ def forecasts_first(dataset: Dataset, prediction: Prediction) -> tuple[Columns, 
 
 
 def outlook_columns(dataset: Dataset, prediction: Prediction) -> Columns:
-    timeline = dataset.timeline
-    if not has_forecasts(dataset) or timeline is None or timeline.pending is None:
-        raise InputError("Only a forecast from tables has an outlook. Leave out --outlook.")
+    if not looks_ahead(dataset):
+        raise InputError(
+            "An outlook needs a table whose last rows can be forecast from. Leave out --outlook."
+        )
     return forecast_columns(None, coming_forecasts(dataset, prediction))
 
 

@@ -129,18 +129,11 @@ def describe_method(evaluation: Evaluation) -> list[str]:
     if any(evaluation.model.intervals.values()):
         lines.append(f"Intervals count {evaluation.resampled} as the independent units.")
     if any(result.lead for result in evaluation.baselines):
-        lines.append("The model's lead over each method is a 95% interval too.")
-        lines += ["A method that fell below chance counts as chance."] * _has_unlucky_rival(
-            evaluation
-        )
+        rival = "each method" + ", or over chance if that is higher," * bool(evaluation.classes)
+        lines.append(f"The model's lead over {rival} is a 95% interval too.")
     if len(evaluation.classes) == 2:
         lines.append(f"Sensitivity is for “{evaluation.classes[evaluation.positive]}”.")
     return lines
-
-
-def _has_unlucky_rival(evaluation: Evaluation) -> bool:
-    scores = (result.scores[evaluation.main_score] for result in evaluation.baselines)
-    return any(score * len(evaluation.classes) < 0.99 for score in scores if evaluation.classes)
 
 
 def evaluation_facts(evaluation: Evaluation) -> dict[str, Any]:

@@ -28,7 +28,7 @@ from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
 from ..model.stages import CubeState, Encoded, partial_fit
 from ..model.steps import Step, needed_for, relevant
-from ..outlook.forecasts import has_forecasts
+from ..outlook.forecasts import Forecasts, has_forecasts
 from ..outlook.outlook import Outlook, coming_samples, looks_ahead
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
@@ -299,13 +299,13 @@ class Workflow:
 
     def outlook(self) -> Outlook:
         """From the file that was last predicted, or else from the data that were learned from."""
-        own, dataset, evaluation = None, self.dataset, self.evaluation
+        held_out, dataset, evaluation = None, self.dataset, self.evaluation
         if self.has_held_out_forecasts and dataset is not None and evaluation is not None:
-            own = Outlook.of(dataset, evaluation, self.required_model, self.coming)
+            held_out = Forecasts.by_horizon(dataset, evaluation.prediction, evaluation.tested)
         if self.has_newer_outlook and (new := self.new_samples) is not None:
-            return Outlook.of_new(new.dataset, new.prediction, own)
-        assert own is not None
-        return own
+            return Outlook.of_new(new.dataset, new.prediction, held_out)
+        assert dataset is not None and held_out is not None
+        return Outlook.of(dataset, held_out, self.required_model, self.coming)
 
     def _with_model(self, model: Model, progress: Progress) -> "Workflow":
         samples = coming_samples(self.dataset, model)

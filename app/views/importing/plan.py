@@ -13,8 +13,8 @@ from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import Recipe, RecipeOverrides
 from ...engine.importing.people.names import NamePart, name_parts
 from ...engine.importing.recordings.build import with_rate
+from ...engine.importing.recordings.cleaning import completed
 from ...engine.importing.recordings.excerpts import SignalReader
-from ...engine.importing.recordings.gather import completed
 from ...engine.importing.source import Proposal, Source, open_source
 from ...engine.readers.table import FILE
 from ...engine.reporting.summaries import describe_data
@@ -59,7 +59,7 @@ def make_plan(source: Source, overrides: RecipeOverrides, progress: Progress) ->
         name_parts(list(source.files.values())) if by_file else [],
         proposal.recipe.signals,
     )
-    recordings = completed(source.recordings, signals)
+    recordings = [completed(each, signals) for each in source.recordings]
     with suppress(InputError):  # making the samples will tell of it
         signals = with_rate(recordings, signals) if recordings else signals
     return ImportPlan(source, proposal, parts, [SignalReader(r, signals) for r in recordings])

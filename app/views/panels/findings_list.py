@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QMargins, QRect, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QPainter
+from PySide6.QtGui import QAction, QPainter, QPen
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -42,6 +42,9 @@ class _WholeSentence(QStyledItemDelegate):
             painter.fillRect(option.rect, palette.highlight())
         painter.setPen((palette.highlightedText() if chosen else palette.text()).color())
         painter.drawText(option.rect.marginsRemoved(_MARGINS), _WRAPPED, index.data())
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QPen(painter.pen().color(), 0, Qt.PenStyle.DotLine))
+            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
 
 
 class FindingsList(QWidget):

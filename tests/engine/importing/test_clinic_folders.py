@@ -11,7 +11,7 @@ from neucube_gui import Settings, evaluate, read_for_model
 from neucube_gui.common.errors import InputError
 from neucube_gui.engine.model.pipeline import fit_model
 from support.planted import ELECTRODES
-from support.raw_files import imported, saved, write_attacks, write_edf
+from support.raw_files import imported, saved, write_attacks, write_edf, write_scalp
 
 SMALL = Settings.of(changes={"cube.shape": "grid", "cube.grid": (5, 5, 5)})
 STAGES = np.repeat(["W", "N1", "N2", "N3", "REM"], [3, 2, 4, 3, 2]).tolist()
@@ -115,14 +115,6 @@ def test_a_table_finds_its_patients_within_the_files_names(file, key, tmp_path):
         assert dataset.groups[::5].tolist() == table.ID.tolist()
 
 
-def write_scalp(path, without=(), rate=100):
-    """One source that all electrodes share, so that any can be rebuilt from the others."""
-    random = np.random.default_rng(list(path.name.encode()))
-    labels = [name for name in ELECTRODES if name not in without]
-    signals = random.normal(0, 20, 10 * rate) + random.normal(0, 2, (len(labels), 10 * rate))
-    return write_edf(path, signals, labels, rate)
-
-
 def test_a_channel_that_one_file_lacks_is_interpolated_in_training_and_predicting(tmp_path):
     for person in range(8):
         write_scalp(tmp_path / f"study/{'ab'[person % 2]}/{person}.edf", ["Cz"] * (person == 0))
@@ -187,3 +179,10 @@ def test_clock_times_soon_after_midnight_are_not_taken_for_offsets(tmp_path):
     saved(pd.DataFrame({"Start": times, "Stage": STAGES}), tmp_path / "night1_stages.csv")
     dataset = imported(tmp_path)
     assert dataset.targets.tolist() == STAGES and dataset.timeline.onset[0] == 0
+
+
+def test_a_machine_for_each_class_is_seen_when_annotations_give_the_classes(tmp_path):
+    for person in range(8):
+        notes = [(2 * n, 2, ("calm", "alert")[person % 2]) for n in range(5)]
+        write_edf(tmp_path / f"{person}.edf", rate=(100, 200)[person % 2], notes=notes)
+    assert "told apart by their sampling rate alone" in " ".join(imported(tmp_path).notes)

@@ -27,7 +27,7 @@ from neucube_gui.engine.readers.recordings.channels import Channel
 from neucube_gui.engine.readers.recordings.open import open_recording
 from neucube_gui.engine.storage.model_file import save_model
 from support.monitoring import attack_model
-from support.raw_files import write_attacks, write_edf
+from support.raw_files import imported, write_attacks, write_edf, write_scalp
 
 CHANNELS = [Channel("C3", scale=1), Channel("O2", scale=1)]
 CLEANINGS = [
@@ -84,6 +84,25 @@ def test_windows_do_not_depend_on_how_the_signal_was_split(cuts):
         np.vstack([b.samples.values for b in batches]), values[:800].reshape(4, -1, 2)
     )
     assert np.concatenate([each.times for each in batches]).tolist() == [7, 9, 11, 13]
+
+
+def test_a_channel_that_is_lacking_is_interpolated_as_for_a_prediction(tmp_path):
+    for person in range(8):
+        write_scalp(tmp_path / f"study/{'ab'[person % 2]}/{person}.edf")
+    model = fit_model(imported(tmp_path / "study"), nc.Settings.of(changes={"cube.shape": "grid"}))
+    samples = nc.read_for_model(path := write_scalp(tmp_path / "new.edf", ["O2"]), model)
+    watch = watching(model, path)
+    risks = model.predict(samples).outputs[:, model.classes.index(watch.rule.classes[0])]
+    assert [each.risk for each in to_the_end(watch)] == pytest.approx(risks, abs=1e-6)
+    assert "O2 (missing)" in watch.feed.remark
+
+    recording = open_recording(path)
+    live = LiveSignal(model, "live", recording.channels, 100, 0)
+    batches = live.add(recording.read(list(range(18)), 0, 1000).T)
+    assert np.vstack([b.samples.values for b in batches]) == pytest.approx(samples.values)
+    assert live.trace().values.any()
+    with pytest.raises(InputError, match="needs the channels"):
+        LiveSignal(model, "live", recording.channels[:9], 100, 0)
 
 
 def test_memory_stays_level():

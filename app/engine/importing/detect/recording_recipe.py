@@ -15,7 +15,7 @@ from ...readers.recordings.channels import main_channels
 from ...readers.recordings.recording import Recording, longest_stretch
 from ...readers.table import RawTable
 from ..people.guess import are_classes
-from ..recordings.gather import LEAST_INTERPOLATED
+from ..recordings.cleaning import LEAST_INTERPOLATED
 from ..recordings.notes import annotation_counts
 from ..recordings.participants import rows_for, rows_within
 from ..recordings.quality import bad_channels
@@ -43,11 +43,8 @@ def propose_for_recordings(
         if not roles.having("subject") and (key := _file_column(roles, paths)):
             roles.assign("subject", key)
     guess_target([roles for roles in all_roles if roles.having("subject")])
-    if (
-        len(all_roles) == 1
-        and not target_of(all_roles)
-        and _labels(recordings, False)["labels"] == "none"
-    ):
+    labels = _labels(recordings)
+    if len(all_roles) == 1 and not target_of(all_roles) and labels["labels"] == "none":
         _guess_only_label(all_roles[0])
     for roles in all_roles:
         if roles.having("subject"):
@@ -55,15 +52,11 @@ def propose_for_recordings(
         sort_facts(roles, with_outcome=True)
     recipe = Recipe(kind="recordings", tables=tuple(roles.columns for roles in all_roles))
     recipe = recipe.changed({**missing_marks(all_roles)})
-    in_table = any(roles.having("target") for roles in all_roles)
+    if any(roles.having("target") for roles in all_roles):
+        labels["labels"] = "table"
     # Each guess builds on those before it, as the user has left them.
-    for guess in (
-        _channels,
-        lambda found, _: _labels(found, in_table),
-        _background,
-        _timing,
-        _rate,
-    ):
+    recipe = recipe.changed({"signals": labels})
+    for guess in (_channels, _background, _timing, _rate):
         guessed = guess(recordings, recipe.changed(overrides.changes).signals)
         recipe = recipe.changed({"signals": guessed})
     return recipe.changed(overrides.changes), all_roles
@@ -101,14 +94,15 @@ def _channels(recordings: Sequence[Recording], signals: Signals) -> dict[str, An
         names = [name for name in names if uses[channel_key(name)] == len(recordings)] or names
     bad: Counter[str] = Counter()
     for recording in recordings if names and signals.bad_channels else ():
-        own = [name for name in names if name not in recording.lacking(names)]
+        lacking = recording.lacking(names)
+        own = [name for name in names if name not in lacking]
         places = recording.places(own)
         found = bad_channels(recording, places, signals.unit) if own else {}
         bad.update(own[places.index(n)] for n in found)
     return {"channels": [name for name in names if 2 * bad[name] <= len(recordings)] or names}
 
 
-def _labels(recordings: Sequence[Recording], in_table: bool) -> dict[str, Any]:
+def _labels(recordings: Sequence[Recording]) -> dict[str, Any]:
     counts, usual = annotation_counts(recordings), Signals().length
     lasting = {e.text for recording in recordings for e in recording.events if e.duration >= usual}
     cut = any(recording.trial for recording in recordings)
@@ -119,8 +113,8 @@ def _labels(recordings: Sequence[Recording], in_table: bool) -> dict[str, Any]:
     ]
     kinds = kinds if cut else without_remarks(recordings, kinds, counts)
     labels = "annotations" if len(kinds) > cut else "none"
-    if in_table or are_classes([recording.path for recording in recordings]):
-        labels = "table" if in_table else "folder"
+    if are_classes([recording.path for recording in recordings]):
+        labels = "folder"
     return {
         "labels": labels,
         "annotations": kinds or list(counts),

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import mne
 import numpy as np
@@ -23,7 +22,7 @@ from ...utils.parallel import parallel_map
 from ..job import ImportJob
 from ..tables.features import finished_samples
 from ..tables.join import FACTS, is_known, one_per_subject, parts_of
-from .cleaning import Cleaned
+from .cleaning import Cleaned, completed
 from .epochs import Epochs, are_rejected, epoch_points, plan_epochs, read_epochs
 from .notes import channel_notes, class_notes, cleaning_notes, equipment_notes
 from .participants import file_codes, rows_for, rows_within
@@ -37,7 +36,8 @@ def with_rate(recordings: Sequence[Recording], signals: Signals) -> Signals:
             "No EEG channel is chosen, or none is in every recording. Choose channels, or leave "
             "out the recordings with another montage."
         )
-    rate = signals.rate or min(each.rate_of(each.places(signals.channels)) for each in recordings)
+    whole = (completed(each, signals) for each in recordings)
+    rate = signals.rate or min(each.rate_of(each.places(signals.channels)) for each in whole)
     return signals.changed({"rate": rate})
 
 
@@ -46,7 +46,7 @@ def recording_samples(
 ) -> Dataset:
     signals, paths = settled_signals(recordings, job), [recording.path for recording in recordings]
     recipe, notes = job.recipe.model_copy(update={"signals": signals}), job.notes
-    first = recordings[0]
+    first = completed(min(recordings, key=lambda r: len(r.lacking(signals.channels))), signals)
     positions = stored_positions([first.channels[n] for n in first.places(signals.channels)])
     notes += channel_notes(recordings, signals, positions)
     if signals.labels == "none" and not job.predicting:
@@ -55,8 +55,6 @@ def recording_samples(
     listed = np.ones(len(paths), bool) if labels is None or job.predicting else is_known(labels)
     names, cleaned = file_codes(paths, recipe), {}
     job.leave_out((~listed).sum(), "recordings without a label", names[~listed].tolist())
-    if labels is not None and not job.predicting:
-        notes[:0] = equipment_notes(list(compress(recordings, listed)), labels[listed])
     for number in np.flatnonzero(listed).tolist():
         progress.advance(0.2 / listed.sum())
         cleaned[number] = Cleaned.of(recordings[number], signals)
@@ -75,6 +73,8 @@ def recording_samples(
     if signals.labels == "annotations":
         targets = np.concatenate([epochs.labels for _, epochs in planned])[kept]
         notes += [] if job.predicting else class_notes(recordings, signals, targets)
+    if targets is not None and not job.predicting:
+        notes[:0] = equipment_notes(recordings, file, targets)
     rows = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))  # a participant's files go together
     _, earliest, subject = np.unique(rows, return_index=True, return_inverse=True)
     subjects = names[earliest][subject]  # a subject goes by the name or code of their first file

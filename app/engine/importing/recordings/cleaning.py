@@ -1,5 +1,6 @@
 """One recording as a recipe has it cleaned, to be read a piece at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import mne
@@ -14,6 +15,20 @@ from .spatial import AVERAGE, blink_removal, interpolation, reference_places
 from .units import scales_of
 
 Stretch = tuple[int, int]
+
+LEAST_INTERPOLATED, _MOST_LACKING = 8, 1 / 3
+
+
+def can_do_without(lacking: Sequence[str], signals: Signals) -> bool:
+    """Whether enough channels are left for these to be interpolated."""
+    count = len(signals.channels)
+    enough = count >= LEAST_INTERPOLATED and len(lacking) <= _MOST_LACKING * count
+    return not lacking or (signals.bad_channels and enough)
+
+
+def completed(recording: Recording, signals: Signals) -> Recording:
+    lacking = recording.lacking(signals.channels)
+    return recording.with_absent(lacking) if can_do_without(lacking, signals) else recording
 
 
 @dataclass(frozen=True)
@@ -31,6 +46,7 @@ class Cleaned:
 
     @classmethod
     def of(cls, recording: Recording, signals: Signals) -> "Cleaned":
+        recording = completed(recording, signals)
         wanted = [
             *recording.places(signals.channels),
             *reference_places(recording, signals.reference),

@@ -4,28 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ....common.progress import Progress
-from ...data.recipe import Signals
 from ...readers.recordings.open import open_recording
 from ...readers.recordings.recording import EventFile, Recording
 from .bids import with_sidecars
 from .event_tables import with_file
-
-LEAST_INTERPOLATED, _MOST_LACKING = 8, 1 / 3
-
-
-def _can_complete(recording: Recording, channels: Sequence[str]) -> bool:
-    """Whether it has the channels, or enough of them for the rest to be interpolated."""
-    share = len(recording.lacking(channels)) / max(1, len(channels))
-    return not share or (len(channels) >= LEAST_INTERPOLATED and share <= _MOST_LACKING)
-
-
-def completed(recordings: Sequence[Recording], signals: Signals) -> list[Recording]:
-    return [
-        each.with_absent(each.lacking(signals.channels))
-        if signals.bad_channels and _can_complete(each, signals.channels)
-        else each
-        for each in recordings
-    ]
 
 
 def open_recordings(paths: Sequence[Path], progress: Progress) -> list[Recording]:

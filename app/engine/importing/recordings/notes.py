@@ -1,7 +1,7 @@
 """What the user should know of how recordings were read."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
@@ -15,6 +15,13 @@ from ...utils.arrays import Array
 from .cleaning import Cleaned
 
 _LEAST_ALIKE = 4  # recordings from each machine
+_EQUIPMENT: dict[str, Callable[[Recording], Hashable]] = {
+    "sampling rate": lambda each: each.rate,
+    "channel names": lambda each: frozenset(each.raw.ch_names),
+    "file format": lambda each: each.path.suffix.lower(),
+    # MNE gives half the rate as the low-pass of a file that names none.
+    "filters": lambda each: (each.raw.info["highpass"], each.raw.info["lowpass"] % (each.rate / 2)),
+}
 _UNITS = {1: "microvolts", 1e3: "millivolts", 1e6: "volts"}
 
 
@@ -40,19 +47,18 @@ def channel_notes(
     return notes
 
 
-def equipment_notes(recordings: Sequence[Recording], labels: Array) -> list[str]:
-    """A model can tell machines apart by their filters and noise, whatever was recorded."""
-    traits: dict[str, list[object]] = {
-        "sampling rate": [recording.rate for recording in recordings],
-        "channel names": [frozenset(recording.raw.ch_names) for recording in recordings],
-    }
-    classes = len(set(labels.tolist()))
-    telling = [
-        name
-        for name, kinds in traits.items()
-        if 1 < classes <= len(set(kinds)) == len(set(zip(kinds, labels.tolist(), strict=True)))
-        and _LEAST_ALIKE * len(set(kinds)) <= len(kinds)
-    ]
+def equipment_notes(recordings: Sequence[Recording], files: Array, targets: Array) -> list[str]:
+    """A model can tell machines apart by their filters and noise, whatever was recorded.
+
+    `files` are each sample's place among the recordings.
+    """
+    labelled = set(zip(files.tolist(), targets.tolist(), strict=True))
+    telling = []
+    for name, trait_of in _EQUIPMENT.items():
+        traits = {file: trait_of(recordings[file]) for file in np.unique(files).tolist()}
+        kinds, pairs = set(traits.values()), {(traits[file], label) for file, label in labelled}
+        one_class_each = len(kinds) == len(pairs) and len({label for _, label in pairs}) > 1
+        telling += [name] * (one_class_each and _LEAST_ALIKE * len(kinds) <= len(traits))
     return [
         f"{CONFOUNDED} by their {' and '.join(telling)} alone. The score and the findings may "
         "show the equipment, and not the patients. Add recordings of each class from each machine."

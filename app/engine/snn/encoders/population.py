@@ -5,7 +5,7 @@ sampling rate is known, for the power, synchrony and wave in each frequency band
 population share their synapses, so a line carries just their signed count.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Self
@@ -186,6 +186,16 @@ class PopulationEncoder(ReadOnly, Encoder):
         none = self._filters(self.poles[:0], self.rhythm_poles[:, :0], 1)
         level = follow(sample[None], np.array([len(sample)]), 1, waves, *none)[0, :, 0]
         return np.asarray(level / np.where(self.scale, self.scale, np.inf) + 0 * sample)
+
+    def encode_without(self, sources: Sequence[int], values: Array) -> Spikes:
+        """Against an average reference that leaves out these variables."""
+        others = (self.reference != 0) & ~np.isin(np.arange(len(self.reference)), sources)
+        # The other electrodes' mean holds more or less of what is common than the mean of all.
+        weights = others * self.scale * self.reference.sum() / self.reference[others].sum()
+        common = np.nan_to_num(values - self.typical) @ weights / np.count_nonzero(self.reference)
+        shares = self.reference / np.where(self.scale, self.scale, np.inf)
+        plain = replace(self, reference=0 * self.reference)
+        return plain.encode(values - common[:, :, None] * shares)
 
     def spikes_per_unit(self, line: int, variable: int) -> float:
         return float(self.line_scale[line, variable]) or 1
