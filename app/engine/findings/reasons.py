@@ -2,7 +2,8 @@
 
 Some of the input spikes are turned to the other side of what is usual, and half of the change in
 the answer is put down to them. Silencing them instead would be unlike any real sample. Of a rhythm,
-it is the size of its local source that is turned.
+it is the size of its source that is turned, and each variable has its share of that source: to turn
+the rhythm at one electrode alone would set it against the others, as in no real sample.
 """
 
 from dataclasses import dataclass, replace
@@ -16,11 +17,10 @@ from ..data.dataset import Dataset
 from ..data.time_axis import TimeAxis
 from ..model.model import Model
 from ..model.norms import PARTS, Norms, part_means, source_sizes
-from ..model.stages import encoded_for
+from ..model.stages import Encoded, encoded_for
 from ..snn.encoders.base import Line
 from ..snn.simulator.network import RHYTHMIC
 from ..snn.simulator.run import bin_ends
-from ..snn.spikes import Spikes
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
@@ -77,13 +77,7 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
     label = model.positive_class or (model.classes[mean.chosen[0]] if model.classes else "")
     column = model.classes.index(label) if label else 0
     encoded = encoded_for(model, case[judged[:: -(-len(judged) // (2 * CHUNK))]])
-    probe = _Probe(
-        model,
-        encoded.spikes,
-        encoded.dataset,
-        _shifts(encoded.spikes, norms, model.encoder.population),
-        column,
-    )
+    probe = _Probe(model, norms, encoded, column)
     lines, every = model.encoder.lines, slice(None)
     speakers = np.array([_speaker(line, lines) for line in lines])
     bands = tuple(dict.fromkeys(band for n in speakers if (band := lines[n].band)))
@@ -146,45 +140,43 @@ def _speaker(line: Line, lines: tuple[Line, ...]) -> int:
     return next(n for n, each in enumerate(lines) if each.band and middle <= each.band[1] + 1e-9)
 
 
-def _shifts(spikes: Spikes, norms: Norms, most: int) -> Array:
-    """What turns each count to the other side. For the lines of rhythms, each local source."""
-    counts, course = spikes.counts, norms.course
-    steps = np.minimum(np.arange(counts.shape[1]), len(course) - 1)
-    # A line that is only on or off has no other side, so it is silenced.
-    shifts = np.rint(2 * course[steps] - counts).clip(-most, most).astype(np.float32) - counts
-    for line, mixing in enumerate(norms.mixing, -len(norms.mixing)):
-        sources = counts[:, :, line] @ np.linalg.inv(mixing)
-        sizes = source_sizes(sources, spikes.lengths).clip(1 / _MOST_TURNED, _MOST_TURNED)
-        shifts[:, :, line] = sources * (sizes[:, None] ** -2 - 1)
-    within = np.arange(counts.shape[1]) < spikes.lengths[:, None]
-    return np.asarray(shifts * within[:, :, None, None])
-
-
-@dataclass(frozen=True)
 class _Probe:
-    model: Model
-    spikes: Spikes
-    samples: Dataset
-    shifts: Array
-    column: int
+    """Asks the model again, with some of a case's spikes turned to the other side."""
+
+    def __init__(self, model: Model, norms: Norms, case: Encoded, column: int) -> None:
+        self._model, self._case, self._column, self._mixing = model, case, column, norms.mixing
+        counts, lengths, most = case.spikes.counts, case.spikes.lengths, model.encoder.population
+        course = norms.course[np.minimum(np.arange(counts.shape[1]), len(norms.course) - 1)]
+        # A line that is only on or off has no other side, so it is silenced.
+        self._shifts = np.rint(2 * course - counts).clip(-most, most).astype(np.float32) - counts
+        self._shifts[np.arange(counts.shape[1]) >= lengths[:, None]] = 0
+        self._rhythms = []
+        for line, mixing in enumerate(norms.mixing, -len(norms.mixing)):
+            sources = counts[:, :, line] @ np.linalg.inv(mixing)
+            sizes = source_sizes(sources, lengths).clip(1 / _MOST_TURNED, _MOST_TURNED)
+            shares = mixing**2 / (mixing**2).sum(axis=1, keepdims=True)
+            self._rhythms.append((line, mixing, sources, sizes[:, None], shares))
 
     def moves(self, parts: list[tuple[object, ...]], progress: Progress) -> Array:
         """Each part names some steps, lines and variables."""
-        counts, most = self.spikes.counts, self.model.encoder.population
-        mixings = () if self.model.norms is None else self.model.norms.mixing
+        counts, most = self._case.spikes.counts, self._model.encoder.population
 
         def answer(part: tuple[object, ...]) -> float:
-            moved, place = np.zeros_like(self.shifts), (slice(None), *part)
+            turned = np.zeros(counts.shape[1:], np.float32)
             if part:
-                moved[place] = self.shifts[place]  # type: ignore[index]
-            for line, mixing in enumerate(mixings, -len(mixings)):
-                moved[:, :, line] = moved[:, :, line] @ mixing
+                turned[part] = 1  # type: ignore[index]
+            moved = self._shifts * turned
+            for line, mixing, sources, sizes, shares in self._rhythms:
+                growth = sizes ** (-2 * turned[:, line] @ shares.T) - 1
+                moved[:, :, line] = (sources * growth) @ mixing
             changed = np.rint(counts + moved).clip(-max(1, most), max(1, most)).astype(np.int8)
-            said = self.model.answer_to(replace(self.spikes, counts=changed), self.samples)
+            said = self._model.answer_to(
+                replace(self._case.spikes, counts=changed), self._case.dataset
+            )
             progress.advance(1 / (len(parts) + 1))
             if not said.classes:
                 return float(said.outputs.mean())
-            risks = said.outputs[:, self.column].clip(_SUREST, 1 - _SUREST)
+            risks = said.outputs[:, self._column].clip(_SUREST, 1 - _SUREST)
             return float(np.log2(risks / (1 - risks)).mean())
 
         real, *others = parallel_map(answer, [(), *parts])

@@ -20,7 +20,7 @@ PARTS = 8
 SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 
 _MOST_COUNTS, _LEAST_SAMPLES, _LEAST_SUBJECTS = 20_000_000, 100, 5
-_MIXED_SAMPLES = 48
+_MIXED_SAMPLES = 192
 
 
 @stored("norms")
@@ -31,7 +31,7 @@ class Norms(ReadOnly):
     of_samples: Array  # mean counts: groups x SHARES x parts x lines x variables
     of_subjects: Array | None  # the same of subjects' means, if each belongs to one group
     target_spread: float  # the standard deviation of a value; 0 for classes
-    # For each of the last lines, which carry rhythms: from local sources of size 1 to variables.
+    # For each of the last lines, which carry rhythms: from sources of size 1 to variables.
     mixing: Array = field(default_factory=lambda: np.empty((0, 0, 0), np.float32))
 
     @classmethod
@@ -57,7 +57,7 @@ class Norms(ReadOnly):
                 ]
         spread = 0.0 if dataset.classes else float(dataset.known_targets.std())
         by_subject = _quantiles(subjects) if subjects else None
-        few = some[:: -(-len(some) // _MIXED_SAMPLES)]
+        few = [spikes[each[:: -(-len(each) * len(rows) // _MIXED_SAMPLES)]] for each in rows]
         mixing = np.array(
             [_mixing(few, line) for line in np.flatnonzero(rhythms).tolist()], np.float32
         )
@@ -69,10 +69,15 @@ def source_sizes(sources: Array, lengths: Array) -> Array:
     return np.asarray(np.sqrt((sources**2).sum(axis=1) / lengths[:, None]))
 
 
-def _mixing(spikes: Spikes, line: int) -> Array:
-    waves = spikes.counts[:, :, line]
-    unmixing = whitening(_shared_by_variables(waves)).astype(np.float32)
-    usual = np.median(source_sizes(waves @ unmixing, spikes.lengths), axis=0)
+def _mixing(groups: list[Spikes], line: int) -> Array:
+    """Its sources are those whose power differs most between the groups, and then the rest."""
+    shared = np.array([_shared_by_variables(each.counts[:, :, line]) for each in groups])
+    white = whitening(shared.mean(axis=0))
+    apart = white @ (shared - shared.mean(axis=0)) @ white
+    unmixing = (white @ np.linalg.eigh((apart @ apart).sum(axis=0))[1]).astype(np.float32)
+    fewer = (each[:: 1 + len(each) // 32] for each in groups)
+    sizes = [source_sizes(each.counts[:, :, line] @ unmixing, each.lengths) for each in fewer]
+    usual = np.mean([np.median(each, axis=0) for each in sizes], axis=0)
     return np.asarray(np.where(usual > 0, usual, 1)[:, None] * np.linalg.inv(unmixing))
 
 
@@ -99,4 +104,4 @@ def _shared_by_variables(waves: Array) -> Array:
     waves = waves.astype(np.float32)
     waves *= 1 / np.sqrt(np.einsum("stv,stv->s", waves, waves) + 1)[:, None, None]
     rows = waves.reshape(-1, waves.shape[2])
-    return np.asarray(rows.T @ rows)
+    return np.asarray(rows.T @ rows / len(waves))

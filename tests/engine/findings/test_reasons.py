@@ -26,6 +26,24 @@ def test_a_patients_answer_is_put_down_to_the_planted_rhythm():
         assert text.startswith("P3") and "power" in text and place in text
 
 
+def test_a_rhythm_that_several_electrodes_share_is_put_down_to_them():
+    values, person = planted.people(4, count=28)
+    random, shared = np.random.default_rng(13), [3, 4, 5]
+    values += 12 * planted.noise(random, (len(person), 256, 3), 0.8) @ random.normal(1, 1, (3, 19))
+    turns = 6 * np.arange(256) / planted.RATE + random.random((len(person), 1))
+    values[:, :, shared] += (9 * np.sin(2 * np.pi * turns) * (person % 2)[:, None])[:, :, None]
+    data = planted.eeg(values, np.where(person % 2, "patient", "control"), person)
+    model = fit_model(data[np.flatnonzero(person < 24)], Settings.of())
+    for new in range(24, 28):
+        reasons = explain_answer(model, data[np.flatnonzero(person == new)])
+        doublings = np.log2(reasons.answer / (1 - reasons.answer))
+        shares = reasons.by_variable / doublings
+        assert set() < {detail.variable for detail in reasons.details} <= set(shared)
+        assert shares[shared].min() > 0 and shares[shared].sum() > 0.4
+        assert abs(np.delete(shares, shared)).max() < 0.05
+        assert (reasons.by_band / doublings).max() > 0.6
+
+
 @pytest.mark.parametrize("preset", ["recommended", "m1"])
 def test_the_time_that_moved_an_answer(preset):
     values = np.random.default_rng(0).normal(0, 0.3, (61, 64, 4))
