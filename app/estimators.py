@@ -20,8 +20,8 @@ from .engine.model.pipeline import fit_model
 from .engine.model.prediction import Prediction
 from .engine.model.stages import partial_fit
 from .engine.snn.settings import Settings
+from .engine.storage.m1.parameters import read_any_settings
 from .engine.storage.model_file import save_model
-from .engine.storage.settings_file import read_settings
 from .engine.utils.arrays import Array
 
 _LONG, _TURNED = 50, 4  # so many variables, and so many for each time point, look like time
@@ -37,7 +37,7 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     preset : "recommended" or "m1"; by default the one named in `settings`, or "recommended".
-    settings : changes to the preset, such as {"cube.radius": 3}, or the path of a settings file.
+    settings : changes to the preset, such as {"cube.reach": 0.5}, or the path of a settings file.
     random_state : the seed; by default the one in `settings`, or 0.
     sfreq : the sampling rate in hertz, if known.
     channels : the variables' names. Electrode names place the inputs on a brain.
@@ -76,7 +76,8 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
                 "variables x time, as in MNE and aeon, give X.transpose(0, 2, 1).",
                 stacklevel=2,
             )
-        self.model_, self.n_features_in_ = fit_model(dataset, self._settings()), values.shape[1]
+        self.model_ = fit_model(dataset, self._settings(dataset.variables))
+        self.n_features_in_ = values.shape[1]
         self._given: dict[str, Any] = {}
         self._remember_labels(targets, dataset.known_targets)
         return self
@@ -113,9 +114,11 @@ class _NeuCube(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         save_model(self.model_, Path(path))
 
-    def _settings(self) -> Settings:
+    def _settings(self, variables: tuple[str, ...]) -> Settings:
         given = self.settings
-        changes = read_settings(Path(given)) if isinstance(given, str | Path) else dict(given or {})
+        if isinstance(given, str | Path):
+            given = read_any_settings(Path(given), variables)
+        changes = dict(given or {})
         if isinstance(self.random_state, np.random.RandomState):
             changes["seed"] = self.random_state.randint(2**31 - 1)
         elif self.random_state is not None:

@@ -10,7 +10,7 @@ from ..engine.reporting.finding_tables import finding_facts, finding_rows
 from ..engine.reporting.finding_words import cautions, describe_nothing, statements
 from ..engine.reporting.prediction_tables import case_named, save_csv
 from ..engine.reporting.reason_words import reason_facts, reason_lines
-from ..engine.storage.model_file import load_model
+from ..engine.storage.m1.cube import open_any_model
 from .options import Commands, prepare
 from .output import note, progress_line, show
 
@@ -20,7 +20,7 @@ def add_commands(commands: Commands) -> None:
     findings = commands.training("explain", _explain, summary, folds=False)
     findings.add_argument("-o", "--output", type=Path, metavar="FILE", help="save them as CSV")
     why = commands.add("why", _why, "what moved a model's answer for one case", "model", "data")
-    help = "a sample, subject or file as `predict` names it; default: the only one, or the newest"
+    help = "a sample, subject or file as `predict` names it; needed if there are several"
     why.add_argument("--case", default="", metavar="NAME", help=help)
 
 
@@ -38,7 +38,7 @@ def _explain(options: argparse.Namespace) -> None:
 
 
 def _why(options: argparse.Namespace) -> None:
-    model = load_model(options.model)
+    model = open_any_model(options.model, options.data)
     dataset = read_for_prediction(options.data, model, progress_line())
     name, case = case_named(dataset, options.case)
     reasons = explain_answer(model, case, progress_line())

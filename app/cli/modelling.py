@@ -16,8 +16,8 @@ from ..engine.importing.load_labelled import read_as_class, read_labelled
 from ..engine.model.model import Model
 from ..engine.model.stages import partial_fit
 from ..engine.model.steps import Step
+from ..engine.model.teaching import Lesson
 from ..engine.outlook.forecasts import Forecasts, has_forecasts
-from ..engine.readers.m1_mat import read_structs
 from ..engine.reporting import summaries
 from ..engine.reporting.event_tables import (
     bids_text,
@@ -37,8 +37,8 @@ from ..engine.reporting.prediction_tables import (
     save_csv,
     subject_columns,
 )
-from ..engine.storage.m1.cube import M1_SUFFIXES, m1_model
-from ..engine.storage.model_file import is_model_file, load_model, save_model
+from ..engine.storage.m1.cube import open_any_model
+from ..engine.storage.model_file import MODEL_SUFFIX, is_model_file, load_model, save_model
 from ..engine.storage.settings_file import save_settings
 from ..engine.storage.study_file import is_study_file, load_study
 from ..engine.studies.permutation import permutation_test
@@ -82,6 +82,8 @@ def add_commands(commands: Commands) -> None:
     extend.add_argument(
         "--label", metavar="CLASS", help="the class of all these files: the model's, or a new one"
     )
+    help = "also teach recordings without marks, and samples unlike all that the model knows"
+    extend.add_argument("--anyway", action="store_true", help=help)
     report = commands.training("report", _report, "write methods, scores and figures as HTML")
     for parser, name, help in (
         (validate, "FILE", "save the predictions"),
@@ -91,6 +93,13 @@ def add_commands(commands: Commands) -> None:
         (report, "FILE.html", ""),
     ):
         parser.add_argument("-o", "--output", type=Path, metavar=name, help=help, required=not help)
+    for parser, kind in (
+        (inspect, ".json"),
+        (train, MODEL_SUFFIX),
+        (extend, MODEL_SUFFIX),
+        (report, ".html"),
+    ):
+        parser.set_defaults(writes=(kind,))
 
 
 def _inspect_saved(options: argparse.Namespace, path: Path) -> None:
@@ -124,6 +133,8 @@ def _inspect(options: argparse.Namespace) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
+    if options.overall and not options.output:
+        raise InputError("--overall says what -o saves. Add -o FILE, or leave it out.")
     dataset, settings = prepare(options)
     baselines = _COMPARISONS[options.baselines]
     with workers_at(options.cluster) as workers:
@@ -173,10 +184,7 @@ def _warning_above(model: Model, threshold: float | None) -> Model:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    if options.model.suffix.lower() in M1_SUFFIXES and not is_model_file(options.model):
-        model = m1_model(read_structs(options.model), options.model, options.data)
-    else:
-        model = load_model(options.model)
+    model = open_any_model(options.model, options.data)
     model = _warning_above(_with_threshold(model, options), options.threshold)
     dataset = read_for_prediction(options.data, model, progress_line())
     prediction = model.predict(dataset, progress=progress_line())
@@ -218,7 +226,7 @@ def _show_events(options: argparse.Namespace, courses: list[Course]) -> None:
 
 
 def _teach(options: argparse.Namespace) -> None:
-    model = load_model(options.model)
+    model = open_any_model(options.model)
     if options.label is not None:
         dataset = read_as_class(options.data, model, options.label, progress_line())
     else:
@@ -229,7 +237,12 @@ def _teach(options: argparse.Namespace) -> None:
                 f"({listing(model.classes)}). Say which class the files belong to with --label; "
                 "a new name adds a class."
             )
-    model = partial_fit(model, dataset, progress_line())
+    lesson = Lesson.of(model, dataset)
+    if lesson.doubts and not options.anyway:
+        raise InputError(f"{' '.join(lesson.doubts)} If the files are right, add --anyway.")
+    if lesson.left_out:
+        note(lesson.left_out)
+    model = partial_fit(model, lesson.samples, progress_line())
     save_model(model, options.output)
     show(options, {"classes": model.classes}, [model.choices[-1], f"Saved {options.output}"])
 

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-from ..common.errors import InputError
+from ..common.errors import InputError, listing
 from ..common.settings import declared_settings
 from ..engine.data.dataset import Dataset
 from ..engine.data.make_dataset import with_positive_class
 from ..engine.data.recipe import FOR_ANY_DATA, Recipe, RecipeOverrides, Role
 from ..engine.data.targets import Task
 from ..engine.importing.load import are_raw, read_files
+from ..engine.readers.formats import RECORDINGS, SAMPLE_SETS, TABLES
 from ..engine.reporting import summaries
 from ..engine.snn.settings import Preset, Settings
 from ..engine.storage.m1.parameters import read_any_settings
@@ -40,6 +41,8 @@ _RECIPE_OPTIONS: dict[str, tuple[str, type, str]] = {
     "epoch": ("signals.length", float, "SECONDS"),
 }
 
+_READ = (*TABLES, *RECORDINGS)
+_KNOWN_ENDINGS = (*_READ, *SAMPLE_SETS, ".pdf", ".docx")
 
 Run = Callable[[Namespace], None]
 
@@ -54,7 +57,7 @@ class Commands:
             count = "+" if path == "data" else None
             parser.add_argument(path, type=Path, metavar=path.upper(), nargs=count)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
-        parser.set_defaults(run=run)
+        parser.set_defaults(run=run, writes=(".csv", ".tsv", ".txt"))
         return parser
 
     def training(self, name: str, run: Run, summary: str, folds: bool = True) -> ArgumentParser:
@@ -65,7 +68,7 @@ class Commands:
         help = "JSON, as the window saves"
         parser.add_argument("--settings", type=Path, metavar="FILE", help=help)
         parser.add_argument("--seed", type=int, metavar="N")
-        help = "change one setting, such as cube.radius=3 (see docs/settings.md)"
+        help = "change one setting, such as cube.reach=0.5 (see docs/settings.md)"
         add_repeated(parser, "--set", "NAME=VALUE", help)
         if folds:
             help = "default 5; 1 leaves one out"
@@ -133,6 +136,10 @@ def _overrides(options: Namespace) -> RecipeOverrides:
 
 def chosen_settings(options: Namespace, dataset: Dataset) -> Settings:
     changes = read_any_settings(options.settings, dataset.variables) if options.settings else {}
+    if options.preset and changes.get("preset", options.preset) != options.preset:
+        raise InputError(
+            f"“{options.settings.name}” is for the preset {changes['preset']}. Leave out --preset."
+        )
     changes |= assignments(options.set)
     if options.seed is not None:
         changes["seed"] = options.seed
@@ -140,7 +147,12 @@ def chosen_settings(options: Namespace, dataset: Dataset) -> Settings:
         changes["validation.scheme"] = "leave_one_out"
     elif folds is not None:
         changes |= {"validation.scheme": "folds", "validation.folds": folds}
-    return Settings.of(options.preset, changes)
+    settings, typed = Settings.of(options.preset, changes), assignments(options.set)
+    for path, declared in declared_settings(Settings):
+        if path in typed and not declared.applies(settings):
+            needed = (f"{name}={listing(map(str, n))}" for name, n in declared.when.items())
+            note(f"{path} plays no part here. It needs {' and '.join(needed)}.")
+    return settings
 
 
 def read_data(options: Namespace, shortened: bool = False) -> Dataset:
@@ -182,5 +194,11 @@ def check_output(options: Namespace) -> None:
     if output.is_dir() or not output.resolve().parent.is_dir():
         raise InputError(f"“{output}” cannot be written. Name a file in a folder that exists.")
     inputs = [*options.data, *(vars(options).get(name) for name in ("model", "settings", "recipe"))]
-    if any(path is not None and path.resolve() == output.resolve() for path in inputs):
+    given, ending = {path.resolve() for path in inputs if path}, output.suffix.lower()
+    read_with_folder = output.exists() and ending in _READ and given & {*output.resolve().parents}
+    if output.resolve() in given or read_with_folder:
         raise InputError(f"“{output}” is one of this command's inputs. Choose another name.")
+    if ending in _KNOWN_ENDINGS and ending not in options.writes:
+        raise InputError(
+            f"This command cannot write a {ending} file. Name it {output.stem}{options.writes[0]}."
+        )

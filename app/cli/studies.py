@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..common.errors import InputError
+from ..engine.data.dataset import spelled_as
 from ..engine.data.recipe import RecipeOverrides
 from ..engine.evaluation.cross_validation import evaluate
 from ..engine.evaluation.executors import workers_at
@@ -21,7 +22,7 @@ from ..engine.storage.settings_file import save_settings
 from ..engine.studies import cohorts
 from ..engine.studies.early_prediction import study_earliness
 from ..engine.studies.personalised import compare_with_global, personalise
-from ..engine.studies.similarity import Condition, Personalising, details_of
+from ..engine.studies.similarity import Condition, Personalising, details_of, traits_of
 from ..engine.tuning.cost import SearchCost
 from ..engine.tuning.optimiser import Optimiser, best_of
 from ..engine.tuning.search_space import Range, Search, proposed_ranges
@@ -41,6 +42,7 @@ def add_commands(commands: Commands) -> None:
     add_repeated(search, "--vary", "NAME=LOW:HIGH[:POINTS]")
     add_repeated(search, "--search", "NAME=VALUE", "such as folds=2 or population=10")
     search.add_argument("-o", "--output", type=Path, metavar="FILE", help="save the best settings")
+    search.set_defaults(writes=(".json",))
     early = commands.training("early", _early, "score against lead time")
     early.add_argument(
         "--level", type=float, help="the balanced accuracy in per cent (80), or RMSE, to reach"
@@ -69,9 +71,7 @@ def _range(text: str) -> Range:
     try:
         return Range.model_validate({"path": path, **limits})
     except ValueError:
-        raise InputError(
-            f"--vary {text} is not a range. Write it as readout.mod=0.4:0.95."
-        ) from None
+        raise InputError(f"--vary {text} is not a range. Write it as cube.reach=0.1:1.") from None
 
 
 def _optimise(options: argparse.Namespace) -> None:
@@ -104,7 +104,6 @@ def _early(options: argparse.Namespace) -> None:
     with workers_at(options.cluster) as workers:
         early = study_earliness(dataset, settings, progress_line(), workers)
     level = early.usual_level if options.level is None else options.level
-    level /= early.shown_scale if level > 1 else 1  # no one aims for an accuracy of 1%
     cut, name = early.earliest(level), early.score_name
     facts = {
         "lead_times": early.leads.tolist(),
@@ -133,7 +132,9 @@ def _personalise(options: argparse.Namespace) -> None:
         raise InputError("--new needs --person, to say whose model to make.")
     dataset, settings = prepare(options)
     conditions = (each.partition("=") for each in options.cohort)
-    cohort = {name: _condition(text) for name, _, text in conditions}
+    cohort = {
+        spelled_as(name, traits_of(dataset)): _condition(text) for name, _, text in conditions
+    }
     nearest = {"method": "nearest", "neighbours": options.neighbours}
     who = {None: {}, "all": {"method": "cohort"}}.get(options.neighbours, nearest)
     chosen = Personalising().changed(who | {"cohort": cohort})

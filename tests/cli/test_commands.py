@@ -114,6 +114,27 @@ def test_teach(run, folder, tmp_path):
     more = write_folder(tmp_path / "more", *waves(count=4, labels=("new",)))
     facts = run("teach", tmp_path / "model", more, "-o", tmp_path / "wiser", "--json")
     assert facts["classes"] == ["=1+1", "fast", "new"]
+    np.savez(loud := tmp_path / "loud.npz", X=1000 * waves(count=4)[0])
+    words = ("teach", tmp_path / "model", loud, "--label", "Fast", "-o", tmp_path / "wiser")
+    assert "add --anyway" in run(*words, status=2)
+    assert run(*words, "--anyway", "--json")["classes"] == ["=1+1", "fast"]
+
+
+def test_no_data_are_written_over_and_no_file_gets_a_false_ending(run, folder, tmp_path):
+    labels = next(folder.glob("tar*"))
+    assert "one of this command's inputs" in run("evaluate", folder, "-o", labels, status=2)
+    assert "Name it out.csv" in run("evaluate", folder, "-o", tmp_path / "out.xlsx", status=2)
+    assert "Name it a.neucube" in run("train", folder, "-o", tmp_path / "a.npz", status=2)
+
+
+def test_options_that_would_do_nothing_say_so(run, folder, tmp_path, capsys):
+    (tmp_path / "s.json").write_text('{"preset": "recommended"}')
+    words = ("train", folder, SMALL, "-o", tmp_path / "m")
+    assert "Leave out --preset" in run(
+        *words, "--settings", tmp_path / "s.json", "--preset=m1", status=2
+    )
+    assert main([*map(str, words), "--set=cube.radius=3"]) == 0
+    assert "cube.radius plays no part here. It needs cube.wiring=m1" in capsys.readouterr().err
 
 
 def test_personalise_and_cohorts(run, tmp_path):

@@ -1,14 +1,16 @@
 """The views that look inside the cube, for every preset."""
 
 import numpy as np
+import pyqtgraph as pg
 from numpy.testing import assert_array_equal
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QGraphicsTextItem, QLabel
 
+from neucube_gui.views.charts.drawing import Canvas
 from neucube_gui.views.cube.display_modes import CONTENTS
 from neucube_gui.views.cube.view import CubeView
-from neucube_gui.views.widgets.theme import BLUE, ORANGE, rgba
+from neucube_gui.views.widgets.theme import BLUE, ORANGE, current_colours, rgba
 from support.user import cells, count_like
 
 
@@ -84,6 +86,9 @@ def test_playback_follows_the_slider_and_the_raster(trained):
     raster = trained.window.selection.inspector.replay(2).raster[0]
     assert "sam3 at 25 points" in view.scene.note
     assert_array_equal(view.scene.sizes > 3.5, raster[25, view.scene.neurons] > 0)
+    exported = pg.GraphicsLayoutWidget()
+    page.chart.chart.draw(Canvas(exported.ci, current_colours()))
+    assert exported.getItem(0, 0).items[-1].value() == 25
     trained.click("Play")
     trained.wait_until(lambda: page.play.text() == "Play")
     assert page.slider.value() == 39

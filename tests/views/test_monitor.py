@@ -150,3 +150,14 @@ def test_another_model_starts_without_the_last_ones_watch(sound_server, user, tm
     open_monitor(user, fit_model(imported(saved(weather(), tmp_path / "t.csv")), SMALL))
     assert not tab.link.readings and tab.status.headline.text() == "Not watching"
     assert not tab.source.speed_box.isEnabled()
+
+
+def test_a_replay_that_could_not_be_judged_says_so_at_its_end(sound_server, user, tmp_path):
+    tab, signals = (
+        open_monitor(user, attack_model()),
+        np.random.default_rng(0).normal(size=(2, 2000)),
+    )
+    start(user, tab, write_edf(tmp_path / "big.edf", 400 * signals, ("C3", "O2")), 100)
+    user.wait_until(lambda: "It has ended" in tab.status.detail.text())
+    assert "10 of 10 windows could not be judged" in tab.status.detail.text()
+    assert "Check its unit" in tab.status.detail.text() and tab.status.colour == UNKNOWN

@@ -1,5 +1,6 @@
 """Samples with everything that is known about them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from hashlib import sha256
@@ -129,7 +130,8 @@ class Dataset(ReadOnly):
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, samples: Array) -> "Dataset":
+    def __getitem__(self, samples: Array | int) -> "Dataset":
+        samples = np.array([samples]) if isinstance(samples, int | np.integer) else samples
         present = (name for name in (*_PER_SAMPLE, "timeline") if getattr(self, name) is not None)
         static = {name: column[samples] for name, column in self.static.items()}
         return replace(
@@ -298,6 +300,17 @@ class Dataset(ReadOnly):
         chosen = [columns[plain_name(name)] for name in wanted]
         values = self.values[:, :, chosen]
         return replace(self, values=values, variables=wanted, input_coordinates=None, forecast=None)
+
+
+def require_dataset(given: object) -> None:
+    if not isinstance(given, Dataset):
+        raise InputError("The samples must be a data set. Make one with make_dataset(X, y).")
+
+
+def spelled_as(name: str, known: Iterable[str]) -> str:
+    """The known name that differs only as people vary names; or else the same."""
+    alike = [each for each in known if plain_name(each) == plain_name(name)]
+    return alike[0] if len(alike) == 1 else name
 
 
 def plain_name(name: str) -> str:

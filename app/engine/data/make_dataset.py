@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ...common.errors import InputError, listing
 from ..utils.arrays import Array
-from .dataset import Dataset, plain_name
+from .dataset import Dataset, plain_name, spelled_as
 from .infer_groups import with_structure
 from .targets import Task, as_task, guess_positive_class, refuse_mistyped
 from .time_axis import TimeAxis
@@ -90,12 +90,13 @@ def with_positive_class(dataset: Dataset, wanted: object = None) -> Dataset:
         two = len(dataset.classes) == 2
         guess = guess_positive_class(dataset.classes, dataset.known_targets) if two else None
         return replace(dataset, positive_class=guess)
-    if len(dataset.classes) != 2 or str(wanted) not in dataset.classes:
+    wanted = spelled_as(str(wanted), dataset.classes)
+    if len(dataset.classes) != 2 or wanted not in dataset.classes:
         raise InputError(
             f"The positive class must be one of exactly two classes, but “{wanted}” was asked for "
             f"and the data have {listing(dataset.classes) or 'none'}. Correct it, or leave it out."
         )
-    return replace(dataset, positive_class=str(wanted))
+    return replace(dataset, positive_class=wanted)
 
 
 def require_few_variables(count: int) -> None:

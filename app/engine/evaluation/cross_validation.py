@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...common.errors import listing
+from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
-from ..data.dataset import CONFOUNDED, Dataset
+from ..data.dataset import CONFOUNDED, Dataset, require_dataset
 from ..data.targets import class_numbers
 from ..events.course import courses_of
 from ..events.scoring import EventScore
@@ -173,6 +173,9 @@ def evaluate(
     workers: Workers = LOCAL,
 ) -> Evaluation:
     """Scores fresh models on held-out samples, beside baselines. Read the result's `verdict`."""
+    require_dataset(dataset)
+    if not isinstance(settings, Settings):
+        raise InputError('Make the settings with Settings.of("recommended", changes).')
     progress = progress.part(1, "Validating")
     progress.advance(0)
     workers = within_memory(workers, dataset, settings)

@@ -66,6 +66,8 @@ class Trained(Protocol):
     @property
     def classes(self) -> tuple[str, ...]: ...
     @property
+    def variables(self) -> tuple[str, ...]: ...
+    @property
     def time_points(self) -> int: ...
     @property
     def sampling_rate(self) -> float | None: ...
@@ -86,7 +88,11 @@ def read_for_prediction(
     paths: Sequence[Path], model: Trained, progress: Progress = SILENT, marks: tuple[Mark, ...] = ()
 ) -> Dataset:
     how = way_of_reading(model)
-    return read_files(paths, how, None, progress, True, marks, model.forecasts_every_horizon)
+    try:
+        return read_files(paths, how, None, progress, True, marks, model.forecasts_every_horizon)
+    except m1_mat.UnclearAxes as unclear:
+        axes = unclear.fitting(len(model.variables), model.time_points)
+        return m1_mat.read_samples(unclear.path, None, progress, axes)
 
 
 def are_raw(paths: Sequence[Path]) -> bool:

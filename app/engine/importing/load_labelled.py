@@ -36,11 +36,14 @@ def read_as_class(
     recipe = model.recipe
     if not label.strip():
         raise InputError(f"The class has no name. Give one, such as {listing(model.classes)}.")
-    if model.classes and recipe is not None and recipe.signals.labels == "table":
+    in_table = recipe is not None and recipe.signals.labels == "table"
+    if model.classes and (in_table or not are_raw(paths)):
         dataset = read_for_prediction(paths, model, progress)
+        if dataset.targets is not None and not in_table:
+            raise InputError("These samples have labels of their own. Leave out --label.")
         dataset = replace(dataset, targets=np.full(len(dataset), label))
         return relabelled(dataset, {}, model.classes)
-    if not (model.classes and _is_labelled_by_folder(recipe) and are_raw(paths)):
+    if not (model.classes and _is_labelled_by_folder(recipe)):
         raise InputError(
             "This model takes its answers from within the files, so they cannot all be given one "
             "class. Leave out --label."

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...common.errors import DamageError, InputError
 from ...common.progress import SILENT, Progress
-from ..data.dataset import Dataset, Timeline
+from ..data.dataset import Dataset, Timeline, require_dataset
 from ..data.recipe import Recipe
 from ..forecasting.forecaster import Forecaster
 from ..snn.encoders.base import Encoder
@@ -85,10 +85,12 @@ class Model:
 
     def with_threshold(self, risk: float | None) -> "Model":
         """The same model, answering with the positive class from `risk`. None undoes this."""
+        if len(self.classes) != 2:
+            raise InputError("Only a model of two classes has a threshold. Leave it out.")
         if self.threshold is None:
             raise InputError(
-                "Only a model of two classes has a threshold, and one saved by NeuCube GUI 0.1 has "
-                "none until it is trained again. Leave the threshold out."
+                "This model has no threshold, as it comes from NeuCube M1 or from version 0.1. "
+                "Train it again, or leave the threshold out."
             )
         if risk is not None and not 0 < risk < 1:
             raise InputError(f"A risk of {risk:g} cannot be a threshold. Give one between 0 and 1.")
@@ -173,6 +175,7 @@ class Model:
 
     def visible(self, dataset: Dataset, length: float = 0) -> Dataset:
         """The variables and time points that the model gets to see."""
+        require_dataset(dataset)
         rates = (self.sampling_rate, dataset.sampling_rate)
         if rates[0] and rates[1] and not np.isclose(rates[0], rates[1], rtol=0.01):
             raise InputError(

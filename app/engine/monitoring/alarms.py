@@ -70,8 +70,10 @@ class Alarms:
         votes.append(vote)
         while len(votes) > rule.votes:
             votes.popleft()
-        risk = median([each.risk for each in votes] + [0.0] * (rule.votes - len(votes)))
         alarm, low = self.sounding.get(site), rule.held * rule.threshold
+        # Windows that are missing, as after a gap, neither raise an alarm nor end one.
+        missing = [low if alarm else 0.0] * (rule.votes - len(votes))
+        risk = median([each.risk for each in votes] + missing)
         high = risk >= (rule.threshold if alarm is None else low)
         if alarm is not None and not high:
             self.sounding.pop(site).ended = vote.time

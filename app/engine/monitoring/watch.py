@@ -45,12 +45,19 @@ class Watch:
         self.alarms = Alarms()
         self.newest: Dataset | None = None  # the last window that was judged
         self._latest = Reading(0.0)
+        self._windows, self._declined, self._cause = 0, 0, ""
         blank = np.zeros((1, model.time_points, len(model.variables)))
         # Loads the kernels now, so that the first window need not wait for them.
         model.problems(samples := Dataset(blank, model.variables, np.array([""])))
         if not model.forecasts_every_horizon:
             model.predict_all(samples)
         self._note("started", rule.words)
+
+    @property
+    def unjudged(self) -> str:
+        """How many windows got no risk, and why the last of them did not."""
+        words = f"{self._declined:,} of {self._windows:,} windows could not be judged."
+        return f"{words} {self._cause}" * bool(self._declined)
 
     def use(self, rule: AlarmRule) -> None:
         self.rule = rule
@@ -111,6 +118,9 @@ class Watch:
             readings.append(reading)
             entries += _entries(reading, alarm, self.alarms.sounding.get(site))
         self._write(entries, lasting=len(self.alarms.raised) != before)
+        self._windows += len(problems)
+        for problem in filter(None, problems.tolist()):
+            self._declined, self._cause = self._declined + 1, problem
         self.newest = None if problems[-1] else samples[np.array([-1])]
         return readings
 

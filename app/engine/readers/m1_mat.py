@@ -29,6 +29,8 @@ Struct = dict[str, Any]
 
 _RATE = re.compile(r"fs|sfreq|srate|fsample|sampl\w*(rate|freq\w*)", re.IGNORECASE)
 
+_MOST_ELECTRODES = 256  # more positions than these are a cube's, not another montage's
+
 
 class UnclearAxes(InputError):
     def __init__(self, path: Path, shape: tuple[int, ...], orders: list[str]) -> None:
@@ -37,6 +39,19 @@ class UnclearAxes(InputError):
             f"“{path.name}” has an array of {' × '.join(map(str, shape))}, and it is not clear "
             f"which axis is which. Say so with --axes {' or '.join(orders)}."
         )
+
+    def fitting(self, variables: int, points: int) -> str:
+        """The order that a model's own samples imply."""
+        sizes = {axes: dict(zip(axes.split(","), self.shape, strict=True)) for axes in self.orders}
+        wide = [axes for axes, size in sizes.items() if size["variables"] == variables]
+        found = [axes for axes in wide if sizes[axes]["time"] == points] or wide
+        if len(found) != 1:
+            raise InputError(
+                f"“{self.path.name}” has an array of {' × '.join(map(str, self.shape))}, and it is "
+                f"not clear which axes are the model's {points:,} time points and {variables:,} "
+                "variables. Save it as time × variables × samples."
+            )
+        return found[0]
 
 
 def read_structs(path: Path) -> Struct:
@@ -120,7 +135,8 @@ def read_mapping(path: Path, variables: int) -> InputMapping:
 
         points = read_points(path)
         inputs, neurons = (set(map(tuple, part.tolist())) for part in np.split(points, [variables]))
-        count = variables if inputs <= neurons or len(neurons) > 2 * variables else len(points)
+        is_cube = inputs <= neurons or len(neurons) > max(2 * variables, _MOST_ELECTRODES)
+        count = variables if is_cube else len(points)
     if count != variables:
         raise InputError(
             f"“{path.name}” has {count} input positions, but there are {variables} variables. "

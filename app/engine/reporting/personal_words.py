@@ -38,7 +38,9 @@ def describe_person(personal: PersonalModel) -> str:
     common = personal.rivals[GLOBAL]
     own = personal.prediction.in_classes(common.classes).outputs.mean(axis=0)
     if abs(own - common.outputs.mean(axis=0)).max() > _CONFLICT:
-        words += " The global model disagrees. Compare the two on held-out people."
+        words += (
+            " The global model gives quite other probabilities. Compare the two on held-out people."
+        )
     return f"{words} {personal.basis}"
 
 

@@ -88,7 +88,8 @@ def describe_people(dataset: Dataset) -> str:
 def describe_threshold(model: Model) -> str:
     if model.threshold is None:
         return ""
-    origin = "you set" if model.moved_threshold else "was chosen in training"
+    learned = "follows from all its samples" if model.added_samples else "was chosen in training"
+    origin = "you set" if model.moved_threshold else learned
     return (
         f"The answer is “{model.positive_class}” from a risk of {model.threshold:.1%}, "
         f"a threshold that {origin}."
@@ -166,9 +167,11 @@ def _finite_scores(result: MethodScores) -> dict[str, float | None]:
 def describe_step(workflow: Workflow, step: Step) -> str:
     """A step's state or result, in a line."""
     state, result, dataset = workflow.state(step), workflow.result_of(step), workflow.dataset
+    taught = workflow.model.added_samples if workflow.model else 0
+    later = f", and {taught:,} taught later" * (taught > 0 and step == Step.TRAIN_CLASSIFIER)
     if dataset is None and (step < Step.VALIDATE or result is None):
         kept = workflow.model is not None and Step.LOAD < step < Step.VALIDATE
-        return "From the saved model" if kept else "No data open"
+        return f"From the saved model{later}" if kept else "No data open"
     if state != State.DONE:
         return "Out of date: settings have changed" if state == State.STALE else state.value
     match result.value if result else dataset:
@@ -191,9 +194,10 @@ def describe_step(workflow: Workflow, step: Step) -> str:
         case Findings() as findings:
             return describe_findings(findings)
         case Evaluation(main_score=score, model=scored):
-            return f"{TITLES[score]} {format_score(score, scored.scores[score])}"
+            before = ", before teaching" * (taught > 0)
+            return f"{TITLES[score]} {format_score(score, scored.scores[score])}{before}"
     count = len(workflow.learned_from or ())
-    return f"Learned from {'all ' * (workflow.learned_from is dataset)}{count:,} samples"
+    return f"Learned from {'all ' * (workflow.learned_from is dataset)}{count:,} samples{later}"
 
 
 def describe_workflow(workflow: Workflow) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from ...common.errors import InputError, listing
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, spelled_as
 from ..evaluation.cross_validation import Evaluation
 from ..utils.arrays import Array
 from .profiles import mean_course
@@ -47,7 +47,7 @@ def measure_of(dataset: Dataset, what: str, evaluation: Evaluation | None) -> tu
         right = said == evaluation.truth if dataset.classes else abs(said - evaluation.truth)
         values[evaluation.tested] = right
         return "Accuracy" if dataset.classes else "Absolute error", values
-    if what not in dataset.variables:
+    if (what := spelled_as(what, dataset.variables)) not in dataset.variables:
         known = listing((OUTCOME, PERFORMANCE, *dataset.variables))
         raise InputError(f"“{what}” cannot be compared. Choose from {known}.")
     return f"Mean {what}", mean_course(dataset.values[:, :, dataset.variables.index(what)].T)
@@ -115,7 +115,7 @@ def bands_in(text: str) -> list[float]:
 def _cohorts(dataset: Dataset, trait: str, bands: Sequence[float]) -> tuple[Array, list[str]]:
     """Each sample's cohort, and the cohorts in order. Empty text marks the unknown."""
     traits = traits_of(dataset)
-    if trait not in traits:
+    if (trait := spelled_as(trait, traits)) not in traits:
         raise InputError(f"There is no static variable “{trait}”. Use one of: {listing(traits)}.")
     if not is_numeric(column := traits[trait]):
         if bands:

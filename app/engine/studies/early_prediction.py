@@ -53,6 +53,7 @@ class EarlyPredictionResult(ReadOnly):
 
     def earliest(self, level: float) -> int | None:
         """The first cut from which the score stays at the level, so that no lucky blip counts."""
+        level = self._as_score(level)
         reached = self.scores >= level if self.classes else self.scores <= level
         stays = np.logical_and.accumulate(reached[::-1])[::-1]
         return int(stays.argmax()) if stays.any() else None
@@ -61,8 +62,12 @@ class EarlyPredictionResult(ReadOnly):
         """A sentence on how far ahead the score reaches `level`."""
         return f"{self._reached(level)} {self.note}".strip()
 
+    def _as_score(self, level: float) -> float:
+        """An accuracy may be given in per cent, as no one aims for 1%."""
+        return level / self.shown_scale if level > 1 else level
+
     def _reached(self, level: float) -> str:
-        goal = format_score(self.score_name, level)
+        goal = format_score(self.score_name, self._as_score(level))
         if (cut := self.earliest(level)) is None:
             return f"The score does not reach {goal}, even from whole samples."
         words = (

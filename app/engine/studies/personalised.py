@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...common.errors import InputError
+from ...common.errors import InputError, listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..evaluation.baselines import simple_baselines
@@ -82,7 +82,8 @@ def personalise(
     source = dataset if newcomers is None else newcomers
     mine = np.flatnonzero(people_of(source) == person)
     if not len(mine):
-        raise InputError(f"There is no person called “{person}”. Choose one from the list.")
+        known = listing(np.unique(people_of(source)))
+        raise InputError(f"There is no person called “{person}”. Choose one of {known}.")
     inside, settings = in_cohort(dataset, options.cohort), untuned(settings, source)
     mine = mine[require_member(source[mine], person, options.cohort)]
     if newcomers is None:

@@ -347,7 +347,7 @@ class Workflow:
             self._without_inherited_after(last),
             Pipeline(dataset, self.settings, observer),
         )
-        due = [step for step in steps if step == last or self.state(step) != State.DONE]
+        due = self._due_for(last)
         total, made = sum(_EFFORT.get(step, 1) for step in due), self.computed
         for step in steps:
             share = progress.part(_EFFORT.get(step, 1) / total)
@@ -377,6 +377,14 @@ class Workflow:
 
     def up_to_date(self, step: Step, progress: Progress = SILENT) -> "Workflow":
         return self if self.state(step) == State.DONE else self.run(step, progress)
+
+    def forgets_lessons(self, last: Step) -> bool:
+        """Whether running this step replaces a model that was taught more than the open data."""
+        taught = self.model is not None and self.model.added_samples > 0
+        return taught and self.dataset is not None and Step.TRAIN_CLASSIFIER in self._due_for(last)
+
+    def _due_for(self, last: Step) -> list[Step]:
+        return [step for step in needed_for(last) if step == last or self.state(step) != State.DONE]
 
     def _without_inherited_after(self, step: Step) -> "Workflow":
         """Whatever was built on an inherited result goes when that result is made anew."""

@@ -21,7 +21,7 @@ _MOST_STEMS = 3000
 
 
 def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool) -> Chart:
-    """Drawing it returns a function that moves its cursor to a step."""
+    """Drawing it returns a function that moves its cursor to a step, in later drawings too."""
     dataset, cube, axis = inspector.dataset, inspector.cube, inspector.dataset.time_axis
     replay = inspector.replay(chosen.sample)
     raster = replay.raster[0, : replay.lengths[0]]
@@ -32,6 +32,7 @@ def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool)
     signals = (values - low) / np.where(high > low, high - low, 1)
     time, signals = outline(axis.at(np.arange(len(values))), signals.T, _MOST_POINTS)
     step = inspector.samples.encoder.points_per_step * axis.step
+    now = chosen.step
 
     def draw(canvas: Canvas) -> Callable[[int], None]:
         above = canvas.plot("", "Inputs")
@@ -55,13 +56,17 @@ def raster_chart(inspector: CubeInspector, chosen: Selection, inputs_only: bool)
         align_left(above, below)
 
         def move(to_step: int) -> None:
+            nonlocal now
+            now = to_step
             for cursor in cursors:
                 cursor.setValue(axis.origin + to_step * step)
 
-        move(chosen.step)
+        move(now)
         return move
 
     reading = "Above, the signals; below, a mark for each spike (red is a negative input spike)."
+    if len(raster) > -(-len(values) // inspector.samples.encoder.points_per_step):
+        reading += " The cube runs on for its delayed spikes."
     return Chart(f"Spikes in sample {dataset.sample_names[chosen.sample]}", reading, draw)
 
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...hardware.vision import yunet_file
 from ...hardware.vision.face_detection import Detector, ViolaJones, YuNet
-from ..widgets.basic import ask, button, column, label, row
+from ..widgets.basic import agrees, button, column, label, row
 from ..widgets.file_dialogs import ask_to_open, own_folder
 from .state import HeadLink
 
@@ -17,7 +17,6 @@ _OFFER = (
     "light. YuNet finds far more of them.\n\nFetch YuNet now? It is one file of 0.2 MB, from "
     "OpenCV's page on huggingface.co. No picture leaves this computer."
 )
-_Button = QMessageBox.StandardButton
 
 
 class DetectorPanel(QWidget):
@@ -49,7 +48,7 @@ class DetectorPanel(QWidget):
         download, path = yunet_file.YUNET, self._path
         if download.is_at(path):
             self._load(path, "YuNet")
-        elif ask(self.window(), _OFFER, _Button.Yes | _Button.No) == _Button.Yes:
+        elif agrees(self.window(), _OFFER):
             self._link.failed.emit("")
             self._worker.start(lambda _: download.fetch(path), lambda _: self._load(path, "YuNet"))
 

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 from ...common.atomic import write_whole
 from ...hardware.profile import Profile
 from ...hardware.profile_file import profile_bytes, read_profile
-from ..widgets.basic import button, column, label, row
+from ..widgets.basic import agrees, button, column, label, row
 from ..widgets.file_dialogs import ask_to_open, ask_to_save
 from .state import FIRST_PROFILES, HeadLink, Kind
 
 _KINDS = "Head profile (*.json)"
-_LAST_USED = {"own": "head/profile", "computer": "head/computer"}
+_LAST_USED: dict[Kind, str] = {"own": "head/profile", "computer": "head/computer"}
 _NAMES = {"room": "simulated head", "own": "my head", "computer": "this computer"}
 
 
@@ -44,9 +44,21 @@ class ProfilePanel(QWidget):
         if kind not in self._stored and (last := QSettings().value(_LAST_USED[kind])):
             self._open(Path(str(last)))
 
+    def may_discard(self) -> bool:
+        """A real head's profile holds its calibration, and its motors' safe limits."""
+        changed = (
+            _NAMES[kind]
+            for kind in _LAST_USED
+            if self._link.profiles[kind] != self._last_stored(kind)[1]
+        )
+        question = "The profile of “{}” has changes that are not saved. Quit, and lose them?"
+        return all(agrees(self.window(), question.format(name)) for name in changed)
+
+    def _last_stored(self, kind: Kind) -> tuple[str, Profile]:
+        return self._stored.get(kind, ("Default settings", FIRST_PROFILES[kind]))
+
     def _show(self) -> None:
-        kind = self._link.kind
-        name, stored = self._stored.get(kind, ("Default settings", FIRST_PROFILES[kind]))
+        name, stored = self._last_stored(self._link.kind)
         saved = stored == self._link.profile
         self.state.setText(name if saved else f"{name}, with unsaved changes")
 
@@ -56,6 +68,7 @@ class ProfilePanel(QWidget):
 
     def _open(self, path: Path) -> None:
         def opened(profile: Profile) -> None:
+            self._link.failed.emit("")
             self._link.use(profile)
             self._remember(path, profile)
 

@@ -4,8 +4,7 @@ from collections import Counter, deque
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMessageBox, QWidget
 
 from ...common.atomic import atomic_write
@@ -76,16 +75,6 @@ class TeachingPanel(QWidget):
         self._catching = False
         self._drawn: Model | None = None
         self._show()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.window().installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Keeps the window open for sounds that the user does not want to lose."""
-        if event.type() == QEvent.Type.Close and not self._may_discard():
-            event.ignore()
-            return True
-        return False
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Nothing is recorded out of sight."""
@@ -159,10 +148,11 @@ class TeachingPanel(QWidget):
         self._show()
 
     def _remove_all(self) -> None:
-        self.sounds, self._simulated = [], False
+        if self.may_discard():
+            self.sounds, self._simulated = [], False
         self._show()
 
-    def _may_discard(self) -> bool:
+    def may_discard(self) -> bool:
         if len(self.sounds) == self._saved[0]:
             return True
         question = "The sounds recorded in the Head tab are not saved. Save them first?"

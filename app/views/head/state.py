@@ -51,7 +51,7 @@ class HeadLink(QObject):
         self.scene = RoomScene()
         self.status = Status()
         self._room: SimulatedRoom | None = None
-        self._profiles = dict(FIRST_PROFILES)  # playing in the room must spoil no calibration
+        self.profiles = dict(FIRST_PROFILES)  # playing in the room must spoil no calibration
         self._loop = HeadLoop()
         self._switched: threading.Event | None = None
         self.order = self._loop.order
@@ -69,7 +69,7 @@ class HeadLink(QObject):
 
     @property
     def profile(self) -> Profile:
-        return self._profiles[self.kind]
+        return self.profiles[self.kind]
 
     @property
     def sensing(self) -> Pose:
@@ -86,7 +86,7 @@ class HeadLink(QObject):
         return self._room.facing if self.simulated and self._room else self.status.pose
 
     def use(self, profile: Profile) -> None:
-        self._profiles[self.kind] = profile
+        self.profiles[self.kind] = profile
         self.order(lambda head: head.use(profile))
         self.changed.emit()
 

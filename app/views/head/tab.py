@@ -70,6 +70,9 @@ class HeadTab(QWidget):
         link.sensed.connect(self._show_status)
         self._show()
 
+    def may_quit(self) -> bool:
+        return self.teaching.may_discard() and self.profile.may_discard()
+
     def shut_down(self) -> None:
         self.link.shut_down()
 

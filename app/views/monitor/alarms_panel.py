@@ -15,6 +15,10 @@ from .state import MonitorLink
 from .status import moment_words
 
 _TAUGHT = "The model has learned from {}. To keep that, choose File › Save the model."
+_OTHER_MODEL = (
+    "This watch goes on with the model that it began with, which can no longer be taught or saved. "
+    "Stop it to use the one in the Model tab. These alarms then stay only in the log."
+)
 
 
 class AlarmsPanel(QWidget):
@@ -71,6 +75,8 @@ class AlarmsPanel(QWidget):
             each.setEnabled(bool(self._shown))
         self._log.setEnabled(watch is not None)
         same = watch is not None and model is not None and model.encoder is watch.model.encoder
+        if watch is not None and not same:
+            self.note.setText(_OTHER_MODEL)
         cases = watch is not None and bool(watch.alarms.untaught())
         self._teach.setEnabled(same and cases and not self._session.busy)
 

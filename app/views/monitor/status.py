@@ -42,7 +42,9 @@ class Status(QFrame):
 
 def _state(link: MonitorLink, latest: Reading | None) -> tuple[str, str, str]:
     if not link.running:
-        return (UNKNOWN if link.fault else IDLE), "Not watching", link.fault or "It has ended."
+        unjudged = link.watch.unjudged if link.watch else ""
+        detail = link.fault or f"It has ended. {unjudged}".strip()
+        return (UNKNOWN if link.fault or unjudged else IDLE), "Not watching", detail
     remark = link.watch.feed.remark if link.watch else ""
     if latest is None:
         return UNKNOWN, "No risk is known yet", f"The first whole window is awaited. {remark}"

@@ -1,7 +1,7 @@
 """The Monitor tab: it holds the parts together, and calls for attention."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.data.dataset import Dataset
 from ...engine.model.model import Model
@@ -13,7 +13,7 @@ from ..widgets.basic import (
     STRETCH,
     Banner,
     Choice,
-    ask,
+    agrees,
     boxed,
     button,
     column,
@@ -32,7 +32,6 @@ from .status import IDLE, Status
 
 _RESEARCH = "For research only, not for monitoring patients. It can miss events, and can stop."
 _SIDE_WIDTH, _LONGEST_PLAY = 270, 4
-_Button = QMessageBox.StandardButton
 
 
 class MonitorTab(QWidget):
@@ -68,8 +67,9 @@ class MonitorTab(QWidget):
         self._show()
 
     def may_quit(self) -> bool:
-        question = "The monitor is watching. Quit, and stop it?"
-        return not self.link.running or ask(self, question, _Button.Yes | _Button.No) == _Button.Yes
+        if self.link.running:
+            return agrees(self, "The monitor is watching. Quit, and stop it?")
+        return self._may_drop_alarms("Quit anyway?")
 
     def shut_down(self) -> None:
         self.link.shut_down()
@@ -94,19 +94,17 @@ class MonitorTab(QWidget):
         self.setLayout(column(self.banner, both, margin=6, grow=both))
 
     def _begin(self) -> None:
-        model, opener, watch = self._model, self.source.opener, self.link.watch
-        question = "The model has not been taught the alarms that you judged. Start again anyway?"
-        if (
-            watch
-            and watch.alarms.untaught()
-            and ask(self, question, _Button.Yes | _Button.No) != _Button.Yes
-        ):
-            return
-        if model is not None and opener is not None:
+        model, opener = self._model, self.source.opener
+        if model is not None and opener is not None and self._may_drop_alarms("Start anyway?"):
             self.banner.hide()
             self._called, self._latest = 0, None
             self.siren.prepare()
             self.link.start(model, self.rule.rule, opener)
+
+    def _may_drop_alarms(self, question: str) -> bool:
+        untaught = self.link.watch is not None and self.link.watch.alarms.untaught()
+        loss = "The model has not been taught the alarms that you judged."
+        return not untaught or agrees(self, f"{loss} {question}")
 
     def _silence(self) -> None:
         if self.link.watch is not None:

@@ -18,6 +18,7 @@ from ...engine.importing.load import are_raw, read_files, read_for_prediction
 from ...engine.importing.load_labelled import read_labelled
 from ...engine.model.model import Model
 from ...engine.model.steps import Step
+from ...engine.model.teaching import Lesson
 from ...engine.readers.m1_mat import UnclearAxes
 from ...engine.snn.settings import Settings
 from ...engine.snn.simulator.observer import Observer
@@ -28,6 +29,11 @@ from ...engine.storage.study_file import Study, is_study_file, load_study
 from ...engine.workflow.workflow import Workflow
 from ..widgets.file_dialogs import remember
 from ..widgets.worker import Job, Worker
+
+_FORGETS = (
+    "Training again starts from the open data alone, so the model will forget the samples that it "
+    "was taught later. To keep them, save the model first. Train again now?"
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,7 @@ class Session(QObject):
         self.observer: Observer | None = None
         self.imported: Imported | None = None
         self.may_discard: Callable[[], bool] = lambda: True
+        self.agrees: Callable[[str], bool] = lambda question: True
         self.worker = Worker(self)
         self.worker.started.connect(self.changed)
         self.worker.failed.connect(self._fail)
@@ -132,12 +139,13 @@ class Session(QObject):
         self.worker.start(lambda _: example.make(), opened)
 
     def run(self, step: Step, comparison: Comparison = Comparison.BASIC) -> None:
-        workflow = self.workflow
-        self.work(lambda progress: workflow.run(step, progress, self.observer, comparison), step)
+        if self._may_run(step):
+            run = partial(self.workflow.run, step, observer=self.observer, comparison=comparison)
+            self.work(run, step)
 
     def run_all(self) -> None:
-        workflow = self.workflow
-        self.work(lambda progress: workflow.run_all(progress, self.observer), Step.VALIDATE)
+        if self._may_run(Step.VALIDATE):
+            self.work(partial(self.workflow.run_all, observer=self.observer), Step.VALIDATE)
 
     def predict(self, *paths: Path, marks: tuple[Mark, ...] = ()) -> None:
         workflow = self.workflow
@@ -164,7 +172,19 @@ class Session(QObject):
         )
 
     def teach_samples(self, dataset: Dataset) -> None:
-        self.work(partial(self.workflow.with_more_samples, dataset), Step.TRAIN_CLASSIFIER)
+        workflow = self.workflow
+
+        def taught(lesson: Lesson, result: Workflow) -> None:
+            self._adopt(result, Step.TRAIN_CLASSIFIER)
+            self.noted.emit(f"{result.required_model.choices[-1]} {lesson.left_out}".strip())
+
+        def teach(lesson: Lesson) -> None:
+            self.changed.emit()
+            if not lesson.doubts or self.agrees("\n\n".join([*lesson.doubts, "Teach it anyway?"])):
+                job = partial(workflow.with_more_samples, lesson.samples)
+                self.worker.start(job, partial(taught, lesson))
+
+        self.worker.start(lambda _: Lesson.of(workflow.required_model, dataset), teach)
 
     def work(self, job: Callable[[Progress], Workflow], step: Step | None) -> None:
         """`step` is the one whose result to bring up afterwards; None is the new samples."""
@@ -226,6 +246,9 @@ class Session(QObject):
         else:
             settings = self.workflow.settings
             self.work(lambda _: Workflow(change(dataset), settings), Step.LOAD)
+
+    def _may_run(self, step: Step) -> bool:
+        return not self.workflow.forgets_lessons(step) or self.agrees(_FORGETS)
 
     def _ask_to_import(self, source: object, overrides: RecipeOverrides) -> None:
         self.changed.emit()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from ...common.atomic import clear_leftovers
 from ...engine.storage.study_file import STUDY_SUFFIX, Study, load_study, save_study
 from ...engine.workflow.workflow import Workflow
-from ..widgets.basic import ask
+from ..widgets.basic import agrees, ask
 from ..widgets.file_dialogs import ask_to_save, own_folder, remember
 from ..widgets.worker import Worker
 from .session import Session
@@ -98,12 +98,7 @@ class StudySaver(QObject):
 
     def may_quit(self) -> bool:
         question = "Work is still under way. Quit, and lose what it has done so far?"
-        if (
-            self._session.busy
-            and ask(self._window, question, _Button.Yes | _Button.No) != _Button.Yes
-        ):
-            return False
-        return self.may_discard()
+        return (not self._session.busy or agrees(self._window, question)) and self.may_discard()
 
     def offer_recovery(self) -> None:
         """A recovery file whose lock is free belongs to a window that crashed."""

@@ -286,5 +286,10 @@ def ask(
     return answer
 
 
+def agrees(parent: QWidget, question: str) -> bool:
+    choices = QMessageBox.StandardButton
+    return ask(parent, question, choices.Yes | choices.No) == choices.Yes
+
+
 def is_theme_change(event: QEvent) -> bool:
     return event.type() == QEvent.Type.PaletteChange

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QObject, QThread, Signal
@@ -29,6 +30,8 @@ class _Run(QThread):
 
     def run(self) -> None:
         try:
+            # SciPy's parts can deadlock when two threads first load them from different ends.
+            import_module("scipy.special")
             self.result = self.job(Progress(self._hear))
         except Cancelled:
             self.cancelled = True

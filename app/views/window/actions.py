@@ -217,11 +217,12 @@ class Commands(CommandSet):
             write = partial(export_dataset, dataset)
             self._save("Export samples", " dataset.json", _M1_JSON, write)
 
-    @command("Parameters as M1's JSON…", lambda workflow: workflow.settings.preset == "m1")
+    @command("Parameters as M1's JSON…", lambda flow: flow.dataset and flow.settings.preset == "m1")
     def m1_parameters(self) -> None:
         """The settings of the M1 preset, as NeuCube M1 imports them."""
-        write = partial(export_parameters, self._workflow.settings, self._workflow.variables)
-        self._save("Export parameters", " parameters.json", _M1_JSON, write)
+        if (dataset := self._workflow.dataset) is not None:
+            write = partial(export_parameters, self._workflow.settings, dataset)
+            self._save("Export parameters", " parameters.json", _M1_JSON, write)
 
     def _with_folder(self, title: str, use: Callable[[Path], object]) -> None:
         if folder := ask_for_folder(self._window, title):

@@ -1,5 +1,6 @@
 """The main window: it holds the pages together, and shuts them down in order."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from ..panels.start_page import StartPage
 from ..state.selection import SelectionModel
 from ..state.session import Session
 from ..state.study_saving import StudySaver
-from ..widgets.basic import Banner, boxed, column, tabbed
+from ..widgets.basic import Banner, agrees, boxed, column, tabbed
 from ..widgets.progress_bar import ProgressBar
 from ..widgets.worker import Worker, stop_all_work
 from .actions import Commands
@@ -68,6 +69,7 @@ class MainWindow(QMainWindow):
 
         self.start_page.example_chosen.connect(session.open_example)
         self.start_page.path_chosen.connect(session.open)
+        session.agrees = partial(agrees, self)
         session.changed.connect(self._show)
         session.reached.connect(self._bring_up_model)
         session.failed.connect(self.banner.say)
@@ -124,7 +126,7 @@ class MainWindow(QMainWindow):
         self.session.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (self.monitor is None or self.monitor.may_quit()) and self.saver.may_quit():
+        if all(part.may_quit() for part in (self.head, self.monitor, self.saver) if part):
             self.shut_down()
         else:
             event.ignore()

@@ -22,6 +22,13 @@ def test_planted_links_are_found_with_direction_and_lag(kind):
     assert lags_in(planted.one_series(values)) == lags
 
 
+def test_what_never_moves_within_a_sample_has_no_links():
+    values, woman = np.random.default_rng(1).normal(size=(40, 30, 5)), np.arange(40) // 2 % 2
+    values[:, :, 3:] = np.eye(2)[woman][:, None]
+    values[1::2, :, 0] += np.arange(30) / 40
+    assert not lags_in(make_dataset(values, np.arange(40) % 2, groups=np.arange(40)))
+
+
 def test_m1s_spikes_show_links_too():
     values, lags = planted.linked(1)
     found = lags_in(planted.one_series(values), Settings.of("m1"))

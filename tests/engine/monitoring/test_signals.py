@@ -16,7 +16,7 @@ from neucube_gui.cli import main
 from neucube_gui.common.errors import InputError
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.model.stages import partial_fit
-from neucube_gui.engine.monitoring.alarms import cases_of
+from neucube_gui.engine.monitoring.alarms import Alarms, Vote, cases_of
 from neucube_gui.engine.monitoring.feed import Batch
 from neucube_gui.engine.monitoring.live_signal import LiveSignal
 from neucube_gui.engine.monitoring.log import Log
@@ -242,3 +242,14 @@ def test_an_alarm_ends_when_another_class_is_sought_and_is_taught_as_raised(tmp_
     assert watch.alarms.untaught() == [(attack, "background"), (background, "attack")]
     events = pd.read_csv(log.path)["event"]
     assert events[events.str.startswith("alarm")].tolist() == ["alarm", "alarm ended", "alarm"]
+
+
+def test_an_alarm_outlasts_a_gap_until_most_windows_are_calm():
+    alarms, rule = Alarms(), AlarmRule("attack", 0.6, ("attack",), votes=5, held=0.8)
+
+    def hear(*risks):
+        return [alarms.hear("", Vote(0.0, r, "attack", noise(1)), rule, False)[1] for r in risks]
+
+    assert hear(0.9, 0.9, 0.9) == [False, False, True]
+    alarms.interrupt()
+    assert hear(0.7, 0.1, 0.1, 0.1) == [True, True, True, False] and len(alarms.raised) == 1

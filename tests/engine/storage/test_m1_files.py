@@ -9,12 +9,13 @@ from scipy.io import loadmat, savemat
 
 from neucube_gui.common.errors import InputError
 from neucube_gui.engine.data.make_dataset import make_dataset
-from neucube_gui.engine.importing.load import read_dataset
+from neucube_gui.engine.importing.load import read_dataset, read_for_model
+from neucube_gui.engine.model.pipeline import Pipeline
 from neucube_gui.engine.readers.m1_mat import read_structs
 from neucube_gui.engine.snn.readouts.desnn import output_weights
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.snn.simulator.run import simulate
-from neucube_gui.engine.storage.m1.cube import m1_experiment, m1_model
+from neucube_gui.engine.storage.m1.cube import m1_experiment, open_any_model
 from neucube_gui.engine.storage.m1.export import export_dataset, export_folder, export_parameters
 from neucube_gui.engine.storage.m1.parameters import mapping_changes, read_any_settings
 from support.samples import waves
@@ -44,7 +45,9 @@ def test_parameters_and_their_export(reference, ending, tmp_path):
         None, read_any_settings(reference / f"m1-files/parameters{ending}", CHANNELS)
     )
     assert (settings.cube.grid, settings.cube.firing_threshold) == ((4, 3, 3), 0.25)
-    export_parameters(settings, CHANNELS, tmp_path / "p.json")
+    export_parameters(
+        settings, read_dataset(reference / "m1-files/dataset.mat"), tmp_path / "p.json"
+    )
     original = json.loads((reference / "m1-files/parameters.json").read_text())
     assert json.loads((tmp_path / "p.json").read_text()) == original
 
@@ -64,10 +67,38 @@ def test_a_cube_predicts_what_m1_predicted(reference, ending):
     )
 
 
+def test_exported_parameters_spell_out_an_automatic_shape(tmp_path):
+    dataset = make_dataset(*waves(count=6), variables=["C3", "Cz", "O1"])
+    export_parameters(Settings.of("m1"), dataset, tmp_path / "p.json")
+    again = Settings.of(None, read_any_settings(tmp_path / "p.json", dataset.variables))
+    ours, theirs = (Pipeline(dataset, each).wired().cube for each in (Settings.of("m1"), again))
+    assert theirs.placed == ours.placed > 1000
+    np.testing.assert_array_equal(*(c.positions[c.input_neurons] for c in (ours, theirs)))
+
+
+def test_new_samples_in_a_plain_mat_file_get_their_axes_from_the_model(tmp_path):
+    values, labels = waves(count=6)
+    model = Pipeline(make_dataset(values, labels), Settings.of()).model()
+    savemat(tmp_path / "new.mat", {"x": values.transpose(2, 1, 0)})
+    np.testing.assert_array_equal(read_for_model(tmp_path / "new.mat", model).values, values)
+
+
 def test_a_cube_asks_for_its_data_set(reference, tmp_path):
     shutil.copy(reference / "m1-files/cube.mat", path := tmp_path / "cube.mat")
     with pytest.raises(InputError, match="put it in the same folder"):
-        m1_model(read_structs(path), path)
+        open_any_model(path)
+
+
+def test_a_cube_takes_no_other_participant_for_its_own(reference, tmp_path):
+    other = json.loads((reference / "m1-files/dataset.json").read_text())
+    for name in ("data", "training_data"):
+        other[name]["_ArrayData_"] = [3 * value for value in other[name]["_ArrayData_"][::-1]]
+    (tmp_path / "anna.json").write_text(json.dumps(other))
+    shutil.copy(reference / "m1-files/cube.json", path := tmp_path / "cube.json")
+    with pytest.raises(InputError, match="no data set beside it is the one"):
+        open_any_model(path)
+    shutil.copy(reference / "m1-files/dataset.json", tmp_path)
+    assert m1_experiment(read_structs(path), path).dataset.title == "dataset"
 
 
 def test_a_plain_mat_file_is_known_by_its_shapes(tmp_path):
@@ -109,3 +140,6 @@ def test_mapping_files(tmp_path):
         assert len(set(cube.coordinates)) == count
     with pytest.raises(InputError, match="2 input positions, but there are 3"):
         mapping_changes(tmp_path / "m.csv", ["a", "b", "c"])
+    np.savetxt(tmp_path / "montage.csv", neurons, delimiter=",")
+    with pytest.raises(InputError, match="8 input positions, but there are 2"):
+        mapping_changes(tmp_path / "montage.csv", ["a", "b"])

@@ -313,6 +313,15 @@ def test_taught_sounds_are_recognised_live(opened, tmp_path):
         user.click(teaching.recognise)
 
 
+def test_closing_asks_about_a_real_heads_unsaved_limits(opened):
+    user, tab = opened
+    use_real_devices(user, tab)
+    tab.link.edit("right", 15)
+    user.choose(tab.source, tab.source.itemText(0))
+    user.next_answer("No")
+    assert not user.window.close()
+
+
 def test_closing_asks_about_unsaved_sounds(opened, tmp_path):
     user, tab = opened
     user.tab(tab.below, "Teach sounds")
@@ -323,7 +332,9 @@ def test_closing_asks_about_unsaved_sounds(opened, tmp_path):
     user.wait_until(lambda: tab.teaching.sounds)
     user.click("Recording…")
     user.next_answer("Cancel")
-    assert not user.window.close() and tab.teaching.name.isEnabled()
+    user.click("Remove all")
+    user.next_answer("Cancel")
+    assert not user.window.close() and tab.teaching.name.isEnabled() and tab.teaching.sounds
 
     def save(box):
         user.next_file(tmp_path / "sounds.npz")

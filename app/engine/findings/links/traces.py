@@ -34,6 +34,9 @@ def traces_of(dataset: Dataset, settings: Encoding) -> Traces:
     heard = encoder.traces(encoder.encode(stretches.values))
     counts[:, : heard.shape[1]] = heard
     counts[np.isnan(stretches.values)] = np.nan
+    # What never moves within a stretch, such as age, can neither lead nor follow.
+    moves = np.fmax.reduce(stretches.values, axis=1) > np.fmin.reduce(stretches.values, axis=1)
+    counts *= moves.any(axis=0)
     counts -= _mean(counts, (0, 1))
     values, freedom = np.stack([counts, abs(counts)], axis=2), 1.0
     classes = np.full(len(values), -1)

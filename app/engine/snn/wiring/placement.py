@@ -65,6 +65,21 @@ def lay_out(
     return Layout(positions, inputs, spacing, tuple(choices), bool(moving.mean() < 0.5))
 
 
+def spelled_out(dataset: Dataset, settings: CubeSettings) -> CubeSettings:
+    """The same cube for a program that knows only grids, and positions that it is given."""
+    positions = neuron_positions(dataset, settings)[0]
+    grid = grid_for(len(dataset.variables), settings)
+    wanted = _wanted_positions(dataset, settings, positions, spacing_of(positions))[0]
+    changes: dict[str, object] = {"shape": "file", "coordinates": positions.tolist()}
+    if np.array_equal(positions, grid_positions(grid)):
+        changes = {"shape": "grid", "grid": grid}
+    if settings.inputs == "auto" and not np.isnan(wanted).any():
+        places = positions[nearest_free(wanted, positions)].tolist()
+        by_name = dict(zip(dataset.variables, places, strict=True))
+        changes |= {"inputs": "given", "input_positions": by_name}
+    return settings.changed(changes)
+
+
 def known_positions(dataset: Dataset) -> Array:
     """Where the data or their names put each variable; NaN if nowhere."""
     if dataset.input_coordinates is not None:

@@ -26,11 +26,13 @@ from ...readers.m1_mat import (
     vector,
 )
 from ...snn.encoders.m1 import M1Encoder
-from ...snn.readouts.desnn import M1Desnn
+from ...snn.readouts.desnn import M1Desnn, output_weights
 from ...snn.readouts.targets import y_of
 from ...snn.settings import Settings
 from ...snn.simulator.network import Cube
+from ...snn.simulator.run import simulate
 from ...workflow.workflow import INHERITED, Computed, Workflow
+from ..model_file import is_model_file, load_model
 from .parameters import cube_changes, encoding_changes, flat_cube
 
 M1_SUFFIXES = (".mat", ".json")
@@ -48,7 +50,11 @@ def is_trained(structs: Struct) -> bool:
     )
 
 
-def m1_model(structs: Struct, path: Path, candidates: Sequence[Path] = ()) -> Model:
+def open_any_model(path: Path, candidates: Sequence[Path] = ()) -> Model:
+    """One of ours, or M1's cube."""
+    if path.suffix.lower() not in M1_SUFFIXES or is_model_file(path):
+        return load_model(path)
+    structs = read_structs(path)
     if not is_trained(structs):
         raise InputError(
             f"“{path.name}” holds no cube with a trained classifier, so it cannot predict. "
@@ -61,8 +67,8 @@ def m1_model(structs: Struct, path: Path, candidates: Sequence[Path] = ()) -> Mo
 
 def no_data_set(path: Path) -> InputError:
     return InputError(
-        f"M1's cube “{path.name}” does not hold its encoder. Save the data set that it was trained "
-        "on from M1, after encoding, and put it in the same folder."
+        f"M1's cube “{path.name}” does not hold its encoder, and no data set beside it is the one "
+        "that it was trained on. Save that from M1, after encoding, and put it in the same folder."
     )
 
 
@@ -77,7 +83,9 @@ def m1_experiment(structs: Struct, path: Path, candidates: Sequence[Path] = ()) 
         cube = flat_cube(structs[CUBE])
         for other, place in datasets_near(path, structs, candidates):
             if _belong_together(cube, other[DATASET]):
-                return _experiment(cube, other[DATASET], m1_dataset(other, place))
+                found = _experiment(cube, other[DATASET], m1_dataset(other, place))
+                if _gives_its_weights(found):
+                    return found
     return None
 
 
@@ -105,6 +113,17 @@ def _belong_together(cube: Struct, saved: Struct) -> bool:
         return bool(same_inputs and len(taught))
     learned = vector(cube["classifier"]["training_target_value"])
     return learned.shape == taught.shape and np.allclose(learned, taught)
+
+
+def _gives_its_weights(opened: Workflow) -> bool:
+    """Participants of one protocol share their names and labels, but not their spikes."""
+    model, encoded = opened.model, opened.encoded
+    if model is None or encoded is None or not isinstance(readout := model.readout, M1Desnn):
+        return True
+    activity = simulate(model.cube, encoded.spikes)
+    again = output_weights(activity, readout.mod, readout.drift)
+    # JSON keeps ten digits, which can move a spike in a few samples.
+    return bool(np.isclose(again, readout.weights, atol=1e-6).all(axis=1).mean() > 0.5)
 
 
 def _experiment(cube: Struct, saved: Struct, dataset: Dataset) -> Workflow:

@@ -3,7 +3,6 @@
 import json
 import secrets
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 
 from ....common.atomic import write_whole
@@ -15,6 +14,7 @@ from ...readers.m1_mat import Struct
 from ...reporting.prediction_tables import save_csv
 from ...snn.encoders.imputation import fill_gaps, typical_values
 from ...snn.settings import Settings
+from ...snn.wiring.placement import spelled_out
 from ...utils.arrays import Array
 from .parameters import METHODS, m1_parameters
 
@@ -88,10 +88,11 @@ def export_dataset(dataset: Dataset, path: Path) -> None:
     _save(content | {"filetype": 1}, path)
 
 
-def export_parameters(settings: Settings, variables: Sequence[str], path: Path) -> None:
+def export_parameters(settings: Settings, dataset: Dataset, path: Path) -> None:
     if settings.encoding.method not in METHODS or settings.cube.wiring != "m1":
         raise InputError("M1 has no such encoder or cube. Choose the preset “As NeuCube M1” first.")
-    _save(m1_parameters(settings, variables) | {"filetype": 2}, path)
+    settings = settings.model_copy(update={"cube": spelled_out(dataset, settings.cube)})
+    _save(m1_parameters(settings, dataset.variables) | {"filetype": 2}, path)
 
 
 def _complete(dataset: Dataset) -> Array:
