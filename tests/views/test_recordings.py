@@ -113,6 +113,10 @@ def test_stages_give_a_hypnogram(user, tmp_path):
     assert [row[2] for row in cells(timeline.table)] == [note[2] for note in notes]
     assert count_like(user.pixels(timeline.chart.graphics), BLUE) > 300
     assert not timeline.threshold.isVisible()
+    assert (
+        "100% of 30 epochs agree with the marked stages (Cohen's kappa 1.00)"
+        in timeline.words.text()
+    )
 
 
 def test_a_drawn_study_can_be_looked_into(loaded):

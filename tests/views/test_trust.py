@@ -55,6 +55,8 @@ def test_results_by_subject_agree_with_the_score(user, clinic, tmp_path):
     user.wait()
     rows = cells(clinic.subjects.table)
     share = np.mean([row[3] == "yes" for row in rows])
+    assert len(rows[0]) == 6 and rows[0][5].endswith("%")
+    assert clinic.subjects.table.horizontalScrollBar().maximum() == 0
     assert len(rows) == 20 and share == user.workflow.evaluation.model.scores["subject_accuracy"]
     assert (
         clinic.subjects.roc.chart.title and "Subjects" in clinic.subjects.agreement.reading.text()

@@ -58,6 +58,19 @@ class EventScore:
         )
 
 
+def describe_agreement(courses: Sequence[Course]) -> str:
+    """Of stages with those that were marked; empty text for events, or without marks."""
+    known = [each for each in courses if each.quiet is None and each.truth is not None]
+    if not known:
+        return ""
+    truth = np.concatenate([np.asarray(each.truth) for each in known])
+    said = np.concatenate([each.answers for each in known])
+    agreeing = float((truth == said).mean())
+    by_luck = sum(float((truth == n).mean() * (said == n).mean()) for n in np.unique(truth))
+    kappa = f" (Cohen's kappa {(agreeing - by_luck) / (1 - by_luck):.2f})" if by_luck < 1 else ""
+    return f"{agreeing:.0%} of {len(truth):,} epochs agree with the marked stages{kappa}."
+
+
 def _spans(events: Sequence[FoundEvent]) -> Array:
     return np.array([(each.onset, each.onset + each.duration) for each in events]).reshape(-1, 2)
 

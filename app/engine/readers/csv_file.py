@@ -25,6 +25,7 @@ _HEAD_LETTERS = 1 << 20
 _LONGEST_ROW = 500_000
 _CHUNK_ROWS = 200_000
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would change if they were read as a number
+_SUBNUMBER = re.compile(r"\d{1,2}\.[1-9]\d?")
 _MARKS = sorted({s(m) for m, s in product(MISSING_MARKS, (str.lower, str.upper))} | {"NaN"})
 
 
@@ -136,8 +137,14 @@ def _plain_columns(rows: list[list[str]], width: int) -> list[int]:
     return [
         column
         for column, each in enumerate(cells)
-        if each and all(map(is_number, each)) and not any(map(_CODE.fullmatch, each))
+        if each and all(map(is_number, each)) and not _may_be_codes(each, len(rows))
     ]
+
+
+def _may_be_codes(cells: set[str], rows: int) -> bool:
+    """Plot 1.1 is not plot 1.10, which may come only after many rows of the first plots."""
+    numbered = all(map(_SUBNUMBER.fullmatch, cells)) and 2 * len(cells) <= rows
+    return numbered or any(map(_CODE.fullmatch, cells))
 
 
 def _check_widths(

@@ -22,6 +22,10 @@ from .forecast_tables import forecast_columns, place_columns, spread_columns, wa
 Columns = dict[str, Array]
 Rows = Iterable[Iterable[object]]
 
+PROBABILITY = "probability of "
+# Columns that repeat a sample's name, or give further intervals.
+DETAILS = frozenset({"site", "date", "low 50%", "high 50%", "low 95%", "high 95%"})
+
 
 def prediction_columns(
     dataset: Dataset, prediction: Prediction, samples: Array | None = None
@@ -173,9 +177,11 @@ def _unless_declined(column: Array, prediction: Prediction) -> Array:
 
 def _probabilities(prediction: Prediction) -> Columns:
     pairs = zip(prediction.classes, prediction.outputs.T, strict=False)
-    return {
-        f"probability of {label}": _unless_declined(column, prediction) for label, column in pairs
-    }
+    return {PROBABILITY + label: _unless_declined(column, prediction) for label, column in pairs}
+
+
+def is_share(column: str) -> bool:
+    return column == "chance" or column.startswith(PROBABILITY)
 
 
 def rows_of(columns: Columns) -> Iterator[Iterable[object]]:

@@ -284,7 +284,9 @@ def describe_best(result: Optimisation) -> str:
     best, titles = best_of(result.trials), dict(declared_settings(Settings))
     values = ", ".join(f"{titles[path].title} {value:g}" for path, value in best.values.items())
     score = format_score(result.evaluation.main_score, best.score)
-    return f"Best settings: {values}. The search scored them {score}, which is optimistic."
+    words = f"Best settings: {values}. The search scored them {score}, which is optimistic."
+    made, planned = len(result.trials) - 1, result.search.budget
+    return words + f" There was time for {made:,} of its {planned:,} trials." * (made < planned)
 
 
 def _variables(count: int) -> str:

@@ -51,7 +51,10 @@ def scalp_chart(
             pen=pg.mkPen(ink, width=1.5),
         )
         for variable in ringed[:_MOST_NAMES]:
-            canvas.text(plot, short_name(names[variable]), *places[variable], anchor=(0.5, 1.05))
+            across, up = places[variable]
+            # Toward the middle, so that the head's outline does not cross a name.
+            anchor = (0.5 + 0.35 * across / radius, -0.05 if up > 0 else 1.05)
+            canvas.text(plot, short_name(names[variable]), across, up, anchor=anchor)
         for name, side in (("L", -1), ("R", 1)):
             canvas.text(plot, name, 1.12 * side * radius, 0, color=canvas.colours.faint)
         for edge in ("left", "bottom"):

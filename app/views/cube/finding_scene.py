@@ -90,7 +90,7 @@ def finding_scene(
         path = _arc(link, scene)
         statement = _statement_of(link, told)
         colour, size = _link_key(link).colour, link.strength / strongest
-        arcs.append(Arc(path, colour, size, opacity(statement), statement))
+        arcs.append(Arc(path, colour, size, opacity(statement), statement, link.ends))
     keys = [_effect_key(findings, findings.effects[n]) for n in shown]
     keys = sorted(set(keys), key=lambda key: key.colour, reverse=True)
     keys += [Key("glow", keys[0].colour, "neuron that fires differently for it")] if glows else []

@@ -197,7 +197,8 @@ class Picture:
         points = self.project(scene.positions[scene.inputs])
         discs = {disc.neuron: disc for disc in scene.discs}
         marked = np.isin(scene.inputs, list(discs))
-        # Those with a finding are named first, and then the nearest.
+        marked[[end for arc in scene.arcs for end in arc.ends]] = True
+        # Those with a finding are named first, even on the far side, and then the nearest.
         behind = (points[:, 2] > _BEHIND) & (scene.shell.head is not None)
         order = np.lexsort((points[:, 2], ~marked, behind))[: 10 * _MOST_NAMES].tolist()
         boxes = {}

@@ -56,6 +56,7 @@ class Arc:
     size: float
     opacity: float
     statement: int
+    ends: tuple[int, int]  # the variables
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.targets import is_no_event
 from ...engine.events.course import Course, courses_of, has_timeline, threshold_of
-from ...engine.events.scoring import EventScore
+from ...engine.events.scoring import EventScore, describe_agreement
 from ...engine.events.trace import CourseSignal
 from ...engine.reporting.event_tables import describe_events, event_columns, save_events
 from ...engine.workflow.workflow import Workflow
@@ -155,7 +155,7 @@ def _worked_out(
         assert flow.evaluation is not None
         courses = courses_of(dataset, flow.evaluation.prediction, threshold, flow.evaluation.tested)
     course = next((each for each in courses if each.name == name), courses[0])
-    words = describe_events([course])
+    words = f"{describe_events([course])} {describe_agreement([course])}".strip()
     if (score := EventScore.of(courses)) is not None:
         words += "\n" + "All the recordings together. " * (len(courses) > 1)
         words += f"{score.words}{_MOVED * (threshold is not None)}"

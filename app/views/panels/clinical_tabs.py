@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 
 from ...engine.evaluation.metrics import format_score
-from ...engine.reporting.prediction_tables import has_subjects, subject_columns
+from ...engine.reporting.prediction_tables import PROBABILITY, has_subjects, subject_columns
 from ...engine.workflow.workflow import Workflow
 from ..charts.results import agreement_chart, roc_chart
 from ..charts.risks import calibration_chart, threshold_chart
@@ -42,7 +42,9 @@ class SubjectsPage(Page):
         columns = subject_columns(self.workflow.dataset, evaluation)
         for name in columns.keys() & {"accuracy", "RMSE"}:
             columns[name] = np.array([format_score(name.lower(), each) for each in columns[name]])
-        self.table.show_columns(columns)
+        if len(evaluation.classes) == 2:  # one risk tells the other
+            columns.pop(PROBABILITY + evaluation.classes[1 - evaluation.positive], None)
+        self.table.show_predictions(columns)
         self._charts.setVisible(evaluation.subjects is not None)
         if (subjects := evaluation.by_subject()) is not None:
             self.agreement.show_chart(agreement_chart(subjects, "Subjects"))

@@ -102,7 +102,7 @@ class SamplesPage(Page):
         if dataset is not None and evaluation is not None:
             self.chart.show_chart(samples_chart(evaluation))
             columns = prediction_columns(dataset, evaluation.prediction, evaluation.tested)
-            self.table.show_columns(columns)
+            self.table.show_predictions(columns)
 
 
 class RocPage(Page):
@@ -172,7 +172,7 @@ class NewSamplesPage(Page):
         self.cleaning.setVisible(bool(self.cleaning.text()))
         shown = overall if several_each and self.rows.value() else columns
         self._cases = next(iter(shown.values()))
-        self.table.show_columns(shown)
+        self.table.show_predictions(shown)
 
     def _explain(self) -> None:
         if (new := self.workflow.new_samples) and (model := self.workflow.scored_model):

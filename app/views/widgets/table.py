@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
-from ...engine.reporting.prediction_tables import csv_text
+from ...engine.reporting.prediction_tables import DETAILS, csv_text, is_share
 from .basic import tip
 from .glossary import meaning_of
 
@@ -23,6 +23,7 @@ class _Columns(QAbstractTableModel):
         super().__init__()
         self.columns: list[tuple[str, Any]] = []
         self.bold_first_row = bold_first_row
+        self.shares: set[int] = set()  # the columns that are shown in per cent
         self.broken: set[int] = set()  # the headings that take two lines
 
     def break_headings(self, places: set[int]) -> None:
@@ -40,7 +41,8 @@ class _Columns(QAbstractTableModel):
         if role == _DISPLAY:
             value = self.columns[index.column()][1][index.row()]
             if isinstance(value, float | np.floating):
-                return "" if np.isnan(value) else f"{value:.5g}"
+                form = ".1%" if index.column() in self.shares else ".5g"
+                return "" if np.isnan(value) else format(value, form)
             return "" if value is None else str(value)
         if role == _FONT and self.bold_first_row and index.row() == 0:
             font = QFont()
@@ -79,8 +81,14 @@ class Table(QTableView):
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setStretchLastSection(True)
 
-    def show_columns(self, columns: dict[str, Any]) -> None:
+    def show_predictions(self, columns: dict[str, Any]) -> None:
+        """In brief. An export has every column."""
+        shown = {name: cells for name, cells in columns.items() if name not in DETAILS}
+        self.show_columns(shown, [place for place, name in enumerate(shown) if is_share(name)])
+
+    def show_columns(self, columns: dict[str, Any], shares: Sequence[int] = ()) -> None:
         self._model.beginResetModel()
+        self._model.shares = set(shares)
         self._model.columns = list(columns.items())
         self._model.endResetModel()
         self._fit()

@@ -244,3 +244,11 @@ def test_a_table_read_in_pieces_is_the_same_table(tmp_path, monkeypatch):
     path.write_text("\n".join(["day,rain,note", *rows * 4, "1,2,3,4", *rows[30:]]))
     with pytest.raises(InputError, match="has 4 columns"):
         table_file.read_sheets(path, SILENT)
+
+
+@pytest.mark.parametrize("order", ["plot", "date"])
+def test_plots_1_1_and_1_10_stay_apart(order, tmp_path):
+    plots = [f"1.{number}" for number in range(1, 12)]
+    table = weather(130, plots).rename(columns={"site": "plot"})
+    table = table if order == "plot" else table.sort_values("date", kind="stable")
+    assert set(imported(saved(table, tmp_path / "t.csv")).groups) == set(plots)
