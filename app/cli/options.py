@@ -26,6 +26,7 @@ _COLUMN_OPTIONS: dict[str, tuple[Role, str]] = {
     "time": ("time", "when each row was measured; repeat it for year and week"),
     "group": ("subject", "the subject or site"),
     "whose": ("person", "whose each visit or recording is"),
+    "centre": ("centre", "the hospital, farm or year to hold out whole"),
     "input": ("input", "use a column that would be left out; may repeat"),
     "static": ("static", "one value for each subject; may repeat"),
     "ignore": ("ignore", "leave a column out; may repeat"),

@@ -61,7 +61,7 @@ def add_commands(commands: Commands) -> None:
     compare.add_argument("--by", required=True, metavar="NAME", help="a static variable, or season")
     compare.add_argument("--bands", default="", metavar="A,B", help="where to cut a number")
     compare.add_argument(
-        "--measure", default=cohorts.OUTCOME, help="outcome, performance or a variable"
+        "--measure", default=cohorts.OUTCOME, help="outcome, performance, a class or a variable"
     )
 
 

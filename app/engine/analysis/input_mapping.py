@@ -9,7 +9,7 @@ from ...common.errors import InputError
 from ..data.dataset import Dataset
 from ..model import stages
 from ..snn.settings import Settings
-from ..snn.wiring.graph_matching import match, neighbour_graph, similarity, site_graph
+from ..snn.wiring.graph_matching import neighbour_graph, similarity, site_graph
 from ..snn.wiring.placement import draw_sites, lay_out, nearest_free, neuron_positions
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import plain_blas
@@ -91,11 +91,7 @@ class Mapping(ReadOnly):
 
     def matched(self) -> "Mapping":
         """Only the sites are kept: each fold matches again, without its test samples."""
-        sites = np.sort(self.inputs)
-        order = match(
-            self.variable_graph, site_graph(self.positions[sites]), self.settings.random("layout")
-        )
-        return replace(self, inputs=sites[order], rule="sites")
+        return Mapping.of(self.dataset, self.settings.changed(replace(self, rule="sites").changes))
 
     def shuffled(self, random: np.random.Generator) -> "Mapping":
         return replace(self, inputs=random.permutation(self.inputs), rule="given")

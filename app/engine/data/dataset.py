@@ -162,6 +162,11 @@ class Dataset(ReadOnly):
         return self.targets
 
     @property
+    def centres(self) -> Array | None:
+        """Each sample's hospital, farm or year, if validation holds those out whole."""
+        return self.static.get(self.recipe.centre) if self.recipe else None
+
+    @property
     def on_a_map(self) -> bool:
         """Whether the inputs are sites, with east as x and north as y."""
         together = self.recipe is not None and self.recipe.inputs.sites_together

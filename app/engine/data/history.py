@@ -11,6 +11,8 @@ from ..utils.stored import stored
 from .calendar import Pace
 
 _MOST_HORIZONS = 64
+_STRAIGHT, _JUMP = 0.1, 10  # changes of slope, in usual slopes
+_LEAST_SLOPING, _LEAST_CORNERS = 0.4, 8
 
 
 def horizons_up_to(horizon: int) -> list[int]:
@@ -60,6 +62,18 @@ class History(ReadOnly):
     @cached_property
     def are_counts(self) -> bool:
         return not np.nansum(self.values % 1) and not np.isnan(self.values).all()
+
+    @cached_property
+    def is_interpolated(self) -> bool:
+        """Whether it runs in straight lines that turn only at corners."""
+        slopes = np.where(np.diff(self.site), np.nan, np.diff(self.values))
+        if not (steep := abs(slopes[abs(slopes) > 0])).size:
+            return False
+        bends = abs(np.diff(slopes)) / np.median(steep)
+        straight, corners = bends < _STRAIGHT, (bends >= _STRAIGHT) & (bends < _JUMP)
+        sloping = (straight & (slopes[1:] != 0)).sum() > _LEAST_SLOPING * np.isfinite(bends).sum()
+        sharp = 100 * (bends[straight] ** 2).sum() < (bends[corners] ** 2).sum()
+        return bool(sloping and sharp and corners.sum() >= _LEAST_CORNERS)
 
     def at(self, steps: Array, ahead: Array | int) -> Array:
         """The values so many steps later, or earlier; NaN beyond a site's own."""

@@ -18,6 +18,11 @@ def with_structure(dataset: Dataset) -> Dataset:
     known, groups = dataset.timeline, dataset.groups
     if groups is not None:
         dataset = replace(dataset, clusters=np.unique(groups, return_inverse=True)[1])
+    if (centres := dataset.centres) is not None:
+        own = np.arange(len(dataset)) if dataset.clusters is None else dataset.clusters
+        codes = np.unique(centres, return_inverse=True)[1]
+        unknown = np.isin(centres.astype(str), ("", "nan"))
+        dataset = replace(dataset, clusters=joined(own, np.where(unknown, len(own) + own, codes)))
     if known is not None and dataset.targets is not None and _share_dates(dataset, known):
         return replace(dataset, timeline=replace(known, kind="sites"))
     if dataset.targets is None or (known is not None and dataset.design != "subjects"):

@@ -21,6 +21,7 @@ Role = Literal[
     "time",
     "subject",
     "person",
+    "centre",
     "trial",
     "static",
     "names",
@@ -38,6 +39,7 @@ ROLES: dict[Role, str] = {
     "time": "Time",
     "subject": "Subject or site",
     "person": "Person, across visits",
+    "centre": "Centre, held out whole",
     "trial": "Trial or visit",
     "static": "Static",
     "names": "Variable names",
@@ -398,6 +400,11 @@ class Recipe(SettingsGroup):
     windows: Windows = Windows()
     inputs: Inputs = Inputs()
     signals: Signals = Signals()
+
+    @property
+    def centre(self) -> str:
+        """The column whose values validation holds out whole; empty if there is none."""
+        return next((name for table in self.tables for name in table.having("centre")), "")
 
 
 @stored("mark")

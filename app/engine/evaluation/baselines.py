@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
+from ..data.calendar import days_of
 from ..data.dataset import Dataset, Timeline
 from ..data.thresholds import thresholds_at
 from ..model.calibration import Calibration
@@ -13,9 +14,10 @@ from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array
 
 LARGEST_CLASS, MEAN, LAST_VALUE, CALENDAR = "largest class", "mean", "last value", "calendar"
-NO_CUBE = "no cube"
+GAPS, NO_CUBE = "gaps alone", "no cube"
 
 _YEAR, _RARE = 365.2425, 0.02
+_LEAST_GAPS = 0.02  # of the values
 
 
 def simple_baselines(dataset: Dataset, train: Array, test: Array) -> dict[str, Prediction]:
@@ -25,6 +27,8 @@ def simple_baselines(dataset: Dataset, train: Array, test: Array) -> dict[str, P
     levels = _site_levels(dataset, y, train)
     constant = np.tile(usual, (len(test), 1)) if classes else levels[test]
     said = {LARGEST_CLASS if classes else MEAN: Prediction(constant, classes, None, 0 * constant)}
+    if dataset.design != "forecast" and dataset.missing > _LEAST_GAPS * dataset.values.size:
+        said[GAPS] = _linear(dataset, _gap_shares(dataset, train), levels, y, train, test)
     if timeline is None:
         return said
     if timeline.kind == "forecast" and not classes:
@@ -45,7 +49,12 @@ def _site_levels(dataset: Dataset, y: Array, train: Array) -> Array:
     site = np.unique(dataset.groups, return_inverse=True)[1]
     counts = np.bincount(site[train], minlength=site.max() + 1)[:, None]
     totals = np.column_stack([np.bincount(site[train], each, len(counts)) for each in y[train].T])
-    return np.where(counts > 0, totals / np.maximum(1, counts), usual)[site]
+    means, seen = totals / np.maximum(1, counts), counts[:, 0] > 0
+    # The mean of a few values is partly luck, and a baseline that believed it would be too weak.
+    noise = ((y[train] - means[site[train]]) ** 2).sum() / max(1, len(train) - seen.sum())
+    between = ((means[seen] - usual) ** 2).sum(axis=1).mean() - (noise / counts[seen]).mean()
+    real = counts * max(0, between)
+    return np.asarray(usual + (means - usual) * real / (real + noise + 1e-300))[site]
 
 
 def _as_risks(dataset: Dataset, votes: Array, y: Array, train: Array, test: Array) -> Prediction:
@@ -98,18 +107,35 @@ def _last_known(dataset: Dataset, timeline: Timeline, y: Array) -> Array:
 def _from_calendar(
     dataset: Dataset, dates: Array, levels: Array, y: Array, train: Array, test: Array
 ) -> Prediction:
-    """A linear model of the season (three harmonics), the day of the week and the site's level."""
+    """A linear model of the season, the weekday, the time of day and the site's level."""
+    days = days_of(dates)
+    turns = [days / _YEAR, *[days] * bool(np.ptp(days % 1))]
+    angles = 2 * np.pi * np.hstack([turn[:, None] * np.arange(1, 4) for turn in turns])
+    weekdays = np.eye(7)[np.floor(days).astype(int) % 7]
+    features = np.column_stack([np.sin(angles), np.cos(angles), weekdays])
+    if dataset.classes:
+        usual = np.log((levels + _RARE) / (levels[train].mean(0) + _RARE))
+        features = np.column_stack([features, usual])
+    elif spread := levels[train].std():
+        # Where there is more of something, its season swings further.
+        features = np.hstack([features, features * (levels - levels[train].mean()) / spread])
+    return _linear(dataset, features, levels, y, train, test)
+
+
+def _gap_shares(dataset: Dataset, train: Array) -> Array:
+    """How much of each variable was measured. A test is ordered more often for the sick."""
+    shares = np.isnan(dataset.values).mean(axis=1)
+    return np.asarray((shares - shares[train].mean(axis=0)) / (shares[train].std(axis=0) + 0.05))
+
+
+def _linear(
+    dataset: Dataset, features: Array, levels: Array, y: Array, train: Array, test: Array
+) -> Prediction:
     from sklearn.linear_model import LogisticRegression, Ridge
 
-    days = dates.astype("datetime64[D]").astype(np.int64)
-    angles = 2 * np.pi * days[:, None] / _YEAR * np.arange(1, 4)
-    features = np.column_stack([np.sin(angles), np.cos(angles), np.eye(7)[days % 7]])
     if not dataset.classes:
         fitted = Ridge().fit(features[train], (y - levels)[train, 0])
         return Prediction(levels[test] + fitted.predict(features[test])[:, None], ())
-    features = np.column_stack(
-        [features, np.log((levels + _RARE) / (levels[train].mean(0) + _RARE))]
-    )
     labels, votes = y[train].argmax(axis=1), np.zeros(y.shape)
     if len(np.unique(labels)) == 1:
         votes[:, labels[0]] = 1

@@ -119,6 +119,8 @@ class ValidationPlan:
         dataset, tested = self.dataset, self.split.tested
         if dataset.design != "subjects" or dataset.cluster_count == len(dataset):
             return None
+        if dataset.centres is not None:  # the units are then not the subjects
+            return None
         _, first, subject = np.unique(
             self.split.units[tested], return_index=True, return_inverse=True
         )

@@ -20,6 +20,10 @@ _ONE_RUN = (
     "a class was recorded in one unbroken run, so it cannot be told from slow drift. "
     "Record each class several times, taking turns."
 )
+_FILLED_IN = (
+    "most of the target's values lie on straight lines between others, as when gaps are filled in, "
+    "so they hold later ones. Leave the filled-in cells empty, and import again."
+)
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,12 @@ def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
     match dataset.design, dataset.timeline:
         case "forecast", Timeline() as timeline:
             folds, description = _forward(timeline, settings)
+            doubt = _FILLED_IN * bool(timeline.history and timeline.history.is_interpolated)
         case "matched", Timeline() as timeline:
             folds, description = _by_matched_set(units, timeline, settings)
         case "subjects", _:
             folds, description = _by_subject(dataset, units, settings, seed)
+            unit_name = unit_name if dataset.centres is None else "centres"
         case "sites", Timeline() as timeline:
             folds, description = _by_site_and_date(dataset, timeline, settings, seed)
         case "recording", _:
@@ -123,7 +129,10 @@ def _by_subject(dataset: Dataset, groups: Array, settings: Validation, seed: int
         tests = _tests(splitter(count, shuffle=True, random_state=seed), dataset, groups)
     folds = _against_rest(tests, len(dataset))
     how = f"by subject: none of the {len(names)} subjects or sites is on both sides"
-    if dataset.people is not None and not dataset.people.known:
+    if dataset.recipe is not None and dataset.centres is not None:
+        column = dataset.recipe.centre
+        how = f"by centre: none of the {len(names)} values of “{column}” is on both sides"
+    elif dataset.people is not None and not dataset.people.known:
         how = (
             f"by subject, as far as is known: the recordings are taken to be of {len(names)} people"
         )

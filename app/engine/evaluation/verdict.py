@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.model import BEATS_CHANCE
 from ..snn.wiring.base import NO_RECURRENCE, NO_STDP
-from .baselines import CALENDAR, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE
+from .baselines import CALENDAR, GAPS, LARGEST_CLASS, LAST_VALUE, MEAN, NO_CUBE
 from .fit_and_score import MODEL
 from .intervals import Interval, widened_interval
 from .metrics import Estimate, Scorer, format_score, main_score_name
@@ -17,6 +17,7 @@ GLOBAL, UNTUNED = "global model", "untuned"
 _RIVALS = {
     LAST_VALUE: "repeating the last value",
     CALENDAR: "the calendar alone",
+    GAPS: "going by which values are missing",
     GLOBAL: "the global model",
     UNTUNED: "with the untuned settings",
 }
@@ -96,22 +97,29 @@ class Contest:
         )
 
     def _against_rivals(self) -> str:
-        for name in filter(self._has, _RIVALS):
-            if not self._beats(name):
-                how = "not clearly" if self._is_ahead_of(name) else "no"
-                return f", but is {how} better than {_RIVALS[name]} ({self._shown(name)})"
-        for name in filter(self._has, (GLOBAL, UNTUNED)):
-            return f", and does better than {_RIVALS[name]} ({self._shown(name)})"
+        rivals = list(filter(self._has, _RIVALS))
+        telling = [name for name in rivals if not self._beats(name)]
+        telling += [name for name in rivals if name in (GLOBAL, UNTUNED)]
+        joint, cube = self._on_the_cube()
+        if not telling:
+            return f", {joint} the {cube}" * bool(cube)
+        how = "but is not clearly" if self._is_ahead_of(name := telling[0]) else "but is no"
+        how = "and does" if self._beats(name) else how
+        also = f". The {cube}" * bool(cube and name == UNTUNED)
+        return f", {how} better than {_RIVALS[name]} ({self._shown(name)}){also}"
+
+    def _on_the_cube(self) -> tuple[str, str]:
+        """A conjunction, and what follows “the”."""
         if not self._has(NO_CUBE):
-            return ""
+            return "", ""
         bare = f"({self._shown(NO_CUBE)} without it)"
-        if self._beats(NO_CUBE):
-            return f", and the cube helps {bare}"
         if self._is_ahead_of(NO_CUBE) and self._shown(NO_CUBE) != self._shown(MODEL):
-            return f", but the cube's gain could be luck {bare}"
+            if self._beats(NO_CUBE):
+                return "and", f"cube helps {bare}"
+            return "but", f"cube's gain could be luck {bare}"
         if (span := self.lead(NO_CUBE)) and span[1] < 0:
-            return f", but the cube makes it worse {bare}"
-        return f", but the cube adds nothing here {bare}"
+            return "but", f"cube makes it worse {bare}"
+        return "but", f"cube adds nothing here {bare}"
 
     @property
     def _sign(self) -> int:

@@ -9,7 +9,7 @@ from ..utils.arrays import Array
 from ..utils.stored import stored
 from .course import UNJUDGED, Course, FoundEvent
 
-_LEAST_MARKED = 0.25  # of a found event's time
+_LEAST_MARKED = 0.25  # of a found event's time, beyond what would be marked by luck
 
 
 @stored("event_score")
@@ -32,7 +32,9 @@ class EventScore:
         for course in courses:
             marked, found = _spans(course.true_events), _spans(course.events)
             # Otherwise an alarm that never stops would catch every event and never be false.
-            true = _shared(found, marked) >= _LEAST_MARKED * np.ptp(found, axis=1)
+            by_luck = np.mean(course.truth != course.quiet)
+            least = by_luck + _LEAST_MARKED * (1 - by_luck)
+            true = _shared(found, marked) >= least * np.ptp(found, axis=1) - 1e-6
             false_alarms, found = false_alarms + int((~true).sum()), found[true]
             first = _first_overlapping(marked, found)
             delays += np.maximum(0, found[first[first >= 0], 0] - marked[first >= 0, 0]).tolist()

@@ -19,7 +19,7 @@ def advised(state: CubeState) -> CubeState:
     firing, busy = np.mean(rates > 0), rates.mean() * (1 + cube.refractory)
     advice = ""
     if encoded.spike_rate < _FEW_INPUT_SPIKES:
-        mend = "Raise “Sensitivity”" if encoded.encoder.population else "Lower “Spike threshold”"
+        mend = "Raise “Spike gain”" if encoded.encoder.population else "Lower “Spike threshold”"
         advice = (
             f"The cube is silent, as the inputs send almost no spikes. {mend} under Encode, and "
             "check that the variables change."

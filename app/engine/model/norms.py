@@ -47,7 +47,7 @@ class Norms(ReadOnly):
         measures = replace(some, counts=some.counts[:, :, : np.count_nonzero(~rhythms)])
         means = np.split(part_means(measures), np.cumsum(list(map(len, rows)))[:-1])
         subjects = None
-        if dataset.design == "subjects":
+        if dataset.design == "subjects" and dataset.centres is None:
             owners = [np.asarray(dataset.clusters)[each] for each in rows]
             counts = [len(np.unique(each)) for each in owners]
             if sum(counts) <= dataset.cluster_count and min(counts) >= _LEAST_SUBJECTS:

@@ -18,6 +18,7 @@ from .cells import (
 from .table_header import unnamed_place
 
 _NUMERIC = ("floating", "integer", "mixed-integer-float")
+_PRESSURES = re.compile(r"^\s*(\d{2,3}) ?/ ?(\d{2,3})\s*$")
 _MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
 
 
@@ -34,6 +35,9 @@ def tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) -> 
         if unit := _shared_unit(frame[name]):
             measures = frame[name].str.strip().str.removesuffix(unit)
             frame[name] = measures.str.strip().astype(object)
+        elif _are_pressures(_some_cells(frame[name])):
+            pairs = frame[name].str.extract(_PRESSURES).astype(float)
+            frame[f"{name}, systolic"], frame[f"{name}, diastolic"] = pairs[0], pairs[1]
     spelled = {
         name: pd.factorize(frame[name].to_numpy())
         for name in frame
@@ -66,6 +70,12 @@ def _shared_unit(column: "pd.Series[Any]") -> str:
     found = [_MEASURE.fullmatch(text) for text in set(_some_cells(column))]
     units = {match[2] if match and is_number(match[1]) else "" for match in found}
     return units.pop() if len(units) == 1 and len(found) > 2 else ""
+
+
+def _are_pressures(cells: list[str]) -> bool:
+    """As in 120/80."""
+    pairs = [(int(m[1]), int(m[2])) for m in map(_PRESSURES.fullmatch, cells) if m]
+    return sum(high > max(low, 60) for high, low in pairs) > max(2, 0.9 * len(cells))
 
 
 def _some_cells(column: "pd.Series[Any]") -> list[str]:

@@ -12,6 +12,8 @@ from ..findings.results import Findings
 from ..model.model import Model
 from ..snn.settings import Settings
 from ..snn.wiring.base import describe_learning, wiring_of
+from ..tuning.optimiser import Optimisation
+from ..tuning.search_space import Search
 
 _CORRECTED = (
     ", corrected for small samples and for any overlap between folds, with shares given Wilson "
@@ -81,6 +83,17 @@ def _listed(model: Model, group: str) -> str:
             title = declared.title if declared.title[1].isupper() else declared.title.lower()
             parts.append(f"{title}: {shown!s}")
     return f" ({'; '.join(parts)})"
+
+
+def search_paragraph(tuning: Optimisation) -> str:
+    search, titles = tuning.search, dict(declared_settings(Settings))
+    ranges = (f"{titles[r.path].title.lower()} from {r.low:g} to {r.high:g}" for r in search.ranges)
+    method = dict(declared_settings(Search))["method"].choices[search.method]
+    return (
+        f"Settings were tuned in {len(tuning.trials) - 1:,} trials (method: {method}), each scored "
+        f"on {search.folds} inner folds, over {listing(ranges, len(search.ranges))}. To repeat the "
+        "score, load the settings below, set these back, and run that search again."
+    )
 
 
 def findings_paragraph(findings: Findings) -> str:

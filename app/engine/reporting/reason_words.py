@@ -33,7 +33,8 @@ def reason_lines(reasons: Reasons, model: Model) -> list[str]:
     lines += ["No single variable moved it much."] * (not reasons.details)
     lines += [choice for choice in model.choices if "latest value" in choice]
     lines += [_FROM_HISTORY] * model.forecasts_every_horizon
-    doubt = "It has not been shown to beat chance, so they may mean nothing."
+    lack = "has not been shown to beat chance" if model.score else "has no up-to-date score"
+    doubt = f"It {lack}, so they may mean nothing."
     trusted = model.score is not None and model.score.beats_chance
     return [*lines, f"These are the model's reasons, not causes. {doubt * (not trusted)}".strip()]
 
@@ -67,7 +68,7 @@ def _sentence(reasons: Reasons, detail: Detail) -> str:
     way = "raised" if detail.move > 0 else "lowered"
     amount = f"it by {abs(detail.move):.3g}"
     if reasons.label:
-        amount = f"the odds {2 ** abs(detail.move):.2g}-fold"
+        amount = f"the odds {float(f'{2 ** abs(detail.move):.2g}'):,g}-fold"
     groups = list(zip(reasons.groups, detail.among, strict=True))
     if not reasons.label:  # the lowest and the highest third say enough
         groups = groups[:: max(1, len(groups) - 1)]

@@ -13,7 +13,7 @@ from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation, MethodScores
 from ..evaluation.metrics import TITLES, format_score
 from ..findings.results import Findings
-from ..model.model import Model
+from ..model.model import BEATS_CHANCE, Model
 from ..model.stages import CubeState, Encoded
 from ..model.steps import Step
 from ..snn.settings import Settings
@@ -233,6 +233,14 @@ def describe_score(workflow: Workflow) -> tuple[str | None, str]:
     if workflow.model is not None and (score := workflow.model.score) is not None:
         return score.verdict, score.method
     return None, "It has not been validated."
+
+
+def describe_doubt(workflow: Workflow) -> str:
+    """For whatever rests on the model's answers; empty text if those beat chance."""
+    if (evaluation := workflow.current_evaluation) is None:
+        return "These settings have not been validated, so this may be noise. Press Run all."
+    shown = BEATS_CHANCE in evaluation.verdict
+    return "" if shown else "The model has not been shown to beat chance, so this may be noise."
 
 
 def describe_stdp(workflow: Workflow, advice: bool = True) -> str:

@@ -33,7 +33,7 @@ class Encoding(SettingsGroup):
     tells both a signal's level and its changes. The others are M1's. Threshold marks sudden
     changes, step-forward and moving window mark a drift away from recent values, and BSA follows
     the level."""
-    gain: float = setting(5.0, "Sensitivity", 0.1, 40, when=_POPULATION, search=(1, 12))
+    gain: float = setting(5.0, "Spike gain", 0.1, 40, when=_POPULATION, search=(1, 12))
     """Higher makes more spikes from the same signal, so the cube hears smaller changes. At 5, a
     value that is one standard deviation from the usual makes five spikes."""
     steps: int = setting(

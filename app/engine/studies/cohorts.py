@@ -35,10 +35,12 @@ class Difference:
 def measure_of(dataset: Dataset, what: str, evaluation: Evaluation | None) -> tuple[str, Array]:
     """A title, and a number for each sample: its outcome, how well it was predicted, or a mean."""
     targets = dataset.known_targets
-    if what == OUTCOME:
-        if not dataset.classes:
-            return "Target value", targets
-        label = dataset.classes[dataset.positive]
+    if what not in (OUTCOME, PERFORMANCE):
+        what = spelled_as(what, (*dataset.variables, *dataset.classes))
+    if what == OUTCOME and not dataset.classes:
+        return "Target value", targets
+    if what == OUTCOME or (what in dataset.classes and what not in dataset.variables):
+        label = dataset.classes[dataset.positive] if what == OUTCOME else what
         return f"Share that is {label}", (targets == label).astype(float)
     if what == PERFORMANCE:
         if evaluation is None:
@@ -47,8 +49,8 @@ def measure_of(dataset: Dataset, what: str, evaluation: Evaluation | None) -> tu
         right = said == evaluation.truth if dataset.classes else abs(said - evaluation.truth)
         values[evaluation.tested] = right
         return "Accuracy" if dataset.classes else "Absolute error", values
-    if (what := spelled_as(what, dataset.variables)) not in dataset.variables:
-        known = listing((OUTCOME, PERFORMANCE, *dataset.variables))
+    if what not in dataset.variables:
+        known = listing((OUTCOME, PERFORMANCE, *dataset.classes, *dataset.variables))
         raise InputError(f"“{what}” cannot be compared. Choose from {known}.")
     return f"Mean {what}", mean_course(dataset.values[:, :, dataset.variables.index(what)].T)
 
@@ -61,8 +63,8 @@ def compare_cohorts(
     A number is cut where each of the `bands` starts, or else at its median.
     """
     (cohorts, names), people = _cohorts(dataset, trait, bands), people_of(dataset)
-    if dataset.group_count == 1:
-        people = np.arange(len(dataset))
+    if dataset.group_count < 2 or dataset.centres is not None:
+        people = dataset.independent_units()[0]
     values, whose = {}, {}
     for name in names:
         members = (cohorts == name) & np.isfinite(measure)
@@ -98,7 +100,10 @@ def _test(first: Array, second: Array, first_people: Array, second_people: Array
     _, ours, theirs = np.intersect1d(first_people, second_people, return_indices=True)
     if len(ours) > 1 and 2 * len(ours) > max(len(first), len(second)):
         return scipy.stats.ttest_rel(first[ours], second[theirs])
-    return scipy.stats.ttest_ind(first, second, equal_var=False)
+    # Welch's test trusts a small cohort that happens to have no cases. Student's trusts that both
+    # vary alike. The more cautious of the two does neither.
+    both = (scipy.stats.ttest_ind(first, second, equal_var=alike) for alike in (False, True))
+    return max(both, key=lambda test: test.pvalue)
 
 
 def bands_in(text: str) -> list[float]:

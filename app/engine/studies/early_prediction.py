@@ -74,6 +74,9 @@ class EarlyPredictionResult(ReadOnly):
             f"The score reaches {goal}, and stays there, {self.leads[cut]:.3g} {self.axis.unit} "
             f"ahead: after {self.seen[cut] / self.seen[-1]:.0%} of each sample."
         )
+        low, high = self.intervals[cut]
+        if not (low > self.chance if self.classes else high < self.chance):
+            words += " That could be luck: the score there cannot be told from chance."
         if self.calendar is None:
             return words
         return f"{words} The calendar alone scores {format_score(self.score_name, self.calendar)}."

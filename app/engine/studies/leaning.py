@@ -113,7 +113,7 @@ class Leaning:
 
     @property
     def words(self) -> str:
-        """What held-out people showed."""
+        """What held-out people suggest."""
         names = list(self.static.traits)
         kinds = [*_singly(names), "all the static variables together"]
         helping = [kind for kind, s in zip(kinds, self.strengths[1:], strict=False) if s > 0]
@@ -125,7 +125,7 @@ class Leaning:
             return (
                 "Leaning toward similar people did not help for held-out people, so none is done."
             )
-        return f"Held-out people showed that {', and that '.join(said)}."
+        return f"Held-out people suggest that {', and that '.join(said)}."
 
     @plain_blas()
     def predict(self, dataset: Dataset, start: Prediction, progress: Progress) -> Prediction:

@@ -49,6 +49,8 @@ _OF_THE_VARIABLES = (
 INHERITED = "inherited"
 """The `choices` of a result that was made elsewhere, and that running its step does not repeat."""
 
+MOVED_THRESHOLD = "The scores are for the threshold that training chose, not the moved one."
+
 _EFFORT = {Step.TRAIN_CUBE: 4, Step.TRAIN_CLASSIFIER: 3, Step.VALIDATE: 25, Step.EXPLAIN: 6}
 
 
@@ -149,7 +151,7 @@ class Workflow:
         method += f" {evaluation.split}."
         table = tuple(map(tuple, score_table(evaluation)))
         if model.moved_threshold:
-            method += " The scores are for the threshold that training chose, not the moved one."
+            method += f" {MOVED_THRESHOLD}"
         return replace(model, score=ScoreCard(evaluation.verdict, method, table))
 
     @property

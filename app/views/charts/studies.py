@@ -41,7 +41,7 @@ def earliness_chart(early: EarlyPredictionResult, level: float) -> Chart:
             plot.addItem(pg.FillBetweenItem(*edges, brush=f"{BLUE}40"))
         entries = [(plot.plot(early.leads, scores, pen=pg.mkPen(BLUE, width=2), **_DOTS), "score")]
         for height, pen, name in (
-            (level, _dashed(ORANGE), "your level"),
+            (level, _dashed(ORANGE), "level to reach"),
             (early.chance, canvas.colours.faint, "chance"),
             (early.calendar, GREEN, "calendar"),
         ):

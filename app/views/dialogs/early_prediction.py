@@ -25,7 +25,7 @@ class EarlyDialog(StudyDialog):
         self.start = button("Predict early", self._start, help, main=True)
         self.starters.append(self.start)
         self.level = Number(0, 1, False, help="The score that would be good enough for you.")
-        self.threshold = Number(0, 1, False, help="The alarm sounds when the risk reaches this.")
+        self.threshold = Number(0, 1, False, help="The alarm sounds when this is reached.")
         self.sample = SamplePicker(self.selection)
         self.outcome = Choice(help="The class that the risk is of.").on_change(self._draw)
         for box in (self.level, self.threshold, self.sample):
@@ -35,7 +35,7 @@ class EarlyDialog(StudyDialog):
         self.summary, self.truth = label(bold=True), label(muted=True)
         self.scores, self.risk = ChartView(), ChartView()
         left = column(row(("Level to reach", self.level), STRETCH), self.scores, grow=self.scores)
-        alarm = (("Risk of", self.outcome), ("Alarm at", self.threshold))
+        alarm = (("Watch", self.outcome), ("Alarm at", self.threshold))
         above = row(("Sample", self.sample), *alarm, STRETCH)
         charts = side_by_side(left, column(above, self.risk, self.truth, grow=self.risk))
         top = row(self.start, self.summary, grow=self.summary)
@@ -56,9 +56,10 @@ class EarlyDialog(StudyDialog):
             for box in (self.level, self.threshold):
                 box.setSuffix(" %" * bool(early.classes))
             self.level.setValue(early.shown_scale * early.usual_level)
-            # A risk above the usual one is worth an alarm, however rare the class.
-            usual = early.outputs[..., early.positive]
-            level = 100 * usual.mean() if early.classes else np.quantile(usual, 0.75)
+            # Twice the usual odds are worth an alarm, however rare the class.
+            said = early.outputs[..., early.positive]
+            usual = said.mean()
+            level = 200 * usual / (1 + usual) if early.classes else np.quantile(said, 0.75)
             self.threshold.setValue(float(f"{level:.2g}" if early.classes else f"{level:.3g}"))
         fresh, self._early = early is not self._early, early
         if fresh and early is not None and self.selection.current.sample not in early.tested:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLayout
 
 from ...engine.analysis.stability import SEEDS, TIMES, VARIABLES, StabilityResult, repeat_importance
-from ...engine.model.model import BEATS_CHANCE
-from ...engine.reporting.summaries import stability_table
+from ...engine.reporting.summaries import describe_doubt, stability_table
 from ..charts.network import importance_chart
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import STRETCH, button, column, label, row, side_by_side, tabbed
@@ -60,8 +59,8 @@ class ImportanceDialog(StudyDialog):
             self._findings = findings
             self.table.show_rows(stability_table(findings) if findings else [])
             self.table.selectRow(0)
-        if (evaluation := workflow.current_evaluation) and BEATS_CHANCE not in evaluation.verdict:
-            self.stale.say("This model has not been shown to beat chance, so these may be noise.")
+        if findings and self.stale.isHidden():
+            self.stale.say(describe_doubt(workflow))
         if not findings:
             advice = self.missing(self.session.workflow.stability, "Press “Find what matters”.")
             for view in (self.variables, self.times, self.detail):

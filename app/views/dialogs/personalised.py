@@ -181,12 +181,15 @@ class PersonalDialog(StudyDialog):
             self.person.offer(_people(newcomers, True) | _people(dataset, False))
             self._ask_for_traits()
             self.trait.offer({name: name for name in (traits_of(dataset) if dataset else ())})
-            fixed = {cohorts.OUTCOME: "The outcome", cohorts.PERFORMANCE: "The model's score"}
+            fixed = {cohorts.OUTCOME: "The outcome"}
+            if dataset is not None and len(dataset.classes) > 2:
+                fixed = {name: f"Share that is {name}" for name in dataset.classes}
+            fixed[cohorts.PERFORMANCE] = "The model's score"
             self.measure.offer(fixed | {name: f"Mean {name}" for name in workflow.variables})
-        self._show_person()
         result = self.kept(workflow.personalised)
         if self.tabs.currentIndex() != 1:
             self.stale.hide()
+        self._show_person()
         self.verdict.setText(
             result.verdict if result else self.missing(self.session.workflow.personalised, "")
         )
@@ -196,6 +199,8 @@ class PersonalDialog(StudyDialog):
 
     def _show_person(self) -> None:
         personal, variable = self.personal, self.selection.current.variable
+        if self.tabs.currentIndex() == 0:
+            self.stale.say(summaries.describe_doubt(self.selection.workflow) if personal else "")
         self.risk.setText(personal_words.describe_person(personal) if personal else "")
         self.details.setText(personal_words.describe_details(personal) if personal else "")
         self.risks.show_rows(personal_words.risk_rows(personal) if personal else [])

@@ -12,10 +12,12 @@ from ...engine.data.targets import is_no_event
 from ...engine.events.course import Course, courses_of, has_timeline, threshold_of
 from ...engine.events.scoring import EventScore, describe_agreement
 from ...engine.events.trace import CourseSignal
+from ...engine.model.steps import Step
 from ...engine.reporting.event_tables import describe_events, event_columns, save_events
-from ...engine.workflow.workflow import Workflow
+from ...engine.workflow.workflow import State, Workflow
 from ..charts.drawing import Chart
 from ..charts.timeline import timeline_chart
+from ..panels.page import STALE
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import STRETCH, Choice, boxed, button, column, label, row, splitter
 from ..widgets.deferred import Deferred
@@ -83,6 +85,9 @@ class TimelineDialog(StudyDialog):
         self.reset.setEnabled(self._threshold is not None)
         source, dataset = self.source.value(), sources.get(self.source.value())
         self.export.setEnabled(False)
+        self.stale.say(
+            STALE * (source == _NEW and flow.state(Step.TRAIN_CLASSIFIER) == State.STALE)
+        )
         if dataset is None:
             self._deferred.cancel()
             self.words.clear()

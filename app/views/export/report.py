@@ -24,7 +24,12 @@ from ...engine.reporting.forecast_tables import (
     outlook_table,
     score_tables,
 )
-from ...engine.reporting.methods import describe_preparation, findings_paragraph, methods_paragraph
+from ...engine.reporting.methods import (
+    describe_preparation,
+    findings_paragraph,
+    methods_paragraph,
+    search_paragraph,
+)
 from ...engine.workflow import workflow as flow
 from ..charts import results
 from ..charts.drawing import Chart
@@ -114,6 +119,12 @@ def write_report(
     tables = {"Scores": score_table(evaluation)}
     tables |= _forecast_tables(workflow.outlook()) if workflow.has_outlook else {}
     tables |= {"Personalised models": score_table(personalised)} if personalised else {}
+    how = [*summaries.describe_method(evaluation), *([test.description] if test else [])]
+    how += [flow.MOVED_THRESHOLD] * bool(model.moved_threshold)
+    if personalised is not None:
+        basis = " ".join([personalised.verdict, f"{personalised.split}.", *personalised.notes])
+        how.append(f"The personalised models were scored apart from the rest. {basis}")
+    tuning = workflow.current(workflow.tuning)
     source = files("neucube_gui.resources").joinpath("report.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
     page = template.render(
@@ -127,10 +138,11 @@ def write_report(
         nothing=describe_nothing(findings),
         cautions=cautions(findings),
         tables=tables,
-        how=[*summaries.describe_method(evaluation), *([test.description] if test else [])],
+        how=how,
         methods=[
             describe_preparation(dataset),
             methods_paragraph(model, evaluation),
+            *([search_paragraph(tuning)] if tuning else []),
             findings_paragraph(findings),
         ],
         choices=model.choices,

@@ -19,6 +19,7 @@ _HELP: dict[Role, str] = {
     "target": "What the model should predict.",
     "time": "When each row was measured. Year and week, or date and time, go together.",
     "subject": "Whose row it is. Tables are joined on it, and no window spans two.",
+    "centre": "A hospital, farm or year whose subjects are alike. Validation holds out each whole.",
     "person": "Whose each visit or recording is. Validation keeps a person's together.",
     "trial": "Tells apart several series of one subject.",
     "static": "One value for each subject or site, such as age.",

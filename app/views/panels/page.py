@@ -6,7 +6,7 @@ from ...engine.model.steps import Step
 from ...engine.workflow.workflow import State, Workflow
 from ..widgets.basic import Banner, Content, boxed, column
 
-_STALE = "Out of date: settings have changed since this was made. Press Run all."
+STALE = "Out of date: settings have changed since this was made. Press Run all."
 
 
 class Page(QWidget):
@@ -33,7 +33,7 @@ class Page(QWidget):
     def show_workflow(self, workflow: Workflow) -> None:
         self.workflow = workflow
         stale = workflow.state(self.step) == State.STALE
-        self.stale.say(_STALE if stale else "")
+        self.stale.say(STALE if stale else "")
         if (subject := self.subject(workflow)) is not self._shown:
             self._shown = subject
             self.fill()

@@ -150,6 +150,8 @@ class NewSamplesPage(Page):
 
     def fill(self) -> None:
         self.why.setEnabled(self.workflow.new_samples is not None)
+        for earlier in self.findChildren(ReasonsDialog):  # its answer is no longer among these
+            earlier.close()
         if (new_samples := self.workflow.new_samples) is None:
             self.summary.setText(_READY)
             self.table.show_columns({})

@@ -70,7 +70,10 @@ def test_a_forecasts_moves_follow_the_planted_cause():
 def test_a_model_of_noise_has_no_reasons_and_says_so():
     model, new = fit_model(planted.sham_groups(0), Settings.of()), planted.sham_groups(1)
     lines = reason_lines(explain_answer(model, new[np.arange(8)]), model)
-    assert "No single variable" in lines[1] and "not been shown to beat chance" in lines[-1]
+    assert (
+        "No single variable" in lines[1]
+        and "no up-to-date score, so they may mean nothing" in lines[-1]
+    )
     with pytest.raises(ValueError, match="no answer to explain"):
         explain_answer(model, replace(new, values=0 * new.values)[np.arange(8)])
 

@@ -98,3 +98,25 @@ def test_sites_that_are_in_both_cohorts_are_compared_with_themselves():
     [found] = cohorts.compare_cohorts(data, "part", counts)
     assert found.p_value == pytest.approx(ttest_rel(counts[::2], counts[1::2]).pvalue)
     assert found.corrected < 0.001
+
+
+def test_a_small_cohort_without_cases_is_not_called_different():
+    random, smoker, false = np.random.default_rng(0), np.arange(100) < 10, 0
+    data = make_dataset(random.normal(size=(100, 4, 1)), static={"smoker": smoker.astype(str)})
+    for share in (0.05, 0.15, 0.5) * 100:
+        [found] = cohorts.compare_cohorts(
+            data, "smoker", (random.random(100) < share).astype(float)
+        )
+        false += found.corrected < 0.05
+    assert false <= 15
+
+
+def test_any_class_can_be_compared_between_cohorts():
+    labels = np.tile(["healthy", "healthy", "sepsis", "stroke"], 10)
+    values, sex = np.random.default_rng(0).normal(size=(40, 4, 1)), np.tile(["M", "F"], 20)
+    data = make_dataset(values, labels, static={"sex": sex})
+    title, measure = cohorts.measure_of(data, "Stroke", None)
+    assert (
+        title == "Share that is stroke"
+        and cohorts.compare_cohorts(data, "Sex", measure)[0].p_value < 0.01
+    )

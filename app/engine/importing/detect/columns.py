@@ -29,6 +29,8 @@ _ANY_WORD = {
     "subject": "id|mrn|subject|subj|patient|participant|person|site|station|city|trap"
     "|plot|location|name|animal|region|country",
     "person": "subject|subj|patient|participant|person|mrn|animal",
+    "centre": "site|hospital|cent(re|er)|clinic|ward|farm|station|location|region|village|school"
+    "|block|herd|litter|cage|batch|year|season",
     "class": "class|label|group|condition|activity|diagnosis|stage|type|category|gesture|code",
     "identifier": "id|code|mrn|uuid|zip|postcode|phone|key",
     "demographic": "age|sex|gender|height|weight|bmi|education|smoker|smoking|handedness",
@@ -36,8 +38,7 @@ _ANY_WORD = {
     "running": "cumulative|cumul|cum|running|ytd",
     "count": "counts?|cases|deaths?|abundance|catch",
     "event": "event|onset|admission|attack|stroke|seizure",
-    "foresight": "fitted|predicted|prediction|pred|forecast|smoothed|residuals?"
-    "|next|future|lead|ahead",
+    "foresight": "fitted|predicted|prediction|pred|forecast|smoothed|residuals?|next|future|ahead",
 }
 _TARGET_WORDS = (
     "target|label|class|outcome",
@@ -116,9 +117,9 @@ def guess_time(table: RawTable, free: Sequence[str]) -> list[str]:
     names = (name for name in reversed(free) if not re.search("birth|dob", name.casefold()))
     clocks = {clock_of(table, name): name for name in names}
     parts = {calendar_part(name): name for name in reversed(free) if not clock_of(table, name)}
+    within_day = clocks.get("elapsed") or parts.get("hour")
     if "date" in clocks:
         repeats = table.frame[clocks["date"]].duplicated().any()
-        within_day = clocks.get("elapsed") or parts.get("hour")
         return [clocks["date"], within_day] if within_day and repeats else [clocks["date"]]
     if parts.keys() & {"week", "month", "day of year"} and "year" not in parts:
         years = (
@@ -137,9 +138,18 @@ def guess_time(table: RawTable, free: Sequence[str]) -> list[str]:
                 )
     if spread := _spread_date(table, free):
         return spread
+    if "day" in parts and within_day and _starts_again(table, within_day, parts["day"]):
+        return [parts["day"], within_day]
     counters = [name for name in free if is_called(name, "time") and table.is_numeric(name)]
     single = clocks.get("elapsed") or next(iter(counters), None) or parts.get("year")
     return [single] if single else []
+
+
+def _starts_again(table: RawTable, hour: str, day: str) -> bool:
+    """Whether the hours are those of each day, and do not count on through the study."""
+    hours = whole_numbers(table, hour)
+    several = _repeats(_combined(table, [day, hour])) < _repeats(_combined(table, [day]))
+    return several and not (hours > 24).any()
 
 
 def _spread_date(table: RawTable, free: Sequence[str]) -> list[str]:

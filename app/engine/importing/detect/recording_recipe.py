@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...data.montage import channel_key
-from ...data.recipe import BACKGROUND, Recipe, RecipeOverrides, Signals
+from ...data.recipe import BACKGROUND, Reading, Recipe, RecipeOverrides, Signals
 from ...data.targets import FEW_CLASSES, is_no_event
 from ...readers.recordings.channels import main_channels
 from ...readers.recordings.recording import Recording, longest_stretch
@@ -21,6 +21,7 @@ from ..recordings.participants import rows_for, rows_within
 from ..recordings.quality import bad_channels
 from ..recordings.stages import one_spelling
 from .annotation_kinds import page_of_stages, stage_seconds, without_remarks
+from .centre_column import guess_centre
 from .columns import best_matched, is_called
 from .person_column import guess_person
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_roles, target_of
@@ -46,6 +47,7 @@ def propose_for_recordings(
     labels = _labels(recordings)
     if len(all_roles) == 1 and not target_of(all_roles) and labels["labels"] == "none":
         _guess_only_label(all_roles[0])
+    guess_centre([roles for roles in all_roles if roles.having("subject")], Reading())
     for roles in all_roles:
         if roles.having("subject"):
             guess_person(roles)

@@ -23,6 +23,8 @@ from .columns import guess_long, is_called, sampled, target_rank
 from .missing_marks import guess_missing_marks
 
 _UNDECIDED = re.compile("unknown|not known|pending|missing|tb[cd]", re.IGNORECASE)
+_LEAD = re.compile(r"[\W_]*lead[\W_]*\d*[\W_]*", re.IGNORECASE)
+_SHARE_OF_PREDICTED = re.compile(r"(%|pct|per ?cent)[\W_]*(of )?pred", re.IGNORECASE)
 
 
 @dataclass
@@ -141,13 +143,15 @@ def _obvious(roles: ColumnRoles, name: str) -> bool:
     numeric = some.is_numeric(name)
     if name in ORIGINS:
         roles.leave_out(name, "")
+    elif len(name) <= 2 and numeric and _is_measured(some.frame[name].to_numpy()):
+        return False  # as T for temperature, or NO for a gas
     elif calendar_part(name) or clock_of(some, name) or is_called(name, "time", "calendar"):
         roles.leave_out(name, "part of the calendar")
     elif is_called(name, "identifier", "counter", "trial"):
         roles.leave_out(name, "an identifier")
     elif name == "column 1" and "column 2" not in some.frame:
         roles.leave_out(name, "it has no name, as with row numbers")
-    elif is_called(name, "foresight"):
+    elif _looks_ahead(roles.table, name):
         roles.leave_out(name, "its name suggests that it was made from later values")
     elif not numeric and (
         is_called(name, "subject") or len(some.categories(name).names) > MOST_LEVELS
@@ -156,6 +160,20 @@ def _obvious(roles: ColumnRoles, name: str) -> bool:
     elif numeric and some.frame[name].isna().all() and roles.table.frame[name].isna().all():
         roles.leave_out(name, "empty")
     return name in roles.roles
+
+
+def _is_measured(values: Array) -> bool:
+    """Times and numberings are whole, or else mostly rise."""
+    known = values[~np.isnan(values)] if values.dtype.kind == "f" else np.zeros(0)
+    return bool((known % 1).any() and 4 * (np.diff(known) < 0).sum() > len(known))
+
+
+def _looks_ahead(table: RawTable, name: str) -> bool:
+    """An ECG's lead II does not, nor does a lung's volume in per cent of that predicted."""
+    if _SHARE_OF_PREDICTED.search(name):
+        return False
+    shifted = _LEAD.sub("", name)
+    return is_called(name, "foresight") or (shifted not in ("", name) and bool(table.find(shifted)))
 
 
 def _static_role(roles: ColumnRoles, name: str) -> Role:

@@ -14,6 +14,7 @@ from ..tables.date_parts import whole_numbers
 from ..tables.datetimes import clock_of
 from ..tables.numbered import are_time_points, numbered_columns
 from .calendars import guess_parts, guess_time_runs, guess_weeks
+from .centre_column import guess_centre
 from .columns import (
     guess_shared_key,
     guess_subject,
@@ -51,6 +52,7 @@ def propose_for_tables(
     recipe = recipe.changed(missing_marks(all_roles)).changed(overrides.changes)
     recipe = recipe.changed({"reading.weeks": guess_weeks(all_roles, recipe.reading)})
     recipe = recipe.changed(overrides.changes)
+    guess_centre(all_roles, recipe.reading)
     for roles in all_roles:
         if roles is main or (roles.having("subject") and not roles.having("event")):
             guess_person(roles)

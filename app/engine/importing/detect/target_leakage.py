@@ -19,6 +19,8 @@ _LEAST_ROWS, _CHECKED_ROWS = 20, 1000
 _FARTHEST_LEAD = 60
 _LUCK = 1e-4
 _SAME = 0.995  # rank correlation
+_BLENDED, _ROWS_A_TERM = 15, 4  # steps to each side
+_UNEXPLAINED = 0.02  # of what the target's past leaves of a column
 
 
 def leave_out_target_leakage(
@@ -49,15 +51,20 @@ def _in_own_table(part: Part, name: str, recipe: Recipe) -> Iterator[str]:
     forecast = LAYOUTS[recipe.windows.layout].looks_ahead and recipe.windows.horizon > 0
     ordered = target if target.dtype.kind == "f" else np.unique(target, return_inverse=True)[1]
     futures = _futures(ordered[rows], series[rows])
+    blends = _Blends(ordered[rows], series[rows]) if changing and forecast else None
     # A signal may well tell whole samples apart: that is what there is to learn.
     signals = INPUTS if changing and recipe.windows.layout != "rows" else ()
     whole = not changing and series.max() > 0
     for column in part.having(*(INPUTS if whole else signals), "static"):
         values = part.values(column)
-        if changing and forecast:
-            telling = values.dtype.kind == "f" and _foretells(values[rows], futures)
+        if blends is not None:
+            telling = values.dtype.kind == "f" and (
+                _foretells(values[rows], futures) or blends.include(values[rows])
+            )
         elif changing:
-            telling = _restates(values, target)
+            telling = _restates(values, target) or _is_rate_of(
+                values[rows], ordered[rows], series[rows]
+            )
         else:
             own, answers = per_subject(values, series), per_subject(target, series)
             is_static = part.columns.roles[column] == "static"
@@ -111,6 +118,44 @@ def _restates(column: Array, target: Array) -> bool:
         if len(rising) == classes.max() and rising.all():
             return True
     return target.dtype.kind == "f" and _likeness(_ranks(column), _ranks(target)[None])[0] > _SAME
+
+
+def _is_rate_of(column: Array, target: Array, series: Array) -> bool:
+    """Whether it is the target times a number for each series, as are cases per 100,000."""
+    if column.dtype.kind != "f":
+        return False
+    both = pd.DataFrame({"column": column, "target": target}).dropna()
+    ranks = both.groupby(series[both.index]).rank(pct=True).to_numpy()
+    return bool(_likeness(ranks[:, 0], ranks[None, :, 1])[0] > _SAME)
+
+
+class _Blends:
+    """Sums of the target's earlier and later values, such as a centred mean or a growth rate."""
+
+    def __init__(self, target: Array, series: Array) -> None:
+        reach = min(_BLENDED, int(np.median(np.bincount(series))) // 6)
+        near = np.arange(len(target))[:, None] + np.arange(-reach, reach + 1)
+        around = target.take(near, mode="clip").astype(float)
+        inside = (near >= 0) & (near < len(target))
+        same = inside & (series.take(near, mode="clip") == series[:, None])
+        self._rows = (same & ~np.isnan(around)).all(axis=1)
+        around, self._bases = around[self._rows], []
+        if reach and len(around) >= _ROWS_A_TERM * around.shape[1]:
+            for terms in (around, np.arcsinh(around)):
+                # The first columns of the basis span the past and the present.
+                self._bases.append(np.linalg.qr(terms - terms.mean(axis=0))[0])
+
+    def include(self, column: Array) -> bool:
+        """Whether the column is one that needs the later values."""
+        values = column[self._rows]
+        if not self._bases or not (known := ~np.isnan(values)).any():
+            return False
+        values = np.where(known, values - values[known].mean(), 0)
+        for basis in self._bases:
+            left = values @ values - np.cumsum((values @ basis) ** 2)
+            if left[-1] < _UNEXPLAINED * left[len(left) // 2] > 1e-6 * (values @ values):
+                return True
+        return False
 
 
 def _futures(target: Array, series: Array) -> Array:

@@ -13,9 +13,11 @@ from ...data.dataset import Dataset, People
 from ...data.infer_groups import joined
 from ...data.recipe import Signals
 from ...utils.arrays import Array
-from .guess import Evidence
+from .guess import Evidence, is_the_class
 from .likeness import Likeness
 from .names import NamePart, are_one_persons_runs, name_parts, together
+
+_SIDE = re.compile(r"\b(l|r|left|right|od|os)$", re.IGNORECASE)
 
 
 def grouped_by_files(
@@ -38,10 +40,12 @@ def grouped_by_files(
     if 0 < dataset.group_count < count or count == 1:
         return replace(dataset, people=People(count, "the table", True) if count > 1 else None)
     parts = [part for part in parts if part.count > 1]
-    if are_one_persons_runs(where, parts):
-        return _regrouped(dataset, 0 * file, People(count, "the files' names", True))
     labels = None if dataset.targets is None else np.unique(dataset.targets, return_inverse=True)[1]
     labels = labels[first] if labels is not None and (labels == labels[first][file]).all() else None
+    # One person's runs may be sorted into a folder for each class.
+    unsorted = [part for part in parts if not (part.in_folder and is_the_class(part, labels))]
+    if are_one_persons_runs(where, unsorted):
+        return _regrouped(dataset, 0 * file, People(count, "the files' names", True))
     classes = labels if labels is not None and dataset.classes else np.zeros(count, int)
     likeness = cache(lambda: Likeness.of(dataset, file, classes))
     try:
@@ -66,17 +70,17 @@ def grouped_by_files(
 
 
 def grouped_across_visits(dataset: Dataset) -> Dataset:
-    """Where a column's subjects are really visits, such as P01_visit2."""
+    """Where a column's subjects are really visits, such as P01_visit2, or eyes and limbs."""
     if dataset.groups is None or dataset.group_count < 3:
         return dataset
     names, owner = np.unique(dataset.groups, return_inverse=True)
     parts = name_parts([Path(f"{name}.csv".replace("/", " ")) for name in names.tolist()])
-    key = [part for part in parts if part.hint != "visit"]
+    key = [p for p in parts if p.hint != "visit" and not (p.count == 2 and _SIDE.search(p.example))]
     person = together([part.codes for part in key], len(names))
     if not 1 < person.max() + 1 < len(names) or len(key) == len(parts):
         return dataset
     return _regrouped(
-        dataset, person[owner], People(len(names), "their names, less the visit", True)
+        dataset, person[owner], People(len(names), "their names, less the visit or side", True)
     )
 
 

@@ -24,8 +24,8 @@ class Evidence:
 
     def person(self) -> tuple[list[NamePart], bool]:
         """The parts that name the person, or none for each file; and whether that is known."""
-        classes = [part for part in self.parts if self._is_the_class(part)]
-        own = [part for part in self.parts if not self._is_the_class(part)]
+        classes = [part for part in self.parts if is_the_class(part, self.labels)]
+        own = [part for part in self.parts if not is_the_class(part, self.labels)]
         named = [part for part in own if part.hint == "person"][:1]
         key = named or self._keeping_labels(own) or self._alike(own) or self._by_form(own)
         if not key:
@@ -40,9 +40,6 @@ class Evidence:
 
     def _codes(self, parts: Sequence[NamePart]) -> Array:
         return together([part.codes for part in parts], len(self.parts[0].codes))
-
-    def _is_the_class(self, part: NamePart) -> bool:
-        return self.labels is not None and part.hint != "person" and _keeps(part.codes, self.labels)
 
     def _keeping_labels(self, parts: list[NamePart]) -> list[NamePart]:
         """A part whose values repeat, and never with another label."""
@@ -87,6 +84,10 @@ class Evidence:
                 "of another person."
             )
         return rest
+
+
+def is_the_class(part: NamePart, labels: Array | None) -> bool:
+    return labels is not None and part.hint != "person" and _keeps(part.codes, labels)
 
 
 def is_no_accident(labels: Array, codes: Array, bar: float) -> bool:

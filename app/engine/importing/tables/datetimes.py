@@ -130,11 +130,13 @@ def read_times(
             years, week = (whole_numbers(table, parts[part]) for part in ("year", "week"))
             numbered = week_years(years, week), week
         return Times(days + hours, "date", weeks=numbered)
+    if len(names) > 1 and "day" in parts and parts.keys() <= {"day", "hour", "minute"}:
+        return Times(complete(table, parts["day"], table.numbers(parts["day"])) + hours, "elapsed")
     if len(names) > 1:
         raise InputError(
             f"The columns {listing(names)} do not make a time together. Choose one column, a date "
-            "and a time of day, or a year with a week, a month or a day, and say under Columns "
-            "which part of the date each is."
+            "or a study's day with a time of day, or a year with a week, a month or a day, and say "
+            "under Columns which part of the date each is."
         )
     if "elapsed" in clocks:
         return Times(_past_midnight(np.asarray(hours)), "elapsed")

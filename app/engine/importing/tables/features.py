@@ -61,9 +61,10 @@ def finished_samples(
         names = np.char.mod("%.15g", person) if person.dtype.kind == "f" else person
         facts["groups"] = np.where(is_known(person), names, facts["groups"])
     static = {name: column for name, column in static.items() if name not in people}
-    if recipe.inputs.static and static:
-        levels = recipe.inputs.levels if job.predicting else _levels_of(static)
-        constants = _constant_inputs(static, levels)
+    traits = {name: column for name, column in static.items() if name != recipe.centre}
+    if recipe.inputs.static and traits:
+        levels = recipe.inputs.levels if job.predicting else _levels_of(traits)
+        constants = _constant_inputs(traits, levels)
         within = np.arange(values.shape[1]) < lengths_of(values)[:, None]
         added = np.column_stack(list(constants.values()))[:, None]
         values = np.concatenate([values, np.where(within[:, :, None], added, np.nan)], axis=2)

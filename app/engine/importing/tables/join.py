@@ -22,7 +22,7 @@ from .date_parts import calendar_part
 from .datetimes import Times, clock_of, read_times
 
 INPUTS: tuple[Role, ...] = ("input", "total")
-FACTS: tuple[Role, ...] = ("static", "person")  # one value for each series
+FACTS: tuple[Role, ...] = ("static", "person", "centre")  # one value for each series
 
 
 @dataclass(frozen=True, eq=False)
