@@ -63,8 +63,8 @@ class EarlyPredictionResult(ReadOnly):
         return f"{self._reached(level)} {self.note}".strip()
 
     def _as_score(self, level: float) -> float:
-        """An accuracy may be given in per cent, as no one aims for 1%."""
-        return level / self.shown_scale if level > 1 else level
+        """An accuracy may be given in per cent, as no one aims for 2%."""
+        return level / self.shown_scale if level > 2 else level
 
     def _reached(self, level: float) -> str:
         goal = format_score(self.score_name, self._as_score(level))
