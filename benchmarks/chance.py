@@ -31,6 +31,8 @@ DESIGNS = {
     "drift, 20 runs": partial(no_signal.drift, 20),
     "drift, values": no_signal.pieces,
     "repeat visits": no_signal.repeat_visits,
+    "plots within farms": no_signal.plots_within_farms,
+    "many short series": no_signal.short_series,
 }
 
 

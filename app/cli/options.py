@@ -17,7 +17,9 @@ from ..engine.readers.formats import RECORDINGS, SAMPLE_SETS, TABLES
 from ..engine.reporting import summaries
 from ..engine.snn.settings import Preset, Settings
 from ..engine.storage.m1.parameters import read_any_settings
+from ..engine.storage.model_file import MODEL_SUFFIX
 from ..engine.storage.settings_file import read_recipe
+from ..engine.storage.study_file import STUDY_SUFFIX
 from .output import note, progress_line
 
 _RECIPE = dict(declared_settings(Recipe))
@@ -43,7 +45,7 @@ _RECIPE_OPTIONS: dict[str, tuple[str, type, str]] = {
 }
 
 _READ = (*TABLES, *RECORDINGS)
-_KNOWN_ENDINGS = (*_READ, *SAMPLE_SETS, ".pdf", ".docx")
+_KNOWN_ENDINGS = (*_READ, *SAMPLE_SETS, MODEL_SUFFIX, STUDY_SUFFIX, ".pdf", ".docx")
 
 Run = Callable[[Namespace], None]
 
@@ -58,7 +60,7 @@ class Commands:
             count = "+" if path == "data" else None
             parser.add_argument(path, type=Path, metavar=path.upper(), nargs=count)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
-        parser.set_defaults(run=run, writes=(".csv", ".tsv", ".txt"))
+        parser.set_defaults(run=run, writes=(".csv", ".tsv", ".tab", ".txt"))
         return parser
 
     def training(self, name: str, run: Run, summary: str, folds: bool = True) -> ArgumentParser:
@@ -196,9 +198,13 @@ def check_output(options: Namespace) -> None:
         raise InputError(f"“{output}” cannot be written. Name a file in a folder that exists.")
     inputs = [*options.data, *(vars(options).get(name) for name in ("model", "settings", "recipe"))]
     given, ending = {path.resolve() for path in inputs if path}, output.suffix.lower()
-    read_with_folder = output.exists() and ending in _READ and given & {*output.resolve().parents}
-    if output.resolve() in given or read_with_folder:
+    if output.resolve() in given:
         raise InputError(f"“{output}” is one of this command's inputs. Choose another name.")
+    if output.exists() and ending in _READ and given & {*output.resolve().parents}:
+        raise InputError(
+            f"“{output}” lies in a folder that this command reads, and may be data. Write it "
+            "elsewhere."
+        )
     if ending in _KNOWN_ENDINGS and ending not in options.writes:
         raise InputError(
             f"This command cannot write a {ending} file. Name it {output.stem}{options.writes[0]}."

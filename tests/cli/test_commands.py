@@ -122,7 +122,7 @@ def test_teach(run, folder, tmp_path):
 
 def test_no_data_are_written_over_and_no_file_gets_a_false_ending(run, folder, tmp_path):
     labels = next(folder.glob("tar*"))
-    assert "one of this command's inputs" in run("evaluate", folder, "-o", labels, status=2)
+    assert "a folder that this command reads" in run("evaluate", folder, "-o", labels, status=2)
     assert "Name it out.csv" in run("evaluate", folder, "-o", tmp_path / "out.xlsx", status=2)
     assert "Name it a.neucube" in run("train", folder, "-o", tmp_path / "a.npz", status=2)
 

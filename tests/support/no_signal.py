@@ -82,6 +82,30 @@ def shared_weather(kind, random, folder):
     return read_files([folder / "sites.csv"], RecipeOverrides(changes=changes))
 
 
+def farms(random, by_farm):
+    """Six plots share each farm's weather."""
+    table = pd.DataFrame({"plot": np.arange(48).repeat(20), "week": np.tile(np.arange(20), 48)})
+    table["farm"] = np.array(list("ABCDEFGH"))[farm := table["plot"].to_numpy() // 6]
+    weather = random.normal(size=(8, 20, 2))[farm, table.week]
+    table[["warmth", "damp"]] = weather + random.normal(0, 0.2, weather.shape)
+    table["biomass"] = by_farm * random.normal(size=8)[farm] + random.normal(size=48).repeat(20)
+    return table
+
+
+def plots_within_farms(random, folder):
+    farms(random, 2).to_csv(folder / "plots.csv", index=False)
+    return read_files([folder / "plots.csv"], RecipeOverrides({"biomass": "target"}))
+
+
+def short_series(random, folder):
+    """Forty sites of 24 weeks, which differ only by luck."""
+    weeks = pd.date_range("2020-01-05", periods=24, freq="7D")
+    table = pd.DataFrame({"site": np.arange(40).repeat(24), "date": np.tile(weeks, 40)})
+    table["temp"], table["count"] = random.normal(15, 3, 960), random.poisson(30, 960)
+    table.to_csv(folder / "sites.csv", index=False)
+    return read_files([folder / "sites.csv"], RecipeOverrides())
+
+
 def drifting(random, count):
     """Pieces of one series whose level and size drift."""
     shape = (count * POINTS, VARIABLES)

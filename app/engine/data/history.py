@@ -13,6 +13,7 @@ from .calendar import Pace
 _MOST_HORIZONS = 64
 _STRAIGHT, _JUMP = 0.1, 10  # changes of slope, in usual slopes
 _LEAST_SLOPING, _LEAST_CORNERS = 0.4, 8
+_LEAST_VARIED = 0.3  # of the usual slope
 
 
 def horizons_up_to(horizon: int) -> list[int]:
@@ -71,6 +72,10 @@ class History(ReadOnly):
             return False
         bends = abs(np.diff(slopes)) / np.median(steep)
         straight, corners = bends < _STRAIGHT, (bends >= _STRAIGHT) & (bends < _JUMP)
+        # A tank that is refilled turns twice in a row, and drains at a pace of its own.
+        corners &= np.roll(straight, 1) & np.roll(straight, -1)
+        if np.ptp(np.quantile(steep, (0.25, 0.75))) < _LEAST_VARIED * np.median(steep):
+            return False
         sloping = (straight & (slopes[1:] != 0)).sum() > _LEAST_SLOPING * np.isfinite(bends).sum()
         sharp = 100 * (bends[straight] ** 2).sum() < (bends[corners] ** 2).sum()
         return bool(sloping and sharp and corners.sum() >= _LEAST_CORNERS)

@@ -17,7 +17,7 @@ FEW_CLASSES = 5
 
 _NOTHING_WRONG = re.compile(
     r"background|controls?|ctrl|hc|healthy|normal|well|alive|surviv\w+|negative|no|false|0"
-    r"|absent|benign|good|un(infected|affected)|neg|n|cn|discharged|(no|not) .*|non(?!.?surviv).*"
+    r"|absent|benign|good|un(infected|affected)|neg|n|cn|discharged|(no|not) .*|non.*"
 )
 _NO_EVENT = re.compile(
     r"none|no|normal|background|bckg|baseline|non?[ _-](?!rem)\w+|nontarget", re.IGNORECASE
@@ -74,10 +74,18 @@ def class_numbers(labels: Array, classes: tuple[str, ...]) -> Array:
 def guess_positive_class(classes: tuple[str, ...], labels: Array) -> str:
     """Of two classes, the one to detect: not one that says "nothing wrong"; else the rarer."""
     order = [
-        (bool(_NOTHING_WRONG.fullmatch(name.casefold())), (labels == name).sum(), -place, name)
+        (_says_nothing_is_wrong(name.casefold()), (labels == name).sum(), -place, name)
         for place, name in enumerate(classes)
     ]
     return min(order)[-1]
+
+
+def _says_nothing_is_wrong(name: str) -> bool:
+    """“Not ill” does, and “not good” does not."""
+    denied = re.fullmatch(r"no[nt][\W_]?(..+)", name)
+    return bool(
+        _NOTHING_WRONG.fullmatch(name) and not (denied and _NOTHING_WRONG.fullmatch(denied[1]))
+    )
 
 
 def refuse_mistyped(labels: Array, owners: Array) -> None:

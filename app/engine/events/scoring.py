@@ -29,11 +29,11 @@ class EventScore:
             return None
         events = false_alarms = 0
         delays: list[float] = []
+        by_luck = np.concatenate([np.asarray(c.truth) != c.quiet for c in courses]).mean()
+        least = by_luck + _LEAST_MARKED * (1 - by_luck)
         for course in courses:
             marked, found = _spans(course.true_events), _spans(course.events)
             # Otherwise an alarm that never stops would catch every event and never be false.
-            by_luck = np.mean(course.truth != course.quiet)
-            least = by_luck + _LEAST_MARKED * (1 - by_luck)
             true = _shared(found, marked) >= least * np.ptp(found, axis=1) - 1e-6
             false_alarms, found = false_alarms + int((~true).sum()), found[true]
             first = _first_overlapping(marked, found)

@@ -144,15 +144,27 @@ def contrast_of(dataset: Dataset, random: np.random.Generator) -> Contrast:
     units, time = _numbered(units), np.empty((len(dataset), 0))
     within = targets - (_averaging(units) @ targets)[units]
     between = 2 * (within**2).sum() <= len(dataset) * targets.var(axis=0).sum()
-    few = len(np.unique(units[within.any(axis=1)])) < _LEAST_OWNERS
+    owners = units
+    if dataset.centres is not None:
+        name = "centres"
+        if units.max() < _LEAST_OWNERS and abs(within).max() > 1e-9:
+            # Too few centres to compare, so each one's subjects are compared with one another.
+            people = np.arange(len(dataset)) if dataset.groups is None else dataset.groups
+            units, name, between = _numbered(people), "subjects within their centres", False
+    few = dataset.centres is None and len(np.unique(units[within.any(axis=1)])) < _LEAST_OWNERS
     if dataset.design == "recording" or (few and not between):
         whose = f" within {units.max() + 1} subjects" if name == "subjects" else ""
         units, name, between = _blocks(dataset, random), f"blocks of samples{whose}", False
+        owners = units
         time = dataset.times[:, None].astype(float)[:, : int(_in_order(dataset))]
     most = _MOST_UNITS if units.max() >= _MOST_UNITS else _MOST_SAMPLES
     rows = _some(dataset, most, random)
     units, seed = _numbered(units[rows]), int(random.integers(2**31))
-    return Contrast(rows, targets[rows], labels, units, name, between, seed, units, time[rows])
+    owners = _numbered(owners[rows])
+    # Each centre's mean uses up one of its subjects, which the tossing would not know.
+    left = 1 if owners.max() == units.max() else 1 - (owners.max() + 1) / (units.max() + 1)
+    known = (labels, units, name, between, seed, owners, time[rows], float(np.sqrt(left)))
+    return Contrast(rows, targets[rows], *known)
 
 
 def _in_order(dataset: Dataset) -> bool:

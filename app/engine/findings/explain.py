@@ -89,5 +89,5 @@ def _effects(
     spikes, lines = encoded.spikes[rows], encoded.encoder.lines
     neurons = find_neurons(dataset, cube, spikes, lines, contrast, effects, share)
     some = f" on {len(contrast.rows):,} of the samples" * (len(contrast.rows) < len(dataset))
-    scope = f" {THESE_ONLY}" * (dataset.design == "subjects" and contrast.unit_name != "subjects")
+    scope = f" {THESE_ONLY}" * (dataset.design == "subjects" and "blocks" in contrast.unit_name)
     return effects, neurons, f"Effects were tested{some} across {units}{beyond}.{scope}"

@@ -25,7 +25,7 @@ _HEAD_LETTERS = 1 << 20
 _LONGEST_ROW = 500_000
 _CHUNK_ROWS = 200_000
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would change if they were read as a number
-_SUBNUMBER = re.compile(r"\d{1,2}\.[1-9]\d?")
+_SUBNUMBER = re.compile(r"\d{1,3}\.[1-9]\d?")
 _MARKS = sorted({s(m) for m, s in product(MISSING_MARKS, (str.lower, str.upper))} | {"NaN"})
 
 

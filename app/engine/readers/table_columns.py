@@ -18,7 +18,7 @@ from .cells import (
 from .table_header import unnamed_place
 
 _NUMERIC = ("floating", "integer", "mixed-integer-float")
-_PRESSURES = re.compile(r"^\s*(\d{2,3}) ?/ ?(\d{2,3})\s*$")
+_PRESSURES = re.compile(r"^\s*(\d{2,3}) ?/ ?(\d{2,3})\b")
 _MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
 
 
@@ -35,9 +35,8 @@ def tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) -> 
         if unit := _shared_unit(frame[name]):
             measures = frame[name].str.strip().str.removesuffix(unit)
             frame[name] = measures.str.strip().astype(object)
-        elif _are_pressures(_some_cells(frame[name])):
-            pairs = frame[name].str.extract(_PRESSURES).astype(float)
-            frame[f"{name}, systolic"], frame[f"{name}, diastolic"] = pairs[0], pairs[1]
+        elif re.search("bp|pressure", name, re.IGNORECASE):
+            frame = _with_pressures(frame, name)
     spelled = {
         name: pd.factorize(frame[name].to_numpy())
         for name in frame
@@ -72,10 +71,13 @@ def _shared_unit(column: "pd.Series[Any]") -> str:
     return units.pop() if len(units) == 1 and len(found) > 2 else ""
 
 
-def _are_pressures(cells: list[str]) -> bool:
-    """As in 120/80."""
-    pairs = [(int(m[1]), int(m[2])) for m in map(_PRESSURES.fullmatch, cells) if m]
-    return sum(high > max(low, 60) for high, low in pairs) > max(2, 0.9 * len(cells))
+def _with_pressures(frame: pd.DataFrame, name: str) -> pd.DataFrame:
+    """A column for each number of 120/80."""
+    pairs = frame[name].str.extract(_PRESSURES).astype(float)
+    if 2 * pairs[0].count() <= frame[name].count():
+        return frame
+    both = {f"{name}, systolic": pairs[0], f"{name}, diastolic": pairs[1]}
+    return frame.drop(columns=name).assign(**both)
 
 
 def _some_cells(column: "pd.Series[Any]") -> list[str]:

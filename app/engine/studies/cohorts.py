@@ -63,7 +63,7 @@ def compare_cohorts(
     A number is cut where each of the `bands` starts, or else at its median.
     """
     (cohorts, names), people = _cohorts(dataset, trait, bands), people_of(dataset)
-    if dataset.group_count < 2 or dataset.centres is not None:
+    if dataset.group_count < 2:
         people = dataset.independent_units()[0]
     values, whose = {}, {}
     for name in names:

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
-from neucube_gui import Settings, evaluate, read_for_model
+from neucube_gui import Settings, evaluate, explain, read_for_model
 from neucube_gui.engine.data.targets import guess_positive_class
 from neucube_gui.engine.evaluation.baselines import CALENDAR, MEAN, simple_baselines
 from neucube_gui.engine.evaluation.splits import split_samples
 from neucube_gui.engine.model.pipeline import fit_model
-from support.no_signal import slow
+from support.no_signal import farms, slow
 from support.raw_files import imported, saved, write_edf
 
 SMALL = Settings.of(changes={"cube.shape": "grid", "cube.grid": (5, 5, 5)})
@@ -37,22 +38,28 @@ def daily(random, days=300):
     return pd.DataFrame({"date": dates, "rain": rain, "cases": random.poisson(50, days)})
 
 
-def farms(random, by_farm):
-    """Six plots share each farm's weather."""
-    table = pd.DataFrame({"plot": np.arange(48).repeat(20), "week": np.tile(np.arange(20), 48)})
-    table["farm"] = np.array(list("ABCDEFGH"))[farm := table["plot"].to_numpy() // 6]
-    weather = random.normal(size=(8, 20, 2))[farm, table.week]
-    table[["warmth", "damp"]] = weather + random.normal(0, 0.2, weather.shape)
-    table["biomass"] = by_farm * random.normal(size=8)[farm] + random.normal(size=48).repeat(20)
-    return table
-
-
 def test_plots_of_one_farm_are_held_out_together_if_the_farm_tells_the_target(random, read):
     target = {"biomass": "target"}
     result = evaluate(read(table := farms(random, 4), roles=target), SMALL)
     assert "none of the 8 values of “farm”" in result.split and "beats" not in result.verdict
     assert read(table, roles=target | {"farm": "ignore"}).cluster_count == 48
     assert read(farms(random, 0), roles=target).cluster_count == 48
+
+
+@pytest.mark.parametrize("name", ["tumour_site", "falls_last_year", "age (year)", "ward"])
+def test_a_predictor_is_not_taken_for_a_centre(name, random, read):
+    table = farms(random, 4).rename(columns={"farm": name})
+    assert read(table, roles={"biomass": "target"}).centres is None
+
+
+def test_effects_are_sought_within_a_few_centres(random, read):
+    table, target = farms(random, 4), {"biomass": "target"}
+    found = explain(read(table, roles=target), SMALL)
+    assert not found.effects and not found.all_links
+    table["damp"] += table.biomass - table.groupby("farm").biomass.transform("mean")
+    found = explain(read(table, roles=target), SMALL)
+    assert {effect.variable for effect in found.effects} == {1}
+    assert "48 subjects within their centres" in " ".join(found.how_tested)
 
 
 def test_a_centre_is_no_input_and_is_not_needed_to_predict(random, read, tmp_path):
@@ -71,10 +78,18 @@ def test_both_eyes_are_one_person(sides, random, read):
     assert read(table).cluster_count == 30
 
 
-def test_one_persons_runs_in_folders_of_classes_give_no_claim(tmp_path):
+def test_letters_that_number_people_are_not_sides(random, read):
+    table = patients(random)
+    table["patient"] = [f"{'LM'[n % 2]}{n // 2:02}" for n in table.patient]
+    assert read(table).cluster_count == 60
+
+
+@pytest.mark.parametrize("in_a_row", [4, 1])
+def test_one_persons_runs_in_folders_of_classes_must_take_turns(in_a_row, tmp_path):
     for run in range(8):
-        write_edf(tmp_path / ("rest", "task")[run // 4] / f"sub01_run{run}.edf")
-    assert "No claim" in evaluate(imported(tmp_path, signals__labels="folder"), SMALL).verdict
+        write_edf(tmp_path / ("rest", "task")[run // in_a_row % 2] / f"sub01_run{run}.edf")
+    result = evaluate(imported(tmp_path, signals__labels="folder"), SMALL)
+    assert "within-subject" in result.split and ("No claim" in result.verdict) == (in_a_row == 4)
 
 
 def test_a_score_that_rests_on_what_was_measured_says_so(random, read):
@@ -91,10 +106,24 @@ def test_hours_that_were_filled_in_after_death_are_cut_off(filling, random, read
     assert dataset.values.shape[1] <= 12 and dataset.values[:, :, :3].all()
 
 
+def test_pain_that_eases_to_nothing_is_not_cut_off(random, read):
+    table = patients(random)
+    easing = (14 - table.hour).clip(lower=0).where(table.died == 0, 14)
+    table[["pulse", "pressure", "lactate"]] *= easing.to_numpy()[:, None] / 14
+    assert read(table).values.shape[1] == 24
+
+
+def test_a_river_keeps_the_rain_that_feeds_it(random, read):
+    table = daily(random).drop(columns="cases")
+    table["flow"] = lfilter([0, 0.5], [1, -0.7], table.rain) + random.normal(0, 0.1, len(table))
+    assert "rain" in read(table, roles={"flow": "target"}).variables
+
+
 @pytest.mark.parametrize(
     ("made", "is_used"),
     [
         (lambda cases: cases.rolling(7, center=True).mean().round(1), False),
+        (lambda cases: cases.rolling(7, center=True).mean().round(), False),
         (lambda cases: np.log(cases.shift(-1) / cases), False),
         (lambda cases: cases.rolling(7).mean(), True),
         (lambda cases: cases.diff(), True),
@@ -115,7 +144,8 @@ def test_a_target_that_was_filled_in_by_lines_gives_no_claim(random, read):
     for every in (3, 7, 30):
         assert "straight" in doubt(table.cases.where(table.index % every == 0).interpolate())
     smooth = 50 + 10 * np.sin(table.index / 20)
-    for cases in (table.cases, table.cases.cumsum(), smooth, slow(random, (300,), 0.99)):
+    dry_days = table.groupby((table.rain > 25).cumsum()).cumcount()
+    for cases in (table.cases, table.cases.cumsum(), dry_days, smooth, slow(random, (300,), 0.99)):
         assert not doubt(cases)
 
 
@@ -141,7 +171,7 @@ def test_measurements_with_misleading_names_are_kept(random, read):
     table, names = patients(random, 20), ["Lead II", "blood lead", "FEV1 % predicted", "NO", "T"]
     table[names] = random.normal(size=(len(table), len(names)))
     table["BP"] = [f"{120 + n % 9}/{80 - n % 7}" for n in range(len(table))]
-    table["pulse_lead1"] = table.pulse.shift(-1)
+    table["deaths_lead1"] = table.pulse.shift(-1)
     dataset = read(table)
     assert dataset.variables[3:] == (*names, "BP, systolic", "BP, diastolic")
     assert dataset.values[0, 1, -2:].tolist() == [121, 79]
@@ -156,7 +186,13 @@ def test_a_studys_day_and_the_hour_make_a_time(clock, random, read):
 
 
 @pytest.mark.parametrize(
-    "pair", [("absent", "present"), ("benign", "malignant"), ("Survivor", "Non-survivor")]
+    "pair",
+    [
+        ("absent", "present"),
+        ("good", "not good"),
+        ("benign", "malignant"),
+        ("Survivor", "Non-survivor"),
+    ],
 )
 def test_the_class_to_detect_is_the_bad_one_even_if_it_is_commoner(pair):
     assert guess_positive_class(pair, np.repeat(pair, [23, 25])) == pair[1]

@@ -44,6 +44,8 @@ def stretches_of(dataset: Dataset) -> Stretches:
     samples, starts = (np.array([piece[part] for piece in pieces]) for part in (0, 1))
     if not (by_clock and timeline is not None and timeline.kind != "recording"):
         starts = longest * np.arange(len(pieces))
+    if aligned and dataset.centres is not None:  # a farm's plots share its weather
+        starts = longest * np.unique(dataset.centres, return_inverse=True)[1][samples]
     return Stretches(values, samples, starts, aligned)
 
 

@@ -23,14 +23,14 @@ _WORDS = {
     "latitude": "lat|latitude",
     "longitude": "lon|long|lng|longitude",
     "counter": r"index|row|no|n?r|unnamed\d*",
+    "centre": "(study|trial|field|recruiting|harvest)?(site|hospital|cent(re|er)|clinic|farm"
+    "|station|region|village|school|block|herd|litter|cage|batch|year)(id|name|no|number|code)?",
     "calendar": "dow|weekday|dayofweek|quarter",
 }
 _ANY_WORD = {
     "subject": "id|mrn|subject|subj|patient|participant|person|site|station|city|trap"
     "|plot|location|name|animal|region|country",
     "person": "subject|subj|patient|participant|person|mrn|animal",
-    "centre": "site|hospital|cent(re|er)|clinic|ward|farm|station|location|region|village|school"
-    "|block|herd|litter|cage|batch|year|season",
     "class": "class|label|group|condition|activity|diagnosis|stage|type|category|gesture|code",
     "identifier": "id|code|mrn|uuid|zip|postcode|phone|key",
     "demographic": "age|sex|gender|height|weight|bmi|education|smoker|smoking|handedness",
@@ -147,9 +147,11 @@ def guess_time(table: RawTable, free: Sequence[str]) -> list[str]:
 
 def _starts_again(table: RawTable, hour: str, day: str) -> bool:
     """Whether the hours are those of each day, and do not count on through the study."""
-    hours = whole_numbers(table, hour)
+    on_a_clock = clock_of(table, hour) or (
+        letters_of(hour) == "hour" and (whole_numbers(table, hour) <= 24).all()
+    )
     several = _repeats(_combined(table, [day, hour])) < _repeats(_combined(table, [day]))
-    return several and not (hours > 24).any()
+    return bool(several and on_a_clock)
 
 
 def _spread_date(table: RawTable, free: Sequence[str]) -> list[str]:

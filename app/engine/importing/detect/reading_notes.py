@@ -28,6 +28,11 @@ def reading_notes(reading: Reading, all_roles: list[ColumnRoles]) -> Iterator[st
     if reading.weeks != "iso":
         calendar = dict(declared_settings(Reading))["weeks"].choices[reading.weeks]
         yield f"The weeks are not ISO's. They are counted as “{calendar}”."
+    for name in (name for roles in all_roles for name in roles.having("centre")):
+        yield (
+            f"Validation holds out each “{name}” whole, as subjects who share one are alike. If it "
+            "is something to predict from, use it as Static."
+        )
     found = [
         (kind, f"{cell} in {name}")
         for roles in all_roles

@@ -23,8 +23,8 @@ from .columns import guess_long, is_called, sampled, target_rank
 from .missing_marks import guess_missing_marks
 
 _UNDECIDED = re.compile("unknown|not known|pending|missing|tb[cd]", re.IGNORECASE)
-_LEAD = re.compile(r"[\W_]*lead[\W_]*\d*[\W_]*", re.IGNORECASE)
-_SHARE_OF_PREDICTED = re.compile(r"(%|pct|per ?cent)[\W_]*(of )?pred", re.IGNORECASE)
+_LEAD = re.compile(r"(?<!e[ck]g)[_.]lead_?\d+$|^lead\d+[_.]", re.IGNORECASE)
+_SHARE = re.compile(r"(?=.*pred).*(%|pct|per ?cent)", re.IGNORECASE)
 
 
 @dataclass
@@ -151,7 +151,7 @@ def _obvious(roles: ColumnRoles, name: str) -> bool:
         roles.leave_out(name, "an identifier")
     elif name == "column 1" and "column 2" not in some.frame:
         roles.leave_out(name, "it has no name, as with row numbers")
-    elif _looks_ahead(roles.table, name):
+    elif _looks_ahead(name):
         roles.leave_out(name, "its name suggests that it was made from later values")
     elif not numeric and (
         is_called(name, "subject") or len(some.categories(name).names) > MOST_LEVELS
@@ -168,12 +168,9 @@ def _is_measured(values: Array) -> bool:
     return bool((known % 1).any() and 4 * (np.diff(known) < 0).sum() > len(known))
 
 
-def _looks_ahead(table: RawTable, name: str) -> bool:
+def _looks_ahead(name: str) -> bool:
     """An ECG's lead II does not, nor does a lung's volume in per cent of that predicted."""
-    if _SHARE_OF_PREDICTED.search(name):
-        return False
-    shifted = _LEAD.sub("", name)
-    return is_called(name, "foresight") or (shifted not in ("", name) and bool(table.find(shifted)))
+    return bool(_LEAD.search(name) or (is_called(name, "foresight") and not _SHARE.match(name)))
 
 
 def _static_role(roles: ColumnRoles, name: str) -> Role:

@@ -20,7 +20,7 @@ _FARTHEST_LEAD = 60
 _LUCK = 1e-4
 _SAME = 0.995  # rank correlation
 _BLENDED, _ROWS_A_TERM = 15, 4  # steps to each side
-_UNEXPLAINED = 0.02  # of what the target's past leaves of a column
+_ROUNDING = 0.1  # a little over the variance that rounding to whole numbers adds
 
 
 def leave_out_target_leakage(
@@ -141,19 +141,23 @@ class _Blends:
         self._rows = (same & ~np.isnan(around)).all(axis=1)
         around, self._bases = around[self._rows], []
         if reach and len(around) >= _ROWS_A_TERM * around.shape[1]:
-            for terms in (around, np.arcsinh(around)):
+            for terms in (around, np.log(abs(around) + (around == 0).any())):
                 # The first columns of the basis span the past and the present.
                 self._bases.append(np.linalg.qr(terms - terms.mean(axis=0))[0])
 
     def include(self, column: Array) -> bool:
-        """Whether the column is one that needs the later values."""
+        """Whether the column is one that needs the later values. A real cause is less exact."""
         values = column[self._rows]
         if not self._bases or not (known := ~np.isnan(values)).any():
             return False
+        digits = next(
+            (n for n in range(7) if not np.nansum(abs(values - values.round(n)) > 1e-9)), 7
+        )
         values = np.where(known, values - values[known].mean(), 0)
+        rounding = _ROUNDING * len(values) / 100**digits + 1e-9 * (values @ values)
         for basis in self._bases:
             left = values @ values - np.cumsum((values @ basis) ** 2)
-            if left[-1] < _UNEXPLAINED * left[len(left) // 2] > 1e-6 * (values @ values):
+            if left[-1] < rounding < left[len(left) // 2] / 3:
                 return True
         return False
 

@@ -17,7 +17,9 @@ from .guess import Evidence, is_the_class
 from .likeness import Likeness
 from .names import NamePart, are_one_persons_runs, name_parts, together
 
-_SIDE = re.compile(r"\b(l|r|left|right|od|os)$", re.IGNORECASE)
+_SIDE = re.compile(
+    r"(?<![a-z])(l|r|le|re|left|right|od|os)$|^(l|r|left|right)(?=[\W_])", re.IGNORECASE
+)
 
 
 def grouped_by_files(
@@ -74,10 +76,12 @@ def grouped_across_visits(dataset: Dataset) -> Dataset:
     if dataset.groups is None or dataset.group_count < 3:
         return dataset
     names, owner = np.unique(dataset.groups, return_inverse=True)
-    parts = name_parts([Path(f"{name}.csv".replace("/", " ")) for name in names.tolist()])
-    key = [p for p in parts if p.hint != "visit" and not (p.count == 2 and _SIDE.search(p.example))]
+    bare = [_SIDE.sub("", name) for name in names.tolist()]
+    parts = name_parts([Path(f"{name}.csv".replace("/", " ")) for name in bare])
+    key = [part for part in parts if part.hint != "visit"]
     person = together([part.codes for part in key], len(names))
-    if not 1 < person.max() + 1 < len(names) or len(key) == len(parts):
+    repeats = len(key) < len(parts) or len(set(bare)) < len(names)
+    if not (repeats and 1 < person.max() + 1 < len(names)):
         return dataset
     return _regrouped(
         dataset, person[owner], People(len(names), "their names, less the visit or side", True)

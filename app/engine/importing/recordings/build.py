@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import mne
 import numpy as np
@@ -10,7 +11,7 @@ from ....common.errors import InputError, listing
 from ....common.progress import Progress
 from ...data.dataset import LABELS_NEEDED, Dataset, Timeline
 from ...data.recipe import Signals
-from ...data.targets import is_no_event
+from ...data.targets import is_no_event, natural_order
 from ...data.time_axis import TimeAxis
 from ...readers.formats import distinct_endings, top_folders
 from ...readers.recordings.matlab import UNKNOWN_RATE
@@ -79,7 +80,9 @@ def recording_samples(
     _, earliest, subject = np.unique(rows, return_index=True, return_inverse=True)
     subjects = names[earliest][subject]  # a subject goes by the name or code of their first file
     lengths = np.array([r.seconds for r in recordings])
-    start = np.rint(((lengths.cumsum() - lengths)[file] + seconds) * signals.rate).astype(np.int64)
+    order = _order_in_time(paths, signals)
+    before = (lengths[order].cumsum() - lengths[order])[order.argsort()]
+    start = np.rint((before[file] + seconds) * signals.rate).astype(np.int64)
     end = start + values.shape[1] - 1
     origin = signals.offset if signals.epochs == "around" else 0
     return finished_samples(
@@ -96,6 +99,13 @@ def recording_samples(
         files=np.array(distinct_endings(paths))[file],
         input_coordinates=None if recipe.inputs.static and static else positions,
     )
+
+
+def _order_in_time(paths: Sequence[Path], signals: Signals) -> Array:
+    """A folder that names a class says nothing of when its runs were made. Their numbers do."""
+    names = [natural_order(path.name) for path in paths]
+    by_name = signals.labels == "folder" and len({path.name for path in paths}) == len(paths)
+    return np.array(sorted(range(len(paths)), key=names.__getitem__ if by_name else None))
 
 
 def settled_signals(recordings: Sequence[Recording], job: ImportJob) -> Signals:

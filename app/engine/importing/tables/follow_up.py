@@ -14,6 +14,7 @@ from ...data.dataset import Dataset
 from ...utils.arrays import Array
 
 _TELLING = 0.01  # p-value
+_LEAST_JUMP = 4  # usual steps
 _RESTLESS, _LEAST_FILLED = 0.7, 4  # the share of steps at which a reading changes; steps
 
 
@@ -48,7 +49,15 @@ def _measured_lengths(dataset: Dataset) -> Array:
     last = np.where(moves.any(axis=2), np.arange(1, values.shape[1]), 0).max(axis=1, initial=0)
     restless = moves.sum(axis=(0, 1)) > _RESTLESS * last.sum()
     frozen = (lengths - last >= _LEAST_FILLED) & (last > 0) & (restless.sum() > 1)
-    return np.where(frozen, last, lengths)
+    if not frozen.any():
+        return lengths
+    # Pain that has eased to 0, or a score that has reached its top, is at rest and not filled in.
+    rows, signs = np.flatnonzero(frozen), values[:, :, restless]
+    held, before = signs[rows, last[rows]], signs[rows, last[rows] - 1]
+    ends = (held == np.nanmin(signs, axis=(0, 1))) | (held == np.nanmax(signs, axis=(0, 1)))
+    step = np.nansum(abs(np.diff(signs, axis=1)), axis=(0, 1)) / moves.sum(axis=(0, 1))[restless]
+    eased = (ends & (abs(held - before) <= _LEAST_JUMP * step)).all(axis=1)
+    return lengths if eased.mean() > 0.5 else np.where(frozen, last, lengths)
 
 
 def _landmark(dataset: Dataset, lengths: Array) -> int:
