@@ -52,7 +52,8 @@ class Witness:
         names, group = comparison_groups(dataset.known_targets[rows], dataset.classes)
         counts = mean_over(heard.departures_of(effect.line), effect.line, *effect.steps)
         units, name = dataset.independent_units(_LEAST_SUBJECTS)
-        units, name = (units[rows], "subject") if name == "subjects" else (rows, "sample")
+        owner = "subject" if dataset.centres is None else "centre"
+        units, name = (units[rows], owner) if name == "subjects" else (rows, "sample")
         cells, cell = np.unique(units * len(names) + group, return_inverse=True)
         dots = np.bincount(cell, counts[:, effect.variable]) / np.bincount(cell)
         some = np.random.default_rng(0).permutation(len(rows))

@@ -109,6 +109,11 @@ class Table(QTableView):
         names = [name for name, _ in self._model.columns] * is_list
         self._model.break_headings({n for n, name in enumerate(names) if len(name) > _LONG_HEADING})
         self.resizeColumnsToContents()
+        # Only the first rows are measured, and later numbers may be longer.
+        longest = self.fontMetrics().horizontalAdvance("-0.00000") + 8
+        for place, (_, cells) in enumerate(self._model.columns):
+            if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
+                self.setColumnWidth(place, max(longest, self.columnWidth(place)))
         if not self.wordWrap():
             return
         wanted = [max(self.sizeHintForColumn(n), header.sectionSizeHint(n)) for n in places]

@@ -78,6 +78,15 @@ def test_both_eyes_are_one_person(sides, random, read):
     assert read(table).cluster_count == 30
 
 
+@pytest.mark.parametrize("days_apart", [0, 1])
+def test_plots_that_are_numbered_afresh_at_each_site_stay_apart(days_apart, random, read):
+    places = [(site, plot) for site in range(3) for plot in range(4)]
+    table = pd.concat(daily(random, 40).assign(site="NSE"[s], plot=p + 1) for s, p in places)
+    days = 7 * table.index + days_apart * table.site.map("NSE".index)
+    dataset = read(table.assign(date=pd.Timestamp("2020-01-07") + pd.to_timedelta(days, "D")))
+    assert dataset.group_count == 12 and not dataset.missing
+
+
 def test_letters_that_number_people_are_not_sides(random, read):
     table = patients(random)
     table["patient"] = [f"{'LM'[n % 2]}{n // 2:02}" for n in table.patient]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ _WORDS = {
     "counter": r"index|row|no|n?r|unnamed\d*",
     "centre": "(study|trial|field|recruiting|harvest)?(site|hospital|cent(re|er)|clinic|farm"
     "|station|region|village|school|block|herd|litter|cage|batch|year)(id|name|no|number|code)?",
+    "plot": "(plot|trap|quadrat|transect)(id|no|number|code)?",
     "calendar": "dow|weekday|dayofweek|quarter",
 }
 _ANY_WORD = {
@@ -180,6 +182,16 @@ def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> 
             tells_apart = -round(20 * left / len(table))
             scores[name] = tells_apart, named, len(cells.names), is_called(name, "identifier")
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def numbered_afresh(table: RawTable, free: Sequence[str], subject: str) -> list[str]:
+    """A site and its plots, if each site has a plot 1. Unlike a patient, a plot cannot move."""
+    sites = [name for name in free if is_called(name, "centre") and not calendar_part(name)]
+    for pair in product(sites, (name for name in free if is_called(name, "plot"))):
+        apart = (_repeats(_combined(table, [name])) for name in pair)
+        if subject in pair and _repeats(_combined(table, pair)) < min(apart):
+            return list(pair)
+    return []
 
 
 def _may_name_subjects(table: RawTable, name: str, time: Sequence[str]) -> bool:

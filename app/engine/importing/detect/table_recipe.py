@@ -20,6 +20,7 @@ from .columns import (
     guess_subject,
     guess_time,
     is_called,
+    numbered_afresh,
     repeats_times,
     sampled,
     target_rank,
@@ -126,8 +127,8 @@ def _guess_own_subject(roles: ColumnRoles) -> None:
     if roles.having("subject"):
         return
     free = [name for name in roles.free if target_rank(name) is None]
-    if name := guess_subject(sampled(roles.table), free, roles.having("time")):
-        roles.assign("subject", name)
+    if name := guess_subject(some := sampled(roles.table), free, roles.having("time")):
+        roles.assign("subject", *(numbered_afresh(some, free, name) or [name]))
 
 
 def _lists_events(roles: ColumnRoles, date: str) -> bool:

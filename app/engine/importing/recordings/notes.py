@@ -18,6 +18,7 @@ _LEAST_ALIKE = 4  # recordings from each machine
 _EQUIPMENT: dict[str, Callable[[Recording], Hashable]] = {
     "sampling rate": lambda each: each.rate,
     "channel names": lambda each: frozenset(each.raw.ch_names),
+    "day of recording": lambda each: (began := each.raw.info["meas_date"]) and began.date(),
     "file format": lambda each: each.path.suffix.lower(),
     # MNE gives half the rate as the low-pass of a file that names none.
     "filters": lambda each: (each.raw.info["highpass"], each.raw.info["lowpass"] % (each.rate / 2)),
@@ -61,7 +62,8 @@ def equipment_notes(recordings: Sequence[Recording], files: Array, targets: Arra
         telling += [name] * (one_class_each and _LEAST_ALIKE * len(kinds) <= len(traits))
     return [
         f"{CONFOUNDED} by their {' and '.join(telling)} alone. The score and the findings may "
-        "show the equipment, and not the patients. Add recordings of each class from each machine."
+        "show the equipment, and not the patients. Record each class with each machine, on the "
+        "same days."
     ] * bool(telling)
 
 
