@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QDialog, QTableView
 
-from neucube_gui import Settings, read_dataset
+from neucube_gui import Settings, make_dataset, read_dataset
+from neucube_gui.engine.analysis.input_mapping import Mapping
+from neucube_gui.engine.model.pipeline import Pipeline
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.reporting.methods import describe_stages
 from neucube_gui.engine.workflow.workflow import State, Workflow
@@ -125,3 +127,12 @@ def test_no_cell_reads_nan(user):
     assert "" in [row[5] for row in cells(dialog.neighbours)]
     for table in user.window.findChildren(QTableView):
         assert not re.search(r"\bnan\b", str(cells(table)), re.IGNORECASE)
+
+
+def test_the_matched_mapping_is_the_one_that_is_trained():
+    data = make_dataset(np.random.default_rng(0).normal(size=(6, 30, 7)).cumsum(axis=2))
+    for seed in range(4):
+        settings = Settings.of(changes={"seed": seed, "cube.grid": (5, 5, 5)})
+        matched = Mapping.of(data, settings).redrawn(np.random.default_rng(seed)).matched()
+        cube = Pipeline(data, settings.changed(matched.changes)).wired().cube
+        assert cube.input_neurons.tolist() == matched.inputs.tolist()

@@ -1,8 +1,10 @@
 """The optimiser, by clicks."""
 
 import re
+from dataclasses import replace
 
 from neucube_gui.engine.model.steps import Step
+from neucube_gui.engine.reporting.summaries import describe_best
 from neucube_gui.engine.workflow.workflow import State
 from support.user import cells
 
@@ -35,6 +37,11 @@ def test_a_paused_search_is_kept_in_the_study_and_hands_over_its_settings(loaded
     assert loaded.workflow.settings == result.best and loaded.workflow.paused is None
     assert loaded.workflow.state(Step.VALIDATE) == State.DONE
     assert "Nested" in loaded.window.workbench.results.scores.method.text()
+    loaded.file_command(report := tmp_path / "r.html", "File", "Write a report…")
+    loaded.wait_until(report.exists)
+    assert "Settings were tuned in 30 trials" in report.read_text("utf-8")
+    cut_short = replace(result, trials=result.trials[:6])
+    assert "time for 5 of its 30 trials" in describe_best(cut_short)
 
 
 def test_one_button_searches_within_a_time(loaded):

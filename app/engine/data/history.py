@@ -72,13 +72,12 @@ class History(ReadOnly):
             return False
         bends = abs(np.diff(slopes)) / np.median(steep)
         straight, corners = bends < _STRAIGHT, (bends >= _STRAIGHT) & (bends < _JUMP)
-        # A tank that is refilled turns twice in a row, and drains at a pace of its own.
+        # A tank that is refilled turns twice in a row, and always drains at one pace.
         corners &= np.roll(straight, 1) & np.roll(straight, -1)
-        if np.ptp(np.quantile(steep, (0.25, 0.75))) < _LEAST_VARIED * np.median(steep):
-            return False
+        varied = np.ptp(np.quantile(steep, (0.25, 0.75))) > _LEAST_VARIED * np.median(steep)
         sloping = (straight & (slopes[1:] != 0)).sum() > _LEAST_SLOPING * np.isfinite(bends).sum()
         sharp = 100 * (bends[straight] ** 2).sum() < (bends[corners] ** 2).sum()
-        return bool(sloping and sharp and corners.sum() >= _LEAST_CORNERS)
+        return bool(varied and sloping and sharp and corners.sum() >= _LEAST_CORNERS)
 
     def at(self, steps: Array, ahead: Array | int) -> Array:
         """The values so many steps later, or earlier; NaN beyond a site's own."""

@@ -35,8 +35,8 @@ def tidied(frame: pd.DataFrame, names: list[str], file: str, separator: str) -> 
         if unit := _shared_unit(frame[name]):
             measures = frame[name].str.strip().str.removesuffix(unit)
             frame[name] = measures.str.strip().astype(object)
-        elif re.search("bp|pressure", name, re.IGNORECASE):
-            frame = _with_pressures(frame, name)
+        elif re.search("bp|pressure", str(name), re.IGNORECASE):
+            frame = _with_pressures(frame, str(name))
     spelled = {
         name: pd.factorize(frame[name].to_numpy())
         for name in frame

@@ -91,6 +91,8 @@ def test_letters_that_number_people_are_not_sides(random, read):
     table = patients(random)
     table["patient"] = [f"{'LM'[n % 2]}{n // 2:02}" for n in table.patient]
     assert read(table).cluster_count == 60
+    table = patients(random, 20)
+    assert read(table.assign(patient=[chr(64 + n) for n in table.patient])).cluster_count == 20
 
 
 @pytest.mark.parametrize("in_a_row", [4, 1])

@@ -48,6 +48,11 @@ def test_caught_missed_false_and_late():
     assert score.false_alarms_per_hour == pytest.approx(180)
 
 
+def test_an_alarm_that_never_stops_is_false_however_common_the_events():
+    score = EventScore.of([course([1] * 30, [0, 1, 1] * 10)])
+    assert (score.caught, score.false_alarms) == (0, 1)
+
+
 def test_an_alarm_that_never_stops_catches_nothing():
     score = EventScore.of([course([1] * 30, [0, 0, 0, 0, 0, 1] * 5)])
     assert (score.events, score.caught, score.false_alarms, score.flagged) == (5, 0, 1, 1)

@@ -41,9 +41,9 @@ def guess_centre(all_roles: list[ColumnRoles], reading: Reading) -> None:
 def _by_subject(part: Part, name: str, answers: Part, target: str) -> tuple[Array, Array] | None:
     """Each subject's value of the column and of the target, if each has just one."""
     ours, theirs = part.subjects, answers.subjects
-    column, targets = part.table.categories(name).texts, answers.values(target)
     if ours is None or theirs is None:
-        return (column, targets) if part is answers and not part.having("time") else None
+        return None
+    column, targets = part.table.categories(name).texts, answers.values(target)
     if not (is_constant_within(column, ours.codes) and is_constant_within(targets, theirs.codes)):
         return None
     places = matched(ours.names.tolist(), theirs.names.tolist(), near=True)
@@ -63,9 +63,7 @@ def _share_explained(centres: Array, targets: Array) -> float:
     means = np.column_stack([np.bincount(centre, column) / sizes for column in y.T])
     within = ((y - means[centre]) ** 2).sum()
     noise = max(within / (len(y) - count), 1e-12 * total)
-    if (
-        scipy.special.fdtrc(count - 1, len(y) - count, (total - within) / (count - 1) / noise)
-        > _LUCK
-    ):
+    between = (total - within) / (count - 1)
+    if scipy.special.fdtrc(count - 1, len(y) - count, between / noise) > _LUCK:
         return 0
-    return float((total - within - (count - 1) * noise) / (total + noise))
+    return float((count - 1) * (between - noise) / (total + noise))

@@ -17,6 +17,7 @@ from .guess import Evidence, is_the_class
 from .likeness import Likeness
 from .names import NamePart, are_one_persons_runs, name_parts, together
 
+_MOSTLY = 0.8
 _SIDE = re.compile(
     r"(?<![a-z])(l|r|le|re|left|right|od|os)$|^(l|r|left|right)(?=[\W_])", re.IGNORECASE
 )
@@ -77,6 +78,8 @@ def grouped_across_visits(dataset: Dataset) -> Dataset:
         return dataset
     names, owner = np.unique(dataset.groups, return_inverse=True)
     bare = [_SIDE.sub("", name) for name in names.tolist()]
+    if np.mean(names != bare) < _MOSTLY:  # of the sites A to T, L and R are no sides
+        bare = names.tolist()
     parts = name_parts([Path(f"{name}.csv".replace("/", " ")) for name in bare])
     key = [part for part in parts if part.hint != "visit"]
     person = together([part.codes for part in key], len(names))
