@@ -33,7 +33,7 @@ def describe_person(personal: PersonalModel) -> str:
     outputs, classes = personal.risk, personal.prediction.classes
     if not classes:
         return f"{personal.person}: predicted value {outputs[0]:.4g}. {personal.basis}"
-    ranked = (f"{classes[c]} {outputs[c]:.0%}" for c in np.argsort(-outputs, kind="stable"))
+    ranked = (f"“{classes[c]}” {outputs[c]:.0%}" for c in np.argsort(-outputs, kind="stable"))
     words = f"Probability of each outcome for {personal.person}: {listing(ranked, 5)}."
     common = personal.rivals[GLOBAL]
     own = personal.prediction.in_classes(common.classes).outputs.mean(axis=0)
