@@ -143,14 +143,15 @@ def chosen_settings(options: Namespace, dataset: Dataset) -> Settings:
         raise InputError(
             f"“{options.settings.name}” is for the preset {changes['preset']}. Leave out --preset."
         )
-    changes |= assignments(options.set)
+    typed = assignments(options.set)
+    changes |= typed
     if options.seed is not None:
         changes["seed"] = options.seed
     if (folds := getattr(options, "folds", None)) == 1:
         changes["validation.scheme"] = "leave_one_out"
     elif folds is not None:
         changes |= {"validation.scheme": "folds", "validation.folds": folds}
-    settings, typed = Settings.of(options.preset, changes), assignments(options.set)
+    settings = Settings.of(options.preset, changes)
     for path, declared in declared_settings(Settings):
         if path in typed and not declared.applies(settings):
             needed = (f"{name}={listing(map(str, n))}" for name, n in declared.when.items())

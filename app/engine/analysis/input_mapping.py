@@ -85,9 +85,10 @@ class Mapping(ReadOnly):
 
     def with_settings(self, changes: dict[str, Any]) -> "Mapping":
         settings = self.settings.changed(changes)
+        if self.rule in ("sites", "matching"):
+            return replace(self, settings=settings).matched()
         graph = _variable_graph(stages.encode(self.dataset, settings), settings)
-        changed = replace(self, settings=settings, variable_graph=graph)
-        return changed.matched() if self.rule in ("sites", "matching") else changed
+        return replace(self, settings=settings, variable_graph=graph)
 
     def matched(self) -> "Mapping":
         """Only the sites are kept: each fold matches again, without its test samples."""

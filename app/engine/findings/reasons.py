@@ -144,7 +144,7 @@ class _Probe:
     """Asks the model again, with some of a case's spikes turned to the other side."""
 
     def __init__(self, model: Model, norms: Norms, case: Encoded, column: int) -> None:
-        self._model, self._case, self._column, self._mixing = model, case, column, norms.mixing
+        self._model, self._case, self._column = model, case, column
         counts, lengths, most = case.spikes.counts, case.spikes.lengths, model.encoder.population
         course = norms.course[np.minimum(np.arange(counts.shape[1]), len(norms.course) - 1)]
         # A line that is only on or off has no other side, so it is silenced.
