@@ -9,7 +9,7 @@ from pathlib import Path
 from ..common.errors import InputError
 from ..engine.model.model import Model
 from ..engine.monitoring.feed import Feed
-from ..engine.storage.model_file import load_model
+from ..engine.storage.m1.cube import open_any_model
 from .options import Commands
 from .output import note
 
@@ -38,7 +38,7 @@ def _monitor(options: argparse.Namespace) -> None:
     from ..engine.monitoring.rule import AlarmRule
     from ..engine.monitoring.watch import Watch
 
-    model = load_model(options.model)
+    model = open_any_model(options.model)
     rule = AlarmRule.of(model, options.alarm_for, options.threshold, options.risk_threshold)
     log = options.log and Log(options.log)
     if not rule.title:

@@ -30,6 +30,7 @@ LABELS_NEEDED = (
 CONFOUNDED = "The classes can be told apart"
 """Starts the note on recordings whose equipment differs by class."""
 
+OWNERS = ("subjects", "centres")  # the independent units that have nothing to do with time
 Design = Literal["forecast", "matched", "sites", "subjects", "recording", "samples"]
 
 
@@ -166,6 +167,12 @@ class Dataset(ReadOnly):
         """Each sample's hospital, farm or year, if validation holds those out whole."""
         return self.static.get(self.recipe.centre) if self.recipe else None
 
+    @cached_property
+    def subjects(self) -> Array:
+        """A number for each sample's subject, who is within a centre if there are centres."""
+        own = self.clusters if self.centres is None else self.groups
+        return np.arange(len(self)) if own is None else np.unique(own, return_inverse=True)[1]
+
     @property
     def on_a_map(self) -> bool:
         """Whether the inputs are sites, with east as x and north as y."""
@@ -247,7 +254,8 @@ class Dataset(ReadOnly):
         design = self.design
         in_time = design == "forecast" or (design == "sites" and not self._varies_by_site)
         if self.clusters is not None and not in_time and self.cluster_count >= at_least:
-            name = "cases with their controls" if design == "matched" else "subjects"
+            name = "subjects" if self.centres is None else "centres"
+            name = "cases with their controls" if design == "matched" else name
             return np.unique(self.clusters, return_inverse=True)[1], name
         if self.timeline is None and design != "recording":
             return np.arange(len(self)), "samples"
@@ -268,6 +276,11 @@ class Dataset(ReadOnly):
             if len(np.unique(first)) >= at_least:
                 return first[self.runs], "runs" if len(first) < count else "time blocks"
         return blocks, "time blocks"
+
+    def owners(self, at_least: int) -> tuple[Array, str]:
+        """As `independent_units`, but a sample that has no subject or centre is its own."""
+        units, name = self.independent_units(at_least)
+        return (units, name) if name in OWNERS else (np.arange(len(self)), "samples")
 
     @property
     def _varies_by_site(self) -> bool:

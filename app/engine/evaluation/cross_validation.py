@@ -117,12 +117,10 @@ class ValidationPlan:
     def subjects(self) -> Array | None:
         """The tested samples' subjects, numbered, if some have several and each has one answer."""
         dataset, tested = self.dataset, self.split.tested
-        if dataset.design != "subjects" or dataset.cluster_count == len(dataset):
-            return None
-        if dataset.centres is not None:  # the units are then not the subjects
+        if dataset.design != "subjects" or dataset.subjects.max() + 1 == len(dataset):
             return None
         _, first, subject = np.unique(
-            self.split.units[tested], return_index=True, return_inverse=True
+            dataset.subjects[tested], return_index=True, return_inverse=True
         )
         truth = dataset.known_targets[tested]
         return subject if (truth == truth[first][subject]).all() else None
@@ -140,7 +138,7 @@ class ValidationPlan:
             class_count=len(classes),
             positive=self.dataset.positive,
             units=np.unique(self.split.units[tested], return_inverse=True)[1],
-            by_subject=self.subjects is not None,
+            subjects=self.subjects,
             inflation=CROSS_VALIDATED if self.split.is_crossed else 1,
         )
 

@@ -47,7 +47,7 @@ class Scorer(ReadOnly):
     class_count: int  # 0 for values
     positive: int  # of two classes, the one whose detection is the sensitivity
     units: Array
-    by_subject: bool  # whether the units are subjects, each with several samples of one class
+    subjects: Array | None  # each within one unit, if they have several samples of one class
     inflation: float = 1  # of the variance, by folds that share samples
 
     @property
@@ -107,10 +107,11 @@ class Scorer(ReadOnly):
             "auc": self._mean_share(areas, fewest, fewest + np.inf),
             "brier": self._error(brier),
         }
-        if self.by_subject:
-            correct = said.by_owner(self.units).chosen == self._per_unit(actual).argmax(axis=1)
-            shares, count = weights @ correct / weights.sum(axis=1), np.array([len(correct)])
-            scores["subject_accuracy"] = self._mean_share(shares[:, None], count, count)
+        if (subject := self.subjects) is not None:
+            first = np.zeros_like(everyone)
+            first[np.unique(subject, return_index=True)[1]] = True
+            correct = said.by_owner(subject).chosen[subject] == self.truth
+            scores["subject_accuracy"] = self._share(correct[:, None] & first, first, weights)
         return scores
 
     def _share(self, hits: Array, among: Array, weights: Array) -> Estimate:

@@ -60,7 +60,6 @@ def split_samples(dataset: Dataset, settings: Validation, seed: int) -> Split:
             folds, description = _by_matched_set(units, timeline, settings)
         case "subjects", _:
             folds, description = _by_subject(dataset, units, settings, seed)
-            unit_name = unit_name if dataset.centres is None else "centres"
         case "sites", Timeline() as timeline:
             folds, description = _by_site_and_date(dataset, timeline, settings, seed)
         case "recording", _:

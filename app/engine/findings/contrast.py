@@ -145,14 +145,12 @@ def contrast_of(dataset: Dataset, random: np.random.Generator) -> Contrast:
     within = targets - (_averaging(units) @ targets)[units]
     between = 2 * (within**2).sum() <= len(dataset) * targets.var(axis=0).sum()
     owners = units
-    if dataset.centres is not None:
-        name = "centres"
+    few = len(np.unique(units[within.any(axis=1)])) < _LEAST_OWNERS
+    if name == "centres":
         if units.max() < _LEAST_OWNERS and abs(within).max() > 1e-9:
             # Too few centres to compare, so each one's subjects are compared with one another.
-            people = np.arange(len(dataset)) if dataset.groups is None else dataset.groups
-            units, name, between = _numbered(people), "subjects within their centres", False
-    few = dataset.centres is None and len(np.unique(units[within.any(axis=1)])) < _LEAST_OWNERS
-    if dataset.design == "recording" or (few and not between):
+            units, name, between = dataset.subjects, "subjects within their centres", False
+    elif dataset.design == "recording" or (few and not between):
         whose = f" within {units.max() + 1} subjects" if name == "subjects" else ""
         units, name, between = _blocks(dataset, random), f"blocks of samples{whose}", False
         owners = units

@@ -48,8 +48,7 @@ def mean_curve(x: Array, courses: Array, cells: Array) -> Curve:
 
 def average_waves(dataset: Dataset, variable: int) -> list[Curve]:
     """One for each class."""
-    units, name = dataset.independent_units(_LEAST_SUBJECTS)
-    units = units if name == "subjects" else np.arange(len(dataset))
+    units, _ = dataset.owners(_LEAST_SUBJECTS)
     times, waves = dataset.time_axis.at(np.arange(dataset.values.shape[1])), []
     for own in (dataset.known_targets == label for label in dataset.classes):
         waves.append(mean_curve(times, dataset.values[own, :, variable], units[own]))

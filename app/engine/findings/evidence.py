@@ -51,10 +51,9 @@ class Witness:
         rows = contrast.rows
         names, group = comparison_groups(dataset.known_targets[rows], dataset.classes)
         counts = mean_over(heard.departures_of(effect.line), effect.line, *effect.steps)
-        units, name = dataset.independent_units(_LEAST_SUBJECTS)
-        owner = "subject" if dataset.centres is None else "centre"
-        units, name = (units[rows], owner) if name == "subjects" else (rows, "sample")
-        cells, cell = np.unique(units * len(names) + group, return_inverse=True)
+        units, plural = dataset.owners(_LEAST_SUBJECTS)
+        name = plural.removesuffix("s")
+        cells, cell = np.unique(units[rows] * len(names) + group, return_inverse=True)
         dots = np.bincount(cell, counts[:, effect.variable]) / np.bincount(cell)
         some = np.random.default_rng(0).permutation(len(rows))
         some = np.sort(some[: max(50, _MOST_VALUES // dataset.values[0].size)])

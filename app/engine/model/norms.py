@@ -47,10 +47,10 @@ class Norms(ReadOnly):
         measures = replace(some, counts=some.counts[:, :, : np.count_nonzero(~rhythms)])
         means = np.split(part_means(measures), np.cumsum(list(map(len, rows)))[:-1])
         subjects = None
-        if dataset.design == "subjects" and dataset.centres is None:
-            owners = [np.asarray(dataset.clusters)[each] for each in rows]
+        if dataset.design == "subjects":
+            owners = [dataset.subjects[each] for each in rows]
             counts = [len(np.unique(each)) for each in owners]
-            if sum(counts) <= dataset.cluster_count and min(counts) >= _LEAST_SUBJECTS:
+            if sum(counts) <= dataset.subjects.max() + 1 and min(counts) >= _LEAST_SUBJECTS:
                 subjects = [
                     np.array([own[owner == one].mean(axis=0) for one in np.unique(owner)])
                     for own, owner in zip(means, owners, strict=True)

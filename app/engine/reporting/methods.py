@@ -90,7 +90,7 @@ def search_paragraph(tuning: Optimisation) -> str:
     ranges = (f"{titles[r.path].title.lower()} from {r.low:g} to {r.high:g}" for r in search.ranges)
     method = dict(declared_settings(Search))["method"].choices[search.method]
     return (
-        f"Settings were tuned in {len(tuning.trials) - 1:,} trials (method: {method}), each scored "
+        f"Settings were tuned in {tuning.trials_made:,} trials (method: {method}), each scored "
         f"on {search.folds} inner folds, over {listing(ranges, len(search.ranges))}. To repeat the "
         "score, load the settings below, set these back, and run that search again."
     )

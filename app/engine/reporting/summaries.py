@@ -293,7 +293,7 @@ def describe_best(result: Optimisation) -> str:
     values = ", ".join(f"{titles[path].title} {value:g}" for path, value in best.values.items())
     score = format_score(result.evaluation.main_score, best.score)
     words = f"Best settings: {values}. The search scored them {score}, which is optimistic."
-    made, planned = len(result.trials) - 1, result.search.budget
+    made, planned = result.trials_made, result.search.budget
     return words + f" There was time for {made:,} of its {planned:,} trials." * (made < planned)
 
 

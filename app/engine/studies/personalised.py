@@ -117,9 +117,7 @@ def personalise(
 
 def _held_out(dataset: Dataset, person: str, mine: Array) -> tuple[Array, Array]:
     """The person's samples to predict, and whether each of all may be learned from."""
-    others = people_of(dataset) != person
-    if dataset.clusters is not None and dataset.centres is None:
-        others &= ~np.isin(dataset.clusters, dataset.clusters[mine])
+    others = (people_of(dataset) != person) & ~np.isin(dataset.subjects, dataset.subjects[mine])
     if (timeline := dataset.timeline) is not None and timeline.kind == "forecast":
         mine = mine[[timeline.end[mine].argmax()]]
         others &= timeline.target_time <= timeline.end[mine[0]]

@@ -46,6 +46,11 @@ class Optimisation:
     evaluation: Evaluation  # of those, on the samples that their searches never saw
     best: Settings  # they remember the samples that they were tuned on
 
+    @property
+    def trials_made(self) -> int:
+        """The first of `trials` is of the settings as they were."""
+        return len(self.trials) - 1
+
     def evaluation_beside(
         self, dataset: Dataset, comparison: Comparison, progress: Progress
     ) -> Evaluation:

@@ -24,7 +24,7 @@ def test_class_scores_agree_with_scikit_learn_under_any_resample(seed, classes):
     outputs = random.integers(1, 5, (60, classes)) / 4  # with many ties
     outputs = np.rint(1024 * outputs / outputs.sum(axis=1, keepdims=True)) / 1024
     outputs[:, -1] = 1 - outputs[:, :-1].sum(axis=1)
-    scorer = Scorer(truth, classes, 1, units, by_subject=False)
+    scorer = Scorer(truth, classes, 1, units, subjects=None)
     weights = scorer.weights(seed)[:3]
     scores, said = scorer.scores(predicted(outputs), weights), outputs.argmax(axis=1)
     for row, weight in enumerate(weights[:, units]):
@@ -45,7 +45,7 @@ def test_class_scores_agree_with_scikit_learn_under_any_resample(seed, classes):
 
 def test_value_scores_agree_with_scikit_learn():
     truth, said = 1e6 + np.random.default_rng(0).normal(size=(2, 30))
-    scores = Scorer(truth, 0, 0, np.arange(30), False).scores(
+    scores = Scorer(truth, 0, 0, np.arange(30), None).scores(
         Prediction(said[:, None], ()), np.ones((1, 30))
     )
     scores = {name: estimate.value for name, estimate in scores.items()}
@@ -56,7 +56,7 @@ def test_value_scores_agree_with_scikit_learn():
 
 def test_a_subject_is_judged_by_their_mean_risk():
     truth, risks = np.repeat([0, 0, 1, 1], 2), np.array([1, 1, 2, 6, 4, 4, 4, 9]) / 10
-    scorer = Scorer(truth, 2, 1, np.arange(8) // 2, by_subject=True)
+    scorer = Scorer(truth, 2, 1, np.arange(8) // 2, subjects=np.arange(8) // 2)
     said = predicted(np.column_stack([1 - risks, risks]))
     assert scorer.scores(said, np.ones((1, 4)))["subject_accuracy"].value == 3 / 4
 
@@ -68,7 +68,7 @@ def test_the_verdict_never_contradicts_the_intervals(seed, people, each, skill):
     risks = expit(
         skill * (truth - 0.5) + random.normal(size=people)[units] + random.normal(size=len(units))
     )
-    scorer = Scorer(truth, 2, 1, units, False, CROSS_VALIDATED)
+    scorer = Scorer(truth, 2, 1, units, None, CROSS_VALIDATED)
     said = {MODEL: np.column_stack([1 - risks, risks]), LARGEST_CLASS: np.eye(2)[0 * truth]}
     scores = {name: scorer.scores(predicted(s), scorer.weights(0)) for name, s in said.items()}
     verdict, own = Contest(scores, scorer).verdict("subjects"), scores[MODEL]
@@ -82,7 +82,8 @@ def test_more_epochs_of_the_same_subjects_do_not_narrow_the_interval():
     truth, said = np.arange(20) % 2, np.arange(20) % 2 ^ (np.arange(20) < 6)
     spans = []
     for epochs in (1, 30):
-        scorer = Scorer(truth.repeat(epochs), 2, 1, np.arange(20).repeat(epochs), True)
+        people = np.arange(20).repeat(epochs)
+        scorer = Scorer(truth.repeat(epochs), 2, 1, people, people)
         scores = scorer.scores(predicted(np.eye(2)[said.repeat(epochs)]), scorer.weights(0))
         spans.append(scores["accuracy"].interval)
     assert spans[0] == pytest.approx(spans[1])
@@ -101,7 +102,7 @@ def test_more_epochs_of_the_same_subjects_do_not_narrow_the_interval():
 )
 def test_the_verdict(right, right_without, words):
     truth = np.arange(100) % 2
-    scorer = Scorer(truth, 2, 1, np.arange(100), False)
+    scorer = Scorer(truth, 2, 1, np.arange(100), None)
     said = {
         MODEL: truth ^ (np.arange(100) >= right),
         NO_CUBE: truth ^ (np.arange(100) >= right_without),
@@ -115,7 +116,7 @@ def test_the_verdict(right, right_without, words):
 
 def test_a_perfect_score_from_few_people_is_still_uncertain():
     truth = np.arange(120) // 60
-    scorer = Scorer(truth, 2, 1, np.arange(120) // 10, True)
+    scorer = Scorer(truth, 2, 1, np.arange(120) // 10, np.arange(120) // 10)
     scores = scorer.scores(predicted(np.eye(2)[truth]), scorer.weights(0))
     assert scores["accuracy"].interval == pytest.approx((0.757, 1), abs=0.001)
     assert scores["sensitivity"].interval[0] == pytest.approx(0.61, abs=0.001)

@@ -62,6 +62,22 @@ def test_effects_are_sought_within_a_few_centres(random, read):
     assert "48 subjects within their centres" in " ".join(found.how_tested)
 
 
+def test_subjects_within_centres_get_an_answer_each(random, read):
+    table = patients(random, 64).assign(
+        hospital=lambda t: t.patient % 8, visit=lambda t: t.hour // 8
+    )
+    table["pulse"] += 20 * table.died
+    roles = {"died": "target", "hospital": "centre", "visit": "trial"}
+    result = evaluate(read(table, roles=roles), SMALL)
+    assert result.resampled == "centres" and len(result.by_subject().truth) == 64
+    said = result.by_subject()
+    assert (
+        result.model.scores["subject_accuracy"]
+        == np.mean(said.prediction.answers == said.truth)
+        > 0.9
+    )
+
+
 def test_a_centre_is_no_input_and_is_not_needed_to_predict(random, read, tmp_path):
     dataset = read(table := farms(random, 4), roles={"biomass": "target"})
     assert dataset.variables == ("warmth", "damp") and dataset.group_count == 48

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from ....common.progress import SILENT, Progress
-from ...data.dataset import Dataset
+from ...data.dataset import OWNERS, Dataset
 from ...snn.settings import Settings
 from ...utils.arrays import Array
 from ...utils.parallel import parallel_map
@@ -20,7 +20,7 @@ MOST_VARIABLES, MOST_CLASSES = 256, 6
 
 _USUAL_LAG, _POINTS_A_LAG, _MOST_COLUMNS = 12, 25, 1600
 _LEAST_POINTS = 40
-_LEAST_UNITS = {"subjects": 10, "samples": 30}
+_LEAST_UNITS = {"subjects": 10, "centres": 10, "samples": 30}
 _MOST_BLOCKS, _MOST_DOTS = 400, 200
 _CLASS_SHARE = 0.2  # of the links' error rate: for the classes' own, and again for differences
 _SHAPES: tuple[tuple[Shape, Shape], ...] = (("falling", "rising"), ("arched", "U-shaped"))
@@ -82,7 +82,7 @@ def find_links(
     units = f"{len(np.unique(owners)):,} {kind}" if many else "successive moments"
     return Links(
         f"Links were sought at {reach}, and tested across {units}."
-        + f" {THESE_ONLY}" * (kind == "subjects" and not many),
+        + f" {THESE_ONLY}" * (kind in OWNERS and not many),
         _strongest_first([link for _, link in pooled]),
         _strongest_first([link for found in by_class for _, link in found]),
         _strongest_first(differences),
