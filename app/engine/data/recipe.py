@@ -118,6 +118,9 @@ class Reading(SettingsGroup):
     near_keys: bool = setting(True, "Match near names")
     """Join tables on names that differ only in punctuation or leading zeros, such as LA_CHA and
     LACHA."""
+    classes_apart: bool = setting(False, "Each class is a trial", when=_SERIES)
+    """For subjects whose time starts again in each condition. Validation keeps a subject's trials
+    together."""
     step: Literal["recorded", "unit", "minute", "hour", "day", "week", "month", "year"] = setting(
         "recorded",
         "Time step",

@@ -26,6 +26,7 @@ _TIME = (
     "every",
     "week_end",
     "working_days",
+    "classes_apart",
     "longest_gap",
     "time_runs",
     "date_order",

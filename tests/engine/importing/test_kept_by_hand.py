@@ -288,3 +288,32 @@ def test_a_second_number_in_a_name_is_no_time_point(tmp_path):
     panel = panel.assign(**{f"IL-{n}": panel.SpO2 + n for n in (2, 6, 10)})
     with pytest.raises(InputError):
         imported(saved(panel, tmp_path / "t.csv"))
+
+
+def test_a_crossover_study_has_a_sample_for_each_subject_and_condition(tmp_path):
+    apart = clinic(40).assign(Outcome=lambda t: np.where(t.index < 160, "drug", "placebo"))
+    table = apart.assign(Patient=np.tile(apart.Patient[:160], 2)).rename(columns={"Visit": "Day"})
+    dataset = imported(saved(table, tmp_path / "t.csv"))
+    assert np.array_equal(dataset.values, imported(saved(apart, tmp_path / "a.csv")).values)
+    assert (len(dataset), dataset.cluster_count, dataset.classes) == (40, 20, ("drug", "placebo"))
+    model = fit_model(dataset, SMALL)
+    for new in (table[:160].drop(columns="Outcome"), table[:160].assign(Outcome="")):
+        read = read_for_model(saved(new, tmp_path / "new.csv"), model)
+        assert np.array_equal(read.values, dataset.values[:20])
+
+
+@pytest.mark.parametrize("form", ["%I:%M %p", "%I:%M:%S%p"])
+def test_a_clock_of_twelve_hours_reads_as_one_of_twenty_four(form, tmp_path):
+    stamps = pd.date_range("2024-03-14", periods=200, freq="h")
+    table = traps(200, ["Fen"]).assign(Date=stamps.date)
+    twelve, clean = (
+        imported(saved(table.assign(Time=stamps.strftime(each)), tmp_path / "t.csv"))
+        for each in (form, "%H:%M")
+    )
+    assert np.array_equal(twelve.timeline.dates, clean.timeline.dates)
+    assert np.array_equal(twelve.values, clean.values)
+
+
+def test_a_patients_blood_count_is_not_the_target_beside_their_group(tmp_path):
+    table = clinic().rename(columns={"SpO2": "platelet_count", "Outcome": "group"})
+    assert imported(saved(table, tmp_path / "t.csv")).target_name == "group"

@@ -179,8 +179,8 @@ def guess_subject(table: RawTable, free: Sequence[str], time: Sequence[str]) -> 
         if (cells.codes < 0).mean() > 0.2 or (time and 2 * len(cells.names) > len(table)):
             continue
         if named or (repeats and left < 0.9 * repeats) or (name in ORIGINS and not time):
-            tells_apart = -round(20 * left / len(table))
-            scores[name] = tells_apart, named, len(cells.names), is_called(name, "identifier")
+            apart = -round(20 * left / len(table))
+            scores[name] = apart, named, len(cells.names), is_called(name, "identifier")
     return max(scores, key=scores.__getitem__, default=None)
 
 
@@ -248,6 +248,12 @@ def _combined(table: RawTable, names: Sequence[str]) -> Array:
         own, distinct = pd.factorize(cells)
         codes = codes * (len(distinct) + 1) + own
     return codes
+
+
+def tells_apart(table: RawTable, name: str, keys: Sequence[str]) -> bool:
+    """Whether most rows share their keys with another, and none does once this column is one."""
+    shared = 4 * _repeats(_combined(table, keys)) > len(table)
+    return shared and not _repeats(_combined(table, [*keys, name]))
 
 
 def repeats_times(table: RawTable, time: Sequence[str]) -> bool:

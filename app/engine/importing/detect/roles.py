@@ -103,7 +103,9 @@ def guess_target(all_roles: list[ColumnRoles]) -> None:
         if (rank := 3 if _holds_classes(roles, name) else target_rank(name)) is not None
     ]
     if ranks:
-        _, roles, name = min(ranks, key=lambda found: found[0])
+        # What is counted in a person, such as platelets, is seldom the outcome.
+        people = any(is_called(name, "person") for r in all_roles for name in r.having("subject"))
+        _, roles, name = min(ranks, key=lambda f: (f[0], people and is_called(f[2], "count")))
         roles.assign("target", name)
 
 

@@ -12,6 +12,7 @@ from ...data.recipe import Recipe, RecipeOverrides
 from ...readers.table import HEADING, RawTable
 from ..tables.date_parts import whole_numbers
 from ..tables.datetimes import clock_of
+from ..tables.features import MOST_LEVELS
 from ..tables.numbered import are_time_points, numbered_columns
 from .calendars import guess_parts, guess_time_runs, guess_weeks
 from .centre_column import guess_centre
@@ -24,6 +25,7 @@ from .columns import (
     repeats_times,
     sampled,
     target_rank,
+    tells_apart,
 )
 from .person_column import guess_person
 from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_series, start_roles
@@ -52,6 +54,8 @@ def propose_for_tables(
     overrides = replace(overrides, changes={**overrides.changes, **parts})
     recipe = recipe.changed(missing_marks(all_roles)).changed(overrides.changes)
     recipe = recipe.changed({"reading.weeks": guess_weeks(all_roles, recipe.reading)})
+    recipe = recipe.changed(overrides.changes)
+    recipe = recipe.changed({"reading.classes_apart": _starts_again_in_each_class(main)})
     recipe = recipe.changed(overrides.changes)
     guess_centre(all_roles, recipe.reading)
     for roles in all_roles:
@@ -121,6 +125,15 @@ def _guess_visits(main: ColumnRoles) -> None:
                 main.assign("time", name)
         elif not time or some.frame.duplicated(keys).mean() > 0.2:
             main.assign("trial", name)
+
+
+def _starts_again_in_each_class(main: ColumnRoles) -> bool:
+    """As in a crossover study, or where each group numbers its subjects from 1."""
+    if not all(map(main.having, ("target", "subject", "time"))):
+        return False
+    some, target = sampled(main.table), main.having("target")[0]
+    keys = main.having("subject", "trial", "time")
+    return len(some.categories(target).names) <= MOST_LEVELS and tells_apart(some, target, keys)
 
 
 def _guess_own_subject(roles: ColumnRoles) -> None:

@@ -26,7 +26,7 @@ from ...readers.table import RawTable, remembered
 from ...utils.arrays import Array
 from .date_parts import complete, days_from_parts, part_values, week_years, whole_numbers
 
-_ELAPSED = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+_ELAPSED = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?(?:\s?([AaPp])\.?[Mm]\.?)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ])(\d\d?)[-/. ](\d{4}|\d\d)(?:,? (.+))?")
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?([-/.]\d\d?([ T].+)?)?")
 _MONTH_OF_YEAR = re.compile(r"(?P<month>[A-Za-z]{3,9}|\d\d?(?=.\d{4}))[-/. ](?P<year>\d{4}|\d\d)")
@@ -154,10 +154,16 @@ def _past_midnight(days: Array) -> Array:
 
 def _elapsed(table: RawTable, name: str) -> Array:
     codes, distinct = pd.factorize(table.frame[name].to_numpy())
-    found = [_ELAPSED.fullmatch(as_text(cell)) for cell in distinct.tolist()]
-    split = [[float(part or 0) for part in m.groups()] if m else [np.nan] * 3 for m in found]
-    days = np.array(split) @ [3600, 60, 1] / DAY_SECONDS
-    return complete(table, name, np.append(days, np.nan)[codes])
+    seconds = [_seconds(as_text(cell)) for cell in distinct.tolist()]
+    return complete(table, name, np.append(seconds, np.nan)[codes] / DAY_SECONDS)
+
+
+def _seconds(text: str) -> float:
+    if not (match := _ELAPSED.fullmatch(text)):
+        return np.nan
+    hours, minutes, seconds, half = match.groups("")
+    hour = int(hours) % 12 + 12 * (half in "Pp") if half else int(hours)
+    return 3600 * hour + 60 * int(minutes) + float(seconds or 0)
 
 
 def _dates(table: RawTable, name: str, order: str, weeks: Weeks) -> Times:

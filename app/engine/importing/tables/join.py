@@ -57,9 +57,11 @@ class Part:
 
     def keys(self, role: Role) -> Categories | None:
         """Each row's subject or trial. Several columns with that role name it together."""
-        keys = None
-        for name in filter(None, map(self.table.find, self.having(role))):
+        keys, classes = None, role == "trial" and self.reading.classes_apart
+        for name in filter(None, map(self.table.find, self.having(role, *["target"] * classes))):
             cells = self.table.categories(name)
+            if not len(cells.names) and name not in map(self.table.find, self.having(role)):
+                continue  # new samples, whose class is still to be found
             if (empty := cells.codes < 0).any():
                 problem = f"but every row needs its {role}. Fill it in."
                 raise self.table.error_at(empty, name, problem)
