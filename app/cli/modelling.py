@@ -28,8 +28,8 @@ from ..engine.reporting.event_tables import (
 from ..engine.reporting.forecast_tables import describe_threshold_of, score_facts, score_tables
 from ..engine.reporting.prediction_tables import (
     csv_text,
-    describe_cleaning,
     describe_declined,
+    describe_reading,
     outlook_columns,
     overall_columns,
     prediction_columns,
@@ -43,7 +43,14 @@ from ..engine.storage.settings_file import save_settings
 from ..engine.storage.study_file import is_study_file, load_study
 from ..engine.studies.permutation import permutation_test
 from ..engine.workflow.workflow import Workflow
-from .options import Commands, add_cluster_option, add_import_options, prepare, read_data
+from .options import (
+    Commands,
+    add_cluster_option,
+    add_date_order,
+    add_import_options,
+    prepare,
+    read_data,
+)
 from .output import aligned, note, progress_line, show, show_evaluation
 
 _COMPARISONS = {comparison.name.lower(): comparison for comparison in Comparison}
@@ -78,6 +85,8 @@ def add_commands(commands: Commands) -> None:
     for parser in (train, predict):
         help = "answer with the class to detect from this risk, such as 0.2"
         parser.add_argument("--risk-threshold", type=float, metavar="RISK", help=help)
+    for parser in (predict, extend):
+        add_date_order(parser)
     validate.add_argument("--overall", action="store_true", help="with -o, a row for each subject")
     extend.add_argument(
         "--label", metavar="CLASS", help="the class of all these files: the model's, or a new one"
@@ -186,11 +195,11 @@ def _warning_above(model: Model, threshold: float | None) -> Model:
 def _predict(options: argparse.Namespace) -> None:
     model = open_any_model(options.model, options.data)
     model = _warning_above(_with_threshold(model, options), options.threshold)
-    dataset = read_for_prediction(options.data, model, progress_line())
+    dataset = read_for_prediction(
+        options.data, model.with_date_order(options.date_order), progress_line()
+    )
     prediction = model.predict(dataset, progress=progress_line())
-    for remark in filter(
-        None, (describe_cleaning(dataset), describe_declined(dataset, prediction))
-    ):
+    for remark in filter(None, (describe_reading(dataset), describe_declined(dataset, prediction))):
         note(remark)
     if options.events:
         _show_events(options, required_courses(model, dataset, prediction))
@@ -227,10 +236,11 @@ def _show_events(options: argparse.Namespace, courses: list[Course]) -> None:
 
 def _teach(options: argparse.Namespace) -> None:
     model = open_any_model(options.model)
+    reader = model.with_date_order(options.date_order)
     if options.label is not None:
-        dataset = read_as_class(options.data, model, options.label, progress_line())
+        dataset = read_as_class(options.data, reader, options.label, progress_line())
     else:
-        dataset, unknown = read_labelled(options.data, model, progress_line())
+        dataset, unknown = read_labelled(options.data, reader, progress_line())
         if unknown:
             raise InputError(
                 f"The folder {listing(unknown)} is not one of the model's classes "

@@ -89,6 +89,11 @@ def add_cluster_option(parser: ArgumentParser) -> None:
     )
 
 
+def add_date_order(parser: ArgumentParser) -> None:
+    help = _RECIPE["reading.date_order"].help
+    parser.add_argument("--date-order", choices=("day", "month"), help=help)
+
+
 def add_import_options(parser: ArgumentParser) -> None:
     parser.add_argument("--task", choices=get_args(Task), help="default: decided by the targets")
     parser.add_argument("--positive", metavar="CLASS", help="of two classes, the one to detect")

@@ -13,6 +13,10 @@ class TooShortError(InputError):
     """Nothing is wrong with the data, except that there is not yet enough of it."""
 
 
+class UnclearDates(InputError):
+    """No date shows whether the day or the month comes first."""
+
+
 class DamageError(InputError):
     """The parts of a stored value contradict each other, so that no kernel may be given it."""
 

@@ -93,3 +93,19 @@ def write_scalp(path, without=(), rate=100):
     labels = [name for name in ELECTRODES if name not in without]
     signals = random.normal(0, 20, 10 * rate) + random.normal(0, 2, (len(labels), 10 * rate))
     return write_edf(path, signals, labels, rate)
+
+
+def stays(count):
+    """A day of hourly charts for each patient, from 1 March on. Those who die run faster pulses."""
+    random, (person, hour) = np.random.default_rng(count), np.divmod(np.arange(24 * count), 24)
+    return pd.DataFrame(
+        {
+            "patient": np.char.mod("P%02d", person),
+            "time": pd.Timestamp("2024-03-01 06:00") + pd.to_timedelta(24 * person + hour, "h"),
+            "sex": np.where(person % 3, "M", "F"),
+            "pulse": (random.normal(80, 7, len(hour)) + person % 2 * hour / 2).round(),
+            "temp": random.normal(37, 0.4, len(hour)).round(1),
+            "oxygen": random.choice(["yes", "no"], len(hour)),
+            "outcome": np.where(person % 2, "died", "survived"),
+        }
+    )

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.study_file import load_study
 from neucube_gui.engine.workflow.workflow import Workflow
-from support.raw_files import imported, saved, weather, write_clinic, write_edf, write_ward
+from support.raw_files import imported, saved, stays, weather, write_clinic, write_edf, write_ward
 from support.samples import small
 from support.user import cells
 from support.walkthroughs import Importer
@@ -35,6 +35,18 @@ def test_forecasts_come_first(user, tmp_path):
     assert sorted(row[0] for row in rows[:2]) == ["Lund 2024-01-30", "Malmö 2024-01-30"]
     assert [row[2:4] for row in rows[:2]] == [["2024-01-30", "forecast"]] * 2
     assert {row[3] for row in rows[2:]} == {"past"} and not page.rows.isVisible()
+
+
+def test_dates_that_can_be_read_in_two_ways_are_asked_about(user, tmp_path):
+    train(user, imported(saved(stays(20), tmp_path / "t.csv")))
+    new = stays(4).assign(time=lambda table: table.time.dt.strftime("%m/%d/%Y %H:%M"))
+    user.file_command(saved(new, tmp_path / "new.csv"), "Run", "Predict a file…")
+    dialog = QApplication.activeModalWidget()
+    user.choose(dialog.order, "Month first: 01/02 is 2 January")
+    user.click("OK", dialog)
+    user.wait()
+    assert user.workflow.new_samples.dataset.lengths.tolist() == [24] * 4
+    assert user.workflow.model.recipe.reading.date_order == "auto"
 
 
 def test_teaching_asks_for_the_class_of_a_strange_folder(user, tmp_path):

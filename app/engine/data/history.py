@@ -10,7 +10,7 @@ from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
 from .calendar import Pace
 
-_MOST_HORIZONS = 64
+_MOST_HORIZONS, _WHOLE = 64, 0.9
 _STRAIGHT, _JUMP = 0.1, 10  # changes of slope, in usual slopes
 _LEAST_SLOPING, _LEAST_CORNERS = 0.4, 8
 _LEAST_VARIED = 0.3  # of the usual slope
@@ -61,8 +61,13 @@ class History(ReadOnly):
         return np.searchsorted(self.site, np.arange(len(self.names) + 1))
 
     @cached_property
-    def are_counts(self) -> bool:
-        return not np.nansum(self.values % 1) and not np.isnan(self.values).all()
+    def are_counts(self) -> Array:
+        """For each site. A few may be fractions, as the means of rows that share a step are."""
+        whole, known = (
+            np.bincount(self.site, which, len(self.names))
+            for which in (self.values % 1 == 0, ~np.isnan(self.values))
+        )
+        return np.asarray(whole > _WHOLE * known)
 
     @cached_property
     def is_interpolated(self) -> bool:

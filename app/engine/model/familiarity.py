@@ -62,6 +62,10 @@ class Familiarity(ReadOnly):
         )
         limits[0, _COUNT] = np.where(sparse, np.minimum(1, low[_COUNT]), low[_COUNT] / 10)
         limits[:, _SPREAD:_COUNT, middle[_COUNT] < _LEAST_FOR_SPREAD] = np.nan
+        for variable in np.flatnonzero((low[_LOWEST] == 0) & (high[_HIGHEST] == 1)):
+            if _is_yes_or_no(dataset.values[:, :, variable]):
+                limits[0, _LOWEST, variable], limits[1, _HIGHEST, variable] = 0, 1
+                limits[:, _SIZES, variable] = np.nan  # always “no” is no loose sensor
         limits[:, :, ~(span > 0)] = np.nan  # what never changed taught the model nothing
         if dataset.forecast is not None and (followed := dataset.forecast.variable) is not None:
             limits[:, _SIZES, followed] = np.nan
@@ -126,6 +130,12 @@ class Familiarity(ReadOnly):
             cause, advice = f"{verb} {value:.3g}, against {usual}", "Check its unit and its sensor."
         more = f" (and {len(others)} more)" if others else ""
         return f"{names[first]}{more} {cause}. {advice}"
+
+
+def _is_yes_or_no(values: Array) -> bool:
+    """A count that is 1 this often would have reached 2."""
+    known = values[~np.isnan(values)]
+    return bool(np.isin(known, (0, 1)).mean() > 0.9 and known.mean() ** 2 * len(known) > 10)
 
 
 def _is_dead(found: Array, highest_seen: Array) -> Array:

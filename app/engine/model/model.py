@@ -7,6 +7,7 @@ import numpy as np
 from ...common.errors import DamageError, InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset, Timeline, require_dataset
+from ..data.levels import unknown_levels
 from ..data.recipe import Recipe
 from ..forecasting.forecaster import Forecaster
 from ..snn.encoders.base import Encoder
@@ -96,6 +97,12 @@ class Model:
             raise InputError(f"A risk of {risk:g} cannot be a threshold. Give one between 0 and 1.")
         return replace(self, moved_threshold=risk)
 
+    def with_date_order(self, order: str | None) -> "Model":
+        """The same model, reading 01/02/2024 with the "day" or the "month" first."""
+        if order is None or self.recipe is None:
+            return self
+        return replace(self, recipe=self.recipe.changed({"reading.date_order": order}))
+
     def predict(
         self, dataset: Dataset, length: float = 0, progress: Progress = SILENT
     ) -> Prediction:
@@ -114,6 +121,9 @@ class Model:
         visible = self.visible(dataset, length)
         named = replace(visible, variables=self.variables) if self.named else visible
         problems = self.familiarity.problems(named, share)
+        if self.recipe is not None and self.recipe.inputs.levels:
+            unknown = unknown_levels(dataset.static, self.recipe.inputs.levels, len(dataset))
+            problems = np.where(unknown == "", problems, unknown)
         if isinstance(self.readout, Forecaster):
             return np.where(problems == "", self.readout.problems(visible.timeline), problems)
         return problems

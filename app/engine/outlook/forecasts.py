@@ -71,8 +71,9 @@ class Forecasts:
         chances = np.full(len(step), np.nan)
         if said.spread is not None:
             # A count passes 20 only by reaching 21.
+            counted = history.are_counts[history.site[step]]
             chances = chance_above(
-                said.spread, np.floor(thresholds) + 0.5 if history.are_counts else thresholds
+                said.spread, np.where(counted, np.floor(thresholds) + 0.5, thresholds)
             )
         warned = chances >= windows.warn_from / 100
         return cls(

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...common.errors import InputError, listing
 from ..data.dataset import plain_name
+from ..data.levels import meaning
 from ..data.targets import letters_of
 from ..utils.arrays import Array
 from .cells import MISSING_MARKS, as_text, is_number, qualified
@@ -23,7 +24,7 @@ FILE, FOLDER, TAB = "(file name)", "(folder name)", "(sheet name)"
 TOP_FOLDER = "(top folder name)"
 HEADING, CELL = "(column name)", "(value)"  # of a table whose time ran across the columns
 ORIGINS = (FILE, FOLDER, TOP_FOLDER, TAB)
-TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+TRUTHS = dict.fromkeys(("true", "yes", "y"), "1") | dict.fromkeys(("false", "no", "n"), "0")
 
 
 def remembered[Question: Callable[..., Any]](question: Question) -> Question:
@@ -87,15 +88,15 @@ class RawTable:
     def is_numeric(self, name: str) -> bool:
         return name not in ORIGINS and holds_numbers(self.frame[name])
 
-    def error_at(self, wrong: Array, name: str, problem: str) -> InputError:
+    def error_at(
+        self, wrong: Array, name: str, problem: str, kind: type[InputError] = InputError
+    ) -> InputError:
         """About the first of the rows that are `wrong`."""
         row, name = int(wrong.argmax()), self.spelling(name)
         cell = "" if name in ORIGINS else self.frame[name].iloc[row]
         holds = "is empty" if pd.isna(cell) else f"holds “{as_text(cell)[:40]}”"
         sheet = self.sheets[self.origin[row]].title
-        return InputError(
-            f"Row {self.frame.index[row]}, column “{name}” of “{sheet}” {holds}, {problem}"
-        )
+        return kind(f"Row {self.frame.index[row]}, column “{name}” of “{sheet}” {holds}, {problem}")
 
     def numbers(self, name: str, marks: str = "") -> Array:
         """NaN where a cell is empty or holds one of the marks."""
@@ -152,7 +153,10 @@ class RawTable:
         """Numbers, or else text that is empty where it is missing."""
         if self.is_numeric(name):
             return self.numbers(name, marks)
-        return self.categories(name, " ; ".join([marks, *MISSING_MARKS - {"none"}])).texts
+        cells = self.categories(name, " ; ".join([marks, *MISSING_MARKS - {"none"}]))
+        first = {meaning(text): text for text in reversed(cells.names.tolist())}
+        names = [first[meaning(text)] for text in cells.names.tolist()]
+        return Categories(cells.codes, np.array(names, str)).texts
 
     @remembered
     def widened(self, names: str, values: str) -> "RawTable":

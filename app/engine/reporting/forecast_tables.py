@@ -63,7 +63,7 @@ def blanked(column: Array) -> Array:
 
 def outlook_table(coming: Forecasts) -> Text:
     """In the order given."""
-    places, amount = place_columns(coming), partial(_amount, whole=coming.history.are_counts)
+    places, amount = place_columns(coming), partial(_amount, whole=all(coming.history.are_counts))
     columns = {"Site": places["site"].tolist()} if len(coming.history.names) > 1 else {}
     columns["Date"] = places["date"].tolist()
     columns["Chance"] = [_chance(each) for each in coming.chances.tolist()]

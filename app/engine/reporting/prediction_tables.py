@@ -211,7 +211,6 @@ def _inert(cell: object) -> object:
     return cell
 
 
-def describe_cleaning(dataset: Dataset) -> str:
-    """Of new recordings, which no import dialog has shown."""
-    recordings = dataset.recipe is not None and dataset.recipe.kind == "recordings"
-    return " ".join(dataset.notes) if recordings else ""
+def describe_reading(dataset: Dataset) -> str:
+    """What was cleaned or left out of new files, which no import dialog has shown."""
+    return " ".join(dataset.notes) if dataset.recipe else ""

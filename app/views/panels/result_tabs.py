@@ -8,8 +8,8 @@ from ...engine.model.steps import Step
 from ...engine.reporting import summaries
 from ...engine.reporting.prediction_tables import (
     case_named,
-    describe_cleaning,
     describe_declined,
+    describe_reading,
     forecasts_first,
     overall_columns,
     prediction_columns,
@@ -170,7 +170,7 @@ class NewSamplesPage(Page):
         model = self.workflow.required_model
         self.summary.setText(" ".join([summary, summaries.describe_threshold(model)]))
         self.declined.say(declined)
-        self.cleaning.setText(describe_cleaning(new_samples.dataset))
+        self.cleaning.setText(describe_reading(new_samples.dataset))
         self.cleaning.setVisible(bool(self.cleaning.text()))
         shown = overall if several_each and self.rows.value() else columns
         self._cases = next(iter(shown.values()))

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...common.errors import InputError
+from ...common.errors import InputError, UnclearDates
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import Mark, RecipeOverrides
@@ -54,6 +54,7 @@ class Session(QObject):
     restored = Signal(object, object)  # what is open came from a file: a study's path, and views
     import_wanted = Signal(object, object)  # raw files as a Source, and the overrides to start from
     axes_wanted = Signal(object)  # an UnclearAxes
+    date_order_wanted = Signal(object)  # what to call with the answer
     classes_wanted = Signal(object, object)  # samples to teach, and their folders that are no class
 
     def __init__(self, parent: QObject) -> None:
@@ -150,15 +151,13 @@ class Session(QObject):
     def predict(self, *paths: Path, marks: tuple[Mark, ...] = ()) -> None:
         workflow = self.workflow
 
-        def job(progress: Progress) -> Workflow:
-            dataset = read_for_prediction(paths, workflow.required_model, progress.part(0.5), marks)
+        def job(model: Model, progress: Progress) -> Workflow:
+            dataset = read_for_prediction(paths, model, progress.part(0.5), marks)
             return workflow.predicting(dataset, progress.part(0.5))
 
-        self.work(job, None)
+        self._read_for_model(job, partial(self._adopt, step=None))
 
     def teach(self, *paths: Path) -> None:
-        workflow = self.workflow
-
         def read(found: tuple[Dataset, list[str]]) -> None:
             dataset, unknown = found
             if unknown:
@@ -167,9 +166,7 @@ class Session(QObject):
             else:
                 self.teach_samples(dataset)
 
-        self.worker.start(
-            lambda progress: read_labelled(paths, workflow.required_model, progress), read
-        )
+        self._read_for_model(partial(read_labelled, paths), read)
 
     def teach_samples(self, dataset: Dataset) -> None:
         workflow = self.workflow
@@ -246,6 +243,32 @@ class Session(QObject):
         else:
             settings = self.workflow.settings
             self.work(lambda _: Workflow(change(dataset), settings), Step.LOAD)
+
+    def _read_for_model[Found](
+        self,
+        read: Callable[[Model, Progress], Found],
+        on_done: Callable[[Found], object],
+        date_order: str | None = None,
+    ) -> None:
+        """No import dialog comes between, so a file's unclear dates are asked about here."""
+        workflow = self.workflow
+
+        def job(progress: Progress) -> Found | None:
+            try:
+                return read(workflow.required_model.with_date_order(date_order), progress)
+            except UnclearDates:
+                if date_order is not None:
+                    raise
+                return None
+
+        def done(found: Found | None) -> None:
+            if found is None:
+                self.changed.emit()
+                self.date_order_wanted.emit(partial(self._read_for_model, read, on_done))
+            else:
+                on_done(found)
+
+        self.worker.start(job, done)
 
     def _may_run(self, step: Step) -> bool:
         return not self.workflow.forgets_lessons(step) or self.agrees(_FORGETS)

@@ -27,6 +27,7 @@ from ...engine.storage.model_file import MODEL_SUFFIX, save_model
 from ...engine.storage.settings_file import save_settings
 from ...engine.workflow.workflow import State, Workflow
 from ..importing.questions.axes import AxesDialog
+from ..importing.questions.date_order import DateOrderDialog
 from ..importing.questions.folder_classes import FolderClassesDialog
 from ..importing.questions.relocate_files import ask_for_files_again
 from ..state.session import Imported, Session
@@ -73,6 +74,7 @@ class Commands(CommandSet):
         )
         session.import_wanted.connect(self._import)
         session.axes_wanted.connect(self._ask_for_axes)
+        session.date_order_wanted.connect(self._ask_for_date_order)
         session.classes_wanted.connect(self._ask_for_classes)
 
     @command("Open a &folder…", keys="Ctrl+Shift+O")
@@ -256,6 +258,12 @@ class Commands(CommandSet):
     def _ask_for_axes(self, unclear: UnclearAxes) -> None:
         dialog = AxesDialog(self._window, unclear)
         dialog.accepted.connect(lambda: self._session.open(unclear.path, axes=dialog.axes.value()))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _ask_for_date_order(self, go_on: Callable[[str], object]) -> None:
+        dialog = DateOrderDialog(self._window)
+        dialog.accepted.connect(lambda: go_on(dialog.order.value()))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 

@@ -129,7 +129,7 @@ def _guess_visits(main: ColumnRoles) -> None:
 
 def _starts_again_in_each_class(main: ColumnRoles) -> bool:
     """As in a crossover study, or where each group numbers its subjects from 1."""
-    if not all(map(main.having, ("target", "subject", "time"))):
+    if not (main.having("target") and main.having("subject") and main.having("time")):
         return False
     some, target = sampled(main.table), main.having("target")[0]
     keys = main.having("subject", "trial", "time")

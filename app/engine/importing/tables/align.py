@@ -155,6 +155,8 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
             if own is not None and not windowed and not job.predicting:
                 refuse_stray_labels(link.part, target, series_of(link.part).codes)
             panel = _with_target(panel, link, target, own, recipe.windows.summary, forecast)
+            if job.predicting and not windowed and not panel.target_is_static and count > 1:
+                panel = replace(panel, target=None)  # outcomes that are still being filled in
     return panel
 
 
@@ -298,7 +300,7 @@ def _steps(
                 f"as an earlier row does; {repeats:,} rows repeat a time. Choose the column that "
                 "tells them apart as “Subject or site”, or a time step to combine them.",
             )
-        notes.append(f"{repeats:,} rows repeat the time of another row, and were combined with it.")
+        notes.append(f"{repeats:,} rows share a time step with another, and were combined with it.")
     return steps, [own, *map(steps.place, series[1:], values)]
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ....common.errors import InputError, listing
+from ....common.errors import InputError, UnclearDates, listing
 from ...data.calendar import (
     DAY_SECONDS,
     MONTHS,
@@ -260,14 +260,15 @@ def _is_day_first(table: RawTable, name: str, texts: list[str], codes: Array, or
             codes == unclear[0],
             name,
             "and no date shows whether the day or the month comes first. Choose the date order "
-            "(--date-order on the command line).",
+            "(--date-order on the command line), or write the dates as in 2024-01-31.",
+            UnclearDates,
         )
     return False
 
 
 def _year_first(text: str, day_first: bool) -> str:
     if not (match := _YEAR_LAST.fullmatch(text)):
-        return text
+        return re.sub(r"(?<=[A-Za-z]{3}\d{4}):", " ", text)  # as in SAS's 01MAR2024:10:00
     day, month = (match[1], match[3]) if day_first else (match[3], match[1])
     if int(month) > 12:
         return ""

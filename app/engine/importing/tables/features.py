@@ -6,6 +6,7 @@ import numpy as np
 
 from ....common.errors import InputError
 from ...data.dataset import Dataset, lengths_of
+from ...data.levels import level_numbers
 from ...data.make_dataset import make_dataset
 from ...data.recipe import Inputs
 from ...utils.arrays import Array
@@ -96,8 +97,8 @@ def _constant_inputs(
             raise InputError(f"“{name}” holds text, but the recipe expects numbers. Correct it.")
         if name not in levels:
             numbers[name] = column
-        texts = np.char.lower(column.astype(str))
-        unknown = np.isin(texts, ("", "nan"))
-        for level in levels.get(name, ()):
-            numbers[f"{name}: {level}"] = np.where(unknown, np.nan, texts == level.lower())
+            continue
+        own = level_numbers(column, levels[name])
+        for number, level in enumerate(levels[name]):
+            numbers[f"{name}: {level}"] = np.where(np.isnan(own), np.nan, own == number)
     return numbers

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from unicodedata import combining, normalize
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,16 @@ from ....common.errors import InputError, listing
 from ...data.dataset import plain_name
 from ...data.recipe import Columns, Reading, Role
 from ...data.targets import natural_order
-from ...readers.table import FILE, FOLDER, ORIGINS, TOP_FOLDER, Categories, RawTable, no_such_column
+from ...readers.table import (
+    FILE,
+    FOLDER,
+    ORIGINS,
+    TOP_FOLDER,
+    Categories,
+    RawTable,
+    find_name,
+    no_such_column,
+)
 from ...utils.arrays import Array
 from ..job import ImportJob
 from .across import with_time_down
@@ -57,18 +67,32 @@ class Part:
 
     def keys(self, role: Role) -> Categories | None:
         """Each row's subject or trial. Several columns with that role name it together."""
-        keys, classes = None, role == "trial" and self.reading.classes_apart
-        for name in filter(None, map(self.table.find, self.having(role, *["target"] * classes))):
+        keys, names = None, list(filter(None, map(self.table.find, self.having(role))))
+        if role == "trial" and self.reading.classes_apart:
+            targets = filter(None, map(self.table.find, self.having("target")))
+            # New samples may have no class yet.
+            names += [name for name in targets if len(self.table.categories(name).names)]
+        for name in names:
             cells = self.table.categories(name)
-            if not len(cells.names) and name not in map(self.table.find, self.having(role)):
-                continue  # new samples, whose class is still to be found
             if (empty := cells.codes < 0).any():
                 problem = f"but every row needs its {role}. Fill it in."
                 raise self.table.error_at(empty, name, problem)
-            if self.reading.near_keys and len(self.table.sheets) > 1 and name not in ORIGINS:
-                cells = _respelled(cells, self.table.origin)
+            if self.reading.near_keys and name not in ORIGINS:
+                cells = self._respelled(cells)
             keys = cells if keys is None else paired(keys, cells)
         return keys
+
+    def _respelled(self, cells: Categories) -> Categories:
+        """Near names are one site, written differently, unless a file holds both at one time."""
+        site, _ = pd.factorize(np.array(list(map(_near_key, cells.names.tolist())), object))
+        if site.max(initial=-1) + 1 == len(site):
+            return cells
+        when = self.times.values if self.having("time") and self.times else 0
+        uses = pd.DataFrame({"file": self.table.origin, "time": when, "name": cells.codes})
+        uses = uses.drop_duplicates().assign(site=lambda rows: site[rows["name"]])
+        apart = np.isin(site, uses["site"][uses.duplicated(["file", "time", "site"])])
+        merged, _ = pd.factorize(np.where(apart, len(site) + np.arange(len(site)), site))
+        return Categories(merged[cells.codes], cells.names[np.unique(merged, return_index=True)[1]])
 
     @cached_property
     def subjects(self) -> Categories | None:
@@ -128,8 +152,33 @@ def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
             raise no_such_column(absent, tables)
         free = [table for table in free if table is not best]
         table = best.widened(*map(best.spelling, long)) if long else best
+        if job.predicting:
+            _refuse_respelled(table, columns)
+            table = _without_other_variables(table, best, columns) if long else table
         parts.append(Part(table, columns, recipe.reading))
     return [_without_logged_events(_with_dates_of(part, parts)) for part in parts]
+
+
+def _refuse_respelled(table: RawTable, columns: Columns) -> None:
+    """A variable that goes on under a near name would seem to have stopped."""
+    known = set(map(table.find, columns.roles))
+    for other in (name for name in table.frame.columns if name not in known):
+        for name in filter(None, map(table.find, columns.having(*INPUTS))):
+            if not (find_name(name, [other]) or find_name(other, [name])):
+                continue
+            ours, theirs = (table.frame[each].notna() for each in (name, other))
+            if theirs.any() and not (ours & theirs).any():
+                raise InputError(
+                    f"“{table.title}” has both “{name}” and “{other}”, and never at one time. If "
+                    "they are one variable, spell it one way. If not, remove the second."
+                )
+
+
+def _without_other_variables(wide: RawTable, long: RawTable, columns: Columns) -> RawTable:
+    """A time at which only unknown variables were measured is no part of a series."""
+    used = [name for name in map(wide.find, columns.roles) if name not in long.frame]
+    filled = wide.frame[[name for name in used if name in wide.frame]].notna().any(axis=1)
+    return wide if filled.all() or not filled.any() else wide.part_of(np.flatnonzero(filled))
 
 
 def _without_logged_events(part: Part) -> Part:
@@ -192,21 +241,10 @@ def matched(names: Sequence[str], among: Sequence[str], near: bool) -> Array:
 
 def _near_key(name: str) -> str:
     name = re.sub(r"\.(csv|txt|edf|bdf|vhdr|set|fif)$", "", name, flags=re.IGNORECASE)
+    name = "".join(sign for sign in normalize("NFD", name) if not combining(sign))
     # Numbers stay apart: plot 1-11 is not plot 11-1.
     words = re.findall(r"\d+|[^\W\d_]+|[+-]$", name.casefold())
     return "".join(f"<{int(word)}>" if word.isdecimal() else word for word in words)
-
-
-def _respelled(cells: Categories, origin: Array) -> Categories:
-    """Near names are one site, written differently, unless some file holds both."""
-    site, _ = pd.factorize(np.array(list(map(_near_key, cells.names.tolist())), object))
-    if site.max() + 1 == len(site):
-        return cells
-    uses = pd.DataFrame({"file": origin, "name": cells.codes}).drop_duplicates()
-    uses["site"] = site[uses["name"]]
-    apart = np.isin(site, uses["site"][uses.duplicated(["file", "site"])])
-    merged, _ = pd.factorize(np.where(apart, len(site) + np.arange(len(site)), site))
-    return Categories(merged[cells.codes], cells.names[np.unique(merged, return_index=True)[1]])
 
 
 def joined_subjects(part: Part, subjects: Array, notes: list[str], private: bool) -> Array:

@@ -24,6 +24,7 @@ STEP_DAYS = {
 EVERY_ROW = slice(None)
 
 _TELLING_ROWS = 50_000
+_OWN_STEP = 0.7  # of a step: a row that comes sooner after another may share its step
 _SLACK = 1e-6  # of a step, for rounding errors
 
 
@@ -74,7 +75,7 @@ def usual_spacing(series: Array, times: Array) -> tuple[float, bool]:
         return 1.0, True
     usual = float(np.quantile(gaps, 0.5, method="lower"))
     close = np.abs(gaps / usual - 1) < 0.3
-    regular = close.mean() >= 0.5 and (gaps < 0.7 * usual).mean() < 0.05
+    regular = close.mean() >= 0.5 and (gaps < _OWN_STEP * usual).mean() < 0.05
     return float(gaps[close].mean() if 27 < usual < 32 else usual), bool(regular)
 
 
@@ -95,7 +96,7 @@ def recorded_steps(
     owners, stamps = series[order], times.values[order]
     first = np.diff(owners, prepend=-1) > 0
     last = np.roll(first, -1)
-    before = np.where(first, 1, np.rint(np.diff(stamps, prepend=stamps[0]) / spacing)).astype(int)
+    before = _steps_since_last_row(stamps / spacing, first)
     if working_days and times.clock == "date" and spacing == 1:
         days = stamps.astype(int).astype("datetime64[D]")
         before = np.where(first, 1, np.maximum(np.busday_count(np.roll(days, 1), days), before > 0))
@@ -117,12 +118,21 @@ def recorded_steps(
     return Steps(owners[row], all_stamps, spacing, times.clock, working_days), of_rows
 
 
+def _steps_since_last_row(times: Array, first: Array) -> Array:
+    """Rows in quick succession count from the one that led them, or time would stand still."""
+    gaps = np.diff(times, prepend=times[0])
+    leads = first | (gaps >= _OWN_STEP)
+    leader = np.maximum.accumulate(np.where(leads, np.arange(len(times)), 0))
+    since = np.ceil(times - times[leader] - 0.5 - _SLACK)
+    return np.select([first, leads], [1, np.rint(gaps)], np.diff(since, prepend=0)).astype(int)
+
+
 def _is_even(series: Array, times: Array, spacing: float) -> bool:
     """Whether the rows are the steps already: in order, with no gap and no repeat."""
     turns = np.flatnonzero(series[1:] != series[:-1])
     gaps = np.diff(times)
     gaps[turns] = spacing
-    even = 0.5 * spacing < gaps.min(initial=spacing) <= gaps.max(initial=spacing) < 1.5 * spacing
+    even = gaps.min(initial=spacing) >= _OWN_STEP * spacing and gaps.max(initial=0) < 1.5 * spacing
     return bool(even and (series[turns] < series[turns + 1]).all())
 
 

@@ -105,12 +105,12 @@ class SeriesLayout(SampleLayout):
                 timeline = replace(timeline, due=due, pending=_pending(panel, cuts))
             if targets is not None and targets.dtype.kind == "f":
                 task = task or (None if np.isin(targets, (0, 1)).all() else "regression")
-        notes = [self.purpose(panel)] if panel.target_name else []
-        if timed:
+        notes = [self.purpose(panel)] if panel.target_name and not job.predicting else []
+        if timed and not job.predicting:
             notes.append(f"One step is {spacing_in_words(steps.spacing, steps.clock)}.")
-            notes += [] if job.predicting else _coverage(panel, cuts, values, timeline)
-            if recipe.reading.step == "recorded":
-                recipe = recipe.changed({"reading.spacing": steps.spacing})
+            notes += _coverage(panel, cuts, values, timeline)
+        if timed and recipe.reading.step == "recorded":
+            recipe = recipe.changed({"reading.spacing": steps.spacing})
         if panel.target_is_static:
             recipe = recipe.changed({"windows.horizon": 0})
         rate = signal_rate(list(panel.inputs), steps.spacing, steps.clock)
