@@ -3,6 +3,7 @@
 import edfio
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from neucube_gui.engine.data.recipe import RecipeOverrides
 from neucube_gui.engine.importing.load import read_files
@@ -109,3 +110,12 @@ def stays(count):
             "outcome": np.where(person % 2, "died", "survived"),
         }
     )
+
+
+def wandering_cases(weeks=260):
+    """Each week's cases are the last week's and a little chance. The wind has no part in it."""
+    random = np.random.default_rng(0)
+    cases = 100 + 10 * lfilter([1], [1, -0.95], random.normal(size=weeks))
+    dates = pd.date_range("2015-01-04", periods=weeks, freq="W")
+    wind = random.normal(10, 2, weeks).round(1)
+    return pd.DataFrame({"date": dates, "wind": wind, "cases": cases.round()})

@@ -156,6 +156,8 @@ def test_why_one_patient_got_their_answer(user, bench, tmp_path):
         "raised the odds" in dialog.words.text() and "may mean nothing" not in dialog.words.text()
     )
     assert count_like(user.pixels(dialog.moves), RED) > 2000 and dialog.standings.isVisible()
+    user.file_command(tmp_path / "new.npz", "Run", "Predict a file…")
+    user.wait_until(lambda: not user.window.findChild(ReasonsDialog))
 
 
 def test_sites_lie_as_on_the_map(user, tmp_path):

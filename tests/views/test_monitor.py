@@ -152,6 +152,16 @@ def test_another_model_starts_without_the_last_ones_watch(sound_server, user, tm
     assert not tab.source.speed_box.isEnabled()
 
 
+def test_a_running_watch_says_that_it_keeps_its_own_model(sound_server, user, tmp_path):
+    tab = open_monitor(user, attack_model())
+    start(user, tab, write_attacks(tmp_path / "new.edf", [], 600, False), 2)
+    user.wait_until(lambda: tab.link.readings)
+    open_monitor(user, fit_model(imported(saved(weather(), tmp_path / "t.csv")), SMALL))
+    user.wait_until(lambda: "the model that it began with" in tab.alarms.note.text())
+    user.click("Stop", tab)
+    user.wait_until(lambda: not tab.link.running)
+
+
 def test_a_replay_that_could_not_be_judged_says_so_at_its_end(sound_server, user, tmp_path):
     tab, signals = (
         open_monitor(user, attack_model()),

@@ -44,6 +44,26 @@ def test_a_paused_search_is_kept_in_the_study_and_hands_over_its_settings(loaded
     assert "time for 5 of its 30 trials" in describe_best(cut_short)
 
 
+def test_a_second_search_can_be_watched_again_and_leaves_the_first_when_paused(loaded):
+    loaded.window.session.change_settings(QUICK)
+    dialog = loaded.analyse("Optimiser")
+    loaded.type(loaded.setting("trials", dialog), 2)
+    loaded.click("Start", dialog)
+    loaded.wait()
+    first = dialog.verdict.text()
+    loaded.type(loaded.setting("trials", dialog), 500)
+    loaded.click("Start", dialog)
+    loaded.wait_until(lambda: len(cells(dialog.table)) > 3)
+    dialog.close()
+    loaded.menu("Analyse", "Optimiser…")
+    assert dialog.isVisible() and len(cells(dialog.table)) > 3 and not dialog.verdict.text()
+    loaded.click("Cancel", dialog)
+    loaded.wait()
+    assert (
+        first and dialog.verdict.text() == first and "paused search" in dialog.stale.message.text()
+    )
+
+
 def test_one_button_searches_within_a_time(loaded):
     loaded.window.session.change_settings(QUICK)
     dialog = loaded.analyse("Optimiser")

@@ -35,6 +35,15 @@ def test_three_risks_stand_side_by_side_and_the_personal_one_follows_the_series(
         assert "depending on smoker" in dialog.risk.text()
 
 
+def test_a_personal_risk_from_noise_is_marked_as_such(user):
+    dataset = reversing_cohort()
+    dialog = opened(user, replace(dataset, targets=np.roll(dataset.targets, 7)))
+    make(user, dialog, dialog.person.itemText(0))
+    assert "have not been validated" in dialog.stale.message.text()
+    user.run_all()
+    assert "not been shown to beat chance" in dialog.stale.message.text()
+
+
 def test_the_thesiss_nearest_neighbours(user):
     dialog = opened(user, opposite_cohorts(30))
     user.choose(user.setting("method", dialog), "Only the nearest (thesis)")

@@ -90,6 +90,9 @@ def test_the_threshold_is_dragged_on_the_timeline(user, tmp_path):
     user.window.session.predict(write_attacks(tmp_path / "long.edf", (500,), 600, marked=False))
     user.wait()
     assert timeline.chart.handle[0].viewRange()[0] == pytest.approx([0, 600], abs=2)
+    assert not timeline.stale.isVisible()
+    user.window.session.edit("seed", 5)
+    user.wait_until(timeline.stale.isVisible)
 
 
 def test_a_new_recording_is_looked_at_and_marked_before_it_is_predicted(user, tmp_path):

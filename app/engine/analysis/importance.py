@@ -20,6 +20,7 @@ from ..utils.parallel import parallel_map
 
 _WINDOWS = 8
 _MOST_TESTED = 160  # in each fold
+_MOST_REMEMBERED = 1200  # steps of each sample's past: over three years of days
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def find_importance(
             if part is not None:
                 values[part] = np.where(within, donors, np.nan)[part]
             said = model.predict_all(
-                replace(test, values=values), length, share.part(0.7 / (len(parts) + 1))
+                _with_values(test, values), length, share.part(0.7 / (len(parts) + 1))
             )
             return float(((said.in_classes(dataset.classes).outputs - answers[chosen]) ** 2).sum())
 
@@ -70,3 +71,13 @@ def find_importance(
     totals = np.sum(parallel_map(rises, plan.split.folds), axis=0)
     scaled = totals[:-1] / totals[-1] / answers.var(axis=0).sum()
     return Importance(scaled[:width], scaled[width:], edges)
+
+
+def _with_values(samples: Dataset, values: Array) -> Dataset:
+    """A forecast also reads the target from its history, which must then tell the same story."""
+    timeline, followed = samples.timeline, samples.forecast.variable if samples.forecast else None
+    if timeline is not None and timeline.history is not None and followed is not None:
+        most = max(_MOST_REMEMBERED, values.shape[1])
+        own = timeline.history.ending_in(np.asarray(timeline.step), values[:, :, followed], most)
+        timeline = replace(timeline, history=own, step=own.bounds[1:] - 1)
+    return replace(samples, values=values, timeline=timeline)

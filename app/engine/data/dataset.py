@@ -50,6 +50,7 @@ class Timeline(ReadOnly):
     pending: Array | None = None  # of new samples: whether that time lies beyond what is known
     recording: Array | None = None  # the number of each epoch's
     onset: Array | None = None  # of each epoch, in seconds from its recording's start
+    marked: Array | None = None  # of new epochs, if only some have a class: that, or empty text
     history: History | None = None  # of a sliding forecast's target
     step: Array | None = None  # the place of `end` in the history
     ahead: Array | None = None  # the history's steps from there to the target
@@ -297,6 +298,22 @@ class Dataset(ReadOnly):
         # The history runs to each window's end, which is now to be hidden.
         timeline = self.timeline and replace(self.timeline, history=None)
         return replace(self, values=self.values[:, :points], timeline=timeline, upcoming=None)
+
+    def made_earlier(self, steps: int) -> "Dataset":
+        """The same forecasts, made so many steps before each window's end. It needs a history."""
+        timeline, forecast = self.timeline, self.forecast
+        assert timeline is not None and forecast is not None
+        sooner = replace(
+            timeline,
+            end=timeline.end - steps,
+            step=np.asarray(timeline.step) - steps,
+            ahead=np.asarray(timeline.ahead) + steps,
+        )
+        return replace(
+            self.first_points(self.values.shape[1] - steps),
+            timeline=sooner,
+            forecast=replace(forecast, horizon=forecast.horizon + steps),
+        )
 
     def with_variables(self, wanted: tuple[str, ...], named: bool) -> "Dataset":
         """The variables of a model, in its order: by name when both have names."""

@@ -17,7 +17,9 @@ def fingerprints_of(dataset: Dataset) -> str:
     some = dataset.values[random.permutation(len(dataset))[:_SAMPLES]]
     telling = np.array([len(np.unique(sample)) > _LEAST_DISTINCT for sample in some])
     hashes = _of_samples(some[telling] if telling.any() else some).tolist()
-    for sample in some if some.shape[1] >= _RUN else ():
+    for sample in [*some, *_unbroken(dataset) * _SAMPLES]:
+        if len(sample) < _RUN:
+            continue
         start = random.integers(len(sample) - _RUN + 1)
         run = sample[start : start + _RUN, random.integers(sample.shape[1])]
         if len(np.unique(run)) >= _LEAST_DISTINCT and not np.isnan(run).any():
@@ -27,11 +29,21 @@ def fingerprints_of(dataset: Dataset) -> str:
 
 def holds_any(dataset: Dataset, fingerprints: str) -> bool:
     wanted = np.array([int(each, 16) for each in fingerprints.split()], np.uint64)
+    if any(np.isin(_of_runs(each[None]), wanted).any() for each in _unbroken(dataset)):
+        return True
     return any(
         np.isin(hashed(dataset.values[batch]), wanted).any()
         for hashed in (_of_samples, _of_runs)
         for batch in slices(len(dataset), _BATCH)
     )
+
+
+def _unbroken(dataset: Dataset) -> list[Array]:
+    """What windows that are too short for a run were cut from, as time x variables."""
+    if (timeline := dataset.timeline) is None or dataset.values.shape[1] >= _RUN:
+        return []
+    history = [] if timeline.history is None else [timeline.history.values[:, None]]
+    return [dataset.values[:, -1], *history]
 
 
 def _bits(values: Array) -> Array:

@@ -48,6 +48,16 @@ class History(ReadOnly):
     def worked_out(self) -> dict[str, Any]:
         return {}
 
+    def ending_in(self, steps: Array, windows: Array, most: int) -> "History":
+        """A site for each step: up to `most` steps of its past, the last ones from its window."""
+        lengths = np.minimum(most, steps + 1 - self.bounds[self.site[steps]])
+        site, ends = np.arange(len(steps)).repeat(lengths), lengths.cumsum()
+        rows = np.arange(len(site)) + (steps + 1 - ends)[site]
+        values = self.values[rows]
+        values[ends[:, None] + np.arange(-windows.shape[1], 0)] = windows
+        names = self.names[self.site[steps]]
+        return History(values, site, self.stamps[rows], names, self.pace, heard=self.heard)
+
     def up_to(self, steps: Array) -> "History":
         """Without all that follows the last of these steps at each site."""
         last = np.full(len(self.names), -1)

@@ -104,9 +104,10 @@ class Contest:
         if not telling:
             return f", {joint} the {cube}" * bool(cube)
         how = "but is not clearly" if self._is_ahead_of(name := telling[0]) else "but is no"
-        how = "and does" if self._beats(name) else how
+        how = f"{'and does' if self._beats(name) else how} better"
+        how = "but does worse" if self._is_beaten_by(name) else how
         also = f". The {cube}" * bool(cube and name == UNTUNED)
-        return f", {how} better than {_RIVALS[name]} ({self._shown(name)}){also}"
+        return f", {how} than {_RIVALS[name]} ({self._shown(name)}){also}"
 
     def _on_the_cube(self) -> tuple[str, str]:
         """A conjunction, and what follows “the”."""
@@ -117,7 +118,7 @@ class Contest:
             if self._beats(NO_CUBE):
                 return "and", f"cube helps {bare}"
             return "but", f"cube's gain could be luck {bare}"
-        if (span := self.lead(NO_CUBE)) and span[1] < 0:
+        if self._is_beaten_by(NO_CUBE):
             return "but", f"cube makes it worse {bare}"
         return "but", f"cube adds nothing here {bare}"
 
@@ -138,6 +139,10 @@ class Contest:
     def _beats(self, rival: str) -> bool:
         span = self.lead(rival)
         return span is not None and span[0] > 0
+
+    def _is_beaten_by(self, rival: str) -> bool:
+        span = self.lead(rival)
+        return span is not None and span[1] < 0
 
     def _is_ahead_of(self, rival: str) -> bool:
         return self._sign * (self._main(MODEL).value - self._main(rival).value) > 0

@@ -36,7 +36,7 @@ class Course:
     onsets: Array
     length: float  # of an epoch, in seconds
     said: Prediction
-    truth: Array | None  # each epoch's class number, if known
+    truth: Array | None  # each epoch's class number, or UNJUDGED; None if none is known
     quiet: int | None  # the class that is no event. Stages have none
     width: int  # how many neighbouring epochs vote on each; odd
     moved_threshold: float | None  # the user's
@@ -54,8 +54,9 @@ class Course:
 
     @cached_property
     def _stretches(self) -> list[Array]:
-        """No event spans a gap. One missing epoch, as at the edge of a label, is none."""
-        gaps = np.flatnonzero(np.diff(self.onsets) > 2.5 * self.length)
+        """Nothing spans a gap. For an event, one missing epoch, as at a label's edge, is none."""
+        longest = 1.5 if self.quiet is None else 2.5
+        gaps = np.flatnonzero(np.diff(self.onsets) > longest * self.length)
         return np.split(np.arange(len(self.onsets)), gaps + 1)
 
     @property
@@ -164,8 +165,9 @@ def courses_of(
         return []
     rows = np.arange(len(dataset)) if rows is None else rows
     signals, truth = recipe.signals, None
-    if dataset.classes and set(dataset.classes) <= set(classes):
-        truth = class_numbers(dataset.known_targets[rows], classes)
+    marked = timeline.marked if dataset.targets is None else dataset.targets
+    if marked is not None and set(marked.tolist()) <= {"", *classes}:
+        truth = class_numbers(marked[rows], ("", *classes)) + UNJUDGED
     quiet, width = quiet_class(classes, signals), voting_epochs(signals)
     recording, onsets = (np.asarray(each)[rows] for each in (timeline.recording, timeline.onset))
     order, courses = np.lexsort((onsets, recording)), []

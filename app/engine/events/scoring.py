@@ -66,7 +66,9 @@ def describe_agreement(courses: Sequence[Course]) -> str:
     if not known:
         return ""
     truth = np.concatenate([np.asarray(each.truth) for each in known])
-    said = np.concatenate([each.answers for each in known])
+    said = np.concatenate([each.answers for each in known])[truth != UNJUDGED]
+    if not len(truth := truth[truth != UNJUDGED]):
+        return ""
     agreeing = float((truth == said).mean())
     by_luck = sum(float((truth == n).mean() * (said == n).mean()) for n in np.unique(truth))
     kappa = f" (Cohen's kappa {(agreeing - by_luck) / (1 - by_luck):.2f})" if by_luck < 1 else ""

@@ -52,6 +52,13 @@ def save_events(courses: Sequence[Course], path: Path) -> None:
 
 
 def describe_events(courses: Sequence[Course]) -> str:
+    unjudged = sum(int(course.said.declined.sum()) for course in courses)
+    count = sum(len(course.rows) for course in courses)
+    gaps = f" But {unjudged:,} of the {count:,} epochs could not be judged." * bool(unjudged)
+    return _found(courses) + gaps
+
+
+def _found(courses: Sequence[Course]) -> str:
     events = [event for course in courses for event in course.events]
     if courses[0].quiet is None:
         totals: Counter[str] = Counter()

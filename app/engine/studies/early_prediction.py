@@ -127,6 +127,10 @@ def _at_each_cut(
     dataset: Dataset, fold: Fold, settings: Settings, seen: list[int], progress: Progress
 ) -> list[Prediction]:
     """One cube, and a readout for each cut, which learns from training samples cut alike."""
+    if dataset.timeline is not None and dataset.timeline.history is not None:
+        share = progress.part(1 / len(seen))
+        sooner = (dataset.made_earlier(dataset.values.shape[1] - points) for points in seen)
+        return [_forecast(each, fold, settings, share) for each in sooner]
     pipeline = Pipeline(training_samples(dataset, settings, fold[0]), settings)
     test, outputs = dataset[fold[1]], []
     whole = pipeline.trained(progress.part(0.2)).encoded.time_points
@@ -136,3 +140,13 @@ def _at_each_cut(
         said = model.predict_all(test.first_points(points), progress=share.part(0.2))
         outputs.append(said.in_classes(dataset.classes))
     return outputs
+
+
+def _forecast(dataset: Dataset, fold: Fold, settings: Settings, progress: Progress) -> Prediction:
+    """A forecast rests on all of a site's past, so each horizon needs a model of its own."""
+    (train, test), timeline = fold, dataset.timeline
+    assert timeline is not None
+    known = train[timeline.target_time[train] <= timeline.end[test].min()]
+    samples = training_samples(dataset, settings, known)
+    model = Pipeline(samples, settings).model(progress.part(0.8))
+    return model.predict_all(dataset[test], progress=progress.part(0.2)).in_classes(dataset.classes)

@@ -30,6 +30,7 @@ from .similarity import (
     Neighbourhood,
     Personalising,
     Pool,
+    counted,
     in_cohort,
     lacking,
     people_of,
@@ -79,7 +80,7 @@ def personalise(
     progress: Progress = SILENT,
 ) -> PersonalModel:
     """The risk of one of `newcomers`, or else of a known person, who is then held out."""
-    source = dataset if newcomers is None else newcomers
+    source, names = dataset if newcomers is None else newcomers, counted(dataset, options)
     mine = np.flatnonzero(people_of(source) == person)
     if not len(mine):
         known = listing(np.unique(people_of(source)))
@@ -99,18 +100,18 @@ def personalise(
     pipeline = Pipeline(everyone, settings)
     model = pipeline.model(progress.part(0.45))
     if newcomers is not None:
-        require_usual(own, person, {name: everyone.static[name] for name in pool.names})
+        require_usual(own, person, {name: everyone.static[name] for name in names})
         own = _judgeable(
             own, person, replace(model, familiarity=Familiarity.of(model.visible(dataset)))
         )
-    rivals = _from_static(everyone, own, pool.names, settings) | {GLOBAL: model.predict_all(own)}
+    rivals = _from_static(everyone, own, names, settings) | {GLOBAL: model.predict_all(own)}
     teachers = _enough(neighbours) if options.method == "nearest" else pool.dataset
     if len(teachers) < len(everyone):
         pipeline = Pipeline(teachers, settings)
         model = pipeline.model(progress.part(0.25))
     said, basis = model.predict_all(own), f"It learned from {teachers.group_count:,} people."
     if options.method == "leaning":
-        leaning = Leaning.of(pipeline, model, pool.names, progress.part(0.3))
+        leaning = Leaning.of(pipeline, model, names, progress.part(0.3))
         said, basis = leaning.predict(own, said, progress.part(0)), f"{basis} {leaning.words}"
     return PersonalModel(person, own, neighbours, neighbourhood, model, said, rivals, basis)
 
@@ -232,5 +233,7 @@ def _enough(dataset: Dataset) -> Dataset:
         raise InputError(
             f"Only {len(dataset)} samples are left to learn from, and a model needs at least "
             f"{_LEAST_SAMPLES} with different outcomes. Widen the cohort or use more neighbours."
+            + " A forecast learns only from earlier dates, so choose a later one."
+            * bool(dataset.forecast)
         )
     return dataset

@@ -167,6 +167,17 @@ class Neighbourhood(ReadOnly):
     weights: dict[str, float]  # of the static variables
 
 
+def counted(dataset: Dataset, options: Personalising) -> tuple[str, ...]:
+    """The static variables that count toward likeness."""
+    names = tuple(name for name in dataset.static if name not in options.ignored)
+    if options.method != "cohort" and not names:
+        raise InputError(
+            "Finding similar people needs static variables, such as age or sex. "
+            "Mark some columns as static when you import the data."
+        )
+    return names
+
+
 class Pool:
     """The people that personal models may learn from."""
 
@@ -175,12 +186,7 @@ class Pool:
         self._people, first, self._person = np.unique(
             people_of(dataset), return_index=True, return_inverse=True
         )
-        self._traits = {n: c[first] for n, c in dataset.static.items() if n not in options.ignored}
-        if options.method != "cohort" and not self._traits:
-            raise InputError(
-                "Finding similar people needs static variables, such as age or sex. "
-                "Mark some columns as static when you import the data."
-            )
+        self._traits = {name: dataset.static[name][first] for name in counted(dataset, options)}
         answers = y_of(dataset)
         totals = np.zeros((len(first), answers.shape[1]))
         np.add.at(totals, self._person, answers)

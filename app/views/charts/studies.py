@@ -61,13 +61,14 @@ def risk_chart(
 ) -> Chart:
     """`row` counts the tested samples, and `column` the classes."""
     risk, scale = early.outputs[:, row, column], early.shown_scale
+    line = "risk" if early.classes else "prediction"
     alarms = early.leads[risk >= threshold]
     what = f"Risk of {short(early.classes[column])} (%)" if early.classes else "Predicted value"
 
     def draw(canvas: Canvas) -> None:
         plot = _ahead(canvas, early, what)
         entries = [
-            (plot.plot(early.leads, scale * risk, pen=pg.mkPen(BLUE, width=2), **_DOTS), "risk"),
+            (plot.plot(early.leads, scale * risk, pen=pg.mkPen(BLUE, width=2), **_DOTS), line),
             (plot.plot(early.leads[[0, -1]], [scale * threshold] * 2, pen=_dashed(RED)), "alarm"),
         ]
         if early.classes:
@@ -78,7 +79,7 @@ def risk_chart(
     if len(alarms):
         when = f"The alarm first sounds {alarms[0]:.3g} {early.axis.unit} ahead."
     reading = f"Each point uses only what came before it. {when}"
-    return Chart(f"Risk over time for {name}", reading, draw)
+    return Chart(f"{line.capitalize()} over time for {name}", reading, draw)
 
 
 def profile_chart(personal: PersonalModel, variable: int) -> Chart:
@@ -144,5 +145,7 @@ def search_chart(trials: Sequence[Trial], classes: bool, generation: int = 0) ->
             plot.getAxis("bottom").setTickSpacing(1, 1)
         canvas.legend(entries)
 
-    reading = f"{unit} 0 is the untuned settings. The best score is partly luck: do not report it."
+    reading = (
+        f"{unit} 0 is where the search began. The best score is partly luck: do not report it."
+    )
     return Chart("Progress of the search", reading, draw)

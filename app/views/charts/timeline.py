@@ -66,7 +66,8 @@ def _add_risks(canvas: Canvas, plot: Any, course: Course) -> Any:
     thin = {"antialias": False, "connect": "finite"}
     entries = [(plot.plot(middles, course.risks, pen=f"{BLUE}70", **thin), "each epoch")]
     if course.width > 1:
-        smoothed = plot.plot(middles, course.smoothed_risks, pen=pg.mkPen(BLUE, width=2), **thin)
+        medians = np.where(course.said.declined, np.nan, course.smoothed_risks)
+        smoothed = plot.plot(middles, medians, pen=pg.mkPen(BLUE, width=2), **thin)
         entries.append((smoothed, f"median over {course.width * course.length:g} s"))
     if course.true_events:
         _shade(plot, course.true_events, 1.04, 0.06, category(2))

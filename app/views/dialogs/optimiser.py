@@ -40,6 +40,11 @@ from ..widgets.table import Table
 from .base import StudyDialog
 from .range_editor import RangeEditor
 
+_EARLIER_SCORES = (
+    "The trials are those of a paused search. The scores and the best settings below them are "
+    "from the last search that finished."
+)
+
 
 class OptimiserDialog(StudyDialog):
     title, help_page = "Optimiser", "optimiser"
@@ -104,7 +109,15 @@ class OptimiserDialog(StudyDialog):
 
     def _follow_choices(self) -> None:
         self._describe_work()
-        self.kept(self.selection.workflow.search)
+        self._finished()
+
+    def _finished(self) -> Optimisation | None:
+        """The last search that ran to its end. A paused one does not take its place."""
+        workflow = self.session.workflow
+        result = self.kept(workflow.search) or workflow.current(workflow.tuning)
+        if workflow.current(workflow.paused) is not None:
+            self.stale.say(_EARLIER_SCORES * (result is not None))
+        return result
 
     def _chosen(self) -> Search:
         return self._search.model_copy(update={"ranges": self.ranges.ranges()})
@@ -157,6 +170,8 @@ class OptimiserDialog(StudyDialog):
             self._restored = paused = running[1].paused
             if paused.tried[0]:
                 self.session.keep(replace(now, paused=running[0].computed(paused)))
+        if running is not None:
+            self._refresh_if_shown()
 
     def _start(self, seconds: float | None = None) -> None:
         workflow, address = self.session.workflow, self.cluster.text()
@@ -174,6 +189,7 @@ class OptimiserDialog(StudyDialog):
             optimiser.resume(paused)
         self._running, self._generation = (workflow, optimiser), search.generation
         self._show_result(None)
+        self.stale.hide()
 
         def run(dataset: Dataset, settings: Settings, progress: Progress) -> Optimisation:
             with workers_at(address) as workers:
@@ -196,17 +212,17 @@ class OptimiserDialog(StudyDialog):
         self.ranges.show_settings(workflow.settings, self._search.method == "grid")
         self._describe_work()
         self._time_a_trial(workflow)
+        if self._running is not None:
+            return
+        self._show_result(result := self._finished())
         if (paused := workflow.current(workflow.paused)) is not None:
             if paused is not self._restored:
                 self._restored = paused
                 self._show_search(paused.search)
             self._generation = paused.search.generation
-            self._show_result(None)
             self._show_trials(paused.tried[0])
             return
-        result = self.kept(workflow.search) or workflow.current(workflow.tuning)
         self._generation = result.search.generation if result else 0
-        self._show_result(result)
         self._show_trials(result.trials if result else ())
 
     def _show_result(self, result: Optimisation | None) -> None:

@@ -113,6 +113,8 @@ class AnalysisCommands(CommandSet):
     def open_dialog(self, kind: type[StudyDialog]) -> None:
         if kind not in self.dialogs:
             self.dialogs[kind] = kind(self._window, self._session, self._selection)
+            # Its work goes on when it is closed, and the user may want to look at it again.
+            self._any_time |= {a for a in self.windows if a.text().startswith(kind.title)}
         self.dialogs[kind].show()
         self.dialogs[kind].raise_()
         self.dialogs[kind].activateWindow()

@@ -50,6 +50,7 @@ class CommandSet(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self._conditions: dict[QAction, Condition] = {}
+        self._any_time: set[QAction] = set()  # those that need not wait for work to end
         session.changed.connect(self._update)
 
     @property
@@ -74,4 +75,5 @@ class CommandSet(QObject):
 
     def _update(self) -> None:
         for action, when in self._conditions.items():
-            action.setEnabled(not self._session.busy and bool(when(self._workflow)))
+            waits = self._session.busy and action not in self._any_time
+            action.setEnabled(not waits and bool(when(self._workflow)))

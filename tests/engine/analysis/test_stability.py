@@ -14,6 +14,7 @@ from neucube_gui.engine.analysis.stability import (
 from neucube_gui.engine.data.dataset import Forecast, Timeline
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.snn.settings import Preset
+from support.raw_files import imported, saved, wandering_cases
 from support.samples import small
 
 pytestmark = pytest.mark.slow
@@ -61,3 +62,10 @@ def test_a_forecasts_times_are_counted_back_from_its_target():
         each.key: each for each in repeat_importance(dataset, small("recommended"), seeds=2)
     }
     assert findings[TIMES].leader[0] == "5 points before"
+
+
+def test_a_forecast_that_follows_the_last_value_relies_on_that(tmp_path):
+    dataset = imported(saved(wandering_cases(), tmp_path / "t.csv"))
+    found = find_importance(dataset, small("recommended"))
+    assert found.variables[1] > 0.5 and abs(found.variables[0]) < 0.02
+    assert found.windows[-1] > 0.5 and abs(found.windows[:-1]).max() < 0.05

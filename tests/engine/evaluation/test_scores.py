@@ -9,7 +9,7 @@ from neucube_gui.engine.evaluation.baselines import LARGEST_CLASS, NO_CUBE
 from neucube_gui.engine.evaluation.fit_and_score import MODEL
 from neucube_gui.engine.evaluation.intervals import CROSS_VALIDATED
 from neucube_gui.engine.evaluation.metrics import Scorer
-from neucube_gui.engine.evaluation.verdict import Contest
+from neucube_gui.engine.evaluation.verdict import UNTUNED, Contest
 from neucube_gui.engine.model.prediction import Prediction
 
 
@@ -112,6 +112,16 @@ def test_the_verdict(right, right_without, words):
         name: scorer.scores(predicted(np.eye(2)[s]), scorer.weights(0)) for name, s in said.items()
     }
     assert words in Contest(scores, scorer).verdict("samples")
+
+
+def test_a_search_that_does_harm_is_called_worse():
+    truth = np.arange(100) % 2
+    scorer = Scorer(truth, 2, 1, np.arange(100), None)
+    said = {MODEL: truth ^ (np.arange(100) >= 80), UNTUNED: truth, LARGEST_CLASS: 0 * truth}
+    scores = {
+        name: scorer.scores(predicted(np.eye(2)[s]), scorer.weights(0)) for name, s in said.items()
+    }
+    assert "does worse than with the untuned" in Contest(scores, scorer).verdict("samples")
 
 
 def test_a_perfect_score_from_few_people_is_still_uncertain():

@@ -1,6 +1,7 @@
 """From the answers for epochs to events."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ from hypothesis import strategies as st
 import neucube_gui as nc
 from neucube_gui.cli import main
 from neucube_gui.engine.events.course import Course, courses_of
-from neucube_gui.engine.events.scoring import EventScore
+from neucube_gui.engine.events.scoring import EventScore, describe_agreement
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.model.prediction import Prediction
+from neucube_gui.engine.reporting.event_tables import describe_events
 from support.raw_files import write_attacks, write_clinic, write_edf
 
 
@@ -121,3 +123,25 @@ def test_the_command_line_filters_forward_when_it_predicts_early(tmp_path, capsy
             main([*command, str(folder), *small, "--folds=2", "--import=signals.high_pass=1"]) == 0
         )
         assert "forward only" in capsys.readouterr().err
+
+
+def test_time_that_could_not_be_judged_is_told():
+    found = course([0, 0, 0, 0])
+    found = replace(found, said=found.said.declining(np.array(["", "flat", "flat", "flat"])))
+    assert describe_events([found]).endswith("But 3 of the 4 epochs could not be judged.")
+
+
+def test_a_stage_does_not_span_an_epoch_that_was_left_out():
+    night = replace(course([1, 1, 1], onsets=[0, 2, 6]), quiet=None)
+    assert spans(night) == [(0, 4), (6, 2)]
+
+
+def test_a_night_with_unscored_epochs_is_compared_on_the_rest(tmp_path):
+    awake = np.arange(120_000) // 15_000 % 2
+    values = np.random.default_rng(0).normal(0, 10, (3, len(awake))) * (1 + 2 * awake)
+    notes = [(150 * n, 150, f"Sleep stage {'2W'[n % 2]}") for n in range(8)]
+    settings = nc.Settings.of(None, {"cube.shape": "grid", "cube.grid": [5, 5, 5]})
+    model = fit_model(nc.read_dataset(write_edf(tmp_path / "a.edf", values, notes=notes)), settings)
+    notes[3] = (450, 150, "Sleep stage ?")
+    new = nc.read_for_model(write_edf(tmp_path / "b.edf", values, notes=notes), model)
+    assert describe_agreement(courses_of(new, model.predict(new))).startswith("100% of 35 epochs")

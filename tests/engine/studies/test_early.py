@@ -11,6 +11,7 @@ from neucube_gui.engine.evaluation.baselines import MEAN
 from neucube_gui.engine.importing.examples import simulated_traps
 from neucube_gui.engine.snn.settings import Preset
 from neucube_gui.engine.studies.early_prediction import _at_each_cut, study_earliness
+from support.raw_files import imported, saved, wandering_cases
 from support.samples import small, waves
 
 
@@ -49,3 +50,23 @@ def test_chance_for_a_value_is_that_of_the_scores():
     data, settings = simulated_traps()[np.arange(0, 900, 6)], small("recommended")
     [mean] = [each for each in evaluate(data, settings).baselines if each.name == MEAN]
     assert study_earliness(data, settings).chance == pytest.approx(mean.scores["rmse"])
+
+
+def test_an_earlier_forecast_scores_as_one_imported_with_that_horizon(tmp_path):
+    path, settings = saved(wandering_cases(), tmp_path / "t.csv"), small("recommended")
+    early = study_earliness(imported(path), settings)
+    for horizon in (1, 3, 5):
+        own = evaluate(imported(path, windows__horizon=horizon), settings).model.scores["rmse"]
+        assert early.scores[early.leads == horizon] == pytest.approx([own], rel=0.05)
+
+
+def test_an_earlier_forecast_knows_nothing_of_the_weeks_since(tmp_path):
+    table, fold = wandering_cases(), (np.arange(199), np.array([200]))
+    altered = table.assign(cases=table.cases + 50 * (table.index > 207))
+    first, second = (
+        _at_each_cut(
+            imported(saved(each, tmp_path / "t.csv")), fold, small("recommended"), [8, 9], SILENT
+        )
+        for each in (table, altered)
+    )
+    assert first[0].outputs == second[0].outputs and first[1].outputs != second[1].outputs

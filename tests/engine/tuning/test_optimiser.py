@@ -13,6 +13,7 @@ from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.evaluation.cross_validation import evaluate, plan_validation
 from neucube_gui.engine.evaluation.executors import LOCAL, workers_at
 from neucube_gui.engine.evaluation.fit_and_score import Comparison
+from neucube_gui.engine.evaluation.tuned import tuned, untuned
 from neucube_gui.engine.importing.load import read_dataset
 from neucube_gui.engine.model import stages
 from neucube_gui.engine.model.steps import Step
@@ -24,6 +25,7 @@ from neucube_gui.engine.tuning.optimiser import Optimiser, best_of
 from neucube_gui.engine.tuning.search_space import Range, Search
 from neucube_gui.engine.tuning.strategies import SEARCHERS
 from neucube_gui.engine.workflow.workflow import Workflow
+from support.raw_files import imported, saved, wandering_cases, weather
 from support.samples import small, wave_dataset
 
 pytestmark = pytest.mark.slow
@@ -214,3 +216,12 @@ def test_bad_ranges_are_named():
     ):
         with pytest.raises(InputError, match=cause):
             Search(ranges=ranges).checked(Settings.of("m1"))
+
+
+@pytest.mark.parametrize(("first", "second"), [(12, 6), (6, 14), (4, 8)])
+def test_tuning_is_remembered_in_short_windows_too(first, second, tmp_path):
+    path, settings = saved(wandering_cases(), tmp_path / "t.csv"), small("recommended")
+    chosen = tuned(settings, {"cube.refractory": 9}, imported(path, windows__length=first))
+    assert untuned(chosen, imported(path, windows__length=second)).cube == settings.cube
+    other = imported(saved(weather(), tmp_path / "other.csv"), windows__length=second)
+    assert untuned(chosen, other) == chosen

@@ -85,17 +85,21 @@ def recording_samples(
     start = np.rint((before[file] + seconds) * signals.rate).astype(np.int64)
     end = start + values.shape[1] - 1
     origin = signals.offset if signals.epochs == "around" else 0
+    known = np.zeros(1, bool) if targets is None else is_known(targets)
+    marked = targets if signals.labels == "annotations" and known.any() > known.all() else None
     return finished_samples(
         values,
         list(signals.channels),
         {name: column[file] for name, column in static.items()},
         replace(job, recipe=recipe),
-        targets=targets if targets is not None and is_known(targets).all() else None,
+        targets=targets if known.all() else None,
         sample_names=names[file] + np.char.mod(" at %.8g s", seconds.round(3)),
         groups=subjects[file],
         sampling_rate=signals.rate,
         time_axis=TimeAxis.of_seconds(1 / signals.rate, origin),
-        timeline=Timeline(start, end, end, "recording", recording=file, onset=seconds),
+        timeline=Timeline(
+            start, end, end, "recording", recording=file, onset=seconds, marked=marked
+        ),
         files=np.array(distinct_endings(paths))[file],
         input_coordinates=None if recipe.inputs.static and static else positions,
     )
