@@ -46,10 +46,11 @@ from ..engine.workflow.workflow import Workflow
 from .options import (
     Commands,
     add_cluster_option,
-    add_date_order,
     add_import_options,
+    add_recipe_options,
     prepare,
     read_data,
+    recipe_answers,
 )
 from .output import aligned, note, progress_line, show, show_evaluation
 
@@ -86,7 +87,7 @@ def add_commands(commands: Commands) -> None:
         help = "answer with the class to detect from this risk, such as 0.2"
         parser.add_argument("--risk-threshold", type=float, metavar="RISK", help=help)
     for parser in (predict, extend):
-        add_date_order(parser)
+        add_recipe_options(parser)
     validate.add_argument("--overall", action="store_true", help="with -o, a row for each subject")
     extend.add_argument(
         "--label", metavar="CLASS", help="the class of all these files: the model's, or a new one"
@@ -196,7 +197,7 @@ def _predict(options: argparse.Namespace) -> None:
     model = open_any_model(options.model, options.data)
     model = _warning_above(_with_threshold(model, options), options.threshold)
     dataset = read_for_prediction(
-        options.data, model.with_date_order(options.date_order), progress_line()
+        options.data, model.reading_with(recipe_answers(options)), progress_line()
     )
     prediction = model.predict(dataset, progress=progress_line())
     for remark in filter(None, (describe_reading(dataset), describe_declined(dataset, prediction))):
@@ -236,7 +237,7 @@ def _show_events(options: argparse.Namespace, courses: list[Course]) -> None:
 
 def _teach(options: argparse.Namespace) -> None:
     model = open_any_model(options.model)
-    reader = model.with_date_order(options.date_order)
+    reader = model.reading_with(recipe_answers(options))
     if options.label is not None:
         dataset = read_as_class(options.data, reader, options.label, progress_line())
     else:

@@ -10,7 +10,7 @@ from ..common.errors import InputError
 from ..engine.model.model import Model
 from ..engine.monitoring.feed import Feed
 from ..engine.storage.m1.cube import open_any_model
-from .options import Commands, add_date_order
+from .options import Commands, add_recipe_options, recipe_answers
 from .output import note
 
 _STREAM = "lsl:"
@@ -31,7 +31,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--threshold", type=float, metavar="VALUE", help=help)
     help = "raise the alarm from this risk, such as 0.2"
     parser.add_argument("--risk-threshold", type=float, metavar="RISK", help=help)
-    add_date_order(parser)
+    add_recipe_options(parser)
 
 
 def _monitor(options: argparse.Namespace) -> None:
@@ -39,7 +39,7 @@ def _monitor(options: argparse.Namespace) -> None:
     from ..engine.monitoring.rule import AlarmRule
     from ..engine.monitoring.watch import Watch
 
-    model = open_any_model(options.model).with_date_order(options.date_order)
+    model = open_any_model(options.model).reading_with(recipe_answers(options))
     rule = AlarmRule.of(model, options.alarm_for, options.threshold, options.risk_threshold)
     log = options.log and Log(options.log)
     if not rule.title:

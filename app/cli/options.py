@@ -2,11 +2,11 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-from ..common.errors import InputError, listing
+from ..common.errors import InputError, UnclearDates, UnknownRate, listing
 from ..common.settings import declared_settings
 from ..engine.data.dataset import Dataset
 from ..engine.data.make_dataset import with_positive_class
@@ -89,9 +89,17 @@ def add_cluster_option(parser: ArgumentParser) -> None:
     )
 
 
-def add_date_order(parser: ArgumentParser) -> None:
-    help = _RECIPE["reading.date_order"].help
-    parser.add_argument("--date-order", choices=("day", "month"), help=help)
+def add_recipe_options(parser: Any, options: Iterable[str] = ("date-order", "rate")) -> None:
+    """By default, what a new file may leave open, though the model has a recipe."""
+    for option in options:
+        path, kind, name = _RECIPE_OPTIONS[option]
+        parser.add_argument(f"--{option}", type=kind, metavar=name, help=_RECIPE[path].help)
+
+
+def recipe_answers(options: Namespace) -> dict[str, object]:
+    """What was said of those open questions, as changes to the recipe."""
+    given = {UnclearDates.path: options.date_order, UnknownRate.path: options.rate}
+    return {path: value for path, value in given.items() if value is not None}
 
 
 def add_import_options(parser: ArgumentParser) -> None:
@@ -100,8 +108,7 @@ def add_import_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("tables and recordings (see docs/importing.md)")
     for option, (_, help) in _COLUMN_OPTIONS.items():
         add_repeated(group, f"--{option}", "COLUMN", help)
-    for option, (path, kind, name) in _RECIPE_OPTIONS.items():
-        group.add_argument(f"--{option}", type=kind, metavar=name, help=_RECIPE[path].help)
+    add_recipe_options(group, _RECIPE_OPTIONS)
     add_repeated(group, "--header", "NAME", "a cell of the row that names the columns; may repeat")
     help = "what names a person: file, folder, or parts of the files' names such as 2 or 1,3"
     group.add_argument("--people", metavar="WHAT", help=help)

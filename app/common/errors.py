@@ -13,8 +13,18 @@ class TooShortError(InputError):
     """Nothing is wrong with the data, except that there is not yet enough of it."""
 
 
-class UnclearDates(InputError):
-    """No date shows whether the day or the month comes first."""
+class OpenQuestion(InputError):
+    """The files leave one choice of the recipe open, and a wrong guess would change the result."""
+
+    path: str  # of that choice
+
+
+class UnclearDates(OpenQuestion):
+    path = "reading.date_order"
+
+
+class UnknownRate(OpenQuestion):
+    path = "signals.recorded_rate"
 
 
 class DamageError(InputError):

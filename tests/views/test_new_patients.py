@@ -42,11 +42,23 @@ def test_dates_that_can_be_read_in_two_ways_are_asked_about(user, tmp_path):
     new = stays(4).assign(time=lambda table: table.time.dt.strftime("%m/%d/%Y %H:%M"))
     user.file_command(saved(new, tmp_path / "new.csv"), "Run", "Predict a file…")
     dialog = QApplication.activeModalWidget()
-    user.choose(dialog.order, "Month first: 01/02 is 2 January")
+    user.choose(user.setting("reading.date_order", dialog), "Month first")
     user.click("OK", dialog)
     user.wait()
     assert user.workflow.new_samples.dataset.lengths.tolist() == [24] * 4
     assert user.workflow.model.recipe.reading.date_order == "auto"
+
+
+def test_a_rate_that_the_file_does_not_give_is_asked_for(user, tmp_path):
+    page = train(user, imported(write_clinic(tmp_path / "clinic")))
+    values = imported(write_edf(tmp_path / "Mia.edf", hertz=20)).values.reshape(-1, 3)
+    path = saved(pd.DataFrame(values, columns=["Fp1", "C3", "O2"]), tmp_path / "Mia.csv")
+    user.file_command(path, "Run", "Predict a file…")
+    dialog = QApplication.activeModalWidget()
+    user.type(user.setting("signals.recorded_rate", dialog), 100)
+    user.click("OK", dialog)
+    user.wait()
+    assert [row[:3] for row in cells(page.table)] == [["Mia.csv", "fast", "5 of 5 epochs"]]
 
 
 def test_teaching_asks_for_the_class_of_a_strange_folder(user, tmp_path):

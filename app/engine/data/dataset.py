@@ -13,6 +13,7 @@ from ...common.errors import InputError, listing
 from ..utils.arrays import Array, ReadOnly
 from ..utils.stored import stored
 from .history import History
+from .montage import are_electrodes, channel_key
 from .recipe import Mark, Recipe
 from .targets import Task, ordered_labels
 from .time_axis import TimeAxis
@@ -30,6 +31,7 @@ LABELS_NEEDED = (
 CONFOUNDED = "The classes can be told apart"
 """Starts the note on recordings whose equipment differs by class."""
 
+MISWORDED = "These annotations are not used, but may be a class in other words"
 OWNERS = ("subjects", "centres")  # the independent units that have nothing to do with time
 Design = Literal["forecast", "matched", "sites", "subjects", "recording", "samples"]
 
@@ -326,13 +328,16 @@ class Dataset(ReadOnly):
                     f"samples have {len(self.variables)}. Give samples with the same columns."
                 )
             return self
-        columns = {plain_name(name): column for column, name in enumerate(self.variables)}
-        if absent := [name for name in wanted if plain_name(name) not in columns]:
+        # One electrode may come twice, against two references.
+        apart = all(len(set(map(channel_key, n))) == len(n) for n in (wanted, self.variables))
+        key = channel_key if apart and are_electrodes(wanted).all() else plain_name
+        columns = {key(name): column for column, name in enumerate(self.variables)}
+        if absent := [name for name in wanted if key(name) not in columns]:
             raise InputError(
                 f"The model needs {listing(absent)}, but these samples have "
                 f"{listing(self.variables)}. Add or rename the missing variables."
             )
-        chosen = [columns[plain_name(name)] for name in wanted]
+        chosen = [columns[key(name)] for name in wanted]
         values = self.values[:, :, chosen]
         return replace(self, values=values, variables=wanted, input_coordinates=None, forecast=None)
 

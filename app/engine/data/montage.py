@@ -12,7 +12,11 @@ import numpy as np
 from ..utils.arrays import Array, ReadOnly, read_only
 
 _OLD_NAMES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
-_REFERENCES = {"ref", "le", "re", "ar", "av", "avg", "car", "a1", "a2", "a12", "m1", "m2"}
+_REFERENCES = (
+    dict.fromkeys(("ref", "g2"), "")
+    | dict.fromkeys(("ar", "av", "avg", "car"), "average")
+    | dict.fromkeys(("le", "re", "a1", "a2", "a12", "m1", "m2"), "ears")
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,11 @@ def short_name(channel: str) -> str:
     return "-".join([first, *(end for end in rest if end.casefold() not in _REFERENCES)])
 
 
+def named_reference(channel: str) -> str:
+    """“average” for Fp1-AVG. Empty text if it names none, as Fp1-Ref does not."""
+    return _REFERENCES.get(_bare(channel).casefold().partition("-")[2], "")
+
+
 def channel_key(name: str) -> str:
     """The same for every spelling of one channel: EEG T3-Ref, T7, t7.."""
     return "-".join(_OLD_NAMES.get(end, end) for end in short_name(name).casefold().split("-"))
@@ -92,6 +101,7 @@ def _position(name: str) -> Array:
 
 
 def _bare(name: str) -> str:
+    name = re.sub(r"[_:](?=(ref|avg|g2)\W*$)", "-", name, flags=re.IGNORECASE)
     return re.sub(r"^(eeg|raw(?=_))[\s:_-]*|[.\s]", "", name.strip(), flags=re.IGNORECASE)
 
 

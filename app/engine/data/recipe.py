@@ -383,6 +383,14 @@ class Signals(SettingsGroup):
         whole_mean = self.baseline and (self.epochs == "fixed" or self.offset >= 0)
         return whole_mean or (self.is_filtered and not self.forward_only)
 
+    def swings(self, epochs: Array) -> Array:
+        """For each of epochs x time x channels, why it is rejected, or else empty text."""
+        if not self.reject:
+            return np.full(len(epochs), "")
+        wild = np.nan_to_num(np.ptp(epochs, axis=1)).max(axis=1) > self.reject
+        words = f"The signal swings by more than {self.reject:g} µV. Check the electrodes."
+        return np.where(wild, words, "")
+
     def class_of(self, label: str) -> str:
         return self.classes.get(label, "").strip() or label
 

@@ -1,5 +1,6 @@
 """Time within a sample, in the data's own unit."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ _UNITS = {
     "hours": 3600,
     "minutes": 60,
 }
+_SHORT = {"min": "minutes", "h": "hours", "hr": "hours", "wk": "weeks", "yr": "years"}
 
 
 @stored("time_axis")
@@ -37,7 +39,7 @@ class TimeAxis:
         amount, unit = points * self.step, self.unit
         if unit == "s" and amount < 1:
             amount, unit = 1000 * amount, "ms"
-        return f"{amount:.3g} {unit[:-1] if amount == 1 and len(unit) > 2 else unit}"
+        return f"{float(f'{amount:.3g}'):,g} {unit[:-1] if amount == 1 and len(unit) > 2 else unit}"
 
     def title(self, what: str = "Time") -> str:
         return f"{what} ({self.unit})"
@@ -53,3 +55,10 @@ class TimeAxis:
         if nearest == furthest:
             return f"{self.length(target - start)} before"
         return f"{nearest:.3g}–{furthest:.3g} {self.unit} before"
+
+
+def unit_named_by(column: str) -> str:
+    """“days” for Day or “Time (days)”. Empty text if a time column's name gives no unit."""
+    words = {word.removesuffix("s") for word in re.findall(r"[a-z]+", column.casefold())}
+    named = {_SHORT.get(word, f"{word}s") for word in words} & _UNITS.keys()
+    return named.pop() if len(named) == 1 else ""

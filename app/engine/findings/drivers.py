@@ -122,7 +122,9 @@ def find_drivers(
         rows = len(seasonal.rows)
         best = max(rivals, key=lambda r: rows * r.effect.size**2 - 4 * (r.effect.line in TAILS))
         # The target's past holds an effect too, and setting it aside leaves an echo upside down.
-        if _holds(plain, best) and not any(_trims(best.effect, each.effect) for each in found):
+        # And a straight line that is set aside turns a flat floor into a rise.
+        holds = _holds(plain, best) and _holds(_given_others(seasonal, best, found), best)
+        if holds and not any(_trims(best.effect, each.effect) for each in found):
             found.append(_with_stand_ins(contrast, best, rivals))
             plain = plain.given(best.values)
         contrast = contrast.given(best.values)
@@ -168,14 +170,20 @@ def _holds(contrast: Contrast, found: Measured) -> bool:
     return found.effect.sign * contrast.steadiness(found.values, label) > 2
 
 
+def _given_others(contrast: Contrast, found: Measured, everything: list[Measured]) -> Contrast:
+    """Sets aside all effects but those of the same variable at the same time."""
+    effect = found.effect
+    for other in everything:
+        if not (other.effect.variable == effect.variable and other.effect.overlaps(effect)):
+            contrast = contrast.given(other.values)
+    return contrast
+
+
 def _with_response(
     dataset: Dataset, beyond: Contrast, found: Measured, everything: list[Measured]
 ) -> Measured:
     """How far the target lies from its usual value, by the variable's own."""
-    effect = found.effect
-    for other in everything:
-        if not (other.effect.variable == effect.variable and other.effect.overlaps(effect)):
-            beyond = beyond.given(other.values)
+    effect, beyond = found.effect, _given_others(beyond, found, everything)
     x = window_means(dataset, effect, beyond.rows)
     if effect.feature != "level" and effect.line not in TAILS:
         x = found.values / (found.values.std() + 1e-9)

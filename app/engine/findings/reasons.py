@@ -17,6 +17,7 @@ from ..data.dataset import Dataset
 from ..data.time_axis import TimeAxis
 from ..model.model import Model
 from ..model.norms import PARTS, Norms, part_means, source_sizes
+from ..model.prediction import Prediction
 from ..model.stages import Encoded, encoded_for
 from ..snn.encoders.base import Line
 from ..snn.simulator.network import RHYTHMIC
@@ -24,6 +25,7 @@ from ..snn.simulator.run import bin_ends
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
+from ..utils.spread import interval
 
 _MOST_VARIABLES, _MOST_DETAILS = 128, 3
 _SUREST = 1e-4
@@ -91,7 +93,7 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
     in_band = [np.array([lines[n].band == band for n in speakers]) for band in bands]
     by_band = probe.moves([(every, chosen, every) for chosen in in_band], progress.part(0.1))
     by_time = probe.moves([(time, every, every) for time in times], progress.part(0.1))
-    least = _LEAST_DOUBLINGS if label else _LEAST_SPREADS * norms.target_spread
+    least = _LEAST_DOUBLINGS if label else _LEAST_SPREADS * _spread(norms, said[judged])
     points = np.minimum(edges * model.encoder.points_per_step, encoded.dataset.lengths.max())
     among = norms.of_subjects if len(judged) > 1 and norms.of_subjects is not None else None
     among, details = norms.of_samples if among is None else among, []
@@ -112,9 +114,10 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
             Detail(variable, lines[line], span, move, float(counts[place]), among[place])
         )
     windows = model.recipe.windows if model.recipe and case.timeline else None
-    horizon = case.forecast.horizon if case.forecast else windows and windows.horizon
+    horizon = case.forecast.horizon if case.forecast else windows.horizon if windows else 0
     if case.timeline is not None and case.timeline.ahead is not None:
         horizon = int(case.timeline.ahead[0])  # a coming step may be nearer
+    lagged = case.design == "forecast" or (windows is not None and windows.layout == "crossover")
     return Reasons(
         model.variables,
         label,
@@ -128,8 +131,14 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
         norms.groups,
         least,
         case.time_axis,
-        model.time_points - 1 + horizon if horizon and case.design == "forecast" else None,
+        model.time_points - 1 + horizon if lagged else None,
     )
+
+
+def _spread(norms: Norms, said: Prediction) -> float:
+    """That of all targets, or less for a small site, whose own interval is then the measure."""
+    widths = np.inf if said.spread is None else np.ptp(interval(said.spread), axis=0).mean()
+    return float(min(norms.target_spread, widths))
 
 
 def _speaker(line: Line, lines: tuple[Line, ...]) -> int:

@@ -23,9 +23,10 @@ def read_labelled(
     each_file = {"signals.subjects": "file"}  # nothing is held out, so who is who needs no asking
     how = model.recipe.changed(each_file) if model.recipe else RecipeOverrides(changes=each_file)
     dataset = read_files(paths, how, task, progress)
+    if model.classes and dataset.classes:
+        dataset = relabelled(dataset, {}, model.classes)
     if not (model.classes and _is_labelled_by_folder(dataset.recipe)):
         return dataset, []
-    dataset = relabelled(dataset, {}, model.classes)
     return dataset, [name for name in dataset.classes if name not in model.classes]
 
 

@@ -1,5 +1,6 @@
 """A trained model: all that is needed to predict new samples."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -97,11 +98,9 @@ class Model:
             raise InputError(f"A risk of {risk:g} cannot be a threshold. Give one between 0 and 1.")
         return replace(self, moved_threshold=risk)
 
-    def with_date_order(self, order: str | None) -> "Model":
-        """The same model, reading 01/02/2024 with the "day" or the "month" first."""
-        if order is None or self.recipe is None:
-            return self
-        return replace(self, recipe=self.recipe.changed({"reading.date_order": order}))
+    def reading_with(self, changes: Mapping[str, object]) -> "Model":
+        """The same model, with changes to its recipe that new files need, such as a date order."""
+        return replace(self, recipe=self.recipe and self.recipe.changed(changes))
 
     def predict(
         self, dataset: Dataset, length: float = 0, progress: Progress = SILENT
@@ -115,6 +114,12 @@ class Model:
 
     def problems(self, dataset: Dataset, length: float = 0) -> Array:
         """For each sample, why it cannot be judged; empty text if it can."""
+        if self.recipe is not None and self.recipe.signals.reject:
+            wild = self.recipe.signals.swings(dataset.values)
+            return np.where(wild == "", self._unfamiliar(dataset, length), wild)
+        return self._unfamiliar(dataset, length)
+
+    def _unfamiliar(self, dataset: Dataset, length: float) -> Array:
         if self.familiarity is None:
             return np.full(len(dataset), "")
         share = min(1, length / self.settings.encoding.training_length) or 1
@@ -183,6 +188,11 @@ class Model:
         bars = np.where(np.array(self.classes) == self.positive_class, risk, 1 - risk)
         return replace(said, thresholds=np.tile(bars, (len(said.outputs), 1)))
 
+    def _is_other_length(self, points: int) -> bool:
+        """Whether all training samples had one length, and this is clearly not it."""
+        alike = self.familiarity is not None and self.familiarity.shortest == self.time_points
+        return alike and not 3 / 4 < points / self.time_points < 4 / 3
+
     def visible(self, dataset: Dataset, length: float = 0) -> Dataset:
         """The variables and time points that the model gets to see."""
         require_dataset(dataset)
@@ -191,6 +201,12 @@ class Model:
             raise InputError(
                 f"The model learned from {rates[0]:g} values a second, but these samples have "
                 f"{rates[1]:g}. Resample them to {rates[0]:g} Hz."
+            )
+        if rates[0] and not rates[1] and self._is_other_length(points := dataset.values.shape[1]):
+            raise InputError(
+                f"The model learned from {self.time_points:,} time points at {rates[0]:g} Hz, but "
+                f"these samples have {points:,} and do not say their rate. Give it, as sfreq in an "
+                ".npz file or as sampling_rate in Python."
             )
         dataset = dataset.with_variables(self.variables, self.named)
         return shortened(

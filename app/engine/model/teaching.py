@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.dataset import Dataset
+from ...common.errors import listing
+from ..data.dataset import MISWORDED, Dataset
 from ..data.recipe import BACKGROUND
 from .model import Model
 
@@ -24,7 +25,12 @@ class Lesson:
         _, kind, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         usual = (2 * np.bincount(kind, declined) > sizes)[kind]
         strange, stray = declined & usual, declined & ~usual
-        doubts = _unmarked(dataset)
+        doubts = _unmarked(dataset) + [
+            f"{note} Mark them as the model's classes are named: {listing(model.classes)}."
+            for note in dataset.notes
+            if note.startswith(MISWORDED)
+        ]
+        lost = " ".join(f"Left out {n:,} {what}." for what, n in (dataset.left_out or {}).items())
         if strange.any():
             doubts.append(
                 f"{strange.sum():,} of {len(dataset):,} samples are unlike all that the model has "
@@ -32,9 +38,9 @@ class Lesson:
                 "declines such samples."
             )
         if not stray.any():
-            return cls(dataset, tuple(doubts), "")
+            return cls(dataset, tuple(doubts), lost)
         left_out = f"Left out {stray.sum():,} that could not be judged. {problems[stray][0]}"
-        return cls(dataset[np.flatnonzero(~stray)], tuple(doubts), left_out)
+        return cls(dataset[np.flatnonzero(~stray)], tuple(doubts), f"{lost} {left_out}".strip())
 
 
 def _unmarked(dataset: Dataset) -> list[str]:

@@ -7,7 +7,7 @@ from ...common.progress import SILENT
 from ..data.dataset import Dataset
 from ..data.recipe import Signals
 from ..importing.recordings.cleaning import Cleaned
-from ..importing.recordings.epochs import Epochs, are_rejected, epoch_points, read_epochs
+from ..importing.recordings.epochs import Epochs, epoch_points, read_epochs
 from ..importing.recordings.filters import lookahead_of
 from ..utils.arrays import Array
 from .feed import TRACE_CHANNELS, TRACE_SECONDS, Batch, Trace
@@ -70,7 +70,6 @@ class Cutter:
 
 
 def _problems(values: Array, signals: Signals) -> Array:
-    wild = f"The signal swings by more than {signals.reject:g} µV. Check the electrodes."
     gappy = np.isnan(values).all(axis=2).mean(axis=1) > _MOST_MISSING
-    problems = np.where(are_rejected(values, signals), wild, "")
+    problems = signals.swings(values)
     return np.where(gappy, "Part of the signal is missing. Check the connection.", problems)

@@ -60,8 +60,8 @@ class _Outcomes:
             int(passed.sum()),
             int((passed & warned).sum()),
             int((~passed & warned).sum()),
-            _auc(some.chances[judged], passed),
-            _auc(nearness[judged], passed),
+            _auc(some.chances[judged], passed, some.sites[judged]),
+            _auc(nearness[judged], passed, some.sites[judged]),
         )
 
     def by(self, keys: Array) -> dict[int, ForecastScores]:
@@ -94,8 +94,12 @@ def _mean(values: Array) -> float:
     return float(known.mean()) if len(known) else np.nan
 
 
-def _auc(belief: Array, passed: Array) -> float:
-    if not 0 < (count := passed.sum()) < len(passed):
+def _auc(belief: Array, passed: Array, sites: Array) -> float:
+    """Times are compared within each site, or knowing which sites are large would be skill."""
+    if not len(belief):
         return np.nan
-    ranks = scipy.stats.rankdata(belief)
-    return float((ranks[passed].mean() - (count + 1) / 2) / (len(passed) - count))
+    sizes, counts = np.bincount(sites), np.bincount(sites, passed)
+    ranks = scipy.stats.rankdata(sites * len(belief) + scipy.stats.rankdata(belief, "dense"))
+    within = ranks - (sizes.cumsum() - sizes)[sites]
+    beaten, pairs = within[passed].sum() - counts @ (counts + 1) / 2, counts @ (sizes - counts)
+    return float(beaten / pairs) if pairs else np.nan

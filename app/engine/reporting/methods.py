@@ -118,10 +118,25 @@ def describe_preparation(dataset: Dataset) -> str:
     return " ".join(sentences)
 
 
+def _design(recipe: Recipe) -> list[str]:
+    windows, declared = recipe.windows, dict(declared_settings(Recipe))
+    how = declared["windows.summary"].choices[windows.summary].lower()
+    if windows.layout == "crossover":
+        controls = declared["windows.controls"].choices[windows.controls]
+        return [f"The design is case-crossover, with these controls: {controls.lower()}."]
+    seasons = (
+        f"Each sample is the start of a season that begins in month {windows.first_month}, and its "
+        f"target is the {how} over the rest of those twelve months."
+    )
+    sites = f"Each sample holds all sites, and its target is the {how} over them."
+    together = recipe.inputs.sites_together and windows.layout in ("sliding", "season")
+    return [seasons] * (windows.layout == "season") + [sites] * together
+
+
 def _cleaning(recipe: Recipe) -> list[str]:
     if recipe.kind == "tables":
         marks = recipe.reading.missing
-        return [f"These marks were read as missing: {marks}."] if marks else []
+        return [f"These marks were read as missing: {marks}."] * bool(marks) + _design(recipe)
     signals = recipe.signals
     steps = {
         "cleared of blinks by ICA, each on its own": signals.blinks,

@@ -101,9 +101,9 @@ def describe_task(dataset: Dataset) -> str:
         return "No labels: a saved model can predict these samples."
     axis, forecast, aim = dataset.time_axis, dataset.forecast, ""
     if forecast is not None and dataset.timeline is not None:
-        lead = forecast.horizon * axis.step
-        unit = axis.unit[:-1] if lead == 1 and axis.unit != "s" else axis.unit
-        aim = f" The answer is for {lead:g} {unit} after each sample."
+        seasons = dataset.recipe is not None and dataset.recipe.windows.layout == "season"
+        rest = "the rest of the season, from " * seasons
+        aim = f" The answer is for {rest}{axis.length(forecast.horizon)} after each sample."
     if not dataset.classes:
         low, high = dataset.targets.min(), dataset.targets.max()
         return f"Regression: values from {low:g} to {high:g}.{aim}"

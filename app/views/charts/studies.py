@@ -77,7 +77,7 @@ def risk_chart(
 
     when = "The alarm never sounds."
     if len(alarms):
-        when = f"The alarm first sounds {alarms[0]:.3g} {early.axis.unit} ahead."
+        when = f"The alarm first sounds {early.axis.length(alarms[0] / early.axis.step)} ahead."
     reading = f"Each point uses only what came before it. {when}"
     return Chart(f"{line.capitalize()} over time for {name}", reading, draw)
 

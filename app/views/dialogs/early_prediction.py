@@ -86,4 +86,7 @@ class EarlyDialog(StudyDialog):
         place, name = int(np.searchsorted(early.tested, sample)), dataset.sample_names[sample]
         chart = risk_chart(early, place, self.outcome.value(), threshold, name)
         self.risk.show_chart(chart)
-        self.truth.setText(f"Sample {name} turned out to be {dataset.known_targets[sample]}.")
+        truth = dataset.known_targets[sample]
+        self.truth.setText(
+            f"Sample {name} turned out to be {truth:{'' if early.classes else '.4g'}}."
+        )

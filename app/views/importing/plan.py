@@ -11,7 +11,7 @@ from ...common.errors import InputError
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import Recipe, RecipeOverrides
-from ...engine.importing.people.names import NamePart, name_parts
+from ...engine.importing.file_names import NamePart, name_parts
 from ...engine.importing.recordings.build import with_rate
 from ...engine.importing.recordings.cleaning import completed
 from ...engine.importing.recordings.excerpts import SignalReader

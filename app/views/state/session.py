@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...common.errors import InputError, UnclearDates
+from ...common.errors import InputError, OpenQuestion
 from ...common.progress import Progress
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import Mark, RecipeOverrides
@@ -54,7 +54,7 @@ class Session(QObject):
     restored = Signal(object, object)  # what is open came from a file: a study's path, and views
     import_wanted = Signal(object, object)  # raw files as a Source, and the overrides to start from
     axes_wanted = Signal(object)  # an UnclearAxes
-    date_order_wanted = Signal(object)  # what to call with the answer
+    answer_wanted = Signal(object, object)  # an OpenQuestion, and what to call with the answer
     classes_wanted = Signal(object, object)  # samples to teach, and their folders that are no class
 
     def __init__(self, parent: QObject) -> None:
@@ -248,23 +248,23 @@ class Session(QObject):
         self,
         read: Callable[[Model, Progress], Found],
         on_done: Callable[[Found], object],
-        date_order: str | None = None,
+        answers: Mapping[str, object] | None = None,
     ) -> None:
-        """No import dialog comes between, so a file's unclear dates are asked about here."""
+        """No import dialog comes between, so what the files leave open is asked here."""
         workflow = self.workflow
 
-        def job(progress: Progress) -> Found | None:
+        def job(progress: Progress) -> Found | OpenQuestion:
             try:
-                return read(workflow.required_model.with_date_order(date_order), progress)
-            except UnclearDates:
-                if date_order is not None:
+                return read(workflow.required_model.reading_with(answers or {}), progress)
+            except OpenQuestion as question:
+                if answers is not None:
                     raise
-                return None
+                return question
 
-        def done(found: Found | None) -> None:
-            if found is None:
+        def done(found: Found | OpenQuestion) -> None:
+            if isinstance(found, OpenQuestion):
                 self.changed.emit()
-                self.date_order_wanted.emit(partial(self._read_for_model, read, on_done))
+                self.answer_wanted.emit(found, partial(self._read_for_model, read, on_done))
             else:
                 on_done(found)
 

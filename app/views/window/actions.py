@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from ...common.errors import OpenQuestion
 from ...engine.data.dataset import Dataset
 from ...engine.data.recipe import RecipeOverrides
 from ...engine.evaluation.fit_and_score import Comparison
@@ -27,8 +28,8 @@ from ...engine.storage.model_file import MODEL_SUFFIX, save_model
 from ...engine.storage.settings_file import save_settings
 from ...engine.workflow.workflow import State, Workflow
 from ..importing.questions.axes import AxesDialog
-from ..importing.questions.date_order import DateOrderDialog
 from ..importing.questions.folder_classes import FolderClassesDialog
+from ..importing.questions.open_question import QuestionDialog
 from ..importing.questions.relocate_files import ask_for_files_again
 from ..state.session import Imported, Session
 from ..state.study_saving import STUDIES
@@ -74,7 +75,7 @@ class Commands(CommandSet):
         )
         session.import_wanted.connect(self._import)
         session.axes_wanted.connect(self._ask_for_axes)
-        session.date_order_wanted.connect(self._ask_for_date_order)
+        session.answer_wanted.connect(self._ask)
         session.classes_wanted.connect(self._ask_for_classes)
 
     @command("Open a &folder…", keys="Ctrl+Shift+O")
@@ -261,9 +262,9 @@ class Commands(CommandSet):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _ask_for_date_order(self, go_on: Callable[[str], object]) -> None:
-        dialog = DateOrderDialog(self._window)
-        dialog.accepted.connect(lambda: go_on(dialog.order.value()))
+    def _ask(self, question: OpenQuestion, go_on: Callable[[dict[str, object]], object]) -> None:
+        dialog = QuestionDialog(self._window, question)
+        dialog.accepted.connect(lambda: go_on(dialog.answers))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 

@@ -152,6 +152,7 @@ def test_no_epoch_spans_a_pause(tmp_path, name):
         )
     path.write_bytes(content)
     assert read_dataset(path).values[:, 0, 0].round().tolist() == [0, 300, 500, 700]
+    assert read_dataset(path).timeline.onset.tolist() == [0, 13, 15, 17]
     around = imported(path, signals__epochs="around", signals__length=1)
     assert around.values[:, 0, 0].round().tolist() == [800]
 

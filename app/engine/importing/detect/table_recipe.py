@@ -75,7 +75,8 @@ def propose_for_tables(
         recipe = recipe.changed(shape).changed(overrides.changes)
         leave_out_target_leakage(all_roles, recipe, overrides)
         if "windows.threshold" not in overrides.changes:
-            recipe = recipe.changed({"windows.threshold": guess_threshold(all_roles, recipe)})
+            threshold = guess_threshold(tables, all_roles, recipe)
+            recipe = recipe.changed({"windows.threshold": threshold})
     return recipe.changed({"tables": [roles.columns for roles in all_roles]}), all_roles
 
 

@@ -1,14 +1,19 @@
 """Guesses the time step and the windows that suit a set of tables."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ....common.progress import SILENT
 from ...data.calendar import as_dates
 from ...data.recipe import Reading, Recipe, RecipeOverrides, Signals
+from ...readers.table import RawTable
 from ...utils.arrays import Array
+from ..job import ImportJob
 from ..tables.align import extent_of, series_of, times_of
+from ..tables.build import table_samples
 from ..tables.datetimes import Times
 from ..tables.join import stray_cells, varies_within
 from ..tables.layouts import LAYOUTS
@@ -115,13 +120,26 @@ def _even_step(least: float, clock: str) -> tuple[dict[str, Any], float]:
     return {"reading.step": unit, "reading.every": count}, STEP_DAYS[unit] * count
 
 
-def guess_threshold(all_roles: list[ColumnRoles], recipe: Recipe) -> float:
+def guess_threshold(
+    tables: Sequence[RawTable], all_roles: list[ColumnRoles], recipe: Recipe
+) -> float:
     """A round starting value: the top fifth, or for events the top twentieth."""
     if (found := target_of(all_roles)) is None:
         return 0
     holder, target = found
     values = holder.part(recipe.reading, sampled(holder.table)).values(target)
+    if values.dtype.kind == "f" and _combines_targets(recipe):
+        plain = {"windows.outcome": "value", "tables": [roles.columns for roles in all_roles]}
+        job = ImportJob(recipe.changed(plain), "regression")
+        values = table_samples(tables, job, SILENT).known_targets
     if values.dtype.kind != "f" or not len(distinct := np.unique(values[~np.isnan(values)])):
         return 0
     level = np.nanquantile(values, LAYOUTS[recipe.windows.layout].usual_quantile)
     return float(distinct[0] if len(distinct) == 2 else f"{level:.3g}")
+
+
+def _combines_targets(recipe: Recipe) -> bool:
+    """Whether a sample's target is made of several rows, and so is on another scale than theirs."""
+    summed = recipe.reading.step != "recorded" and recipe.windows.summary == "sum"
+    sliding = recipe.windows.layout == "sliding" and (summed or recipe.inputs.sites_together)
+    return sliding or recipe.windows.layout == "season"

@@ -13,9 +13,9 @@ from ...data.dataset import Dataset, People
 from ...data.infer_groups import joined
 from ...data.recipe import Signals
 from ...utils.arrays import Array
+from ..file_names import NamePart, are_one_persons_runs, name_parts, together
 from .guess import Evidence, is_the_class
 from .likeness import Likeness
-from .names import NamePart, are_one_persons_runs, name_parts, together
 
 _MOSTLY = 0.8
 _SIDE = re.compile(

@@ -9,8 +9,8 @@ import numpy as np
 from ....common.errors import InputError, listing
 from ...readers.formats import top_folders
 from ...utils.arrays import Array
+from ..file_names import NamePart, name_parts, together
 from .likeness import Likeness
-from .names import NamePart, name_parts, together
 
 _LEAST_PEOPLE = 4
 _FEW_CLASSES = 5

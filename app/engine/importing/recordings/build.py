@@ -7,7 +7,7 @@ from pathlib import Path
 import mne
 import numpy as np
 
-from ....common.errors import InputError, listing
+from ....common.errors import InputError, UnknownRate, listing
 from ....common.progress import Progress
 from ...data.dataset import LABELS_NEEDED, Dataset, Timeline
 from ...data.recipe import Signals
@@ -24,9 +24,9 @@ from ..job import ImportJob
 from ..tables.features import finished_samples
 from ..tables.join import FACTS, is_known, one_per_subject, parts_of
 from .cleaning import Cleaned, completed
-from .epochs import Epochs, are_rejected, epoch_points, plan_epochs, read_epochs
-from .notes import channel_notes, class_notes, cleaning_notes, equipment_notes
-from .participants import file_codes, rows_for, rows_within
+from .epochs import Epochs, epoch_points, plan_epochs, read_epochs
+from .notes import channel_notes, class_notes, cleaning_notes, equipment_notes, reference_notes
+from .participants import file_codes, participant_rows
 from .positions import stored_positions
 
 
@@ -64,16 +64,22 @@ def recording_samples(
         raise _no_epochs(recordings, signals, labelled=bool(listed.any()))
     shown = np.array(distinct_endings(paths)) if job.predicting else names
     notes += cleaning_notes(list(cleaned.values()), shown[listed].tolist())
-    job.leave_out(listed.sum() - len({n for n, _ in planned}), "recordings that gave no epoch")
+    barren = sorted(cleaned.keys() - {number for number, _ in planned})
+    job.leave_out(len(barren), "recordings that gave no epoch", shown[barren].tolist())
+    notes += reference_notes(recordings, signals) if job.predicting else []
     values, kept = _unrejected(_values(cleaned, planned, signals, progress.part(0.8)), signals, job)
     file = np.concatenate([np.full(len(epochs), number) for number, epochs in planned])[kept]
     onsets = [
         e.stretch[0] / cleaned[n].recording.rate + e.starts / signals.rate for n, e in planned
     ]
+    clock = np.concatenate(
+        [cleaned[n].recording.on_clock(own) for (n, _), own in zip(planned, onsets, strict=True)]
+    )[kept]
     seconds, targets = np.concatenate(onsets)[kept], None if labels is None else labels[file]
     if signals.labels == "annotations":
         targets = np.concatenate([epochs.labels for _, epochs in planned])[kept]
-        notes += [] if job.predicting else class_notes(recordings, signals, targets)
+        if not job.predicting or (signals.epochs == "around" and not signals.background):
+            notes += class_notes(recordings, signals, targets)
     if targets is not None and not job.predicting:
         notes[:0] = equipment_notes(recordings, file, targets)
     rows = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))  # a participant's files go together
@@ -93,13 +99,11 @@ def recording_samples(
         {name: column[file] for name, column in static.items()},
         replace(job, recipe=recipe),
         targets=targets if known.all() else None,
-        sample_names=names[file] + np.char.mod(" at %.8g s", seconds.round(3)),
+        sample_names=names[file] + np.char.mod(" at %.8g s", clock.round(3)),
         groups=subjects[file],
         sampling_rate=signals.rate,
         time_axis=TimeAxis.of_seconds(1 / signals.rate, origin),
-        timeline=Timeline(
-            start, end, end, "recording", recording=file, onset=seconds, marked=marked
-        ),
+        timeline=Timeline(start, end, end, "recording", recording=file, onset=clock, marked=marked),
         files=np.array(distinct_endings(paths))[file],
         input_coordinates=None if recipe.inputs.static and static else positions,
     )
@@ -115,7 +119,7 @@ def _order_in_time(paths: Sequence[Path], signals: Signals) -> Array:
 def settled_signals(recordings: Sequence[Recording], job: ImportJob) -> Signals:
     """With what the recordings themselves decide, and without text that is not needed."""
     if unknown := [each.path.name for each in recordings if each.rate == UNKNOWN_RATE]:
-        raise InputError(
+        raise UnknownRate(
             f"“{unknown[0]}” does not say how many values a second it has. Type that beside "
             "“Recorded at” (--rate on the command line)."
         )
@@ -161,8 +165,7 @@ def _facts(
                 "as “Subject or site”."
             )
         keys = part.subjects
-        rows = rows_for(paths, keys.names.tolist(), recipe.reading.near_keys)
-        rows = rows if (rows >= 0).any() else rows_within(paths, keys.names.tolist())
+        rows = participant_rows(paths, keys.names.tolist(), job)
         for name in part.having(*FACTS, "target"):
             column = one_per_subject(part, name, keys.codes, len(keys.names) + 1)[rows]
             if part.columns.roles[name] in FACTS:
@@ -206,7 +209,9 @@ def _values(
 
 def _unrejected(values: Array, signals: Signals, job: ImportJob) -> tuple[Array, Array]:
     """The epochs that are kept, moved up in place, and which those were."""
-    if (rejected := are_rejected(values, signals)).all():
+    if job.predicting:  # the model declines them, and so they are counted
+        return values, np.ones(len(values), bool)
+    if (rejected := signals.swings(values) != "").all():
         least = np.nanmax(np.ptp(values, axis=1), axis=1).min()
         raise InputError(
             f"Every epoch swings by more than {signals.reject:g} µV; the quietest by {least:.0f}. "
@@ -230,6 +235,6 @@ def _no_epochs(recordings: Sequence[Recording], signals: Signals, labelled: bool
             f"{longest:g} s. Choose shorter epochs."
         )
     return InputError(
-        f"No epoch fits the annotations {listing(signals.annotations) or 'chosen'}. Choose other "
-        "annotations, or cut epochs another way."
+        f"No epoch fits the annotations {listing(signals.annotations) or 'chosen'}. Give "
+        "recordings that have them, or import with other annotations or other epochs."
     )

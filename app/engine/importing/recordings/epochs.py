@@ -102,10 +102,3 @@ def read_epochs(cleaned: Cleaned, epochs: Epochs, out: Array, progress: Progress
         before = round(-signals.offset * signals.rate) * (signals.epochs == "around")
         level = out[:, :before] if before > 0 else out
         out -= level.mean(axis=1, keepdims=True)
-
-
-def are_rejected(values: Array, signals: Signals) -> Array:
-    """Of epochs x time x channels."""
-    if not signals.reject:
-        return np.zeros(len(values), bool)
-    return np.asarray(np.nan_to_num(np.ptp(values, axis=1)).max(axis=1) > signals.reject)

@@ -11,7 +11,7 @@ from ...data.recipe import Signals
 from ...readers.recordings.recording import Recording, Span
 from ...utils.arrays import Array, ReadOnly, outline
 from .cleaning import Cleaned
-from .epochs import Epochs, are_rejected, epoch_points, plan_epochs, read_epochs
+from .epochs import Epochs, epoch_points, plan_epochs, read_epochs
 from .quality import bad_channels
 from .units import scales_of
 
@@ -112,7 +112,7 @@ class SignalReader:
                 values = np.empty((shown.sum(), points, len(self.used)))
                 read_epochs(cleaned, epochs[shown], values, SILENT)
                 rejected += [
-                    (t, t + signals.length) for t in onsets[shown][are_rejected(values, signals)]
+                    (t, t + signals.length) for t in onsets[shown][signals.swings(values) != ""]
                 ]
         return tuple(traces), tuple(rejected)
 

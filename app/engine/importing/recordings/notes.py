@@ -1,16 +1,17 @@
 """What the user should know of how recordings were read."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
 from ....common.errors import listing
-from ...data.dataset import CONFOUNDED
-from ...data.montage import channel_key, electrode_positions
+from ...data.dataset import CONFOUNDED, MISWORDED
+from ...data.montage import channel_key, electrode_positions, named_reference
 from ...data.recipe import Signals
-from ...data.targets import natural_order
-from ...readers.recordings.recording import Recording
+from ...data.targets import is_no_event, natural_order
+from ...readers.recordings.recording import Recording, marked_stretch
 from ...utils.arrays import Array
 from .cleaning import Cleaned
 
@@ -112,4 +113,32 @@ def class_notes(recordings: Sequence[Recording], signals: Signals, targets: Arra
     unused = [f"{name} ({count:,})" for name, count in counts.items() if name.lower() not in used]
     empty = sorted(set(map(signals.class_of, signals.annotations)) - set(targets.tolist()))
     notes = [f"Annotations that are not used: {listing(unused, 12)}."] if unused else []
-    return notes + [f"No epoch fits any of: {listing(empty, 12)}."] * bool(empty)
+    notes += [f"No epoch fits any of: {listing(empty, 12)}."] * bool(empty)
+    others = [n for n in counts if n.lower() not in used and not marked_stretch(n)]
+    # Where every epoch needs a mark, a class with none has most likely been renamed.
+    renamed = bool(empty) and signals.epochs == "around" and not signals.background
+    alike = [name for name in others if renamed or _holds_any(name, used)]
+    return notes + [f"{MISWORDED}: {listing(alike, 12)}."] * bool(alike)
+
+
+def _holds_any(text: str, names: Iterable[str]) -> bool:
+    """“Seizure 2” holds “seizure”, and “no seizure” does not."""
+    words = (rf"(?<![^\W\d_]){re.escape(name)}(?![^\W\d_])" for name in names if len(name) > 2)
+    return not is_no_event(text) and any(re.search(each, text.lower()) for each in words)
+
+
+def reference_notes(recordings: Sequence[Recording], signals: Signals) -> list[str]:
+    """For new recordings. Referencing them anew, as a recipe may, undoes any difference."""
+    learned = set(map(named_reference, signals.channels))
+    used = set(map(channel_key, signals.channels))
+    others = {
+        each.path.name: name
+        for each in recordings
+        for name in reversed(each.names)
+        if channel_key(name) in used and named_reference(name) not in {"", *learned}
+    }
+    return [
+        f"Channels such as “{name}” in “{file}” name another reference than those that the model "
+        "learned from, so its answers may be wrong. Export them with the reference of training."
+        for file, name in list(others.items())[: not signals.reference]
+    ]

@@ -6,11 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from ....common.errors import listing
 from ...data.recipe import Columns, Recipe
 from ...readers.formats import distinct_endings
 from ...readers.table import FILE, RawTable
 from ...utils.arrays import Array
+from ..file_names import without_visits
+from ..job import ImportJob
 from ..tables.join import matched, neutral_codes
+
+_LEAST_COMPARED = 4  # files, below which a visit's number cannot be told by how the names vary
 
 
 def file_codes(paths: Sequence[Path], recipe: Recipe) -> Array:
@@ -53,3 +58,23 @@ def rows_within(paths: Sequence[Path], keys: Sequence[str]) -> Array:
             if 2 * rows.count(-1) < len(paths) and len(owners) == len(set(owners)):
                 found.add(tuple(rows))
     return np.array(found.pop()) if len(found) == 1 else np.full(len(paths), -1)
+
+
+def participant_rows(paths: Sequence[Path], keys: Sequence[str], job: ImportJob) -> Array:
+    """In a study, the names are compared with one another. A new file is matched by itself."""
+    rows = rows_for(paths, keys, job.recipe.reading.near_keys)
+    if not job.predicting and len(paths) >= _LEAST_COMPARED:
+        return rows if (rows >= 0).any() else rows_within(paths, keys)
+    guessed = {n: _row_named_in(paths[n].stem, keys) for n in np.flatnonzero(rows < 0).tolist()}
+    rows[list(guessed)] = list(guessed.values())
+    if job.predicting and (found := [n for n, row in guessed.items() if row >= 0]):
+        pairs = (f"{paths[n].name} = {keys[rows[n]]}" for n in found)
+        job.notes.append(f"Matched with the table by a part of the name: {listing(pairs, 12)}.")
+    return rows
+
+
+def _row_named_in(name: str, keys: Sequence[str]) -> int:
+    """By the first number that is no date or visit, with any letters that are joined to it."""
+    word = re.search(r"[^\W_]*?(\d+)[^\W_]*", without_visits(name))
+    places = matched([word[0], word[1]], keys, True).tolist() if word else []
+    return next((place for place in places if place >= 0), -1)

@@ -4,14 +4,18 @@ import numpy as np
 
 from ....common.errors import InputError, listing
 from ...utils.arrays import Array
+from ..job import ImportJob
 from .align import Panel, gathered
 from .datetimes import Times
 from .resample import recorded_steps
 
 _LOW, _HIGH = 10.0, 130.0  # the extent of the default grid
+_LEAST_REPORTED = 0.9  # of the sites, each counting by the usual size of its target
 
 
-def side_by_side(panel: Panel, columns: dict[str, Array], how: str) -> tuple[Panel, Array | None]:
+def side_by_side(
+    panel: Panel, columns: dict[str, Array], job: ImportJob
+) -> tuple[Panel, Array | None]:
     """The new panel, and where each of its inputs enters the cube."""
     old = panel.steps
     if len(panel.names) < 2:
@@ -28,10 +32,26 @@ def side_by_side(panel: Panel, columns: dict[str, Array], how: str) -> tuple[Pan
         own = old.series == number
         for name, column in columns.items():
             inputs[f"{name} at {site}"] = gathered(column[own], places[own], len(steps), "mean")
-    target = None if panel.target is None else gathered(panel.target, places, len(steps), how)
+    target = None if panel.target is None else _combined(panel, places, len(steps), job)
     recorded = np.bincount(places, panel.recorded, len(steps)) > 0
     merged = Panel(steps, inputs, recorded, np.array([""]), None, {}, panel.target_name, target)
     return merged, _positions(panel, len(columns))
+
+
+def _combined(panel: Panel, places: Array, count: int, job: ImportJob) -> Array:
+    """Unknown where sites that matter did not report, or their silence would pass for a fall."""
+    how, site = job.recipe.windows.summary, panel.steps.series
+    combined = gathered(np.asarray(panel.target), places, count, how)
+    if not job.predicting:
+        job.notes.append(f"The target is the {how} over {len(panel.names):,} sites.")
+    if (target := panel.numeric_target) is None:
+        return combined
+    sizes = np.nan_to_num(gathered(abs(target), site, len(panel.names), "mean"))
+    reported = np.bincount(places, sizes[site] * ~np.isnan(target), count)
+    partial = (reported < _LEAST_REPORTED * sizes.sum()) & ~np.isnan(combined)
+    if partial.any():
+        job.notes.append(f"The target is unknown at {partial.sum():,} steps that lack some sites.")
+    return np.where(partial, np.nan, combined)
 
 
 def _positions(panel: Panel, layers: int) -> Array | None:

@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 from .channels import channels_of, scale_of
 from .edf_header import EdfLayout, read_edf_layout
 from .mne_formats import annotations_of, triggers_of
-from .recording import Event, EventFile, Recording
+from .recording import Event, EventFile, Recording, Span
 
 # Every byte is valid Latin-1, so no annotation keeps a file from opening, and none merge.
 _BYTES = "latin1"
@@ -31,12 +31,12 @@ def read_edf(path: Path) -> Recording | EventFile:
         scale = scale_of(unit)
         scale = scale and scale / factor
         channels.append(replace(each, scale=scale, rate=rate if rate < max(layout.rates) else 0))
-    events, pauses = annotations_of(raw), np.empty(0)
+    events, pauses = annotations_of(raw), tuple[Span, ...]()
     if len(layout.record_starts):
         events, pauses = _without_pauses(layout, raw.info["sfreq"])
-    breaks = tuple((pause, pause) for pause in pauses.tolist())
+    breaks = tuple((start, start) for start, _ in pauses)
     reopen = partial(_open_some, path, raw.ch_names)
-    recording = Recording(path, raw, tuple(channels), breaks=breaks, reopen=reopen)
+    recording = Recording(path, raw, tuple(channels), breaks=breaks, pauses=pauses, reopen=reopen)
     return recording.with_events([*_decoded(events), *triggers_of(raw, events)])
 
 
@@ -66,7 +66,7 @@ def _decoded(events: list[Event]) -> tuple[Event, ...]:
     return tuple(event._replace(text=spelled[event.text]) for event in events)
 
 
-def _without_pauses(layout: EdfLayout, rate: float) -> tuple[list[Event], Any]:
+def _without_pauses(layout: EdfLayout, rate: float) -> tuple[list[Event], tuple[Span, ...]]:
     """MNE joins the records end to end, while annotations keep the time on the clock."""
     starts, length = layout.record_starts, layout.record_seconds
 
@@ -77,4 +77,6 @@ def _without_pauses(layout: EdfLayout, rate: float) -> tuple[list[Event], Any]:
     events = [
         Event(joined(t), joined(t + d) - joined(t), text) for t, d, text in layout.annotations
     ]
-    return events, length * (np.flatnonzero(np.abs(np.diff(starts) - length) > 0.5 / rate) + 1)
+    lost = np.diff(starts) - length
+    paused = np.flatnonzero(abs(lost) > 0.5 / rate).tolist()
+    return events, tuple((length * (record + 1), max(0, lost[record])) for record in paused)

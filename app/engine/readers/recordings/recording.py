@@ -42,6 +42,7 @@ class Recording:
     channels: tuple[Channel, ...]
     events: tuple[Event, ...] = ()
     breaks: tuple[Span, ...] = ()  # in seconds. No epoch may touch one
+    pauses: tuple[Span, ...] = ()  # where the recorder stood still, and for how long
     trial: Span | None = None  # if cut already: each trial's start from its event, and its length
     reopen: Callable[[list[str]], Any] | None = None  # with only these channels, at their own rate
     _probed: dict[str, Array] = field(default_factory=dict)  # shared by all its variants
@@ -86,6 +87,12 @@ class Recording:
             self.probes[:, : len(self.raw.ch_names)].astype(np.float32).tobytes()
         ).hexdigest()[:24]
 
+    def on_clock(self, seconds: Array) -> Array:
+        """Times within the recorded signal, as a viewer that shows the pauses gives them."""
+        starts, lengths = np.reshape(self.pauses, (-1, 2)).T
+        passed = np.searchsorted(starts, seconds + 0.5 / self.rate)
+        return np.asarray(seconds + np.append(0, lengths.cumsum())[passed])
+
     def read(self, places: list[int], start: int, stop: int) -> Array:
         """Channels x time, before each channel's `scale`."""
         stored = [place for place in places if not self.channels[place].absent]
@@ -112,7 +119,7 @@ class Recording:
         if absent := self.lacking(wanted):
             raise InputError(
                 f"“{self.path.name}” has no channel {listing(absent)}; it has "
-                f"{listing(self.names, 24)}. Leave out this file, or use fewer channels."
+                f"{listing(self.names, 24)}. Leave out this file, or train with fewer channels."
             )
         return [exact.get(name, near[channel_key(name)]) for name in wanted]
 

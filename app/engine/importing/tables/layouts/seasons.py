@@ -5,11 +5,14 @@ import numpy as np
 from .....common.errors import InputError
 from .....common.progress import Progress
 from ....data.calendar import as_dates, month_ends
+from ....data.dataset import Timeline
 from ....utils.arrays import Array
 from ..align import Panel, gathered
 from ..join import blanks, is_known
 from ..windows import Cuts
 from .series import SeriesLayout
+
+_LEAST_SUMMED, _LEAST_SEEN = 0.8, 0.5  # of the values that a season usually has
 
 
 class Seasons(SeriesLayout):
@@ -18,6 +21,10 @@ class Seasons(SeriesLayout):
     def purpose(self, panel: Panel) -> str:
         how = self.windows.summary
         return f"The target is the {how} of “{panel.target_name}” over the rest of the season."
+
+    def horizon(self, timeline: Timeline) -> int:
+        """To the first of the steps that the target is combined over."""
+        return max(1, self.windows.horizon)
 
     def moments(self, panel: Panel, cuts: Cuts) -> Array:
         return panel.steps.pace.in_words(panel.steps.stamps[cuts.first]).astype("U4")
@@ -53,6 +60,16 @@ class Seasons(SeriesLayout):
                 # Where the data end before the counts usually do, the season is not over yet.
                 running = np.diff(steps.series[first], append=-1) != 0
                 running &= steps.stamps[final] - opening < np.nanmedian(seen) - 1.5 * steps.spacing
-                targets = np.where(running, blanks(1, targets), targets)
+                counts = np.bincount(season, counted)
+                least = (_LEAST_SUMMED if windows.summary == "sum" else _LEAST_SEEN) * np.median(
+                    counts[counts > 0]
+                )
+                patchy = whole & ~running & (counts > 0) & (counts < least)
+                if patchy.any() and not self.job.predicting:
+                    self.job.notes.append(
+                        f"{patchy.sum():,} seasons have no target, as too much of each was not "
+                        "measured."
+                    )
+                targets = np.where(running | patchy, blanks(1, targets), targets)
         closing = month_ends(12 * year[first] + windows.first_month + 10)
         return Cuts(first, last, closing, targets)[whole]

@@ -11,7 +11,7 @@ from .....common.errors import InputError, listing
 from .....common.progress import Progress
 from ....data.calendar import as_dates
 from ....data.dataset import Dataset, Forecast, Timeline
-from ....data.time_axis import TimeAxis
+from ....data.time_axis import TimeAxis, unit_named_by
 from ....readers.table import ORIGINS
 from ....utils.arrays import Array
 from ....utils.memory import require_memory
@@ -27,6 +27,12 @@ from .base import SampleLayout
 
 class SeriesLayout(SampleLayout):
     joins_sites: ClassVar[bool] = False  # sites may be set side by side
+
+    def horizon(self, timeline: Timeline) -> int:
+        """The steps from a sample's last to its target."""
+        if timeline.history is not None:
+            return self.windows.horizon
+        return int(np.median(timeline.target_time - timeline.end))
 
     @abstractmethod
     def cut(self, panel: Panel, runs: Array, progress: Progress) -> Cuts: ...
@@ -106,8 +112,11 @@ class SeriesLayout(SampleLayout):
             if targets is not None and targets.dtype.kind == "f":
                 task = task or (None if np.isin(targets, (0, 1)).all() else "regression")
         notes = [self.purpose(panel)] if panel.target_name and not job.predicting else []
+        axis = self._time_axis(panel, cuts)
         if timed and not job.predicting:
-            notes.append(f"One step is {spacing_in_words(steps.spacing, steps.clock)}.")
+            named = steps.clock == "number" and axis.unit != TimeAxis.unit
+            step = axis.length(1) if named else spacing_in_words(steps.spacing, steps.clock)
+            notes.append(f"One step is {step}.")
             notes += _coverage(panel, cuts, values, timeline)
         if timed and recipe.reading.step == "recorded":
             recipe = recipe.changed({"reading.spacing": steps.spacing})
@@ -126,11 +135,23 @@ class SeriesLayout(SampleLayout):
             files=files[series] if files is not None and len(files) == len(panel.names) else None,
             timeline=timeline,
             prevalence=cuts.prevalence,
-            forecast=_forecast(panel, timeline, self.windows.horizon),
-            time_axis=TimeAxis.of_seconds(1 / rate) if rate else steps.pace.time_axis,
+            forecast=timeline and _forecast(panel, timeline, self.horizon(timeline)),
+            time_axis=TimeAxis.of_seconds(1 / rate) if rate else axis,
             input_coordinates=positions,
             sampling_rate=rate,
         )
+
+    def _time_axis(self, panel: Panel, cuts: Cuts) -> TimeAxis:
+        """Plain numbers take their unit from the column's name, and a start that all share."""
+        steps, recipe = panel.steps, self.job.recipe
+        names = [name for table in recipe.tables for name in table.having("time")]
+        if steps.clock != "number" or not names or not (unit := unit_named_by(names[0])):
+            return steps.pace.time_axis
+        # A step that was resampled is stamped with its end.
+        starts = steps.stamps[cuts.first] - steps.spacing * (recipe.reading.step != "recorded")
+        start = float(np.median(starts))
+        shared = not self.looks_ahead and (starts == start).mean() > 0.9 and abs(start) < 1000
+        return TimeAxis(steps.spacing, unit, start * shared)
 
     def _with_all_inputs(self, panel: Panel) -> tuple[Panel, Array, Array | None]:
         recipe, inputs, target = self.job.recipe, dict(panel.inputs), panel.numeric_target
@@ -143,7 +164,7 @@ class SeriesLayout(SampleLayout):
         runs = unbroken_runs(panel, longest_gap)
         inputs = with_derived(inputs, runs, recipe.inputs)
         if recipe.inputs.sites_together and self.joins_sites:
-            panel, positions = side_by_side(panel, inputs, self.windows.summary)
+            panel, positions = side_by_side(panel, inputs, self.job)
             return panel, unbroken_runs(panel, longest_gap), positions
         return replace(panel, inputs=inputs), runs, None
 
@@ -170,10 +191,8 @@ def _coverage(panel: Panel, cuts: Cuts, values: Array, timeline: Timeline | None
     return notes
 
 
-def _forecast(panel: Panel, timeline: Timeline | None, horizon: int) -> Forecast | None:
-    if timeline is not None and timeline.history is None:
-        horizon = int(np.median(timeline.target_time - timeline.end))
-    if timeline is None or not horizon:
+def _forecast(panel: Panel, timeline: Timeline, horizon: int) -> Forecast | None:
+    if not horizon:
         return None
     continued = timeline.last_known is not None and panel.target_name in panel.inputs
     return Forecast(horizon, list(panel.inputs).index(panel.target_name) if continued else None)

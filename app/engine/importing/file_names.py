@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...utils.arrays import Array
+from ..utils.arrays import Array
 
 Hint = Literal["person", "perhaps person", "visit", "counter", ""]
 
@@ -72,6 +72,12 @@ def are_one_persons_runs(paths: Sequence[Path], parts: Sequence[NamePart]) -> bo
     named = rf"(?<![a-z])(({_HINTS['person']})[-_ ]?\d|({_HINTS['perhaps person']})0\d)"
     runs = bool(parts) and all(part.hint == "visit" for part in parts)
     return runs and all(re.search(named, path.stem, re.IGNORECASE) for path in paths)
+
+
+def without_visits(name: str) -> str:
+    """EEG_P7 for EEG_2021-03-04_P7_visit2."""
+    numbered = rf"(?<![^\W\d_])({_HINTS['visit']}|{_HINTS['counter']})[-_ ]?\d+"
+    return re.sub(rf"[-_ ]?({_DATE}|{numbered})", "", name, flags=re.IGNORECASE)
 
 
 def together(columns: Sequence[Array], count: int) -> Array:

@@ -1,0 +1,101 @@
+"""What is said of sites, seasons and events agrees with the truth that was planted."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from neucube_gui import Settings, explain, read_for_model
+from neucube_gui.engine.findings.reasons import explain_answer
+from neucube_gui.engine.model.pipeline import fit_model
+from neucube_gui.engine.outlook.scores import _auc
+from neucube_gui.engine.reporting.methods import describe_preparation
+from neucube_gui.engine.reporting.reason_words import time_names
+from neucube_gui.engine.reporting.summaries import describe_task
+from support.raw_files import imported, saved
+
+SMALL = Settings.of(changes={"cube.grid": (6, 6, 6)})
+SEASONS = {"windows__layout": "season", "windows__length": 20, "windows__summary": "sum"}
+TOGETHER = {"inputs__sites_together": True, "windows__summary": "sum"}
+
+
+def sites(seed=0, weeks=156):
+    """Cases rise with the rain of three weeks before, at sites of very different size."""
+    random, dates = (
+        np.random.default_rng(seed),
+        pd.date_range("2018-01-07", periods=weeks, freq="W"),
+    )
+    rain = random.gamma(4, 5, (4, weeks + 3)).round(1)
+    usual = np.array([[5], [20], [60], [150]])
+    return pd.DataFrame(
+        {
+            "site": np.repeat(list("ABCD"), weeks),
+            "date": np.tile(dates, 4),
+            "rain": rain[:, 3:].ravel(),
+            "cases": random.poisson(usual * np.exp(0.04 * (rain[:, :-3] - 20))).ravel(),
+        }
+    )
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda table, **more: imported(saved(table, tmp_path / "t.csv"), **more)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_flat_floor_is_not_called_a_rise(seed, read):
+    own = {"windows__outcome": "above", "windows__threshold_of": "own"}
+    found = explain(read(sites(seed), windows__length=6, windows__horizon=2, **own), SMALL)
+    assert found.effects and "low level" not in {effect.feature for effect in found.effects}
+
+
+def test_why_names_the_driver_at_a_small_site(read, tmp_path):
+    model = fit_model(read(table := sites(), windows__length=6, windows__horizon=2), SMALL)
+    new = read_for_model(saved(table[table.site == "A"], tmp_path / "new.csv"), model)
+    reasons = explain_answer(model, new[int(new.values[:, -2, 0].argmax())])
+    assert reasons.details[0].variable == 0 and reasons.details[0].move > 0
+
+
+def test_why_counts_back_from_the_event_in_case_crossover(read, tmp_path):
+    table = sites(weeks=600).query("site == 'D'").drop(columns="site")
+    dataset = read(table, windows__layout="crossover", windows__length=4)
+    model = fit_model(dataset, SMALL)
+    reasons = explain_answer(model, read_for_model(tmp_path / "t.csv", model)[0])
+    assert time_names(reasons)[-1] == "1 week before"
+    assert "case-crossover, with these controls: same season" in describe_preparation(dataset)
+
+
+def test_a_season_is_foreseen_from_its_first_step(read):
+    dataset = read(sites(weeks=313), **SEASONS, windows__horizon=3)
+    assert "for the rest of the season, from 3 weeks after" in describe_task(dataset)
+    assert "its target is the sum over the rest" in describe_preparation(dataset)
+
+
+def test_a_sum_with_much_missing_is_no_target(read):
+    table = sites(weeks=313)
+    patchy = table[~((table.site == "D") & table.date.between("2020-07", "2020-10-31"))]
+    assert len(read(patchy, **SEASONS)) == len(read(table, **SEASONS)) - 1
+    whole, lacking = (read(each, **TOGETHER) for each in (table, patchy))
+    assert len(lacking) < len(whole) and set(lacking.targets) <= set(whole.targets)
+
+
+@pytest.mark.parametrize("design", [SEASONS, TOGETHER])
+def test_the_first_threshold_is_on_the_scale_of_the_combined_target(design, read):
+    dataset = read(sites(weeks=313), **design)
+    assert (dataset.targets > dataset.recipe.windows.threshold).mean() == pytest.approx(
+        0.2, abs=0.05
+    )
+
+
+def test_numbered_days_keep_their_unit_step_and_start(read):
+    person, visit = np.divmod(np.arange(600), 20)
+    table = pd.DataFrame({"patient": person, "day": 7 * visit + 7, "outcome": person % 2})
+    dataset = read(table.assign(weight=np.random.default_rng(0).normal(70, 5, 600)))
+    assert dataset.time_axis.span(4, 8) == "35–63 days" and "One step is 7 days." in dataset.notes
+
+
+def test_sites_that_only_differ_in_size_add_nothing_to_the_auc():
+    random, site = np.random.default_rng(0), np.arange(4000) % 4
+    passed, belief = random.random(4000) < 0.1 + site / 4, site + random.random(4000).round(1) / 2
+    assert _auc(belief, passed, site) == pytest.approx(0.5, abs=0.03)
+    assert _auc(belief, passed, 0 * site) == pytest.approx(roc_auc_score(passed, belief))
