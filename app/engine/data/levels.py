@@ -8,6 +8,7 @@ from ...common.errors import listing
 from ..utils.arrays import Array
 from .dataset import plain_name
 
+_GAPS = ("", "nan", "unknown", "notknown", "notrecorded", "missing")
 _INITIALS = {"m": "male", "f": "female", "y": "yes", "n": "no"}
 
 
@@ -18,7 +19,7 @@ def meaning(text: str) -> str:
 
 def level_numbers(column: Array, levels: tuple[str, ...]) -> Array:
     """Each cell's place among the levels. It is NaN for a gap, and -1 for any other text."""
-    meant = {"": np.nan, "nan": np.nan} | {meaning(level): n for n, level in enumerate(levels)}
+    meant = dict.fromkeys(_GAPS, np.nan) | {meaning(level): n for n, level in enumerate(levels)}
     # A level's own spelling comes first, as a stored model may hold both “M” and “Male”.
     spelled = {plain_name(level): n for n, level in enumerate(levels)}
     texts, cell = np.unique(_as_texts(column), return_inverse=True)

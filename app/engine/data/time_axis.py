@@ -15,6 +15,9 @@ _UNITS = {
     "hours": 3600,
     "minutes": 60,
 }
+_NAMED = re.compile(
+    r"((time|study|elapsed) )?(in )?(?P<unit>[a-z]+?)s?( (no|number|(since|from|after|post) .+))?"
+)
 _SHORT = {"min": "minutes", "h": "hours", "hr": "hours", "wk": "weeks", "yr": "years"}
 
 
@@ -59,6 +62,6 @@ class TimeAxis:
 
 def unit_named_by(column: str) -> str:
     """“days” for Day or “Time (days)”. Empty text if a time column's name gives no unit."""
-    words = {word.removesuffix("s") for word in re.findall(r"[a-z]+", column.casefold())}
-    named = {_SHORT.get(word, f"{word}s") for word in words} & _UNITS.keys()
-    return named.pop() if len(named) == 1 else ""
+    match = _NAMED.fullmatch(re.sub(r"[\W_]+", " ", column.casefold()).strip())
+    unit = _SHORT.get(match["unit"], f"{match['unit']}s") if match else ""
+    return unit if unit in _UNITS else ""

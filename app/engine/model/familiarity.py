@@ -64,8 +64,8 @@ class Familiarity(ReadOnly):
         limits[:, _SPREAD:_COUNT, middle[_COUNT] < _LEAST_FOR_SPREAD] = np.nan
         for variable in np.flatnonzero((low[_LOWEST] == 0) & (high[_HIGHEST] == 1)):
             if _is_yes_or_no(dataset.values[:, :, variable]):
-                limits[0, _LOWEST, variable], limits[1, _HIGHEST, variable] = 0, 1
                 limits[:, _SIZES, variable] = np.nan  # always “no” is no loose sensor
+                limits[1, _LEVEL, variable] = 1  # which codes of 1 and 2 pass
         limits[:, :, ~(span > 0)] = np.nan  # what never changed taught the model nothing
         if dataset.forecast is not None and (followed := dataset.forecast.variable) is not None:
             limits[:, _SIZES, followed] = np.nan

@@ -93,6 +93,9 @@ def study_earliness(
     plan.split.require_testable()
     dataset, scorer, points = plan.dataset, plan.scorer(), plan.dataset.values.shape[1]
     seen = np.unique(np.ceil(np.arange(1, CUTS + 1) / CUTS * points - 1e-9).astype(int))
+    if _has_history(dataset):  # a longer horizon leaves the first fold less to learn from
+        first = plan.split.folds[0]
+        seen = seen[[2 * len(_known(dataset, first, points - n)) > len(first[0]) for n in seen]]
     work = partial(_at_each_cut, settings=plan.settings, seen=seen.tolist())
     by_fold = workers.map(work, dataset, plan.split.folds, progress.part(1, "Predicting early"))
     said = [plan.pooled(list(cut)) for cut in zip(*by_fold, strict=True)]
@@ -127,10 +130,9 @@ def _at_each_cut(
     dataset: Dataset, fold: Fold, settings: Settings, seen: list[int], progress: Progress
 ) -> list[Prediction]:
     """One cube, and a readout for each cut, which learns from training samples cut alike."""
-    if dataset.timeline is not None and dataset.timeline.history is not None:
-        share = progress.part(1 / len(seen))
-        sooner = (dataset.made_earlier(dataset.values.shape[1] - points) for points in seen)
-        return [_forecast(each, fold, settings, share) for each in sooner]
+    if _has_history(dataset):
+        share, length = progress.part(1 / len(seen)), dataset.values.shape[1]
+        return [_forecast(dataset, fold, length - each, settings, share) for each in seen]
     pipeline = Pipeline(training_samples(dataset, settings, fold[0]), settings)
     test, outputs = dataset[fold[1]], []
     whole = pipeline.trained(progress.part(0.2)).encoded.time_points
@@ -142,11 +144,23 @@ def _at_each_cut(
     return outputs
 
 
-def _forecast(dataset: Dataset, fold: Fold, settings: Settings, progress: Progress) -> Prediction:
-    """A forecast rests on all of a site's past, so each horizon needs a model of its own."""
+def _has_history(dataset: Dataset) -> bool:
+    return dataset.timeline is not None and dataset.timeline.history is not None
+
+
+def _known(dataset: Dataset, fold: Fold, sooner: int) -> Array:
+    """The training samples whose targets were known so many steps before the first test."""
     (train, test), timeline = fold, dataset.timeline
     assert timeline is not None
-    known = train[timeline.target_time[train] <= timeline.end[test].min()]
-    samples = training_samples(dataset, settings, known)
+    return np.asarray(train[timeline.target_time[train] <= timeline.end[test].min() - sooner])
+
+
+def _forecast(
+    dataset: Dataset, fold: Fold, sooner: int, settings: Settings, progress: Progress
+) -> Prediction:
+    """A forecast rests on all of a site's past, so each horizon needs a model of its own."""
+    earlier = dataset.made_earlier(sooner)
+    samples = training_samples(earlier, settings, _known(dataset, fold, sooner))
     model = Pipeline(samples, settings).model(progress.part(0.8))
-    return model.predict_all(dataset[test], progress=progress.part(0.2)).in_classes(dataset.classes)
+    said = model.predict_all(earlier[fold[1]], progress=progress.part(0.2))
+    return said.in_classes(dataset.classes)

@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from neucube_gui import Settings, explain, read_for_model
+from neucube_gui.engine.data.time_axis import unit_named_by
 from neucube_gui.engine.findings.reasons import explain_answer
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.outlook.scores import _auc
@@ -77,6 +78,7 @@ def test_a_sum_with_much_missing_is_no_target(read):
     assert len(read(patchy, **SEASONS)) == len(read(table, **SEASONS)) - 1
     whole, lacking = (read(each, **TOGETHER) for each in (table, patchy))
     assert len(lacking) < len(whole) and set(lacking.targets) <= set(whole.targets)
+    assert len(read(patchy, inputs__sites_together=True)) == len(whole)
 
 
 @pytest.mark.parametrize("design", [SEASONS, TOGETHER])
@@ -92,6 +94,14 @@ def test_numbered_days_keep_their_unit_step_and_start(read):
     table = pd.DataFrame({"patient": person, "day": 7 * visit + 7, "outcome": person % 2})
     dataset = read(table.assign(weight=np.random.default_rng(0).normal(70, 5, 600)))
     assert dataset.time_axis.span(4, 8) == "35–63 days" and "One step is 7 days." in dataset.notes
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [("Time (min)", "minutes"), ("hours_since_onset", "hours"), ("half_hour", ""), ("10-day", "")],
+)
+def test_a_unit_is_taken_only_from_a_name_that_says_it_plainly(name, unit):
+    assert unit_named_by(name) == unit
 
 
 def test_sites_that_only_differ_in_size_add_nothing_to_the_auc():

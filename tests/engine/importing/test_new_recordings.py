@@ -42,7 +42,13 @@ def people(classes=("control", "ill")):
 
 @pytest.mark.parametrize(
     ("name", "age"),
-    [("P055_visit1", np.nan), ("EEG_55_1", np.nan), ("EEG_2021-03-04_visit1_P3", 63), ("P2_1", 62)],
+    [
+        ("P055_visit1", np.nan),
+        ("EEG_55_1", np.nan),
+        ("P2_visit1", 62),
+        ("EEG_2021-03-04_visit1_P3", 63),
+        ("Lab2_1", np.nan),
+    ],
 )
 def test_a_file_finds_its_own_row_whatever_comes_with_it(name, age, listed, tmp_path):
     paths = [write_edf(tmp_path / f"{name}.edf"), saved(people(), tmp_path / "people.csv")]

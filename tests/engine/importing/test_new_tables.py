@@ -67,7 +67,7 @@ def test_another_way_of_writing_changes_no_answer(change, model, said):
     [
         ("sex", {"M": "M", "F": "W"}, "sex is “W”, but the model knows only F, M."),
         ("sex", {"M": 1, "F": 2}, "sex is “2”"),
-        ("oxygen", {"no": 1, "yes": 2}, "oxygen reaches 2, against 0 to 1"),
+        ("oxygen", {"no": 1, "yes": 2}, "oxygen averages 1."),
     ],
 )
 def test_a_code_that_the_model_never_saw_gets_no_answer(column, codes, words, model, said):
@@ -81,6 +81,19 @@ def test_a_code_that_the_model_never_saw_gets_no_answer(column, codes, words, mo
 
 def test_a_patient_who_never_needs_oxygen_gets_an_answer(model, said):
     assert not "".join(said(model, stays(6).assign(oxygen="no")).problems)
+
+
+def test_a_rare_count_may_reach_two_and_a_flag_is_no_variable(model, said):
+    table = stays(6).assign(oxygen=lambda t: (t.oxygen == "yes") * 1)
+    table.loc[3, ["oxygen", "temp"]] = 2, np.nan
+    table.loc[3, "temp (flag)"] = "probe off"
+    assert not "".join(said(model, table).problems)
+
+
+@pytest.mark.parametrize("names", [("1.1", "1.01"), ("A-B1", "AB-1"), ("カトウ", "ガトウ")])
+def test_patients_with_near_names_stay_apart(names, tmp_path):
+    table = stays(12).replace({"patient": dict(zip(("P00", "P02"), names, strict=True))})
+    assert len(imported(saved(table, tmp_path / "t.csv"))) == 12
 
 
 def test_initials_and_words_are_one_category(tmp_path):

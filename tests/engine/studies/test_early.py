@@ -70,3 +70,9 @@ def test_an_earlier_forecast_knows_nothing_of_the_weeks_since(tmp_path):
         for each in (table, altered)
     )
     assert first[0].outputs == second[0].outputs and first[1].outputs != second[1].outputs
+
+
+def test_a_short_series_is_forecast_only_as_far_ahead_as_it_can_teach(tmp_path):
+    dataset = imported(saved(wandering_cases(90), tmp_path / "t.csv"), windows__length=28)
+    early = study_earliness(dataset, small("recommended"))
+    assert 1 < early.leads[0] < 10 and np.isfinite(early.scores).all()

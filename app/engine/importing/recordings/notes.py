@@ -115,9 +115,7 @@ def class_notes(recordings: Sequence[Recording], signals: Signals, targets: Arra
     notes = [f"Annotations that are not used: {listing(unused, 12)}."] if unused else []
     notes += [f"No epoch fits any of: {listing(empty, 12)}."] * bool(empty)
     others = [n for n in counts if n.lower() not in used and not marked_stretch(n)]
-    # Where every epoch needs a mark, a class with none has most likely been renamed.
-    renamed = bool(empty) and signals.epochs == "around" and not signals.background
-    alike = [name for name in others if renamed or _holds_any(name, used)]
+    alike = [name for name in others if _holds_any(name, used)]
     return notes + [f"{MISWORDED}: {listing(alike, 12)}."] * bool(alike)
 
 

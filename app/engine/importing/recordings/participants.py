@@ -61,20 +61,25 @@ def rows_within(paths: Sequence[Path], keys: Sequence[str]) -> Array:
 
 
 def participant_rows(paths: Sequence[Path], keys: Sequence[str], job: ImportJob) -> Array:
-    """In a study, the names are compared with one another. A new file is matched by itself."""
-    rows = rows_for(paths, keys, job.recipe.reading.near_keys)
-    if not job.predicting and len(paths) >= _LEAST_COMPARED:
-        return rows if (rows >= 0).any() else rows_within(paths, keys)
-    guessed = {n: _row_named_in(paths[n].stem, keys) for n in np.flatnonzero(rows < 0).tolist()}
-    rows[list(guessed)] = list(guessed.values())
-    if job.predicting and (found := [n for n, row in guessed.items() if row >= 0]):
+    """A new file is matched by its own name, if that leaves no doubt. A study's are compared."""
+    rows, many = rows_for(paths, keys, job.recipe.reading.near_keys), len(paths) >= _LEAST_COMPARED
+    unsure = np.flatnonzero(rows < 0).tolist()
+    if job.predicting or not many:
+        rows[unsure] = [_row_named_in(paths[number].stem, keys) for number in unsure]
+    if many and (rows < 0).all():
+        rows = rows_within(paths, keys)
+    if job.predicting and (found := [number for number in unsure if rows[number] >= 0]):
         pairs = (f"{paths[n].name} = {keys[rows[n]]}" for n in found)
         job.notes.append(f"Matched with the table by a part of the name: {listing(pairs, 12)}.")
     return rows
 
 
 def _row_named_in(name: str, keys: Sequence[str]) -> int:
-    """By the first number that is no date or visit, with any letters that are joined to it."""
-    word = re.search(r"[^\W_]*?(\d+)[^\W_]*", without_visits(name))
-    places = matched([word[0], word[1]], keys, True).tolist() if word else []
-    return next((place for place in places if place >= 0), -1)
+    """By one word, such as P001, or else by the only number that is no date or visit."""
+    name = without_visits(name)
+    words = [word for word in re.findall(r"[^\W_]+", name) if not word.isdecimal()]
+    numbers = re.findall(r"\d+", name)
+    for parts in (words, numbers * (len(numbers) == 1)):
+        if rows := set(matched(parts, keys, True).tolist()) - {-1}:
+            return int(rows.pop()) if len(rows) == 1 else -1
+    return -1

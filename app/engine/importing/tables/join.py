@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from unicodedata import combining, normalize
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from ...readers.table import (
     Categories,
     RawTable,
     find_name,
+    is_remark,
     no_such_column,
 )
 from ...utils.arrays import Array
@@ -83,16 +84,18 @@ class Part:
         return keys
 
     def _respelled(self, cells: Categories) -> Categories:
-        """Near names are one site, written differently, unless a file holds both at one time."""
-        site, _ = pd.factorize(np.array(list(map(_near_key, cells.names.tolist())), object))
-        if site.max(initial=-1) + 1 == len(site):
-            return cells
-        when = self.times.values if self.having("time") and self.times else 0
-        uses = pd.DataFrame({"file": self.table.origin, "time": when, "name": cells.codes})
-        uses = uses.drop_duplicates().assign(site=lambda rows: site[rows["name"]])
-        apart = np.isin(site, uses["site"][uses.duplicated(["file", "time", "site"])])
-        merged, _ = pd.factorize(np.where(apart, len(site) + np.arange(len(site)), site))
-        return Categories(merged[cells.codes], cells.names[np.unique(merged, return_index=True)[1]])
+        """Files differ in how they write a site. Within one file, only its accents may."""
+        origin = self.table.origin
+        cells = _merged(cells, _unaccented, lambda: {"file": origin, "time": self._moments})
+        return (
+            _merged(cells, _near_key, lambda: {"file": origin})
+            if len(self.table.sheets) > 1
+            else cells
+        )
+
+    @property
+    def _moments(self) -> Array | int:
+        return self.times.values if self.having("time") and self.times else 0
 
     @cached_property
     def subjects(self) -> Categories | None:
@@ -162,7 +165,11 @@ def parts_of(tables: Sequence[RawTable], job: ImportJob) -> list[Part]:
 def _refuse_respelled(table: RawTable, columns: Columns) -> None:
     """A variable that goes on under a near name would seem to have stopped."""
     known = set(map(table.find, columns.roles))
-    for other in (name for name in table.frame.columns if name not in known):
+    for other in (
+        name
+        for name in table.frame.columns
+        if name not in known and table.is_numeric(name) and not is_remark(name)
+    ):
         for name in filter(None, map(table.find, columns.having(*INPUTS))):
             if not (find_name(name, [other]) or find_name(other, [name])):
                 continue
@@ -239,9 +246,27 @@ def matched(names: Sequence[str], among: Sequence[str], near: bool) -> Array:
     return places
 
 
+def _unaccented(name: str) -> str:
+    return normalize("NFC", re.sub("[\u0300-\u036f]", "", normalize("NFD", name)))
+
+
+def _merged(
+    cells: Categories, key: Callable[[str], str], places: Callable[[], dict[str, Array | int]]
+) -> Categories:
+    """Names with the same key are one site, unless two of them are found in one place."""
+    site, _ = pd.factorize(np.array(list(map(key, cells.names.tolist())), object))
+    if site.max(initial=-1) + 1 == len(site):
+        return cells
+    uses = pd.DataFrame({**places(), "name": cells.codes}).drop_duplicates()
+    uses["name"] = site[uses["name"]]
+    apart = np.isin(site, uses["name"][uses.duplicated()])
+    merged, _ = pd.factorize(np.where(apart, len(site) + np.arange(len(site)), site))
+    return Categories(merged[cells.codes], cells.names[np.unique(merged, return_index=True)[1]])
+
+
 def _near_key(name: str) -> str:
     name = re.sub(r"\.(csv|txt|edf|bdf|vhdr|set|fif)$", "", name, flags=re.IGNORECASE)
-    name = "".join(sign for sign in normalize("NFD", name) if not combining(sign))
+    name = _unaccented(name)
     # Numbers stay apart: plot 1-11 is not plot 11-1.
     words = re.findall(r"\d+|[^\W\d_]+|[+-]$", name.casefold())
     return "".join(f"<{int(word)}>" if word.isdecimal() else word for word in words)

@@ -39,18 +39,21 @@ def side_by_side(
 
 
 def _combined(panel: Panel, places: Array, count: int, job: ImportJob) -> Array:
-    """Unknown where sites that matter did not report, or their silence would pass for a fall."""
+    """A sum is unknown where sites that matter are silent, or that would pass for a fall."""
     how, site = job.recipe.windows.summary, panel.steps.series
     combined = gathered(np.asarray(panel.target), places, count, how)
     if not job.predicting:
         job.notes.append(f"The target is the {how} over {len(panel.names):,} sites.")
-    if (target := panel.numeric_target) is None:
+    if how != "sum" or (target := panel.numeric_target) is None:
         return combined
     sizes = np.nan_to_num(gathered(abs(target), site, len(panel.names), "mean"))
     reported = np.bincount(places, sizes[site] * ~np.isnan(target), count)
     partial = (reported < _LEAST_REPORTED * sizes.sum()) & ~np.isnan(combined)
     if partial.any():
-        job.notes.append(f"The target is unknown at {partial.sum():,} steps that lack some sites.")
+        job.notes.append(
+            f"The sum is unknown at {partial.sum():,} steps that lack some sites. To keep those, "
+            "combine the targets by their mean."
+        )
     return np.where(partial, np.nan, combined)
 
 
