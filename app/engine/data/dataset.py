@@ -29,7 +29,7 @@ LABELS_NEEDED = (
 )
 
 CONFOUNDED = "The classes can be told apart"
-"""Starts the note on recordings whose equipment differs by class."""
+"""Starts a note on something else that differs by class, such as the equipment or age."""
 
 MISWORDED = "These annotations are not used, but may be a class in other words"
 OWNERS = ("subjects", "centres")  # the independent units that have nothing to do with time

@@ -27,6 +27,18 @@ def level_numbers(column: Array, levels: tuple[str, ...]) -> Array:
     return np.array(found, float)[cell]
 
 
+def level_columns(
+    variables: tuple[str, ...], levels: Mapping[str, tuple[str, ...]]
+) -> list[list[int]]:
+    """For each text that enters the cube, the places of its categories among the variables."""
+    named = ([level_name(name, level) for level in own] for name, own in levels.items())
+    return [[variables.index(n) for n in own] for own in named if set(own) <= set(variables)]
+
+
+def level_name(name: str, level: str) -> str:
+    return f"{name}: {level}"
+
+
 def unknown_levels(
     static: Mapping[str, Array], levels: Mapping[str, tuple[str, ...]], count: int
 ) -> Array:

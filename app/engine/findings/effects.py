@@ -7,6 +7,7 @@ import numpy as np
 
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
+from ..data.levels import level_columns
 from ..snn.encoders.base import Line
 from ..snn.readouts.targets import y_of
 from ..utils.arrays import Array
@@ -20,6 +21,8 @@ _HALVINGS = {"level": 5, "change": 5, "restlessness": 3}
 _BAND_HALVINGS = 2  # a band's power is too slow to be timed more finely
 _TIMED = 2.7  # standard errors by which a stretch of time must stand out from the rest
 _LEAK = 0.55  # of the largest difference in a run of bands
+_LEAST_GAPS, _UNEVEN = 0.1, 2  # a share of a sample; standard errors
+_UNHURT_BY_GAPS = ("level", "change")
 _MOST_WAVES = 3  # of one line
 
 # A wave's flanks are changes, and any wave or rhythm is restless.
@@ -39,7 +42,7 @@ def find_effects(
     dataset: Dataset, heard: Heard, contrast: Contrast, share: float, progress: Progress = SILENT
 ) -> list[Measured]:
     """`heard` holds the contrast's rows. `share` is the effects' part of the error rate."""
-    lines = list(heard.lines)
+    lines, uneven = list(heard.lines), unevenly_measured(dataset, contrast)
 
     families = [
         Family(
@@ -51,9 +54,13 @@ def find_effects(
         )
         for line in lines
     ]
-    found = []
+    found, levels = [], dataset.recipe.inputs.levels if dataset.recipe else {}
+    # Of two categories, more of one is less of the other.
+    paired = {n for own in level_columns(dataset.variables, levels) if len(own) == 2 for n in own}
     for hit in scan(contrast, families, share * LEVEL, progress):
         line = lines[hit.family]
+        if hit.member in uneven and line.feature not in _UNHURT_BY_GAPS:
+            continue
         counts = heard.course_of(line, hit.member)
         windows = _distinct(hit, 1 if line.band else _MOST_WAVES)
         sure = heard.first_sure_step(line)
@@ -63,6 +70,7 @@ def find_effects(
             whole = replace(hit, starts=0 * hit.starts, stops=0 * hit.stops + heard.steps)
             hit, windows = whole, windows[:1]
         found += [measured(dataset, heard, contrast, line, hit, w, counts, share) for w in windows]
+    found = [each for each in found if each.effect.variable not in paired or each.effect.sign > 0]
     effects = [each.effect for each in found]
     # A band also hears a little of a strong rhythm outside it.
     amounts = np.array([_amount(heard, contrast, each) for each in found])
@@ -71,6 +79,19 @@ def find_effects(
     echoes = echoes_among([effects[n] for n in kept], amounts[kept], heard, contrast)
     found = [found[n] for n, is_echo in zip(kept, echoes, strict=True) if not is_echo]
     return sorted(found, key=lambda each: -each.effect.size)
+
+
+def unevenly_measured(dataset: Dataset, contrast: Contrast) -> list[int]:
+    """The variables whose gaps go with the target. A gap repeats a value, and so looks calm."""
+    if not dataset.missing:
+        return []
+    shares = ((~np.isnan(dataset.values)).sum(axis=1) / dataset.lengths[:, None])[contrast.rows]
+    labels = range(len(contrast.labels))
+    return [
+        variable
+        for variable in np.flatnonzero(np.ptp(shares, axis=0) > _LEAST_GAPS).tolist()
+        if any(abs(contrast.steadiness(shares[:, variable], n)) > _UNEVEN for n in labels)
+    ]
 
 
 def measured(

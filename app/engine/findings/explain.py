@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...common.errors import listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
 from ..model.pipeline import Pipeline
@@ -10,7 +11,7 @@ from ..snn.settings import Settings
 from ..utils.parallel import plain_blas
 from .contrast import Contrast, contrast_of
 from .drivers import find_drivers, moves_in_time, own_past, seasonal_contrast
-from .effects import Measured, find_effects
+from .effects import Measured, find_effects, unevenly_measured
 from .heard import Heard
 from .links.search import find_links
 from .neurons import find_neurons
@@ -84,6 +85,11 @@ def _effects(
         )
     else:
         effects = find_effects(dataset, heard, contrast, _EFFECTS_SHARE, share)
+        if uneven := [dataset.variables[n] for n in unevenly_measured(dataset, contrast)]:
+            beyond = (
+                ". Restlessness and rhythms were not tested where the number of measurements "
+                f"itself goes with the target: {listing(uneven, 4)}"
+            )
     # A cube that was rewarded has seen the labels, and would differ by them even on noise.
     cube = trained.untrained if trained.cube.rewarded else trained.cube
     spikes, lines = encoded.spikes[rows], encoded.encoder.lines

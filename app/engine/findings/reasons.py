@@ -14,6 +14,7 @@ import numpy as np
 from ...common.errors import InputError
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
+from ..data.levels import level_columns
 from ..data.time_axis import TimeAxis
 from ..model.model import Model
 from ..model.norms import PARTS, Norms, part_means, source_sizes
@@ -59,6 +60,7 @@ class Reasons(ReadOnly):
     by_time: Array
     details: tuple[Detail, ...]
     groups: tuple[str, ...]
+    categories: frozenset[int]  # the variables that only say whether the case is of one kind
     least: float  # the smallest move that counts
     time_axis: TimeAxis
     target_point: int | None
@@ -90,6 +92,12 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
     tried = np.sort(np.argsort(-unusual, kind="stable")[:_MOST_VARIABLES])
     by_variable = np.zeros(len(model.variables))
     by_variable[tried] = probe.moves([(every, every, v) for v in tried], progress.part(0.3))
+    # A category is turned as a whole, and the move is put down to the one that the case has.
+    categories = level_columns(model.variables, model.recipe.inputs.levels if model.recipe else {})
+    for places in categories:
+        by_variable[places] = 0
+        if (own := np.nan_to_num(encoded.dataset.values[0, 0, places])).any():
+            [by_variable[places[own.argmax()]]] = probe.moves([(every, every, places)], SILENT)
     in_band = [np.array([lines[n].band == band for n in speakers]) for band in bands]
     by_band = probe.moves([(every, chosen, every) for chosen in in_band], progress.part(0.1))
     by_time = probe.moves([(time, every, every) for time in times], progress.part(0.1))
@@ -129,6 +137,7 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
         by_time,
         tuple(details),
         norms.groups,
+        frozenset(place for places in categories for place in places),
         least,
         case.time_axis,
         model.time_points - 1 + horizon if lagged else None,

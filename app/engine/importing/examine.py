@@ -1,4 +1,4 @@
-"""The last look at imported samples: who is who, and which values cannot be right."""
+"""The last look at imported samples: who is who, and what could mislead."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.recipe import Signals
+from .detect.confounders import confounders
 from .detect.impossible_values import impossible_values
 from .people.grouping import grouped_across_visits, grouped_by_files
 
@@ -28,4 +29,6 @@ def examined(
         dataset = grouped_across_visits(dataset)
     if predicting:
         return dataset
-    return replace(dataset, notes=(*dataset.notes, *impossible_values(dataset)))
+    return replace(
+        dataset, notes=(*dataset.notes, *confounders(dataset), *impossible_values(dataset))
+    )

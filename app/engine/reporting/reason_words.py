@@ -69,6 +69,8 @@ def _sentence(reasons: Reasons, detail: Detail) -> str:
     amount = f"it by {abs(detail.move):.3g}"
     if reasons.label:
         amount = f"the odds {float(f'{2 ** abs(detail.move):.2g}'):,g}-fold"
+    if detail.variable in reasons.categories:
+        return f"{reasons.variables[detail.variable]} {way} {amount}."
     groups = list(zip(reasons.groups, detail.among, strict=True))
     if not reasons.label:  # the lowest and the highest third say enough
         groups = groups[:: max(1, len(groups) - 1)]

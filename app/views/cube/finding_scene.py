@@ -56,12 +56,13 @@ def finding_scene(
     focus: Focus,
     moment: int | None = None,
     chosen: int | None = None,
+    also: Link | None = None,
 ) -> Scene:
-    """`moment` is a time point, and `chosen` the place of a statement."""
+    """`moment` is a time point, and `chosen` the place of a statement. `also` is drawn too."""
     scene, told = _on_the_scalp(builder.bare(), findings), statements(findings)
     teller = {effect: place for place, each in enumerate(told) for effect in each.effects}
     shown = [n for n, effect in enumerate(findings.effects) if _shows(focus, moment, effect)]
-    links = _links(findings, focus, told[chosen].link if chosen is not None else None)
+    links = _links(findings, focus, told[chosen].link if chosen is not None else also)
     links = links if moment is None else []
 
     def opacity(statement: int) -> float:

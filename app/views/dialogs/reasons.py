@@ -46,6 +46,7 @@ class ReasonsDialog(QDialog):
     def _show(self, reasons: Reasons) -> None:
         self.words.setText("\n".join(reason_lines(reasons, self._model)))
         self.moves.show_charts(move_charts(reasons))
-        self.standings.show_charts([standing_chart(reasons, each) for each in reasons.details])
+        amounts = [each for each in reasons.details if each.variable not in reasons.categories]
+        self.standings.show_charts([standing_chart(reasons, each) for each in amounts])
         self.moves.show()
-        self.standings.setVisible(bool(reasons.details))
+        self.standings.setVisible(bool(amounts))

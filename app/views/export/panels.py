@@ -83,11 +83,14 @@ def findings_figure(workflow: Workflow) -> Panels:
     assert findings is not None and cube is not None
     witness = workflow.witness()
     look = Look(on_a_map=dataset is not None and dataset.on_a_map)
-    scene = finding_scene(look.builder(cube, findings.variables), findings, Focus())
+    headlines, builder = _headlines(findings), look.builder(cube, findings.variables)
+    scene = finding_scene(
+        builder, findings, Focus(), also=headlines[-1].link if headlines else None
+    )
     views = ("Top", "Left", "Back") if scene.shell.head else ("Top", "Angled")
     bare = replace(scene, legend=(), note="")
     cubes = tuple(Picture(bare, VIEWPOINTS[view], LIGHT, _CUBES, _CUBES) for view in views)
-    rows = [(each, evidence_charts(findings, each, witness)) for each in _headlines(findings)]
+    rows = [(each, evidence_charts(findings, each, witness)) for each in headlines]
     caption = [f"(A) The cube, seen from: {', '.join(views).lower()}. {scene.note}".strip()]
     explained: set[str] = set()
     for letter, (told, charts) in zip(ascii_uppercase[1:], rows, strict=False):

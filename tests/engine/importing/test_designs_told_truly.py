@@ -1,19 +1,19 @@
-"""What is said of sites, seasons and events agrees with the truth that was planted."""
+"""What is said of sites, seasons, events and patients agrees with the truth that was planted."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from neucube_gui import Settings, explain, read_for_model
+from neucube_gui import Settings, evaluate, explain, read_for_model
 from neucube_gui.engine.data.time_axis import unit_named_by
 from neucube_gui.engine.findings.reasons import explain_answer
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.outlook.scores import _auc
 from neucube_gui.engine.reporting.methods import describe_preparation
-from neucube_gui.engine.reporting.reason_words import time_names
+from neucube_gui.engine.reporting.reason_words import reason_lines, time_names
 from neucube_gui.engine.reporting.summaries import describe_task
-from support.raw_files import imported, saved
+from support.raw_files import imported, saved, stays, write_edf
 
 SMALL = Settings.of(changes={"cube.grid": (6, 6, 6)})
 SEASONS = {"windows__layout": "season", "windows__length": 20, "windows__summary": "sum"}
@@ -102,6 +102,66 @@ def test_numbered_days_keep_their_unit_step_and_start(read):
 )
 def test_a_unit_is_taken_only_from_a_name_that_says_it_plainly(name, unit):
     assert unit_named_by(name) == unit
+
+
+def test_milliseconds_count_from_the_event(read):
+    trial, point = np.divmod(np.arange(2000), 100)
+    table = pd.DataFrame({"trial": trial, "time_ms": 10 * point - 200, "label": trial % 2})
+    dataset = read(table.assign(pupil=np.random.default_rng(0).normal(size=2000)))
+    assert dataset.time_axis.span(56, 69) == "0.36 to 0.49 s"
+
+
+def test_being_measured_often_is_not_called_restlessness(read):
+    table, random = stays(80), np.random.default_rng(0)
+    table.loc[random.random(len(table)) < np.where(table.outcome == "died", 0.2, 0.7), "temp"] = (
+        None
+    )
+    found = explain(read(table), SMALL)
+    assert {found.variables[effect.variable] for effect in found.effects} == {"pulse"}
+    assert "goes with the target: temp" in found.methods[0]
+
+
+def test_a_category_is_told_once_and_as_the_patient_has_it(read):
+    table = stays(80)
+    table["sex"] = np.where((table.outcome == "died") ^ (table.index // 24 % 9 == 0), "M", "F")
+    dataset = read(table.assign(pulse=np.random.default_rng(0).normal(80, 7, len(table))))
+    assert [dataset.variables[each.variable] for each in explain(dataset, SMALL).effects] == [
+        "sex: M"
+    ]
+    reasons = explain_answer(model := fit_model(dataset, SMALL), dataset[1])
+    told = reason_lines(reasons, model)
+    assert told[1].startswith("sex: M raised the odds") and "sex: F" not in " ".join(told)
+
+
+def study(folder, signal, ages):
+    random, channels = np.random.default_rng(0), ("F3", "F4", "C3", "C4", "T7", "T8", "O1", "O2")
+    for number in range(len(ages)):
+        values = random.normal(0, 10, (8, 1200))
+        values[4] += signal * (number % 2)
+        write_edf(folder / f"P{number}.edf", values, channels)
+    people = {"id": np.char.mod("P%d", np.arange(len(ages))), "age": ages}
+    saved(pd.DataFrame(people).assign(group=["well", "ill"] * (len(ages) // 2)), folder / "t.csv")
+    return imported(folder)
+
+
+def test_slow_waves_that_only_patients_have_are_not_mended_away(tmp_path):
+    dataset = study(tmp_path, 150 * np.sin(np.arange(1200) * 0.15), range(60, 76))
+    assert dataset.values[dataset.targets == "ill", :, 4].std() > 90
+    assert [note for note in dataset.notes if "told apart" in note] == [dataset.notes[-1]]
+    assert "by T7" in dataset.notes[-1] and "not mended" in dataset.notes[-1]
+
+
+def test_groups_that_differ_in_age_are_pointed_out_with_the_score(tmp_path):
+    dataset = study(tmp_path, 0, 55 + np.arange(24) % 2 * 20 + np.arange(24) // 2)
+    assert "in part by age" in " ".join(evaluate(dataset, SMALL).notes)
+
+
+def test_the_only_column_of_a_participants_table_is_the_target(tmp_path):
+    for number in range(8):
+        write_edf(tmp_path / f"P{number}.edf")
+    scores = pd.DataFrame({"ID": np.char.mod("P%d", np.arange(8)), "MMSE": range(20, 28)})
+    saved(scores, tmp_path / "t.csv")
+    assert imported(tmp_path).target_name == "MMSE"
 
 
 def test_sites_that_only_differ_in_size_add_nothing_to_the_auc():

@@ -3,22 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ....common.errors import InputError
 from ...data.montage import channel_key
 from ...data.recipe import BACKGROUND, Reading, Recipe, RecipeOverrides, Signals
 from ...data.targets import FEW_CLASSES, is_no_event
 from ...readers.recordings.channels import main_channels
 from ...readers.recordings.recording import Recording, longest_stretch
 from ...readers.table import RawTable
+from ..job import ImportJob
 from ..people.guess import are_classes
 from ..recordings.cleaning import LEAST_INTERPOLATED
 from ..recordings.notes import annotation_counts
-from ..recordings.participants import rows_for, rows_within
-from ..recordings.quality import bad_channels
+from ..recordings.participants import file_facts, rows_for, rows_within
+from ..recordings.quality import bad_channels, noisy_in_one_class
 from ..recordings.stages import one_spelling
 from .annotation_kinds import page_of_stages, stage_seconds, without_remarks
 from .centre_column import guess_centre
@@ -58,6 +61,8 @@ def propose_for_recordings(
         labels["labels"] = "table"
     # Each guess builds on those before it, as the user has left them.
     recipe = recipe.changed({"signals": labels})
+    if _would_mend_a_class(recordings, tables, recipe.changed(overrides.changes)):
+        recipe = recipe.changed({"signals.bad_channels": False})
     for guess in (_channels, _background, _timing, _rate):
         guessed = guess(recordings, recipe.changed(overrides.changes).signals)
         recipe = recipe.changed({"signals": guessed})
@@ -75,11 +80,26 @@ def _file_column(roles: ColumnRoles, paths: Sequence[Path]) -> str | None:
 
 
 def _guess_only_label(roles: ColumnRoles) -> None:
-    """A column such as “Epilepsy”, if the table has no other that could be meant."""
+    """A column such as “Epilepsy” or “MMSE”, if the table has no other that could be meant."""
     free = [name for name in roles.free if not is_called(name, "demographic", "subject")]
-    few = [name for name in free if 2 <= len(roles.table.categories(name).names) <= FEW_CLASSES]
-    if len(few) == len(free) == 1 and roles.having("subject"):
-        roles.assign("target", few[0])
+    if len(free) == 1 and roles.having("subject"):
+        kinds = len(roles.table.categories(free[0]).names)
+        if kinds > 1 and (kinds <= FEW_CLASSES or roles.table.is_numeric(free[0])):
+            roles.assign("target", free[0])
+
+
+def _would_mend_a_class(
+    recordings: Sequence[Recording], tables: Sequence[RawTable], recipe: Recipe
+) -> bool:
+    """Interpolating such a channel would erase the disease, and leave a trace that tells it."""
+    signals = recipe.signals.changed({"bad_channels": False})
+    with suppress(InputError):  # following the recipe meets the same fault
+        labels, channels = (
+            file_facts(recordings, tables, ImportJob(recipe))[0],
+            _channels(recordings, signals)["channels"],
+        )
+        return bool(noisy_in_one_class(recordings, channels, signals.unit, labels))
+    return False
 
 
 def _channels(recordings: Sequence[Recording], signals: Signals) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ...data.dataset import LABELS_NEEDED, Dataset, Timeline
 from ...data.recipe import Signals
 from ...data.targets import is_no_event, natural_order
 from ...data.time_axis import TimeAxis
-from ...readers.formats import distinct_endings, top_folders
+from ...readers.formats import distinct_endings
 from ...readers.recordings.matlab import UNKNOWN_RATE
 from ...readers.recordings.recording import Recording, longest_stretch, marked_stretch
 from ...readers.table import RawTable
@@ -22,11 +22,18 @@ from ...utils.memory import require_memory
 from ...utils.parallel import parallel_map
 from ..job import ImportJob
 from ..tables.features import finished_samples
-from ..tables.join import FACTS, is_known, one_per_subject, parts_of
+from ..tables.join import is_known
 from .cleaning import Cleaned, completed
 from .epochs import Epochs, epoch_points, plan_epochs, read_epochs
-from .notes import channel_notes, class_notes, cleaning_notes, equipment_notes, reference_notes
-from .participants import file_codes, participant_rows
+from .notes import (
+    channel_notes,
+    class_notes,
+    cleaning_notes,
+    equipment_notes,
+    large_channel_notes,
+    reference_notes,
+)
+from .participants import file_codes, file_facts
 from .positions import stored_positions
 
 
@@ -52,7 +59,7 @@ def recording_samples(
     notes += channel_notes(recordings, signals, positions)
     if signals.labels == "none" and not job.predicting:
         notes.append(LABELS_NEEDED)
-    labels, static, rows = _facts(recordings, tables, job)
+    labels, static, rows = file_facts(recordings, tables, job)
     listed = np.ones(len(paths), bool) if labels is None or job.predicting else is_known(labels)
     names, cleaned = file_codes(paths, recipe), {}
     job.leave_out((~listed).sum(), "recordings without a label", names[~listed].tolist())
@@ -82,6 +89,7 @@ def recording_samples(
             notes += class_notes(recordings, signals, targets)
     if targets is not None and not job.predicting:
         notes[:0] = equipment_notes(recordings, file, targets)
+        notes += large_channel_notes(recordings, signals, labels)
     rows = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))  # a participant's files go together
     _, earliest, subject = np.unique(rows, return_index=True, return_inverse=True)
     subjects = names[earliest][subject]  # a subject goes by the name or code of their first file
@@ -147,38 +155,6 @@ def _require_ends(recordings: Sequence[Recording], signals: Signals) -> None:
                     "event's other end. Add that mark in the program that made the file, or leave "
                     "this file out."
                 )
-
-
-def _facts(
-    recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob
-) -> tuple[Array | None, dict[str, Array], Array]:
-    """For each file: its label, its static variables, and its participant's number."""
-    recipe, predicting = job.recipe, job.predicting
-    paths, source = [recording.path for recording in recordings], recipe.signals.labels
-    labels, static, rows = None, {}, np.full(len(paths), -1)
-    if source == "folder" and not predicting:
-        labels = np.array(top_folders(paths))
-    for part in parts_of(tables, job):
-        if part.subjects is None:
-            raise InputError(
-                f"No column of “{part.table.title}” names the recordings. Choose the one that does "
-                "as “Subject or site”."
-            )
-        keys = part.subjects
-        rows = participant_rows(paths, keys.names.tolist(), job)
-        for name in part.having(*FACTS, "target"):
-            column = one_per_subject(part, name, keys.codes, len(keys.names) + 1)[rows]
-            if part.columns.roles[name] in FACTS:
-                static[name] = column
-            elif source == "table":
-                labels = column
-    if source == "table" and labels is None and not predicting:
-        raise InputError(
-            "Add a participants table and choose its target, or take labels from elsewhere."
-        )
-    if labels is not None and labels.dtype.kind == "U":
-        labels = np.array(list(map(recipe.signals.class_of, labels.tolist())))
-    return labels, static, rows
 
 
 def _values(

@@ -14,6 +14,7 @@ from ...data.targets import is_no_event, natural_order
 from ...readers.recordings.recording import Recording, marked_stretch
 from ...utils.arrays import Array
 from .cleaning import Cleaned
+from .quality import noisy_in_one_class
 
 _LEAST_ALIKE = 4  # recordings from each machine
 _EQUIPMENT: dict[str, Callable[[Recording], Hashable]] = {
@@ -66,6 +67,17 @@ def equipment_notes(recordings: Sequence[Recording], files: Array, targets: Arra
         "show the equipment, and not the patients. Record each class with each machine, on the "
         "same days."
     ] * bool(telling)
+
+
+def large_channel_notes(
+    recordings: Sequence[Recording], signals: Signals, labels: Array | None
+) -> list[str]:
+    names = listing(noisy_in_one_class(recordings, signals.channels, signals.unit, labels))
+    what = "mended there, which may erase the disease" if signals.bad_channels else "not mended"
+    return [
+        f"{CONFOUNDED} by {names}, which is far larger than the other channels in one class, and "
+        f"is {what}. Look at the signal, to tell the disease from a faulty electrode."
+    ] * bool(names)
 
 
 def cleaning_notes(cleaned: Sequence[Cleaned], names: Sequence[str]) -> list[str]:

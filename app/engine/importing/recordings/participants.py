@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ....common.errors import listing
+from ....common.errors import InputError, listing
 from ...data.recipe import Columns, Recipe
-from ...readers.formats import distinct_endings
+from ...readers.formats import distinct_endings, top_folders
+from ...readers.recordings.recording import Recording
 from ...readers.table import FILE, RawTable
 from ...utils.arrays import Array
 from ..file_names import without_visits
 from ..job import ImportJob
-from ..tables.join import matched, neutral_codes
+from ..tables.join import FACTS, matched, neutral_codes, one_per_subject, parts_of
 
 _LEAST_COMPARED = 4  # files, below which a visit's number cannot be told by how the names vary
 
@@ -60,7 +61,39 @@ def rows_within(paths: Sequence[Path], keys: Sequence[str]) -> Array:
     return np.array(found.pop()) if len(found) == 1 else np.full(len(paths), -1)
 
 
-def participant_rows(paths: Sequence[Path], keys: Sequence[str], job: ImportJob) -> Array:
+def file_facts(
+    recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob
+) -> tuple[Array | None, dict[str, Array], Array]:
+    """For each file: its label, its static variables, and its participant's number."""
+    recipe, predicting = job.recipe, job.predicting
+    paths, source = [recording.path for recording in recordings], recipe.signals.labels
+    labels, static, rows = None, {}, np.full(len(paths), -1)
+    if source == "folder" and not predicting:
+        labels = np.array(top_folders(paths))
+    for part in parts_of(tables, job):
+        if part.subjects is None:
+            raise InputError(
+                f"No column of “{part.table.title}” names the recordings. Choose the one that does "
+                "as “Subject or site”."
+            )
+        keys = part.subjects
+        rows = _participant_rows(paths, keys.names.tolist(), job)
+        for name in part.having(*FACTS, "target"):
+            column = one_per_subject(part, name, keys.codes, len(keys.names) + 1)[rows]
+            if part.columns.roles[name] in FACTS:
+                static[name] = column
+            elif source == "table":
+                labels = column
+    if source == "table" and labels is None and not predicting:
+        raise InputError(
+            "Add a participants table and choose its target, or take labels from elsewhere."
+        )
+    if labels is not None and labels.dtype.kind == "U":
+        labels = np.array(list(map(recipe.signals.class_of, labels.tolist())))
+    return labels, static, rows
+
+
+def _participant_rows(paths: Sequence[Path], keys: Sequence[str], job: ImportJob) -> Array:
     """A new file is matched by its own name, if that leaves no doubt. A study's are compared."""
     rows, many = rows_for(paths, keys, job.recipe.reading.near_keys), len(paths) >= _LEAST_COMPARED
     unsure = np.flatnonzero(rows < 0).tolist()

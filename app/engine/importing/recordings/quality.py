@@ -1,15 +1,19 @@
 """Finds the channels of a recording that hold nothing, or only noise."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
+import scipy
 
+from ...data.targets import FEW_CLASSES
 from ...readers.recordings.recording import Recording
 from ...utils.arrays import Array
 from .units import scales_of
 
 _FLAT, _NOISY = 0.01, 6  # times the usual channel's size
 _LEAST_COMPARED, _LEAST_SECONDS = 4, 8
+_LEAST_ALIKE = 4  # recordings in which one channel is noisy, before that is set against the classes
 _BELOW_MAINS = 40  # hertz. Hum does no harm: a filter or the encoder leaves it out
 
 
@@ -41,3 +45,23 @@ def bad_channels(recording: Recording, places: Sequence[int], unit: str) -> dict
     return {
         places[n]: why for why, found in reasons.items() for n in np.flatnonzero(found).tolist()
     }
+
+
+def noisy_in_one_class(
+    recordings: Sequence[Recording], channels: Sequence[str], unit: str, labels: Array | None
+) -> list[str]:
+    """Those that are far too large in one class more often than by luck, as a lesion makes them."""
+    if labels is None or not 1 < len(classes := np.unique(labels)) <= FEW_CLASSES:
+        return []
+    noisy = np.zeros((len(recordings), len(channels)), bool)
+    for own, recording in zip(noisy, recordings, strict=True):
+        if not recording.lacking(channels):
+            why = bad_channels(recording, places := recording.places(channels), unit)
+            own[:] = [why.get(place) == "noisy" for place in places]
+    counts, members = noisy.sum(axis=0), labels == classes[:, None]
+    sizes, inside = members.sum(axis=1, keepdims=True), members.astype(int) @ noisy
+    if counts.max(initial=0) < _LEAST_ALIKE:
+        return []
+    luck = scipy.stats.hypergeom.sf(inside - 1, len(labels), counts, sizes).min(axis=0)
+    tried = len(classes) * np.count_nonzero(counts >= _LEAST_ALIKE)
+    return list(compress(channels, (counts >= _LEAST_ALIKE) & (luck * tried < 0.05)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....common.errors import InputError
 from ...data.dataset import Dataset, lengths_of
-from ...data.levels import level_numbers
+from ...data.levels import level_name, level_numbers
 from ...data.make_dataset import make_dataset
 from ...data.recipe import Inputs
 from ...utils.arrays import Array
@@ -100,5 +100,5 @@ def _constant_inputs(
             continue
         own = level_numbers(column, levels[name])
         for number, level in enumerate(levels[name]):
-            numbers[f"{name}: {level}"] = np.where(np.isnan(own), np.nan, own == number)
+            numbers[level_name(name, level)] = np.where(np.isnan(own), np.nan, own == number)
     return numbers

@@ -24,6 +24,8 @@ from ..sites import side_by_side
 from ..windows import Cuts, count_breaks, unbroken_runs
 from .base import SampleLayout
 
+_LATEST_START = 1500  # beyond which it is a year, or a clock that began long before
+
 
 class SeriesLayout(SampleLayout):
     joins_sites: ClassVar[bool] = False  # sites may be set side by side
@@ -150,8 +152,10 @@ class SeriesLayout(SampleLayout):
         # A step that was resampled is stamped with its end.
         starts = steps.stamps[cuts.first] - steps.spacing * (recipe.reading.step != "recorded")
         start = float(np.median(starts))
-        shared = not self.looks_ahead and (starts == start).mean() > 0.9 and abs(start) < 1000
-        return TimeAxis(steps.spacing, unit, start * shared)
+        shared = (
+            not self.looks_ahead and (starts == start).mean() > 0.9 and abs(start) < _LATEST_START
+        )
+        return TimeAxis.of_unit(steps.spacing, unit, start * shared)
 
     def _with_all_inputs(self, panel: Panel) -> tuple[Panel, Array, Array | None]:
         recipe, inputs, target = self.job.recipe, dict(panel.inputs), panel.numeric_target
