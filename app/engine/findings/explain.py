@@ -1,5 +1,7 @@
 """All the findings of one data set."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...common.errors import listing
@@ -15,7 +17,7 @@ from .effects import Measured, find_effects, unevenly_measured
 from .heard import Heard
 from .links.search import find_links
 from .neurons import find_neurons
-from .results import LEVEL, THESE_ONLY, UNTESTABLE, Findings, NeuronEffect
+from .results import LEVEL, THESE_ONLY, UNTESTABLE, Findings, Link, NeuronEffect
 
 _EFFECTS_SHARE = 0.5  # of the error rate; the links have the rest
 
@@ -33,11 +35,14 @@ def findings_of(pipeline: Pipeline, progress: Progress = SILENT) -> Findings:
     encoded = pipeline.encoded(progress.part(0.1))
     dataset, effects, neurons = encoded.dataset, list[Measured](), list[NeuronEffect]()
     method = "Effects were not sought, as the samples have no labels that differ."
-    if labelled := dataset.targets is not None and len(np.unique(dataset.targets)) > 1:
-        trained = pipeline.trained(progress.part(0.1))
-        effects, neurons, method = _effects(trained, settings, progress.part(0.5))
+    labelled = dataset.targets is not None and len(np.unique(dataset.targets)) > 1
     share = 1 - _EFFECTS_SHARE * labelled
     links = find_links(dataset, settings, share, progress.part(0.9 - 0.6 * labelled))
+    if labelled:
+        trained = pipeline.trained(progress.part(0.1))
+        effects, neurons, method = _effects(
+            trained, settings, links.differences, progress.part(0.5)
+        )
     points, horizon = (
         int(dataset.lengths.max()),
         dataset.forecast.horizon if dataset.forecast else 0,
@@ -65,7 +70,7 @@ def contrast_for(dataset: Dataset, settings: Settings) -> Contrast:
 
 
 def _effects(
-    trained: CubeState, settings: Settings, progress: Progress
+    trained: CubeState, settings: Settings, differences: Sequence[Link], progress: Progress
 ) -> tuple[list[Measured], list[NeuronEffect], str]:
     encoded, dataset = trained.encoded, trained.encoded.dataset
     contrast, beyond = contrast_for(dataset, settings), ""
@@ -85,6 +90,7 @@ def _effects(
         )
     else:
         effects = find_effects(dataset, heard, contrast, _EFFECTS_SHARE, share)
+        effects = [each for each in effects if not _is_lag(each, effects, differences)]
         if uneven := [dataset.variables[n] for n in unevenly_measured(dataset, contrast)]:
             beyond = (
                 ". Restlessness and rhythms were not tested where the number of measurements "
@@ -97,3 +103,11 @@ def _effects(
     some = f" on {len(contrast.rows):,} of the samples" * (len(contrast.rows) < len(dataset))
     scope = f" {THESE_ONLY}" * (dataset.design == "subjects" and "blocks" in contrast.unit_name)
     return effects, neurons, f"Effects were tested{some} across {units}{beyond}.{scope}"
+
+
+def _is_lag(found: Measured, effects: list[Measured], differences: Sequence[Link]) -> bool:
+    """A delayed link puts its ends in step in some bands, and out of step in others."""
+    own = found.effect.variable, "synchrony"
+    signs = {e.effect.sign for e in effects if (e.effect.variable, e.effect.feature) == own}
+    linked = any(found.effect.variable in link.ends for link in differences)
+    return found.effect.feature == "synchrony" and linked and len(signs) > 1

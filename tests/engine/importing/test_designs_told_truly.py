@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from neucube_gui import Settings, evaluate, explain, read_for_model
+from neucube_gui import Settings, evaluate, explain, make_dataset, read_for_model
 from neucube_gui.engine.data.time_axis import unit_named_by
 from neucube_gui.engine.findings.reasons import explain_answer
 from neucube_gui.engine.model.pipeline import fit_model
@@ -131,6 +131,15 @@ def test_a_category_is_told_once_and_as_the_patient_has_it(read):
     reasons = explain_answer(model := fit_model(dataset, SMALL), dataset[1])
     told = reason_lines(reasons, model)
     assert told[1].startswith("sex: M raised the odds") and "sex: F" not in " ".join(told)
+
+
+def test_a_delayed_link_is_not_told_as_more_synchrony_in_those_who_lack_it():
+    values, linked = np.random.default_rng(0).normal(size=(200, 200, 4)), np.arange(200) // 10 % 2
+    values[:, :, 3] -= 0.75 * linked[:, None] * np.roll(values[:, :, 0], 4, axis=1)
+    dataset = make_dataset(values, linked, groups=np.arange(200) // 10, sampling_rate=100)
+    found = explain(dataset, SMALL)
+    assert [link.ends for link in found.link_differences] == [(0, 3)]
+    assert "synchrony" not in {effect.feature for effect in found.effects}
 
 
 def study(folder, signal, ages):
