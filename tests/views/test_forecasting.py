@@ -53,8 +53,14 @@ def test_thresholds_sites_the_export_and_predict_agree(user, tmp_path, capsys):
     user.run_all()
     results = user.window.workbench.results
     page = results.outlook
+    user.page("By sample")
+    user.page(page.title)
     user.type(control(page, "windows.threshold"), 60)
     user.wait()
+    user.page("By sample")
+    header, first, *_ = cells(results.samples.table)
+    assert float(first[header.index("threshold")]) == 60
+    user.page(page.title)
     assert "passing 60" in page.words.text() and not page.stale.isVisible()
     header, first, *rest = cells(page.table)
     assert first[0] == "Marsh" and len(rest) == 17
@@ -166,3 +172,12 @@ def test_a_newer_file_gives_the_outlook_with_the_data_or_with_the_model_alone(us
     user.type(control(page, "windows.threshold"), 1)
     user.wait()
     assert "passing 1." in page.words.text() and cells(page.table) != after
+
+
+def test_a_report_of_patients_forecasts_names_none_of_them(user, tmp_path):
+    table = weather(sites=("Zorro A", "Zorro B")).rename(columns={"site": "patient"})
+    Importer(user, saved(table, tmp_path / "t.csv")).click("Import")
+    user.file_command(report := tmp_path / "report.html", "File", "Write a report…")
+    user.wait_until(report.exists)
+    text = report.read_text(encoding="utf-8")
+    assert "Zorro" not in text and "by horizon" in text

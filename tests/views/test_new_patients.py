@@ -3,6 +3,7 @@
 import pandas as pd
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from neucube_gui.engine.data.make_dataset import with_positive_class
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.study_file import load_study
 from neucube_gui.engine.workflow.workflow import Workflow
@@ -115,3 +116,20 @@ def test_changing_the_import_of_a_study_asks_for_its_files(user, tmp_path):
     at.click("Import")
     assert user.workflow.dataset.values.shape[1] == 7
     assert "The target is “rain”, 3 steps after each window." in user.workflow.dataset.notes
+
+
+def test_importing_again_keeps_the_class_to_detect(user, tmp_path):
+    Importer(user, saved(stays(8), tmp_path / "t.csv")).click("Import")
+    user.window.session.reinterpret(lambda dataset: with_positive_class(dataset, "survived"))
+    user.wait()
+    user.menu("File", "Change the import…")
+    Importer(user).click("Import")
+    assert user.workflow.dataset.positive_class == "survived"
+
+
+def test_recovered_results_get_their_samples_back_in_every_view(user, tmp_path):
+    dataset, session = imported(saved(stays(20), tmp_path / "t.csv")), user.window.session
+    session.keep(Workflow(dataset, small("recommended")).run_all().without_samples())
+    session.keep(user.workflow.opening(dataset))
+    user.file_command(path := tmp_path / "spikes.csv", "File", "Export", "Spikes emitted…")
+    assert not user.error_message and path.exists()

@@ -68,3 +68,13 @@ def test_training_again_asks_before_it_forgets_what_was_taught(user, tmp_path):
         user.next_answer(answer)
         user.run_all()
         assert len(user.workflow.model.classes) == classes
+
+
+def test_a_report_asks_before_it_forgets_what_was_taught(user, tmp_path):
+    trained(user)
+    np.savez(path := tmp_path / "more.npz", X=waves(count=4)[0], y=["third"] * 4)
+    teach(user, path)
+    user.window.session.edit("seed", 3)
+    user.next_answer("No")
+    user.menu("File", "Write a report…")
+    assert user.workflow.model.added_samples == 4 and not user.window.session.busy

@@ -17,7 +17,8 @@ FEW_CLASSES = 5
 
 _NOTHING_WRONG = re.compile(
     r"background|controls?|ctrl|hc|healthy|normal|well|alive|surviv\w+|negative|no|false|0"
-    r"|absent|standard|benign|good|un(infected|affected)|neg|n|cn|discharged|(no|not) .*|non.*"
+    r"|standard|placebo|sham|baseline"
+    r"|absent|benign|good|un(infected|affected)|neg|n|cn|discharged|(no|not) .*|non.*"
 )
 _NO_EVENT = re.compile(
     r"none|no|normal|background|bckg|baseline|non?[ _-](?!rem)\w+|nontarget", re.IGNORECASE

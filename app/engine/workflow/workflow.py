@@ -186,13 +186,15 @@ class Workflow:
         return replace(self, **samples)
 
     def opening(self, dataset: Dataset) -> "Workflow":
-        """Results rejoin the samples that they came from. Other data keep only the settings."""
+        """Results rejoin the samples that they came from. Others keep only the user's choices."""
         if self.dataset is None and (absent := self.absent) is not None:
             with suppress(InputError):
                 same = with_positive_class(with_task(dataset, absent.task), absent.positive_class)
                 if same.digest == absent.digest:
                     return replace(self, dataset=same, absent=None)
-        settings = self.settings
+        settings, before = self.settings, self.dataset
+        if before is not None and before.positive_class and dataset.classes == before.classes:
+            dataset = with_positive_class(dataset, before.positive_class)
         if self.variables and dataset.variables != self.variables:
             # A saved model's settings were chosen for its own data; a user's, only in part.
             inherited = self.encoding is not None and self.encoding.choices == INHERITED

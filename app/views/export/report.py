@@ -43,6 +43,7 @@ from .panels import Panels, findings_figure
 
 _SIZE, _PANELS_WIDTH = (1330, 770), 1800
 _MOST_TOLD, _MOST_SITES = 40, 12
+_SHARES = {Step.ENCODE: 0, Step.TRAIN_CLASSIFIER: 0.2, Step.VALIDATE: 0.65, Step.EXPLAIN: 0.15}
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 
 
@@ -69,11 +70,12 @@ def prepare_report(
     workflow: flow.Workflow, progress: Progress = SILENT
 ) -> tuple[flow.Workflow, list[Plate]]:
     """Brings every step up to date, and works out the figures."""
-    for step, share in ((Step.TRAIN_CLASSIFIER, 0.2), (Step.VALIDATE, 0.65), (Step.EXPLAIN, 0.15)):
+    for step, share in _SHARES.items():
         workflow = workflow.up_to_date(step, progress.part(share))
     evaluation, inspector = workflow.evaluation, workflow.inspector()
     assert evaluation is not None and inspector is not None
-    charts = _forecast_charts(workflow.outlook()) if workflow.has_outlook else []
+    by_site = workflow.has_outlook and not _is_of_people(workflow)
+    charts = _forecast_charts(workflow.outlook()) if by_site else []
     charts += [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
     charts += [results.roc_chart(evaluation)] if evaluation.classes else []
     if "brier" in evaluation.model.scores:
@@ -99,9 +101,20 @@ def _forecast_charts(outlook: Outlook) -> list[Chart]:
     return [forecast_chart(outlook, site, ahead) for site in list(sites)[:_MOST_SITES]]
 
 
-def _forecast_tables(outlook: Outlook) -> dict[str, Text]:
-    scores = score_tables(outlook.held_out)
+def _is_of_people(workflow: flow.Workflow) -> bool:
+    """Whether what is forecast are patients, whose names stay out of a report."""
+    from ...engine.importing.detect.columns import is_called  # pandas is slow to import
+
+    recipe = workflow.required_model.recipe
+    keys = [name for table in recipe.tables for name in table.having("subject")] if recipe else []
+    return any(is_called(name, "person") or name.casefold() == "name" for name in keys)
+
+
+def _forecast_tables(workflow: flow.Workflow) -> dict[str, Text]:
+    scores = score_tables((outlook := workflow.outlook()).held_out)
     tables = {describe_outlook(outlook): outlook_table(outlook.coming)}
+    if _is_of_people(workflow):
+        tables, scores = {}, {title: rows for title, rows in scores.items() if title != "By site"}
     return tables | {f"Held-out forecasts: {title.lower()}": rows for title, rows in scores.items()}
 
 
@@ -117,7 +130,7 @@ def write_report(
     told = statements(findings)
     personalised = workflow.current(workflow.personalised)
     tables = {"Scores": score_table(evaluation)}
-    tables |= _forecast_tables(workflow.outlook()) if workflow.has_outlook else {}
+    tables |= _forecast_tables(workflow) if workflow.has_outlook else {}
     tables |= {"Personalised models": score_table(personalised)} if personalised else {}
     how = [*summaries.describe_method(evaluation), *([test.description] if test else [])]
     how += [flow.MOVED_THRESHOLD] * bool(model.moved_threshold)

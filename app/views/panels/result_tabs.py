@@ -97,6 +97,11 @@ class SamplesPage(Page):
     def subject(self, workflow: Workflow) -> object:
         return None if workflow.dataset is None else workflow.evaluation
 
+    def show_workflow(self, workflow: Workflow) -> None:
+        if workflow.dataset is not self.workflow.dataset:  # as when its threshold is moved
+            self._shown = None
+        super().show_workflow(workflow)
+
     def fill(self) -> None:
         dataset, evaluation = self.workflow.dataset, self.workflow.evaluation
         if dataset is not None and evaluation is not None:

@@ -33,9 +33,10 @@ class SelectionModel(QObject):
     def follow(self, workflow: Workflow) -> None:
         before, self.workflow, known = self.workflow, workflow, self.inspector
         inspector = workflow.inspector()
-        if not (
+        same = (
             inspector and known and inspector.cube is known.cube and inspector.model is known.model
-        ):
+        )
+        if not same or (before.dataset is None and workflow.dataset is not None):
             self.inspector = inspector
         if (
             workflow.learned_from is not before.learned_from

@@ -140,13 +140,16 @@ class Session(QObject):
         self.worker.start(lambda _: example.make(), opened)
 
     def run(self, step: Step, comparison: Comparison = Comparison.BASIC) -> None:
-        if self._may_run(step):
+        if self.may_run(step):
             run = partial(self.workflow.run, step, observer=self.observer, comparison=comparison)
             self.work(run, step)
 
     def run_all(self) -> None:
-        if self._may_run(Step.VALIDATE):
+        if self.may_run(Step.VALIDATE):
             self.work(partial(self.workflow.run_all, observer=self.observer), Step.VALIDATE)
+
+    def may_run(self, step: Step) -> bool:
+        return not self.workflow.forgets_lessons(step) or self.agrees(_FORGETS)
 
     def predict(self, *paths: Path, marks: tuple[Mark, ...] = ()) -> None:
         workflow = self.workflow
@@ -269,9 +272,6 @@ class Session(QObject):
                 on_done(found)
 
         self.worker.start(job, done)
-
-    def _may_run(self, step: Step) -> bool:
-        return not self.workflow.forgets_lessons(step) or self.agrees(_FORGETS)
 
     def _ask_to_import(self, source: object, overrides: RecipeOverrides) -> None:
         self.changed.emit()

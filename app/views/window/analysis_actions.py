@@ -181,6 +181,8 @@ class AnalysisCommands(CommandSet):
     @command("Write a re&port…", has_data, "Ctrl+P")
     def report(self) -> None:
         """One HTML file with the findings, scores, methods and figures."""
+        if not self._session.may_run(Step.VALIDATE):  # it brings every step up to date
+            return
         path = ask_to_save(self._window, "Write a report", "Report.html", "Web page (*.html)")
         if path is None:
             return

@@ -13,7 +13,7 @@ from neucube_gui.engine.importing.load import read_files
 from neucube_gui.engine.importing.tables.numbered import numbered_columns
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.outlook.outlook import coming_forecasts
-from support.raw_files import imported, saved
+from support.raw_files import imported, saved, stays
 
 SMALL = Settings.of(changes={"cube.grid": (5, 5, 5)})
 
@@ -296,6 +296,7 @@ def test_a_crossover_study_has_a_sample_for_each_subject_and_condition(tmp_path)
     dataset = imported(saved(table, tmp_path / "t.csv"))
     assert np.array_equal(dataset.values, imported(saved(apart, tmp_path / "a.csv")).values)
     assert (len(dataset), dataset.cluster_count, dataset.classes) == (40, 20, ("drug", "placebo"))
+    assert dataset.positive_class == "drug"
     model = fit_model(dataset, SMALL)
     for new in (table[:160].drop(columns="Outcome"), table[:160].assign(Outcome="")):
         read = read_for_model(saved(new, tmp_path / "new.csv"), model)
@@ -317,3 +318,10 @@ def test_a_clock_of_twelve_hours_reads_as_one_of_twenty_four(form, tmp_path):
 def test_a_patients_blood_count_is_not_the_target_beside_their_group(tmp_path):
     table = clinic().rename(columns={"SpO2": "platelet_count", "Outcome": "group"})
     assert imported(saved(table, tmp_path / "t.csv")).target_name == "group"
+
+
+def test_stays_that_follow_one_another_in_files_of_their_own_are_not_one_series(tmp_path):
+    for name, rows in (table := stays(8)).groupby("patient"):
+        saved(rows.drop(columns="patient"), tmp_path / "each" / f"{name}.csv")
+    whole = imported(saved(table, tmp_path / "t.csv"))
+    assert np.array_equal(imported(tmp_path / "each").values, whole.values)

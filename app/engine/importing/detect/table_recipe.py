@@ -9,7 +9,7 @@ import numpy as np
 from ....common.errors import InputError
 from ...data.make_dataset import require_few_variables
 from ...data.recipe import Recipe, RecipeOverrides
-from ...readers.table import HEADING, RawTable
+from ...readers.table import FILE, HEADING, RawTable
 from ..tables.date_parts import whole_numbers
 from ..tables.datetimes import clock_of
 from ..tables.features import MOST_LEVELS
@@ -32,6 +32,7 @@ from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_se
 from .target_leakage import leave_out_target_leakage
 from .windows import guess_threshold, guess_windows
 
+_LEAST_FILES = 3  # of each class
 _BY_ROW = {"windows.layout": "rows"}
 
 
@@ -50,6 +51,8 @@ def propose_for_tables(
     main = max(timed or all_roles, key=lambda roles: (_width(roles), len(roles.table)))
     _guess_subjects(main, all_roles)
     guess_target(all_roles)
+    if not main.having("subject") and _has_a_label_for_each_file(main):
+        main.assign("subject", FILE)
     parts = {"reading.parts": guess_parts(all_roles, recipe.reading.parts)}
     overrides = replace(overrides, changes={**overrides.changes, **parts})
     recipe = recipe.changed(missing_marks(all_roles)).changed(overrides.changes)
@@ -126,6 +129,16 @@ def _guess_visits(main: ColumnRoles) -> None:
                 main.assign("time", name)
         elif not time or some.frame.duplicated(keys).mean() > 0.2:
             main.assign("trial", name)
+
+
+def _has_a_label_for_each_file(main: ColumnRoles) -> bool:
+    """Then the files are patients', though their times follow one another like one series."""
+    if FILE not in main.free or not main.having("target"):
+        return False
+    labels, files = (main.table.categories(n).codes for n in (main.having("target")[0], FILE))
+    pairs = np.unique((files * (labels.max() + 1) + labels)[labels >= 0])
+    sizes = np.bincount(pairs % (labels.max() + 1) if len(pairs) else pairs)
+    return bool(len(pairs) == files.max() + 1 and len(sizes) > 1 and sizes.min() >= _LEAST_FILES)
 
 
 def _starts_again_in_each_class(main: ColumnRoles) -> bool:
