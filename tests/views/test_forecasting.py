@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from neucube_gui.cli import main
@@ -97,9 +98,10 @@ def test_thresholds_sites_the_export_and_predict_agree(user, tmp_path, capsys):
     user.page("By site")
     user.wait()
     assert [row[0] for row in cells(results.sites.table)[1:]] == sorted(set(exported.site))
-    user.choose(control(results.sites, "windows.threshold_of"), "From a column")
+    QTest.keyClick(control(results.sites, "windows.threshold_of"), Qt.Key.Key_End)
     user.wait()
-    assert "No column gives the thresholds" in results.sites.problem.message.text()
+    assert "No column gives the thresholds" in user.error_message
+    assert control(results.sites, "windows.threshold_of").currentText() != "From a column"
 
 
 def test_a_model_of_outbreaks_has_an_outlook_too(user, tmp_path):

@@ -21,10 +21,14 @@ def thresholds_at(history: History, windows: Windows, steps: Array, ahead: Array
         return np.asarray(
             so_far.quantile(windows.own_level / 100, "lower").to_numpy()[steps + 0 * ahead]
         )
-    if history.thresholds is None:
+    require_thresholds(history, windows)
+    held = pd.Series(history.thresholds).groupby(history.site).ffill().to_numpy()
+    return np.asarray(held[np.minimum(steps + ahead, history.bounds[history.site[steps] + 1] - 1)])
+
+
+def require_thresholds(history: History, windows: Windows) -> None:
+    if windows.threshold_of == "column" and history.thresholds is None:
         raise InputError(
             "No column gives the thresholds. In the import, under Columns, use one as “Threshold”, "
             "or choose another kind of threshold."
         )
-    held = pd.Series(history.thresholds).groupby(history.site).ffill().to_numpy()
-    return np.asarray(held[np.minimum(steps + ahead, history.bounds[history.site[steps] + 1] - 1)])

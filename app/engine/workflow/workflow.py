@@ -14,6 +14,7 @@ from ..data.dataset import Dataset
 from ..data.make_dataset import with_positive_class, with_task
 from ..data.recipe import Mark, Recipe
 from ..data.targets import Task
+from ..data.thresholds import require_thresholds
 from ..evaluation.cross_validation import Evaluation, evaluate
 from ..evaluation.fit_and_score import Comparison
 from ..evaluation.risks import HeldOutRisks
@@ -282,6 +283,9 @@ class Workflow:
         dataset, model, new = self.dataset, self.required_model, self.new_samples
         assert model.recipe is not None and self.readout is not None
         recipe = model.recipe.changed(changes)
+        for each in (dataset, new.dataset if new else None):
+            if each is not None and each.timeline and each.timeline.history:
+                require_thresholds(each.timeline.history, recipe.windows)
         return replace(
             self,
             dataset=dataset and replace(dataset, recipe=recipe),

@@ -70,6 +70,8 @@ class _ForecastPage(Page):
         if list(map(id, parts)) != list(map(id, self._made_from)):
             self._made_from, self._shown = parts, None
         super().show_workflow(workflow)
+        if workflow.model is not None and (recipe := workflow.model.recipe) is not None:
+            self.controls["threshold_of"].show_settings(recipe)  # a choice may have been refused
 
     def fill(self) -> None:
         workflow, model = self.workflow, self.workflow.model

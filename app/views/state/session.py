@@ -231,7 +231,11 @@ class Session(QObject):
     def change_warning(self, path: str, value: Any) -> None:
         if self.busy:
             return
-        workflow, imported = self.workflow.with_warning({path: value}), self.imported
+        try:
+            workflow, imported = self.workflow.with_warning({path: value}), self.imported
+        except InputError as error:
+            self._fail(str(error))
+            return
         if imported is not None and workflow.dataset is not None:
             overrides = replace(
                 imported.overrides, changes={**imported.overrides.changes, path: value}

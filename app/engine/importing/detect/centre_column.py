@@ -12,7 +12,8 @@ import scipy
 from ....common.errors import InputError
 from ...data.recipe import Reading
 from ...utils.arrays import Array
-from ..tables.join import Part, is_constant_within, is_known, matched, per_subject
+from ..tables.join import Part, is_constant_within, is_known, per_subject
+from ..tables.near_names import matched
 from .columns import is_called, sampled
 from .roles import ColumnRoles, target_of
 

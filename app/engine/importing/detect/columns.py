@@ -13,7 +13,7 @@ from ...readers.table import FILE, ORIGINS, TAB, RawTable, remembered, without_u
 from ...utils.arrays import Array
 from ..tables.date_parts import calendar_part, counts_time, fits, parts_by_values, whole_numbers
 from ..tables.datetimes import clock_of
-from ..tables.join import matched
+from ..tables.near_names import matched
 
 _WORDS = {
     "names": "(parameter|variable|measure(ment)?|analyte|feature|channel|sensor"

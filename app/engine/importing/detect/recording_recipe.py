@@ -94,10 +94,8 @@ def _would_mend_a_class(
     """Interpolating such a channel would erase the disease, and leave a trace that tells it."""
     signals = recipe.signals.changed({"bad_channels": False})
     with suppress(InputError):  # following the recipe meets the same fault
-        labels, channels = (
-            file_facts(recordings, tables, ImportJob(recipe))[0],
-            _channels(recordings, signals)["channels"],
-        )
+        labels, *_ = file_facts(recordings, tables, ImportJob(recipe))
+        channels = _channels(recordings, signals)["channels"]
         return bool(noisy_in_one_class(recordings, channels, signals.unit, labels))
     return False
 

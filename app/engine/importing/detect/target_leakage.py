@@ -9,8 +9,9 @@ from ...data.recipe import Recipe, RecipeOverrides
 from ...readers.table import find_name
 from ...utils.arrays import Array
 from ..tables.align import series_of, times_of
-from ..tables.join import INPUTS, Part, is_known, matched, per_subject, varies_within
+from ..tables.join import INPUTS, Part, is_known, per_subject, varies_within
 from ..tables.layouts import LAYOUTS
+from ..tables.near_names import matched
 from ..tables.resample import in_order
 from .columns import first_rows
 from .roles import ColumnRoles, target_of

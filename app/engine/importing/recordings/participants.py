@@ -14,7 +14,8 @@ from ...readers.table import FILE, RawTable
 from ...utils.arrays import Array
 from ..file_names import without_visits
 from ..job import ImportJob
-from ..tables.join import FACTS, matched, neutral_codes, one_per_subject, parts_of
+from ..tables.join import FACTS, neutral_codes, one_per_subject, parts_of
+from ..tables.near_names import matched
 
 _LEAST_COMPARED = 4  # files, below which a visit's number cannot be told by how the names vary
 

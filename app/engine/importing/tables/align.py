@@ -25,10 +25,10 @@ from .join import (
     is_constant_within,
     is_known,
     joined_subjects,
-    matched,
     one_per_subject,
     paired,
 )
+from .near_names import matched
 from .resample import (
     EVERY_ROW,
     Steps,
@@ -156,7 +156,8 @@ def build_panel(parts: Sequence[Part], job: ImportJob, windowed: bool, progress:
                 refuse_stray_labels(link.part, target, series_of(link.part).codes)
             panel = _with_target(panel, link, target, own, recipe.windows.summary, forecast)
             if job.predicting and not windowed and not panel.target_is_static and count > 1:
-                panel = replace(panel, target=None)  # outcomes that are still being filled in
+                panel = replace(panel, target=None)
+                notes.append(f"“{target}” changes within a series, so no true answers are given.")
     return panel
 
 

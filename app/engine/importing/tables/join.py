@@ -1,12 +1,10 @@
 """Lays a recipe's roles on the tables at hand, and matches their subjects or sites."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -31,6 +29,7 @@ from ..job import ImportJob
 from .across import with_time_down
 from .date_parts import calendar_part
 from .datetimes import Times, clock_of, read_times
+from .near_names import matched, merged_names, near_key, unaccented
 
 INPUTS: tuple[Role, ...] = ("input", "total")
 FACTS: tuple[Role, ...] = ("static", "person", "centre")  # one value for each series
@@ -86,9 +85,9 @@ class Part:
     def _respelled(self, cells: Categories) -> Categories:
         """Files differ in how they write a site. Within one file, only its accents may."""
         origin = self.table.origin
-        cells = _merged(cells, _unaccented, lambda: {"file": origin, "time": self._moments})
+        cells = merged_names(cells, unaccented, lambda: {"file": origin, "time": self._moments})
         return (
-            _merged(cells, _near_key, lambda: {"file": origin})
+            merged_names(cells, near_key, lambda: {"file": origin})
             if len(self.table.sheets) > 1
             else cells
         )
@@ -232,44 +231,6 @@ def _has_dates(part: Part) -> bool:
 def _row_keys(table: RawTable, names: list[str]) -> pd.MultiIndex:
     cells = [table.categories(table.spelling(name)).texts for name in names]
     return pd.MultiIndex.from_arrays([np.char.lower(texts) for texts in cells])
-
-
-def matched(names: Sequence[str], among: Sequence[str], near: bool) -> Array:
-    """The place of each name among the others; -1 if it has none, or more than one."""
-    places = np.full(len(names), -1)
-    for key in (plain_name, _near_key) if near else (plain_name,):
-        keys = list(map(key, among))
-        uses = Counter(keys)
-        place_of = {each: place for place, each in enumerate(keys) if uses[each] == 1}
-        found = np.array([place_of.get(key(name), -1) for name in names], int)
-        places = np.where(places < 0, found, places)
-    return places
-
-
-def _unaccented(name: str) -> str:
-    return normalize("NFC", re.sub("[\u0300-\u036f]", "", normalize("NFD", name)))
-
-
-def _merged(
-    cells: Categories, key: Callable[[str], str], places: Callable[[], dict[str, Array | int]]
-) -> Categories:
-    """Names with the same key are one site, unless two of them are found in one place."""
-    site, _ = pd.factorize(np.array(list(map(key, cells.names.tolist())), object))
-    if site.max(initial=-1) + 1 == len(site):
-        return cells
-    uses = pd.DataFrame({**places(), "name": cells.codes}).drop_duplicates()
-    uses["name"] = site[uses["name"]]
-    apart = np.isin(site, uses["name"][uses.duplicated()])
-    merged, _ = pd.factorize(np.where(apart, len(site) + np.arange(len(site)), site))
-    return Categories(merged[cells.codes], cells.names[np.unique(merged, return_index=True)[1]])
-
-
-def _near_key(name: str) -> str:
-    name = re.sub(r"\.(csv|txt|edf|bdf|vhdr|set|fif)$", "", name, flags=re.IGNORECASE)
-    name = _unaccented(name)
-    # Numbers stay apart: plot 1-11 is not plot 11-1.
-    words = re.findall(r"\d+|[^\W\d_]+|[+-]$", name.casefold())
-    return "".join(f"<{int(word)}>" if word.isdecimal() else word for word in words)
 
 
 def joined_subjects(part: Part, subjects: Array, notes: list[str], private: bool) -> Array:
