@@ -49,7 +49,7 @@ def unknown_levels(
         for sample in np.flatnonzero(level_numbers(static[name], levels[name]) < 0):
             problems[sample] = (
                 f"{name} is “{texts[sample]}”, but the model knows only {listing(levels[name])}. "
-                "Write one of those, or leave the cell empty."
+                "Write one of those."
             )
     return np.array(problems)
 
