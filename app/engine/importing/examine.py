@@ -8,8 +8,8 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.recipe import Signals
-from .detect.confounders import confounders
 from .detect.impossible_values import impossible_values
+from .people.confounders import confounders
 from .people.grouping import grouped_across_visits, grouped_by_files
 
 
