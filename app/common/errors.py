@@ -1,5 +1,6 @@
 """Failures that the user can mend."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,6 +53,16 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     items = [str(name) for name in names]
     more = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more
+
+
+def counted(count: float, noun: str) -> str:
+    """As in “1 row” and “2,000 rows”."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def without_options(message: str) -> str:
+    """For the window, whose users have no use for an aside on the command line."""
+    return re.sub(r" \([^()]* on the command line\)", "", message)
 
 
 def explain(error: Exception) -> str:

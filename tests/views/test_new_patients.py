@@ -1,9 +1,10 @@
 """Predicting, teaching and personalising for new files, by clicks."""
 
+import numpy as np
 import pandas as pd
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
 
-from neucube_gui.engine.data.make_dataset import with_positive_class
+from neucube_gui.engine.data.make_dataset import make_dataset, with_positive_class
 from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.study_file import load_study
 from neucube_gui.engine.workflow.workflow import Workflow
@@ -43,6 +44,8 @@ def test_dates_that_can_be_read_in_two_ways_are_asked_about(user, tmp_path):
     new = stays(4).assign(time=lambda table: table.time.dt.strftime("%m/%d/%Y %H:%M"))
     user.file_command(saved(new, tmp_path / "new.csv"), "Run", "Predict a file…")
     dialog = QApplication.activeModalWidget()
+    assert "Choose the date order, or write" in dialog.findChild(QLabel).text()
+    assert not any(b.isEnabled() for b in dialog.findChildren(QPushButton) if b.text() == "OK")
     user.choose(user.setting("reading.date_order", dialog), "Month first")
     user.click("OK", dialog)
     user.wait()
@@ -125,6 +128,13 @@ def test_importing_again_keeps_the_class_to_detect(user, tmp_path):
     user.menu("File", "Change the import…")
     Importer(user).click("Import")
     assert user.workflow.dataset.positive_class == "survived"
+
+
+def test_a_guessed_class_to_detect_is_guessed_again_for_other_data():
+    def with_rare(name, other):
+        return make_dataset(np.random.default_rng(0).normal(size=(6, 5, 2)), [name] + [other] * 5)
+
+    assert Workflow(with_rare("a", "b")).opening(with_rare("b", "a")).dataset.positive_class == "b"
 
 
 def test_recovered_results_get_their_samples_back_in_every_view(user, tmp_path):

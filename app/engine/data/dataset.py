@@ -170,6 +170,11 @@ class Dataset(ReadOnly):
         """Each sample's hospital, farm or year, if validation holds those out whole."""
         return self.static.get(self.recipe.centre) if self.recipe else None
 
+    @property
+    def history(self) -> History | None:
+        """Of a sliding forecast's target."""
+        return None if self.timeline is None else self.timeline.history
+
     @cached_property
     def subjects(self) -> Array:
         """A number for each sample's subject, who is within a centre if there are centres."""

@@ -40,9 +40,9 @@ def holds_any(dataset: Dataset, fingerprints: str) -> bool:
 
 def _unbroken(dataset: Dataset) -> list[Array]:
     """What windows that are too short for a run were cut from, as time x variables."""
-    if (timeline := dataset.timeline) is None or dataset.values.shape[1] >= _RUN:
+    if dataset.timeline is None or dataset.values.shape[1] >= _RUN:
         return []
-    history = [] if timeline.history is None else [timeline.history.values[:, None]]
+    history = [] if dataset.history is None else [dataset.history.values[:, None]]
     return [dataset.values[:, -1], *history]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ...common.errors import listing
 from ..utils.arrays import Array
 from .dataset import plain_name
+from .recipe import Recipe
 
 _GAPS = ("", "nan", "unknown", "notknown", "notrecorded", "missing")
 _INITIALS = {"m": "male", "f": "female", "y": "yes", "n": "no"}
@@ -27,10 +28,9 @@ def level_numbers(column: Array, levels: tuple[str, ...]) -> Array:
     return np.array(found, float)[cell]
 
 
-def level_columns(
-    variables: tuple[str, ...], levels: Mapping[str, tuple[str, ...]]
-) -> list[list[int]]:
+def level_columns(variables: tuple[str, ...], recipe: Recipe | None) -> list[list[int]]:
     """For each text that enters the cube, the places of its categories among the variables."""
+    levels = recipe.inputs.levels if recipe else {}
     named = ([level_name(name, level) for level in own] for name, own in levels.items())
     return [[variables.index(n) for n in own] for own in named if set(own) <= set(variables)]
 

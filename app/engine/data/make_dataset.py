@@ -85,11 +85,14 @@ def with_task(dataset: Dataset, task: Task | None) -> Dataset:
     return with_positive_class(with_structure(dataset))
 
 
+def guessed_positive_class(dataset: Dataset) -> str | None:
+    two = len(dataset.classes) == 2
+    return guess_positive_class(dataset.classes, dataset.known_targets) if two else None
+
+
 def with_positive_class(dataset: Dataset, wanted: object = None) -> Dataset:
     if wanted is None:
-        two = len(dataset.classes) == 2
-        guess = guess_positive_class(dataset.classes, dataset.known_targets) if two else None
-        return replace(dataset, positive_class=guess)
+        return replace(dataset, positive_class=guessed_positive_class(dataset))
     wanted = spelled_as(str(wanted), dataset.classes)
     if len(dataset.classes) != 2 or wanted not in dataset.classes:
         raise InputError(

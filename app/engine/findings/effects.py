@@ -1,5 +1,6 @@
 """Which features of which variables, and when, differ between the classes or go with a value."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -39,11 +40,15 @@ class Measured:
 
 
 def find_effects(
-    dataset: Dataset, heard: Heard, contrast: Contrast, share: float, progress: Progress = SILENT
+    dataset: Dataset,
+    heard: Heard,
+    contrast: Contrast,
+    share: float,
+    uneven: Collection[int],
+    progress: Progress = SILENT,
 ) -> list[Measured]:
     """`heard` holds the contrast's rows. `share` is the effects' part of the error rate."""
-    lines, uneven = list(heard.lines), unevenly_measured(dataset, contrast)
-
+    lines = list(heard.lines)
     families = [
         Family(
             partial(heard.departures_of, line),
@@ -54,9 +59,11 @@ def find_effects(
         )
         for line in lines
     ]
-    found, levels = [], dataset.recipe.inputs.levels if dataset.recipe else {}
+    found = []
     # Of two categories, more of one is less of the other.
-    paired = {n for own in level_columns(dataset.variables, levels) if len(own) == 2 for n in own}
+    paired = {
+        n for own in level_columns(dataset.variables, dataset.recipe) if len(own) == 2 for n in own
+    }
     for hit in scan(contrast, families, share * LEVEL, progress):
         line = lines[hit.family]
         if hit.member in uneven and line.feature not in _UNHURT_BY_GAPS:

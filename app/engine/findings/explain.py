@@ -1,18 +1,21 @@
 """All the findings of one data set."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from ...common.errors import listing
 from ...common.progress import SILENT, Progress
 from ..data.dataset import Dataset
+from ..data.levels import level_columns
 from ..model.pipeline import Pipeline
 from ..model.stages import CubeState
 from ..snn.settings import Settings
 from ..utils.parallel import plain_blas
 from .contrast import Contrast, contrast_of
 from .drivers import find_drivers, moves_in_time, own_past, seasonal_contrast
+from .echoes import lags_among
 from .effects import Measured, find_effects, unevenly_measured
 from .heard import Heard
 from .links.search import find_links
@@ -61,6 +64,7 @@ def findings_of(pipeline: Pipeline, progress: Progress = SILENT) -> Findings:
         class_links=links.by_class,
         link_differences=links.differences,
         methods=(method, links.method),
+        categories=tuple(chain(*level_columns(dataset.variables, dataset.recipe))),
     )
 
 
@@ -89,12 +93,14 @@ def _effects(
             else ", beyond season and trend"
         )
     else:
-        effects = find_effects(dataset, heard, contrast, _EFFECTS_SHARE, share)
-        effects = [each for each in effects if not _is_lag(each, effects, differences)]
-        if uneven := [dataset.variables[n] for n in unevenly_measured(dataset, contrast)]:
+        uneven = unevenly_measured(dataset, contrast)
+        effects = find_effects(dataset, heard, contrast, _EFFECTS_SHARE, uneven, share)
+        lags = lags_among([each.effect for each in effects], differences)
+        effects = [each for each, is_lag in zip(effects, lags, strict=True) if not is_lag]
+        if names := [dataset.variables[n] for n in uneven]:
             beyond = (
                 ". Restlessness and rhythms were not tested where the number of measurements "
-                f"itself goes with the target: {listing(uneven, 4)}"
+                f"itself goes with the target: {listing(names, 4)}"
             )
     # A cube that was rewarded has seen the labels, and would differ by them even on noise.
     cube = trained.untrained if trained.cube.rewarded else trained.cube
@@ -103,11 +109,3 @@ def _effects(
     some = f" on {len(contrast.rows):,} of the samples" * (len(contrast.rows) < len(dataset))
     scope = f" {THESE_ONLY}" * (dataset.design == "subjects" and "blocks" in contrast.unit_name)
     return effects, neurons, f"Effects were tested{some} across {units}{beyond}.{scope}"
-
-
-def _is_lag(found: Measured, effects: list[Measured], differences: Sequence[Link]) -> bool:
-    """A delayed link puts its ends in step in some bands, and out of step in others."""
-    own = found.effect.variable, "synchrony"
-    signs = {e.effect.sign for e in effects if (e.effect.variable, e.effect.feature) == own}
-    linked = any(found.effect.variable in link.ends for link in differences)
-    return found.effect.feature == "synchrony" and linked and len(signs) > 1

@@ -93,7 +93,7 @@ def explain_answer(model: Model, case: Dataset, progress: Progress = SILENT) -> 
     by_variable = np.zeros(len(model.variables))
     by_variable[tried] = probe.moves([(every, every, v) for v in tried], progress.part(0.3))
     # A category is turned as a whole, and the move is put down to the one that the case has.
-    categories = level_columns(model.variables, model.recipe.inputs.levels if model.recipe else {})
+    categories = level_columns(model.variables, model.recipe)
     for places in categories:
         by_variable[places] = 0
         if (own := np.nan_to_num(encoded.dataset.values[0, 0, places])).any():

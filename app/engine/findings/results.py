@@ -128,6 +128,7 @@ class Findings:
     class_links: tuple[Link, ...]
     link_differences: tuple[Link, ...]
     methods: tuple[str, ...]  # how each kind was tested, or why it was not
+    categories: tuple[int, ...] = ()  # the variables that are 1 for a category, such as a sex
 
     @property
     def how_tested(self) -> list[str]:

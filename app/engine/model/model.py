@@ -1,6 +1,6 @@
 """A trained model: all that is needed to predict new samples."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -114,24 +114,26 @@ class Model:
 
     def problems(self, dataset: Dataset, length: float = 0) -> Array:
         """For each sample, why it cannot be judged; empty text if it can."""
-        if self.recipe is not None and self.recipe.signals.reject:
-            wild = self.recipe.signals.swings(dataset.values)
-            return np.where(wild == "", self._unfamiliar(dataset, length), wild)
-        return self._unfamiliar(dataset, length)
+        problems = np.full(len(dataset), "")
+        for found in self._checks(dataset, length):
+            problems = np.where(problems == "", found, problems)
+        return problems
 
-    def _unfamiliar(self, dataset: Dataset, length: float) -> Array:
+    def _checks(self, dataset: Dataset, length: float) -> Iterator[Array | str]:
+        """Each gives words for the samples that it fails. The plainest cause comes first."""
+        recipe = self.recipe
+        if recipe is not None and recipe.signals.reject:
+            yield recipe.signals.swings(dataset.values)
         if self.familiarity is None:
-            return np.full(len(dataset), "")
+            return
+        if recipe is not None and recipe.inputs.levels:
+            yield unknown_levels(dataset.static, recipe.inputs.levels, len(dataset))
         share = min(1, length / self.settings.encoding.training_length) or 1
         visible = self.visible(dataset, length)
         named = replace(visible, variables=self.variables) if self.named else visible
-        problems = self.familiarity.problems(named, share)
-        if self.recipe is not None and self.recipe.inputs.levels:
-            unknown = unknown_levels(dataset.static, self.recipe.inputs.levels, len(dataset))
-            problems = np.where(unknown == "", problems, unknown)
+        yield self.familiarity.problems(named, share)
         if isinstance(self.readout, Forecaster):
-            return np.where(problems == "", self.readout.problems(visible.timeline), problems)
-        return problems
+            yield self.readout.problems(visible.timeline)
 
     def predict_all(
         self, dataset: Dataset, length: float = 0, progress: Progress = SILENT

@@ -16,9 +16,9 @@ from ..utils.spread import chance_above, mean_of
 
 def has_forecasts(dataset: Dataset | None) -> bool:
     """Whether its samples forecast a table's target, or whether that passes a threshold."""
-    if dataset is None or dataset.recipe is None or dataset.timeline is None:
+    if dataset is None or dataset.recipe is None:
         return False
-    return dataset.timeline.history is not None and len(dataset.classes) <= 2
+    return dataset.history is not None and len(dataset.classes) <= 2
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ...common.errors import listing
+from ...common.errors import counted, listing
 from ..data.montage import are_electrodes, short_name
 from ..findings.results import Effect, Findings, Link, band_runs
 from ..snn.encoders.base import band_name
@@ -69,7 +69,7 @@ def describe_findings(findings: Findings) -> str:
     """How many there are, in a line."""
     pairs = {link.ends for link in findings.all_links}
     counts = {"effect": len(effect_statements(findings)), "link": len(pairs)}
-    parts = [f"{n:,} {kind}{'s' * (n > 1)}" for kind, n in counts.items() if n]
+    parts = [counted(n, kind) for kind, n in counts.items() if n]
     return " and ".join(parts) or (
         "Too little to test" if findings.untestable else "Nothing stands out"
     )
@@ -141,6 +141,8 @@ def _feature(findings: Findings, effect: Effect, sign: int) -> str:
     level = (f"higher {name}", f"lower {name}")
     if placed[effect.variable]:
         level = (f"a more positive wave {where}", f"a more negative wave {where}")
+    elif effect.variable in findings.categories:
+        level = (f"a larger share of “{name}”", f"a smaller share of “{name}”")
     more, less = {
         "level": level,
         "high level": (f"unusually high {name}",) * 2,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...common.errors import listing
+from ...common.errors import counted, listing
 from ...common.settings import declared_settings
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation, MethodScores
@@ -53,8 +53,8 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
     points = f"{longest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
     rate = f" at {dataset.sampling_rate:g} Hz" if dataset.sampling_rate else ""
     lines = [
-        f"{len(dataset):,} samples of {points} time points{rate}.",
-        f"{_variables(len(dataset.variables))}: {listing(dataset.variables, 24)}.",
+        f"{counted(len(dataset), 'sample')} of {points} time points{rate}.",
+        f"{counted(len(dataset.variables), 'variable')}: {listing(dataset.variables, 24)}.",
         describe_task(dataset),
     ]
     if dataset.people is not None:
@@ -66,7 +66,7 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
     if dataset.inferred:
         lines.append(dataset.inferred)
     if facts["placed"]:
-        lines.append(f"The position is known for {_variables(len(facts['placed']))}.")
+        lines.append(f"The position is known for {counted(len(facts['placed']), 'variable')}.")
     if facts["missing"]:
         # Not as a count: samples that overlap would count one empty cell many times.
         share = facts["missing"] / (dataset.lengths.sum() * len(dataset.variables))
@@ -78,7 +78,7 @@ def describe_data(dataset: Dataset, notes: bool = True) -> list[str]:
 def describe_people(dataset: Dataset) -> str:
     if (people := dataset.people) is None:
         return ""
-    recordings, count = f"{people.recordings:,} recordings", dataset.group_count
+    recordings, count = counted(people.recordings, "recording"), dataset.group_count
     if not people.basis:
         return f"{recordings}, each taken to be of another person: nothing shows that any repeat."
     whose = f"{count:,} people" if count > 1 else "one person"
@@ -177,7 +177,7 @@ def describe_step(workflow: Workflow, step: Step) -> str:
     match result.value if result else dataset:
         case Dataset() as data:
             kind = f"{len(data.classes)} classes" if data.classes else data.task or "no labels"
-            return f"{len(data):,} samples, {_variables(len(data.variables))}, {kind}"
+            return f"{len(data):,} samples, {counted(len(data.variables), 'variable')}, {kind}"
         case Encoded(encoder=encoder, spikes=spikes) if encoder.population:
             return f"{len(encoder.lines)} spike trains a variable, {spikes.counts.shape[1]:,} steps"
         case Encoded(spike_rate=rate):
@@ -209,7 +209,8 @@ def describe_workflow(workflow: Workflow) -> list[str]:
         answer = f"one of {listing(model.classes, 12)}" if model.classes else "a value"
         lines = [
             f"A saved model that predicts {answer}.",
-            f"It needs {_variables(len(model.variables))}: {listing(model.variables, 24)}.",
+            f"It needs {counted(len(model.variables), 'variable')}: "
+            f"{listing(model.variables, 24)}.",
             f"It learned from samples of {model.time_points:,} time points.",
             *filter(None, describe_score(workflow)),
         ]
@@ -295,7 +296,3 @@ def describe_best(result: Optimisation) -> str:
     words = f"Best settings: {values}. The search scored them {score}, which is optimistic."
     made, planned = result.trials_made, result.search.budget
     return words + f" There was time for {made:,} of its {planned:,} trials." * (made < planned)
-
-
-def _variables(count: int) -> str:
-    return f"{count:,} variable{'s' * (count != 1)}"

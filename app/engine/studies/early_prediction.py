@@ -93,7 +93,7 @@ def study_earliness(
     plan.split.require_testable()
     dataset, scorer, points = plan.dataset, plan.scorer(), plan.dataset.values.shape[1]
     seen = np.unique(np.ceil(np.arange(1, CUTS + 1) / CUTS * points - 1e-9).astype(int))
-    if _has_history(dataset):  # a longer horizon leaves the first fold less to learn from
+    if dataset.history is not None:  # a longer horizon leaves the first fold less to learn from
         first = plan.split.folds[0]
         seen = seen[[2 * len(_known(dataset, first, points - n)) > len(first[0]) for n in seen]]
     work = partial(_at_each_cut, settings=plan.settings, seen=seen.tolist())
@@ -130,7 +130,7 @@ def _at_each_cut(
     dataset: Dataset, fold: Fold, settings: Settings, seen: list[int], progress: Progress
 ) -> list[Prediction]:
     """One cube, and a readout for each cut, which learns from training samples cut alike."""
-    if _has_history(dataset):
+    if dataset.history is not None:
         share, length = progress.part(1 / len(seen)), dataset.values.shape[1]
         return [_forecast(dataset, fold, length - each, settings, share) for each in seen]
     pipeline = Pipeline(training_samples(dataset, settings, fold[0]), settings)
@@ -142,10 +142,6 @@ def _at_each_cut(
         said = model.predict_all(test.first_points(points), progress=share.part(0.2))
         outputs.append(said.in_classes(dataset.classes))
     return outputs
-
-
-def _has_history(dataset: Dataset) -> bool:
-    return dataset.timeline is not None and dataset.timeline.history is not None
 
 
 def _known(dataset: Dataset, fold: Fold, sooner: int) -> Array:

@@ -30,7 +30,6 @@ from .similarity import (
     Neighbourhood,
     Personalising,
     Pool,
-    counted,
     in_cohort,
     lacking,
     people_of,
@@ -80,7 +79,7 @@ def personalise(
     progress: Progress = SILENT,
 ) -> PersonalModel:
     """The risk of one of `newcomers`, or else of a known person, who is then held out."""
-    source, names = dataset if newcomers is None else newcomers, counted(dataset, options)
+    source = dataset if newcomers is None else newcomers
     mine = np.flatnonzero(people_of(source) == person)
     if not len(mine):
         known = listing(np.unique(people_of(source)))
@@ -100,18 +99,18 @@ def personalise(
     pipeline = Pipeline(everyone, settings)
     model = pipeline.model(progress.part(0.45))
     if newcomers is not None:
-        require_usual(own, person, {name: everyone.static[name] for name in names})
+        require_usual(own, person, {name: everyone.static[name] for name in pool.names})
         own = _judgeable(
             own, person, replace(model, familiarity=Familiarity.of(model.visible(dataset)))
         )
-    rivals = _from_static(everyone, own, names, settings) | {GLOBAL: model.predict_all(own)}
+    rivals = _from_static(everyone, own, pool.names, settings) | {GLOBAL: model.predict_all(own)}
     teachers = _enough(neighbours) if options.method == "nearest" else pool.dataset
     if len(teachers) < len(everyone):
         pipeline = Pipeline(teachers, settings)
         model = pipeline.model(progress.part(0.25))
     said, basis = model.predict_all(own), f"It learned from {teachers.group_count:,} people."
     if options.method == "leaning":
-        leaning = Leaning.of(pipeline, model, names, progress.part(0.3))
+        leaning = Leaning.of(pipeline, model, pool.names, progress.part(0.3))
         said, basis = leaning.predict(own, said, progress.part(0)), f"{basis} {leaning.words}"
     return PersonalModel(person, own, neighbours, neighbourhood, model, said, rivals, basis)
 

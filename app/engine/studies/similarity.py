@@ -167,7 +167,7 @@ class Neighbourhood(ReadOnly):
     weights: dict[str, float]  # of the static variables
 
 
-def counted(dataset: Dataset, options: Personalising) -> tuple[str, ...]:
+def _counted(dataset: Dataset, options: Personalising) -> tuple[str, ...]:
     """The static variables that count toward likeness."""
     names = tuple(name for name in dataset.static if name not in options.ignored)
     if options.method != "cohort" and not names:
@@ -186,7 +186,7 @@ class Pool:
         self._people, first, self._person = np.unique(
             people_of(dataset), return_index=True, return_inverse=True
         )
-        self._traits = {name: dataset.static[name][first] for name in counted(dataset, options)}
+        self._traits = {name: dataset.static[name][first] for name in _counted(dataset, options)}
         answers = y_of(dataset)
         totals = np.zeros((len(first), answers.shape[1]))
         np.add.at(totals, self._person, answers)

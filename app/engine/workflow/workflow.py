@@ -11,7 +11,7 @@ from ...common.progress import SILENT, Progress
 from ..analysis.inspector import CubeInspector
 from ..analysis.stability import StabilityResult
 from ..data.dataset import Dataset
-from ..data.make_dataset import with_positive_class, with_task
+from ..data.make_dataset import guessed_positive_class, with_positive_class, with_task
 from ..data.recipe import Mark, Recipe
 from ..data.targets import Task
 from ..data.thresholds import require_thresholds
@@ -194,7 +194,8 @@ class Workflow:
                 if same.digest == absent.digest:
                     return replace(self, dataset=same, absent=None)
         settings, before = self.settings, self.dataset
-        if before is not None and before.positive_class and dataset.classes == before.classes:
+        chosen = before is not None and before.positive_class != guessed_positive_class(before)
+        if before is not None and chosen and dataset.classes == before.classes:
             dataset = with_positive_class(dataset, before.positive_class)
         if self.variables and dataset.variables != self.variables:
             # A saved model's settings were chosen for its own data; a user's, only in part.
@@ -284,8 +285,8 @@ class Workflow:
         assert model.recipe is not None and self.readout is not None
         recipe = model.recipe.changed(changes)
         for each in (dataset, new.dataset if new else None):
-            if each is not None and each.timeline and each.timeline.history:
-                require_thresholds(each.timeline.history, recipe.windows)
+            if each is not None and each.history is not None:
+                require_thresholds(each.history, recipe.windows)
         return replace(
             self,
             dataset=dataset and replace(dataset, recipe=recipe),

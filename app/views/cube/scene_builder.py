@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...common.errors import counted
 from ...engine.analysis.anatomy import anatomy_of
 from ...engine.analysis.routes import Routes
 from ...engine.data.montage import are_electrodes, short_name
@@ -115,7 +116,7 @@ class SceneBuilder:
             links=scene.positions[routes.edges[kept]],
             link_colours=shades[routes.variables[kept]],
             legend=(Key("input", self._example, "input"), Key("line", self._example, "its routes")),
-            note=f"{len(routes.edges):,} links."
+            note=f"{counted(len(routes.edges), 'link')}."
             + (f" {hidden:,} of them are hidden." if hidden else ""),
         )
 

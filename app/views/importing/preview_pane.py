@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
+from ...common.errors import counted
 from ...engine.importing.detect.roles import ColumnRoles
 from ...engine.importing.recordings.participants import file_codes, sheet_codes
 from ...engine.importing.source import Source
@@ -62,7 +63,7 @@ class PreviewPane(QSplitter):
             lines.append([f"{recording.path.parent.name}/{recording.path.name}", holds, code])
         for table, columns in zip(source.tables, recipe.tables, strict=True):
             for sheet, code in zip(table.sheets, sheet_codes(table, columns, recipe), strict=True):
-                lines.append([sheet.title, f"{len(sheet.frame):,} rows", code])
+                lines.append([sheet.title, counted(len(sheet.frame), "row"), code])
         self.files.show_rows([line[: 2 + any(each[2] for each in lines[1:])] for line in lines])
 
     def show_source(self, source: Source) -> None:

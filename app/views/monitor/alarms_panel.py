@@ -6,6 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
+from ...common.errors import counted
 from ...engine.monitoring.alarms import Alarm, Outcome, cases_of
 from ...engine.workflow.workflow import Workflow
 from ..state.session import Session
@@ -98,8 +99,7 @@ class AlarmsPanel(QWidget):
             watch.mark_taught([alarm for alarm, _ in judged])
             self._session.keep(workflow)
             self._link.changed.emit()
-            count = len(judged)
-            self.note.setText(_TAUGHT.format("1 alarm" if count == 1 else f"{count} alarms"))
+            self.note.setText(_TAUGHT.format(counted(len(judged), "alarm")))
 
         cases = partial(cases_of, watch.model, judged)
         self._session.study(lambda progress: flow.with_more_samples(cases(), progress), taught)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
+from ...common.errors import counted
 from ...engine.evaluation.score_table import score_table
 from ...engine.model.steps import Step
 from ...engine.reporting import summaries
@@ -168,7 +169,7 @@ class NewSamplesPage(Page):
         overall = overall_columns(new_samples.dataset, new_samples.prediction)
         several_each = bool(overall) and len(overall["prediction"]) < len(new_samples.dataset)
         self.rows.setVisible(several_each)
-        summary = f"{len(new_samples.dataset):,} samples from {new_samples.dataset.title}."
+        summary = f"{counted(len(new_samples.dataset), 'sample')} from {new_samples.dataset.title}."
         if forecasts:
             summary += f" Forecasts, whose answers are not known yet, come first: {forecasts:,}."
         declined = describe_declined(new_samples.dataset, new_samples.prediction)

@@ -30,6 +30,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...common.errors import without_options
 from .theme import ORANGE
 
 _MAIN_BUTTON = (
@@ -154,7 +155,7 @@ class Banner(QFrame):
         self.hide()
 
     def say(self, text: str) -> None:
-        self.message.setText(text)
+        self.message.setText(without_options(text))
         self.setVisible(bool(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -10,6 +10,7 @@ from neucube_gui.engine.data.time_axis import unit_named_by
 from neucube_gui.engine.findings.reasons import explain_answer
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.outlook.scores import _auc
+from neucube_gui.engine.reporting.finding_words import statements
 from neucube_gui.engine.reporting.methods import describe_preparation
 from neucube_gui.engine.reporting.reason_words import reason_lines, time_names
 from neucube_gui.engine.reporting.summaries import describe_task
@@ -125,8 +126,8 @@ def test_a_category_is_told_once_and_as_the_patient_has_it(read):
     table = stays(80)
     table["sex"] = np.where((table.outcome == "died") ^ (table.index // 24 % 9 == 0), "M", "F")
     dataset = read(table.assign(pulse=np.random.default_rng(0).normal(80, 7, len(table))))
-    assert [dataset.variables[each.variable] for each in explain(dataset, SMALL).effects] == [
-        "sex: M"
+    assert [each.text for each in statements(explain(dataset, SMALL))] == [
+        "“died” shows a larger share of “sex: M” than “survived”."
     ]
     reasons = explain_answer(model := fit_model(dataset, SMALL), dataset[1])
     told = reason_lines(reasons, model)

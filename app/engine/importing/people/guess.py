@@ -79,9 +79,9 @@ class Evidence:
             raise InputError(
                 "The files' names leave it open which recordings are of one person: they differ "
                 f"in {listing(f'part {p.number} (as in “{p.example}”)' for p in crossed)}. Click "
-                "the part that names the person under “Who is who”. On the command line, add "
-                f"--people {crossed[0].number} for that part, or --people file if each file is "
-                "of another person."
+                "the part that names the person under “Who is who” "
+                f"(--people {crossed[0].number} for that part, or --people file if each file is "
+                "of another person, on the command line)."
             )
         return rest
 

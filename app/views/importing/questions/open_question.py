@@ -1,11 +1,11 @@
 """Asks what a new file leaves open, such as whether the day or the month comes first."""
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from ....common.errors import OpenQuestion
+from ....common.errors import OpenQuestion, without_options
 from ....engine.data.recipe import Recipe
 from ...widgets.basic import column, dialog_buttons, label
-from ...widgets.forms import Form
+from ...widgets.forms import Form, Number
 
 
 class QuestionDialog(QDialog):
@@ -14,6 +14,15 @@ class QuestionDialog(QDialog):
         self.setWindowTitle("How should this file be read?")
         self.setMinimumWidth(460)
         self.answers: dict[str, object] = {}
-        form = Form(Recipe(), [question.path])
-        form.edited.connect(self.answers.__setitem__)
-        self.setLayout(column(label(str(question)), form, dialog_buttons(self), margin=12))
+        form, buttons = Form(Recipe(), [question.path]), dialog_buttons(self)
+        self._ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self._ok.setEnabled(False)
+        form.edited.connect(self._answer)
+        for box in form.findChildren(Number):
+            box.setKeyboardTracking(True)
+        self.setLayout(column(label(without_options(str(question))), form, buttons, margin=12))
+
+    def _answer(self, path: str, value: object) -> None:
+        """The default is what left the question open."""
+        self.answers[path] = value
+        self._ok.setEnabled(value != Recipe().value(path))
