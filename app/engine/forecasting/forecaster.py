@@ -14,7 +14,7 @@ from ..snn.readouts.linear import RidgeReadout, surely_gained
 from ..snn.settings import ReadoutSettings, Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import parallel_map
-from ..utils.spread import mean_of
+from ..utils.spread import at_levels, mean_of
 from ..utils.stored import stored
 from .from_history import HorizonFit
 from .habits import learn_habits
@@ -132,8 +132,13 @@ class Forecaster(ReadOnly, Readout):
             return np.full(len(features.values), len(self.fits) - 1)
         return np.asarray(abs(timeline.ahead[:, None] - self.horizons).argmin(axis=1))
 
+    def means(self, quantiles: Array) -> Array:
+        """Samples x horizons."""
+        medians, leans = at_levels(quantiles, 0.5), np.array([fit.lean for fit in self.fits])
+        return np.asarray(medians + leans * (mean_of(quantiles) - medians))
+
     def predict(self, features: Features) -> Array:
-        means = mean_of(self.quantiles(features))
+        means = self.means(self.quantiles(features))
         return np.take_along_axis(means, self.own_horizons(features)[:, None], axis=1)
 
     def problems(self, timeline: Timeline | None) -> Array | str:

@@ -18,6 +18,7 @@ _UNSEASONED = 0.1  # the weight of a site's first year, which is unlike all late
 _ERRORS_HALF_LIFE = 0.2  # of the training period: late errors are most like those to come
 _TEMPERED = 4  # twice what a likelihood would give, as neighbouring errors are alike
 _HEIGHTS = (0.2, 0.6, 0.92)  # quantiles of the forecasts, at which the errors' shape is measured
+_SKEW_TRUSTED = 10  # independent errors. With fewer, a long tail is mostly ignorance
 _MOST_TRUST, _TRUSTED = 0.6, 60  # independent errors, at which the spread's own fit counts half
 
 
@@ -30,6 +31,8 @@ class HorizonFit(ReadOnly):
     floor: float  # the lowest scaled value, from which the spread may grow
     heights: Array  # a low, a middling and a high forecast
     errors: Array  # at each of those, their quantiles, in spreads
+    growth: float = 1.0  # the usual error so far ahead, in typical changes of one step
+    lean: float = 1.0  # of the forecast, from the median toward the quantiles' mean
 
     @classmethod
     def of(cls, known: History, habits: Habits, memory: Memory, ahead: int) -> "HorizonFit":
@@ -45,11 +48,12 @@ class HorizonFit(ReadOnly):
         worth = np.where(seasoned | (not steps_a_year(known.pace)), 1, _UNSEASONED)
         times = (known.stamps[steps], known.stamps_at(steps, ahead))
         # On its scale all errors are alike, but in the user's unit the restless times count most.
-        unrest = memory.unrest(steps, ahead)
-        stakes = (unrest[:, 1] + 1e-300) / (unrest[:, 1].mean() + 1e-300)
-        weights, errors = _fitted(guesses, outcomes[steps] - last, worth * stakes, times, ahead)
+        changes = outcomes[steps] - last
+        stakes = memory.unrest(steps, ahead)[:, 1] + 1e-300
+        weights, errors = _fitted(guesses, changes, worth * (stakes / stakes.mean()), times, ahead)
+        growth = float(abs(errors).mean() / (habits.typical_change or 1))
         floor, trust = float(np.nanmin(habits.scale.applied(known.values))), worth.sum() / ahead
-        signs = _signs(unrest, outcomes[steps] - errors, floor)
+        signs = _signs(memory.unrest(steps, ahead, growth), outcomes[steps] - errors, floor)
         age = (times[0].max() - times[0]) / (np.ptp(times[0]) or 1)
         fading = 0.5 ** (age / _ERRORS_HALF_LIFE)
         # Leaning on the late errors leaves fewer that count (Kish's effective sample size).
@@ -62,7 +66,8 @@ class HorizonFit(ReadOnly):
         for near in _nearness(centres, heights).T:
             own = error_quantiles(sizes, worth * near + 1e-12, independent := trust * near.mean())
             shapes.append(everywhere + (own - everywhere) * independent / (independent + _TRUSTED))
-        return cls(ahead, weights, spread, floor, heights, np.array(shapes))
+        lean = float(trust / (trust + _SKEW_TRUSTED))
+        return cls(ahead, weights, spread, floor, heights, np.array(shapes), growth, lean)
 
     def errors_at(self, centres: Array) -> Array:
         """A high forecast is more often too high than a low one is, and rarely far too low."""
@@ -73,11 +78,8 @@ class HorizonFit(ReadOnly):
         return np.asarray(last + (guesses * self.weights).sum(axis=1))
 
     def spreads(self, memory: Memory, steps: Array, centres: Array) -> Array:
-        return np.asarray(
-            (
-                _signs(memory.unrest(steps, self.ahead), centres, self.floor) * self.spread_weights
-            ).sum(1)
-        )
+        signs = _signs(memory.unrest(steps, self.ahead, self.growth), centres, self.floor)
+        return np.asarray((signs * self.spread_weights).sum(axis=1))
 
 
 def _fitted(
@@ -129,8 +131,12 @@ def _signs(unrest: Array, centres: Array, floor: float) -> Array:
 
 def _spread_weights(signs: Array, sizes: Array, worth: Array, independent: float) -> Array:
     roots = np.sqrt(worth)
-    plain = np.array([0.5, 0.5, 0, 0, 0])
-    plain *= worth @ sizes / (worth @ signs @ plain + 1e-300)
+    wanted, recent = (
+        np.average(each, weights=worth) for each in (sizes, signs[:, :2].mean(axis=1))
+    )
+    # Errors that were not yet due will raise the unrest themselves, and must not count twice.
+    factor = min(wanted / (recent + 1e-300), 1)
+    plain = np.array([factor / 2, factor / 2, wanted - factor * recent, 0, 0])
     scale = np.abs(signs).max(axis=0) + 1e-300
     fitted = scipy.optimize.nnls(signs / scale * roots[:, None], sizes * roots)[0] / scale
     trust = _MOST_TRUST * independent / (independent + _TRUSTED)

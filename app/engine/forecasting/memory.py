@@ -1,6 +1,7 @@
 """What a site's own past says of its future: its levels, its season and its cycles."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from .scale import Scale
 YEAR, SEASON_BINS = 365.2425, 52
 
 _HALF_LIVES = (0.25, 1, 3, 9, 27, 81, 1e6)  # steps
-_UNREST_HALF_LIVES = (6, 50)
+_UNREST_HALF_LIVES, _UNREST_DOUBT = (6, 50), 2  # steps; errors' worth of belief in the usual size
 _SEASON_WIDTH = 0.08  # of a year, to each side
 _YEAR_KEPT = 0.75  # of a year's weight, a year later
 _FADED, _STALE_STEPS = 0.05, 4  # the weight, and the gap, at which recent values count as unknown
@@ -96,9 +97,15 @@ class Memory:
         differences[:, _LEVELS : 2 * _LEVELS + 1] *= self._record(ahead)[steps, :1]
         return last, differences, seasoned
 
-    def unrest(self, steps: Array, ahead: int) -> Array:
-        """The size of the usual guess's latest errors, over a brief span and a long one."""
-        return np.asarray(self._record(ahead)[steps, 1:])
+    def unrest(self, steps: Array, ahead: int, growth: float = 1) -> Array:
+        """The size of the usual guess's latest errors, over a brief span and a long one.
+
+        Until the first are due, they are taken to be `growth` times a typical step's change.
+        """
+        record, usual = self._record(ahead)[steps], growth * self.habits.typical_change
+        return np.asarray(
+            (record[:, 1::2] + _UNREST_DOUBT * usual) / (record[:, 2::2] + _UNREST_DOUBT)
+        )
 
     def _guesses(self, steps: Array, ahead: int) -> tuple[Array, Array, Array]:
         levels = np.column_stack([each[steps] for each in self._levels])
@@ -120,7 +127,7 @@ class Memory:
         return levels[:, 0] + cycle, differences, seasoned & ~np.isnan(season)
 
     def _record(self, ahead: int) -> Array:
-        """At each step, from the errors so far: how far the season has helped, and their size."""
+        """At each step, from the errors so far: how far the season has helped, and their sums."""
         ahead = 2 ** int(np.log2(ahead))  # near horizons err alike, and this takes a while
         if ahead in self._records:
             return self._records[ahead]
@@ -144,8 +151,7 @@ class Memory:
         agreed, claimed = lasting(said * change)[0], lasting(said**2 + 0 * change)[0]
         helped = np.clip((agreed + belief) / (claimed + belief), 0, 1)
         errors = abs(self._scaled - due(plain + helped * seasonal))
-        usual = self.habits.typical_change
-        sizes = (fading_mean(errors, site, each, usual, 2) for each in _UNREST_HALF_LIVES)
+        sizes = chain(*(faded(errors, site, 0.5 ** (1 / each), 1) for each in _UNREST_HALF_LIVES))
         self._records[ahead] = record = np.column_stack([helped, *sizes])
         return record
 

@@ -19,7 +19,7 @@ from ..snn.spikes import Spikes
 from ..utils.arrays import Array, slices
 from ..utils.parallel import parallel_map
 from ..utils.simd import CHUNK
-from ..utils.spread import at_levels, mean_of
+from ..utils.spread import at_levels
 from ..utils.stored import stored
 from .calibration import Calibration
 from .familiarity import Familiarity
@@ -68,6 +68,7 @@ class Model:
     norms: Norms | None = None
     errors: Array | None = None  # the quantiles of a value's held-out errors
     lowest: float | None = None  # that its interval may reach
+    lessons: tuple[str, ...] = ()  # the digests of the data sets that were taught later
 
     def __post_init__(self) -> None:
         if (len(self.encoder.lines), len(self.variables)) != self.cube.line_neurons.shape:
@@ -166,18 +167,23 @@ class Model:
         if not isinstance(readout, Forecaster):
             return Prediction(readout.predict(features), self.classes)
         quantiles = readout.quantiles(features)
-        own = quantiles[np.arange(len(values)), readout.own_horizons(features)]
+        own, means = (
+            (np.arange(len(values)), readout.own_horizons(features)),
+            readout.means(quantiles),
+        )
         return Prediction(
-            mean_of(own)[:, None], (), spread=own, by_horizon=quantiles.astype(np.float32)
+            means[own][:, None],
+            (),
+            spread=quantiles[own],
+            by_horizon=quantiles.astype(np.float32),
+            horizon_means=means,
         )
 
     def calibrated(self, said: Prediction) -> Prediction:
         if self.calibration is not None:
             return self.decided(self.calibration.applied(said.outputs, self.classes))
         if self.errors is None:
-            return Prediction(
-                said.outputs, self.classes, spread=said.spread, by_horizon=said.by_horizon
-            )
+            return Prediction(said.outputs, self.classes, **said.of_values)
         lowest = -np.inf if self.lowest is None else np.minimum(self.lowest, said.outputs)
         # The errors' own median is mostly luck, and the answer stays the middle of its interval.
         spread = np.maximum(said.outputs + self.errors - at_levels(self.errors, 0.5), lowest)

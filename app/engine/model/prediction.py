@@ -10,7 +10,7 @@ from ..utils.spread import at_levels
 from ..utils.stored import stored
 
 _BY_CLASS = ("outputs", "thresholds", "ranking", "usual")
-_OF_VALUES = ("spread", "by_horizon")
+_OF_VALUES = ("spread", "by_horizon", "horizon_means")
 
 
 @stored("prediction")
@@ -29,20 +29,26 @@ class Prediction(ReadOnly):
     usual: Array | None = None
     spread: Array | None = None  # of a value: samples x its quantiles at `spread.LEVELS`
     by_horizon: Array | None = None  # of a forecast: the same for each horizon up to the chosen one
+    horizon_means: Array | None = None  # samples x those horizons
 
     @classmethod
     def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
         """Those of several folds, one after another."""
         arrays = zip(*((p.outputs, p.bars, p.ranks, p.usual_risks) for p in parts), strict=True)
         outputs, thresholds, ranking, usual = map(np.concatenate, arrays)
-        spread, by_horizon = (
+        of_values = (
             None if any(each is None for each in arrays) else np.concatenate(arrays)
             for arrays in ([getattr(part, name) for part in parts] for name in _OF_VALUES)
         )
-        return cls(outputs, parts[0].classes, thresholds, ranking, None, usual, spread, by_horizon)
+        return cls(outputs, parts[0].classes, thresholds, ranking, None, usual, *of_values)
 
     def __getitem__(self, samples: Array) -> "Prediction":
         return self._changed((*_BY_CLASS, *_OF_VALUES, "problems"), lambda array: array[samples])
+
+    @property
+    def of_values(self) -> dict[str, Array | None]:
+        """What only a predicted value has."""
+        return {name: getattr(self, name) for name in _OF_VALUES}
 
     @property
     def bars(self) -> Array:
@@ -107,7 +113,9 @@ class Prediction(ReadOnly):
             totals = [np.bincount(owners[kept], column[kept], len(counts)) for column in array.T]
             return np.where(counts > 0, totals / np.maximum(1, counts), 1).T
 
-        said = replace(self._changed(_BY_CLASS, mean), spread=None, by_horizon=None)
+        said = replace(
+            self._changed(_BY_CLASS, mean), spread=None, by_horizon=None, horizon_means=None
+        )
         if self.problems is None:
             return said
         problems = np.full(len(counts), "", self.problems.dtype)

@@ -11,7 +11,7 @@ from ..data.recipe import Windows
 from ..data.thresholds import thresholds_at
 from ..model.prediction import Prediction
 from ..utils.arrays import Array
-from ..utils.spread import chance_above, mean_of
+from ..utils.spread import chance_above
 
 
 def has_forecasts(dataset: Dataset | None) -> bool:
@@ -46,12 +46,12 @@ class Forecasts:
     def by_horizon(cls, dataset: Dataset, said: Prediction, rows: Array) -> Self:
         """The same windows' forecasts for every horizon that the model has."""
         own = cls.of(dataset, said, rows)
-        if said.by_horizon is None:
+        if said.by_horizon is None or said.horizon_means is None:
             return own
         horizons = horizons_up_to(own.windows.horizon)
         spread = said.by_horizon.reshape(-1, said.by_horizon.shape[2]).astype(float)
         step, ahead = own.step.repeat(len(horizons)), np.tile(horizons, len(own))
-        every = Prediction(mean_of(spread)[:, None], (), spread=spread)
+        every = Prediction(said.horizon_means.reshape(-1, 1), (), spread=spread)
         return cls._made(own.history, own.windows, step, ahead, every)
 
     @classmethod

@@ -11,6 +11,7 @@ USUAL_INTERVAL = 80
 
 _SHARES = np.diff(np.concatenate([[0], (LEVELS[1:] + LEVELS[:-1]) / 2, [1]]))
 _TRUSTED, _TAILS = 60, 6  # errors at which their own shape counts half; Student's degrees
+_FEWEST = 2  # errors. Widening for fewer overshoots, and drags a count's mean far up
 
 
 def error_quantiles(errors: Array, weights: Array, independent: float) -> Array:
@@ -19,7 +20,7 @@ def error_quantiles(errors: Array, weights: Array, independent: float) -> Array:
     bell = scipy.special.stdtrit(_TAILS, LEVELS)
     bell *= np.average(abs(errors), weights=weights) / (_SHARES @ abs(bell))
     trust = independent / (independent + _TRUSTED)
-    return np.asarray((trust * own + (1 - trust) * bell) * (1 + 1 / max(1, independent)))
+    return np.asarray((trust * own + (1 - trust) * bell) * (1 + 1 / max(_FEWEST, independent)))
 
 
 def mean_of(quantiles: Array) -> Array:

@@ -263,3 +263,14 @@ def test_noise_seldom_raises_a_warning_and_a_real_wave_does(tmp_path):
         shares.append(made.warned[made.step >= 100].mean())
     assert max(shares[:-1]) < 0.02
     assert shares[-1] > 0.1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_short_record_that_ends_in_a_surge_gets_no_wild_forecast(seed, tmp_path):
+    months = np.arange(60)
+    cases = np.random.default_rng(seed).poisson(4 + 120 * np.exp(-(((months - 23) / 3) ** 2)))
+    first, whole = (
+        one_series(tmp_path / "t.csv", cases[:length], "MS", windows__horizon=8)
+        for length in (25, 60)
+    )
+    assert fit_model(first, SMALL).predict_all(whole).answers.max() < 2.5 * cases.max()
