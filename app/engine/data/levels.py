@@ -10,12 +10,12 @@ from .dataset import plain_name
 from .recipe import Recipe
 
 _GAPS = ("", "nan", "unknown", "notknown", "notrecorded", "missing")
-_INITIALS = {"m": "male", "f": "female", "y": "yes", "n": "no"}
+_SYNONYMS = {"m": "male", "f": "female", "y": "yes", "n": "no", "true": "yes", "false": "no"}
 
 
 def meaning(text: str) -> str:
     """The same for “M”, “male” and “Male ”."""
-    return _INITIALS.get(plain := plain_name(text), plain)
+    return _SYNONYMS.get(plain := plain_name(text), plain)
 
 
 def level_numbers(column: Array, levels: tuple[str, ...]) -> Array:

@@ -333,6 +333,8 @@ class Signals(SettingsGroup):
     bad_channels: bool = setting(True, "Mend bad channels")
     """Finds flat and noisy channels in each recording, and interpolates them and any that the file
     marks as bad. One that cannot be interpolated is left empty."""
+    noisy_channels: bool = setting(True, "Noisy ones too", when={"signals.bad_channels": (True,)})
+    """Untick this if a far larger channel may be the disease itself, as with focal slowing."""
     blinks: bool = setting(False, "Remove blinks")
     """Separates each recording into independent sources (ICA), and takes out those that follow the
     eyes. It needs eight EEG channels."""

@@ -22,8 +22,7 @@ _HALVINGS = {"level": 5, "change": 5, "restlessness": 3}
 _BAND_HALVINGS = 2  # a band's power is too slow to be timed more finely
 _TIMED = 2.7  # standard errors by which a stretch of time must stand out from the rest
 _LEAK = 0.55  # of the largest difference in a run of bands
-_LEAST_GAPS, _UNEVEN = 0.1, 2  # a share of a sample; standard errors
-_UNHURT_BY_GAPS = ("level", "change")
+_LEAST_GAPS, _UNEVEN = 0.05, 2  # between classes, as a share of a sample; standard errors
 _MOST_WAVES = 3  # of one line
 
 # A wave's flanks are changes, and any wave or rhythm is restless.
@@ -66,8 +65,6 @@ def find_effects(
     }
     for hit in scan(contrast, families, share * LEVEL, progress):
         line = lines[hit.family]
-        if hit.member in uneven and line.feature not in _UNHURT_BY_GAPS:
-            continue
         counts = heard.course_of(line, hit.member)
         windows = _distinct(hit, 1 if line.band else _MOST_WAVES)
         sure = heard.first_sure_step(line)
@@ -77,6 +74,11 @@ def find_effects(
             whole = replace(hit, starts=0 * hit.starts, stops=0 * hit.stops + heard.steps)
             hit, windows = whole, windows[:1]
         found += [measured(dataset, heard, contrast, line, hit, w, counts, share) for w in windows]
+    found = [
+        each
+        for each in found
+        if each.effect.variable not in uneven or _is_measured_so(dataset, contrast, each.effect)
+    ]
     found = [each for each in found if each.effect.variable not in paired or each.effect.sign > 0]
     effects = [each.effect for each in found]
     # A band also hears a little of a strong rhythm outside it.
@@ -94,11 +96,23 @@ def unevenly_measured(dataset: Dataset, contrast: Contrast) -> list[int]:
         return []
     shares = ((~np.isnan(dataset.values)).sum(axis=1) / dataset.lengths[:, None])[contrast.rows]
     labels = range(len(contrast.labels))
+    apart = 2 * shares.std(axis=0) * abs(contrast.correlations(shares)).max(axis=0)
     return [
         variable
-        for variable in np.flatnonzero(np.ptp(shares, axis=0) > _LEAST_GAPS).tolist()
+        for variable in np.flatnonzero(apart > _LEAST_GAPS).tolist()
         if any(abs(contrast.steadiness(shares[:, variable], n)) > _UNEVEN for n in labels)
     ]
+
+
+def _is_measured_so(dataset: Dataset, contrast: Contrast, effect: Effect) -> bool:
+    """Whether values taken at the same times differ so. A repeated one lags behind any trend."""
+    if effect.feature != "level":
+        return False
+    values = dataset.values[contrast.rows, effect.start : effect.stop, effect.variable]
+    known = ~np.isnan(values)
+    usual = np.nansum(values, axis=0) / np.maximum(1, known.sum(axis=0))
+    own = np.nansum(values - usual, axis=1) / np.maximum(1, known.sum(axis=1))
+    return effect.sign * contrast.steadiness(own, contrast.labels.index(effect.label)) > _UNEVEN
 
 
 def measured(

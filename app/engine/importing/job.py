@@ -1,5 +1,6 @@
 """One run of a recipe."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -21,6 +22,7 @@ class ImportJob:
     def leave_out(self, count: int, what: str, names: Sequence[str] = ()) -> None:
         if count:
             self.left_out[what] = int(count)
-            self.notes.append(
-                f"{count:,} {what} were left out{f': {listing(names)}' * bool(names)}."
-            )
+            told = f"{count:,} {what} were"
+            if count == 1:  # `what` starts with its noun, or with “of”
+                told = f"1 {re.sub(r'^(sample|recording)s', r'\1', what)} was"
+            self.notes.append(f"{told} left out{f': {listing(names)}' * bool(names)}.")

@@ -27,6 +27,7 @@ from ..readers.table import (
 )
 from ..readers.table_file import read_sheets
 from ..readers.table_header import Cells
+from .detect.centre_column import unused_confounders
 from .detect.columns import is_called
 from .detect.headset_text import headset_recording, is_headset_text
 from .detect.reading_notes import reading_notes
@@ -62,7 +63,9 @@ class Proposal:
             names = listing(dict.fromkeys(found), 12)
             warning = f"Take care: {names} is used, but {reason}."
             notes.append(f"Not used: {names} ({reason})." if unused else warning)
-        return (*notes, *reading_notes(self.recipe.reading, self.all_roles))
+        reading = self.recipe.reading
+        notes += unused_confounders(self.all_roles, reading)
+        return (*notes, *reading_notes(reading, self.all_roles))
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ from .familiarity import Familiarity
 from .memory_estimate import require_room
 from .model import Model, shortened
 from .norms import Norms
+from .prevalence import describe_prevalence, real_prevalence
 from .training_samples import training_samples
 
 _REWARDED = "STDP was guided by a reward: how much each spike helped to tell the classes apart."
@@ -248,10 +249,10 @@ def reference_for(encoded: Encoded) -> tuple[Familiarity, Norms]:
 def for_new_samples(model: Model, dataset: Dataset, reference: tuple[Familiarity, Norms]) -> Model:
     """What a model needs outside validation: its limits, and the real rate of the outcome."""
     calibration = model.calibration
-    prevalence = model.settings.readout.prevalence or dataset.prevalence
+    prevalence = real_prevalence(dataset, model.settings)
     if calibration is not None and prevalence and model.positive_class is not None:
         calibration = calibration.at_prevalence(dataset.positive, prevalence)
-        note = f"Risks are for a population in which {prevalence:.2%} are {dataset.positive_class}."
+        note = describe_prevalence(dataset, model.settings)
         model = replace(model, calibration=calibration, choices=(*model.choices, note))
     return replace(model, familiarity=reference[0], norms=reference[1])
 
@@ -263,7 +264,10 @@ def encoded_for(model: Model, dataset: Dataset) -> Encoded:
 
 def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Model:
     """Adds samples, and any new classes among them, to the readout. The cube stays as it is."""
-    progress = progress.part(1, "Learning the new samples")
+    progress, lessons = (
+        progress.part(1, "Learning the new samples"),
+        (*model.lessons, dataset.digest),
+    )
     dataset = with_task(dataset, "classification" if model.classes else "regression")
     added = tuple(label for label in dataset.classes if label not in model.classes)
     targets = targets_of(dataset, model.classes + added)
@@ -278,6 +282,7 @@ def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> 
         choices=(*model.choices, note),
         added_samples=model.added_samples + len(dataset),
         score=None,
+        lessons=lessons,
         calibration=model.calibration and model.calibration.with_more(targets.y.sum(axis=0)),
         familiarity=model.familiarity
         and model.familiarity.including(Familiarity.of(encoded.dataset)),

@@ -37,10 +37,13 @@ class Lesson:
                 f"learned from. {problems[strange][0]} Once they are taught, the model no longer "
                 "declines such samples."
             )
+        kept = dataset[np.flatnonzero(~stray)] if stray.any() else dataset
+        if kept.digest in model.lessons:
+            doubts.append("The model has been taught these very samples, which would count twice.")
         if not stray.any():
-            return cls(dataset, tuple(doubts), lost)
+            return cls(kept, tuple(doubts), lost)
         left_out = f"Left out {stray.sum():,} that could not be judged. {problems[stray][0]}"
-        return cls(dataset[np.flatnonzero(~stray)], tuple(doubts), f"{lost} {left_out}".strip())
+        return cls(kept, tuple(doubts), f"{lost} {left_out}".strip())
 
 
 def _unmarked(dataset: Dataset) -> list[str]:

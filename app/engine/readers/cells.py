@@ -16,8 +16,8 @@ MISSING_MARKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", 
 _NUMBER = re.compile(
     r"[-+−]?((\d+|\d{1,3}([.,'’ \xa0\u202f]\d{3})+)([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
 )
-# A laboratory's limit before a number, or a weather service's flag after it.
-_QUALIFIED = re.compile(r"([<>≤≥]=?)? ?(.*?\d)( ?[*#†‡^]+| [bepruEP]| ?\([a-zA-Z]\))?")
+# A laboratory's limit before a number, or a flag after it: a weather service's, or as in 90+.
+_QUALIFIED = re.compile(r"([<>≤≥]=?)? ?(.*?\d)( ?[*#†‡^]+| [bepruEP]| ?\([a-zA-Z]\)|(?<=\d\d)\+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?")
 _THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _THOUSANDS_POINT = re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+")

@@ -17,6 +17,7 @@ from .cells import (
 )
 from .table_header import unnamed_place
 
+_GRADE = re.compile(r"[0-5][a-cA-C]?")
 _NUMERIC = ("floating", "integer", "mixed-integer-float")
 _PRESSURES = re.compile(r"^\s*(\d{2,3}) ?/ ?(\d{2,3})\b")
 _MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
@@ -89,11 +90,22 @@ def _some_cells(column: "pd.Series[Any]") -> list[str]:
     return [text for text in map(as_text, some.tolist()) if text.casefold() not in MISSING_MARKS]
 
 
+def _has_lettered_grades(column: "pd.Series[Any]") -> bool:
+    """As a tumour's stages have: 1, 2, 3a, 3b."""
+    texts = {as_text(cell) for cell in column.dropna().unique().tolist()}
+    lettered = [
+        text for text in texts if not is_number(text) and text.casefold() not in MISSING_MARKS
+    ]
+    return bool(lettered) and all(map(_GRADE.fullmatch, lettered))
+
+
 def holds_numbers(column: "pd.Series[Any]") -> bool:
     """Whether most cells are numbers. One slip of the pen does not make a column text."""
     if column.dtype.kind in "fiu":
         return True
     cells = _some_cells(column)
+    if all(map(_GRADE.fullmatch, cells)) and _has_lettered_grades(column):
+        return False
     if 2 * (plain := sum(map(is_number, cells))) >= len(cells):
         return True
     # Limits or letters with no plain number among them are names, such as the bands <5 and >=5.

@@ -152,7 +152,8 @@ def _cleaning(recipe: Recipe) -> list[str]:
     how = "ran forward only (Butterworth)" if signals.forward_only else "had zero phase (FIR)"
     around += ", less their baseline" * signals.baseline
     return [
-        *["Flat and noisy channels were interpolated or left out."] * signals.bad_channels,
+        *[f"Flat{' and noisy' * signals.noisy_channels} channels were interpolated or left out."]
+        * signals.bad_channels,
         f"The recordings were {listing((step for step, done in steps.items() if done), 12)}.",
         *[f"The filters {how}."] * signals.is_filtered,
         f"They were cut into epochs of {signals.length:g} s{around}.{limit * bool(signals.reject)}",

@@ -34,7 +34,16 @@ _TIME = (
     "blank_is_zero",
 )
 _EPOCHS = ("labels", "epochs", "length", "offset", "background")
-_CLEANING = ("bad_channels", "blinks", "baseline", "high_pass", "low_pass", "notch", "forward_only")
+_CLEANING = (
+    "bad_channels",
+    "noisy_channels",
+    "blinks",
+    "baseline",
+    "high_pass",
+    "low_pass",
+    "notch",
+    "forward_only",
+)
 _SCALES = ("rate", "reject", "unit")
 
 

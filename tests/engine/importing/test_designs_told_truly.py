@@ -143,13 +143,56 @@ def test_a_delayed_link_is_not_told_as_more_synchrony_in_those_who_lack_it():
     assert "synchrony" not in {effect.feature for effect in found.effects}
 
 
-def study(folder, signal, ages):
+def test_a_repeated_value_that_lags_behind_a_trend_is_no_finding(read):
+    table, random = stays(60), np.random.default_rng(0)
+    hour = table.index % 24
+    table["temp"] = (39 - hour / 10 + random.normal(0, 0.15, len(table))).round(1)
+    table.loc[(table.outcome == "survived") & (hour % 12 > 0), "temp"] = None
+    found = explain(read(table), SMALL)
+    assert {found.variables[effect.variable] for effect in found.effects} == {"pulse"}
+
+
+def test_a_few_more_gaps_do_not_hide_true_restlessness(read):
+    table, random = stays(60), np.random.default_rng(0)
+    died = table.outcome == "died"
+    table["pulse"] = random.normal(80, np.where(died, 14, 4)).round()
+    table.loc[random.random(len(table)) < np.where(died, 0.05, 0.02), "pulse"] = None
+    assert "restlessness" in {effect.feature for effect in explain(read(table), SMALL).effects}
+
+
+@pytest.mark.parametrize(
+    "outcomes", [[0, 1] * 3 + [None], ["died", "died", "alive", "moved"], [2.5, 3, 8, 4.1, 7]]
+)
+def test_files_with_one_outcome_each_are_patients(outcomes, tmp_path):
+    table = stays(len(outcomes))
+    for (name, own), outcome in zip(table.groupby("patient"), outcomes, strict=True):
+        saved(own[["time", "pulse", "temp"]].assign(outcome=outcome), tmp_path / f"{name}.csv")
+    dataset = imported(tmp_path)
+    assert dataset.design == "subjects" and dataset.variables == ("pulse", "temp")
+
+
+def test_an_age_that_is_left_out_for_telling_the_class_is_pointed_out(read):
+    table = stays(30)
+    dataset = read(table.assign(age=50 + 25 * (table.outcome == "died") + table.index // 48))
+    assert "age" not in dataset.variables and "in part by age" in " ".join(dataset.notes)
+
+
+def test_stages_with_letters_are_categories_and_an_open_age_is_a_number(read):
+    table = stays(20)
+    person = table.index // 24
+    stage, age = np.array(["1", "2", "2", "3a", "4"])[person % 5], np.where(person, "61", "90+")
+    dataset = read(table.assign(stage=stage, age=age))
+    assert "stage: 3a" in dataset.variables and dataset.static["age"][:2].tolist() == [90, 61]
+
+
+def study(folder, signal, ages, sites=(4,), **facts):
     random, channels = np.random.default_rng(0), ("F3", "F4", "C3", "C4", "T7", "T8", "O1", "O2")
     for number in range(len(ages)):
         values = random.normal(0, 10, (8, 1200))
-        values[4] += signal * (number % 2)
+        values[sites[number // 2 % len(sites)]] += signal * (number % 2)
         write_edf(folder / f"P{number}.edf", values, channels)
     people = {"id": np.char.mod("P%d", np.arange(len(ages))), "age": ages}
+    people |= facts
     saved(pd.DataFrame(people).assign(group=["well", "ill"] * (len(ages) // 2)), folder / "t.csv")
     return imported(folder)
 
@@ -161,6 +204,17 @@ def test_slow_waves_that_only_patients_have_are_not_mended_away(tmp_path):
     assert "by T7" in dataset.notes[-1] and "not mended" in dataset.notes[-1]
 
 
+def test_slow_waves_at_another_place_in_each_patient_are_not_mended_away(tmp_path):
+    dataset = study(tmp_path, 150 * np.sin(np.arange(1200) * 0.15), range(60, 76), range(8))
+    assert dataset.values[dataset.targets == "ill"].std(axis=1).max(axis=1).min() > 90
+    assert dataset.recipe.signals.bad_channels
+
+
+def test_two_hospitals_that_go_with_the_class_are_pointed_out(tmp_path):
+    dataset = study(tmp_path, 0, range(50, 74), hospital=["A", "A"] + ["A", "B"] * 11)
+    assert "in part by hospital" in " ".join(evaluate(dataset, SMALL).notes)
+
+
 def test_groups_that_differ_in_age_are_pointed_out_with_the_score(tmp_path):
     dataset = study(tmp_path, 0, 55 + np.arange(24) % 2 * 20 + np.arange(24) // 2)
     assert "in part by age" in " ".join(evaluate(dataset, SMALL).notes)
@@ -170,7 +224,7 @@ def test_the_only_column_of_a_participants_table_is_the_target(tmp_path):
     for number in range(8):
         write_edf(tmp_path / f"P{number}.edf")
     scores = pd.DataFrame({"ID": np.char.mod("P%d", np.arange(8)), "MMSE": range(20, 28)})
-    saved(scores, tmp_path / "t.csv")
+    saved(scores.assign(Notes="awake", Centre=[1, 2] * 4, Seen="2024-03-01"), tmp_path / "t.csv")
     assert imported(tmp_path).target_name == "MMSE"
 
 

@@ -80,7 +80,7 @@ def test_every_file_is_accounted_for(model, tmp_path):
     write_edf(tmp_path / "short.edf", wild[:, :100])
     new = read_for_model(tmp_path, model)
     assert "swings by more than 300" in overall_columns(new, model.predict(new))["problem"][0]
-    assert "1 recordings that gave no epoch were left out: short.edf." in new.notes
+    assert "1 recording that gave no epoch was left out: short.edf." in new.notes
 
 
 @pytest.mark.parametrize(("end", "told"), [("_REF", False), (":G2", False), ("-AVG", True)])

@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 from neucube_gui import Settings, read_for_model
 from neucube_gui.cli import main
 from neucube_gui.common.errors import InputError
+from neucube_gui.engine.importing.load_labelled import read_labelled
 from neucube_gui.engine.importing.tables.datetimes import Times
 from neucube_gui.engine.importing.tables.resample import recorded_steps
 from neucube_gui.engine.model.pipeline import fit_model
+from neucube_gui.engine.model.stages import partial_fit
+from neucube_gui.engine.model.teaching import Lesson
 from neucube_gui.engine.outlook.outlook import coming_forecasts
 from neucube_gui.engine.storage.model_file import save_model
 from support.raw_files import imported, saved, stays, weather
@@ -142,3 +145,10 @@ def test_a_sites_forecast_survives_a_lost_accent_and_a_fraction_elsewhere(tmp_pa
     changed.loc[changed.index[changed[site] == "Lund"], target] += 0.5
     changed.loc[changed.index[changed[site] == "Malmö"][-5:], site] = "Malmo"
     assert chances(changed) == pytest.approx(chances(table))
+
+
+def test_a_file_that_was_taught_already_is_doubted(model, tmp_path):
+    new = read_labelled([saved(stays(6), tmp_path / "new.csv")], model)[0]
+    first = Lesson.of(model, new)
+    again = Lesson.of(partial_fit(model, first.samples), new)
+    assert not first.doubts and "would count twice" in again.doubts[0]

@@ -326,3 +326,18 @@ def test_a_column_that_tells_sites_apart_is_no_remark_whatever_its_name(tmp_path
     found = imported(saved(long, tmp_path / "t.csv"))
     assert (found.values[found.groups == "river", :, 0] == 1.5).all()
     assert np.isnan(found.values[found.groups == "well"][0, 0, 0])
+
+
+@pytest.mark.parametrize("start", ["2009-10-04", "2013-04-07"])
+@pytest.mark.parametrize("spelling", ["{}/{:02}", "{}-20{:02}"])
+def test_seasons_that_run_over_new_year_give_the_same_dates(start, spelling, tmp_path):
+    dates = pd.date_range(start, periods=200, freq="W")
+    weeks, random = dates.isocalendar(), np.random.default_rng(0)
+    first = weeks.year - (weeks.week < weeks.week.iloc[0])
+    counts = {"rain": random.gamma(4, 5, 200).round(1), "cases": random.poisson(20, 200)}
+    seasons = [spelling.format(year, (year + 1) % 100) for year in first]
+    table = pd.DataFrame({"Season": seasons, "Week": weeks.week.to_numpy()} | counts)
+    plain = imported(saved(pd.DataFrame({"date": dates} | counts), tmp_path / "plain.csv"))
+    found = imported(saved(table, tmp_path / "seasons.csv"))
+    assert found.digest == plain.digest
+    assert found.timeline.dates.tolist() == plain.timeline.dates.tolist()

@@ -120,7 +120,7 @@ def test_a_participants_table(tmp_path):
     assert {name: ages[::5].tolist() for name, ages in dataset.static.items()} == {
         "Age": [70, 70, 60, 50]
     }
-    assert "1 recordings without a label were left out: S05." in dataset.notes
+    assert "1 recording without a label was left out: S05." in dataset.notes
     assert len(read_files([tmp_path / "P11_a.edf"], dataset.recipe, predicting=True)) == 5
 
 

@@ -11,7 +11,10 @@ import scipy
 
 from ....common.errors import InputError
 from ...data.recipe import Reading
+from ...data.targets import FEW_CLASSES
+from ...readers.table import ORIGINS
 from ...utils.arrays import Array
+from ..people.confounders import confounder_notes
 from ..tables.join import Part, is_constant_within, is_known, per_subject
 from ..tables.near_names import matched
 from .columns import is_called, sampled
@@ -39,12 +42,28 @@ def guess_centre(all_roles: list[ColumnRoles], reading: Reading) -> None:
         roles.reasons.pop(name, None)
 
 
+def unused_confounders(all_roles: list[ColumnRoles], reading: Reading) -> list[str]:
+    """A note on the age, hospital or scanner that was left out, but goes with the class."""
+    if (found := target_of(all_roles)) is None:
+        return []
+    traits = {}
+    with suppress(InputError):
+        answers = found[0].part(reading, sampled(found[0].table))
+        for roles in all_roles:
+            part = answers if roles is found[0] else roles.part(reading, sampled(roles.table))
+            for name in roles.having("ignore"):
+                if name not in ORIGINS and is_called(name, "demographic", "centre", "equipment"):
+                    traits[name] = _by_subject(part, name, answers, found[1])
+    pairs = {name: pair for name, pair in traits.items() if pair is not None}
+    return confounder_notes({n: p for n, p in pairs.items() if len(np.unique(p[1])) <= FEW_CLASSES})
+
+
 def _by_subject(part: Part, name: str, answers: Part, target: str) -> tuple[Array, Array] | None:
     """Each subject's value of the column and of the target, if each has just one."""
     ours, theirs = part.subjects, answers.subjects
     if ours is None or theirs is None:
         return None
-    column, targets = part.table.categories(name).texts, answers.values(target)
+    column, targets = part.values(name), answers.values(target)
     if not (is_constant_within(column, ours.codes) and is_constant_within(targets, theirs.codes)):
         return None
     places = matched(ours.names.tolist(), theirs.names.tolist(), near=True)

@@ -33,6 +33,9 @@ _ANY_WORD = {
     "subject": "id|mrn|subject|subj|patient|participant|person|site|station|city|trap"
     "|plot|location|name|animal|region|country",
     "person": "subject|subj|patient|participant|person|mrn|animal",
+    "place": "sites?|stations?|city|town|village|trap|plot|transect|location|region|country|state"
+    "|county|district|province|area|municipality|farm|field|hospital|clinic|cent(re|er)",
+    "equipment": "scanner|device|machine|amplifier|headset|lab|medication|drug",
     "class": "class|label|group|condition|activity|diagnosis|stage|type|category|gesture|code",
     "identifier": "id|code|mrn|uuid|zip|postcode|phone|key",
     "demographic": "age|sex|gender|height|weight|bmi|education|smoker|smoking|handedness",

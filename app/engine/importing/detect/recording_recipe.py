@@ -15,14 +15,16 @@ from ...data.recipe import BACKGROUND, Reading, Recipe, RecipeOverrides, Signals
 from ...data.targets import FEW_CLASSES, is_no_event
 from ...readers.recordings.channels import main_channels
 from ...readers.recordings.recording import Recording, longest_stretch
-from ...readers.table import RawTable
+from ...readers.table import RawTable, is_remark
 from ..job import ImportJob
 from ..people.guess import are_classes
 from ..recordings.cleaning import LEAST_INTERPOLATED
 from ..recordings.notes import annotation_counts
 from ..recordings.participants import file_facts, rows_for, rows_within
-from ..recordings.quality import bad_channels, noisy_in_one_class
+from ..recordings.quality import noisy_in_one_class, to_mend
 from ..recordings.stages import one_spelling
+from ..tables.date_parts import calendar_part
+from ..tables.datetimes import clock_of
 from .annotation_kinds import page_of_stages, stage_seconds, without_remarks
 from .centre_column import guess_centre
 from .columns import best_matched, is_called
@@ -62,7 +64,7 @@ def propose_for_recordings(
     # Each guess builds on those before it, as the user has left them.
     recipe = recipe.changed({"signals": labels})
     if _would_mend_a_class(recordings, tables, recipe.changed(overrides.changes)):
-        recipe = recipe.changed({"signals.bad_channels": False})
+        recipe = recipe.changed({"signals.noisy_channels": False})
     for guess in (_channels, _background, _timing, _rate):
         guessed = guess(recordings, recipe.changed(overrides.changes).signals)
         recipe = recipe.changed({"signals": guessed})
@@ -81,7 +83,12 @@ def _file_column(roles: ColumnRoles, paths: Sequence[Path]) -> str | None:
 
 def _guess_only_label(roles: ColumnRoles) -> None:
     """A column such as “Epilepsy” or “MMSE”, if the table has no other that could be meant."""
-    free = [name for name in roles.free if not is_called(name, "demographic", "subject")]
+    free = [
+        name
+        for name in roles.free
+        if not is_called(name, "demographic", "subject", "centre", "calendar", "time")
+        and not (is_remark(name) or calendar_part(name) or clock_of(roles.table, name))
+    ]
     if len(free) == 1 and roles.having("subject"):
         kinds = len(roles.table.categories(free[0]).names)
         if kinds > 1 and (kinds <= FEW_CLASSES or roles.table.is_numeric(free[0])):
@@ -94,9 +101,9 @@ def _would_mend_a_class(
     """Interpolating such a channel would erase the disease, and leave a trace that tells it."""
     signals = recipe.signals.changed({"bad_channels": False})
     with suppress(InputError):  # following the recipe meets the same fault
-        labels, *_ = file_facts(recordings, tables, ImportJob(recipe))
-        channels = _channels(recordings, signals)["channels"]
-        return bool(noisy_in_one_class(recordings, channels, signals.unit, labels))
+        labels, _, rows = file_facts(recordings, tables, ImportJob(recipe))
+        signals = signals.changed(_channels(recordings, signals))
+        return bool(noisy_in_one_class(recordings, signals, labels, rows))
     return False
 
 
@@ -117,7 +124,7 @@ def _channels(recordings: Sequence[Recording], signals: Signals) -> dict[str, An
         lacking = recording.lacking(names)
         own = [name for name in names if name not in lacking]
         places = recording.places(own)
-        found = bad_channels(recording, places, signals.unit) if own else {}
+        found = to_mend(recording, places, signals) if own else {}
         bad.update(own[places.index(n)] for n in found)
     return {"channels": [name for name in names if 2 * bad[name] <= len(recordings)] or names}
 

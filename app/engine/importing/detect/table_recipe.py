@@ -32,7 +32,7 @@ from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, sort_se
 from .target_leakage import leave_out_target_leakage
 from .windows import guess_threshold, guess_windows
 
-_LEAST_FILES = 3  # of each class
+_LEAST_FILES = 4
 _BY_ROW = {"windows.layout": "rows"}
 
 
@@ -135,10 +135,15 @@ def _has_a_label_for_each_file(main: ColumnRoles) -> bool:
     """Then the files are patients', though their times follow one another like one series."""
     if FILE not in main.free or not main.having("target"):
         return False
-    labels, files = (main.table.categories(n).codes for n in (main.having("target")[0], FILE))
-    pairs = np.unique((files * (labels.max() + 1) + labels)[labels >= 0])
-    sizes = np.bincount(pairs % (labels.max() + 1) if len(pairs) else pairs)
-    return bool(len(pairs) == files.max() + 1 and len(sizes) > 1 and sizes.min() >= _LEAST_FILES)
+    target = main.having("target")[0]
+    labels, files = (main.table.categories(name).codes for name in (target, FILE))
+    width = labels.max() + 1
+    owners, own = np.divmod(np.unique((files * width + labels)[labels >= 0]), max(1, width))
+    if len(owners) < _LEAST_FILES or len(set(owners)) < len(owners) or len(set(own)) < 2:
+        return False
+    # With one file for each class, or one row in each file, they are parts of one record.
+    repeated = len(set(own)) < len(own) or main.table.is_numeric(target)
+    return bool(repeated and np.median(np.bincount(files)) > 1)
 
 
 def _starts_again_in_each_class(main: ColumnRoles) -> bool:

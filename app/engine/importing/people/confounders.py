@@ -1,5 +1,7 @@
 """Static variables, such as age, in which the classes differ as much as they may in the signals."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import scipy
 
@@ -23,7 +25,12 @@ def confounders(dataset: Dataset) -> list[str]:
     if (labels[subject] != dataset.known_targets).any():
         return []
     others = {n: c[first] for n, c in dataset.static.items() if c is not dataset.centres}
-    names = [name for name, own in others.items() if _differs(own, labels, _LUCK / len(others))]
+    return confounder_notes({name: (own, labels) for name, own in others.items()})
+
+
+def confounder_notes(traits: Mapping[str, tuple[Array, Array]]) -> list[str]:
+    """Each trait comes with its subjects' classes."""
+    names = [name for name, pair in traits.items() if _differs(*pair, _LUCK / len(traits))]
     return [
         f"{CONFOUNDED} in part by {listing(names)}. The score and the findings may show that, and "
         "not the condition. Compare groups that are matched in it."
@@ -32,7 +39,7 @@ def confounders(dataset: Dataset) -> list[str]:
 
 def _differs(values: Array, labels: Array, luck: float) -> bool:
     """By Kruskal and Wallis's test of a number, or of each category against the rest."""
-    values, labels = values[known := is_known(values)], labels[known]
+    values, labels = values[known := is_known(values) & is_known(labels)], labels[known]
     kinds, classes = np.unique(values), np.unique(labels)
     is_text = values.dtype.kind == "U"
     if min(len(kinds), len(classes)) < 2 or (is_text and len(kinds) > MOST_LEVELS):

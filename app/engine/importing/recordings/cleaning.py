@@ -10,7 +10,7 @@ from ...data.recipe import Signals
 from ...readers.recordings.recording import Recording
 from ...utils.arrays import Array
 from .filters import filtered, margin_of, rate_ratio
-from .quality import bad_channels
+from .quality import to_mend
 from .spatial import AVERAGE, blink_removal, interpolation, reference_places
 from .units import scales_of
 
@@ -58,7 +58,7 @@ class Cleaned:
         )
         places = [*own, *(place for place in others if place not in own)]
         scales = scales_of(recording, places, signals.unit)
-        why = bad_channels(recording, places, signals.unit) if signals.bad_channels else {}
+        why = to_mend(recording, places, signals)
         bad, blinks = np.isin(places, list(why)), 0
         channels = [recording.channels[place] for place in places]
         with mne.use_log_level("error"):

@@ -70,13 +70,14 @@ def equipment_notes(recordings: Sequence[Recording], files: Array, targets: Arra
 
 
 def large_channel_notes(
-    recordings: Sequence[Recording], signals: Signals, labels: Array | None
+    recordings: Sequence[Recording], signals: Signals, labels: Array | None, rows: Array
 ) -> list[str]:
-    names = listing(noisy_in_one_class(recordings, signals.channels, signals.unit, labels))
-    what = "mended there, which may erase the disease" if signals.bad_channels else "not mended"
+    names = listing(noisy_in_one_class(recordings, signals, labels, rows))
+    mended = signals.bad_channels and signals.noisy_channels
+    what = "mended, which may erase the disease" if mended else "not mended"
     return [
-        f"{CONFOUNDED} by {names}, which is far larger than the other channels in one class, and "
-        f"is {what}. Look at the signal, to tell the disease from a faulty electrode."
+        f"{CONFOUNDED} by {names}: far larger than the other channels, mostly in one class. Noisy "
+        f"channels are {what}. Look at the signal, to tell the disease from a faulty electrode."
     ] * bool(names)
 
 

@@ -6,14 +6,16 @@ from itertools import compress
 import numpy as np
 import scipy
 
+from ...data.recipe import Signals
 from ...data.targets import FEW_CLASSES
 from ...readers.recordings.recording import Recording
 from ...utils.arrays import Array
+from ..tables.join import is_known
 from .units import scales_of
 
 _FLAT, _NOISY = 0.01, 6  # times the usual channel's size
 _LEAST_COMPARED, _LEAST_SECONDS = 4, 8
-_LEAST_ALIKE = 4  # recordings in which one channel is noisy, before that is set against the classes
+_LEAST_ALIKE = 4  # people in whom one channel is noisy, before that is set against the classes
 _BELOW_MAINS = 40  # hertz. Hum does no harm: a filter or the encoder leaves it out
 
 
@@ -47,21 +49,42 @@ def bad_channels(recording: Recording, places: Sequence[int], unit: str) -> dict
     }
 
 
+def to_mend(recording: Recording, places: Sequence[int], signals: Signals) -> dict[int, str]:
+    found = bad_channels(recording, places, signals.unit) if signals.bad_channels else {}
+    return {n: why for n, why in found.items() if signals.noisy_channels or why != "noisy"}
+
+
 def noisy_in_one_class(
-    recordings: Sequence[Recording], channels: Sequence[str], unit: str, labels: Array | None
+    recordings: Sequence[Recording], signals: Signals, labels: Array | None, rows: Array
 ) -> list[str]:
-    """Those that are far too large in one class more often than by luck, as a lesion makes them."""
-    if labels is None or not 1 < len(classes := np.unique(labels)) <= FEW_CLASSES:
+    """Channels that are far too large in one class more often than by luck, as a lesion makes them.
+
+    It may lie elsewhere in each patient. `rows` are the files' participants, where not negative.
+    """
+    if labels is None or not (known := is_known(labels)).any():
         return []
-    noisy = np.zeros((len(recordings), len(channels)), bool)
-    for own, recording in zip(noisy, recordings, strict=True):
+    if labels.dtype.kind == "f" and len(np.unique(labels[known])) > FEW_CLASSES:
+        labels = labels > np.median(labels[known])
+    classes, label = np.unique(labels[known], return_inverse=True)
+    if not 1 < len(classes) <= FEW_CLASSES:
+        return []
+    people = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))[known]
+    units, unit = np.unique(people * len(classes) + label, return_inverse=True)
+    noisy = np.zeros((len(units), len(channels := signals.channels)), bool)
+    for own, recording in zip(unit, compress(recordings, known), strict=True):
         if not recording.lacking(channels):
-            why = bad_channels(recording, places := recording.places(channels), unit)
-            own[:] = [why.get(place) == "noisy" for place in places]
-    counts, members = noisy.sum(axis=0), labels == classes[:, None]
-    sizes, inside = members.sum(axis=1, keepdims=True), members.astype(int) @ noisy
-    if counts.max(initial=0) < _LEAST_ALIKE:
-        return []
-    luck = scipy.stats.hypergeom.sf(inside - 1, len(labels), counts, sizes).min(axis=0)
-    tried = len(classes) * np.count_nonzero(counts >= _LEAST_ALIKE)
-    return list(compress(channels, (counts >= _LEAST_ALIKE) & (luck * tried < 0.05)))
+            why = bad_channels(recording, places := recording.places(channels), signals.unit)
+            noisy[own] |= [why.get(place) == "noisy" for place in places]
+    members = units % len(classes) == np.arange(len(classes))[:, None]
+    each = _unevenly_spread(np.column_stack([noisy, noisy.any(axis=1)]), members)
+    return list(compress(channels, each[:-1] if each[:-1].any() else noisy.any(axis=0) & each[-1]))
+
+
+def _unevenly_spread(traits: Array, members: Array) -> Array:
+    """By Fisher's exact test, of each class against the rest."""
+    if not (common := (counts := traits.sum(axis=0)) >= _LEAST_ALIKE).any():
+        return np.asarray(common)
+    sizes, inside = members.sum(axis=1, keepdims=True), members.astype(int) @ traits
+    luck = scipy.stats.hypergeom.sf(inside - 1, len(traits), counts, sizes).min(axis=0)
+    tried = len(members) * np.unique(traits[:, common], axis=1).shape[1]
+    return np.asarray(common & (luck * tried < 0.05))

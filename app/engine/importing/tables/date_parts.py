@@ -53,8 +53,30 @@ def whole_numbers(table: RawTable, name: str) -> Array:
             return np.where(values % 1 == 0, values, np.nan)
     cells = table.categories(name)
     texts = (re.sub(r"(?i)^w(k|eek)? ?(?=\d)", "", text) for text in cells.names)
-    found = [int(text) if text.isdecimal() else month_number(text) or np.nan for text in texts]
+    found = [
+        int(text) if text.isdecimal() else month_number(text) or first_year(text) or np.nan
+        for text in texts
+    ]
     return np.asarray(np.array([*found, np.nan])[cells.codes])
+
+
+def first_year(season: str) -> int | None:
+    """Of a season that runs over New Year, such as 2015/16."""
+    match = re.fullmatch(r"(\d{4}) ?[-–/] ?(?:\d\d)?(\d\d)", season)
+    return int(match[1]) if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
+
+
+def calendar_years(table: RawTable, names: Mapping[DatePart | None, str]) -> Array:
+    """A season starts where the rows pass from one to the next, or else at midsummer."""
+    years = part_values(table, names["year"], "year")
+    part = next((each for each in _FINER["year"] if each in names), None)
+    if part is None or not all(map(first_year, table.categories(names["year"]).names.tolist())):
+        return years
+    within, last = part_values(table, names[part], part), _RANGES[part][1]
+    starts = np.append(within[1:][np.diff(years) == 1], within[:-1][np.diff(years) == -1])
+    # Rows that were sorted by their number seem to start in January.
+    starts = starts[starts > last / 4]
+    return np.asarray(years + (within < (starts.min() if len(starts) else last // 2 + 1)))
 
 
 def parts_by_values(
@@ -104,7 +126,7 @@ def days_from_parts(table: RawTable, names: Mapping[DatePart | None, str], weeks
     def values(part: DatePart, read_as: DatePart | None = None) -> Array:
         return part_values(table, names[part], read_as or part)
 
-    years = values("year")
+    years = calendar_years(table, names)
     if "month" in names and ("day" in names or "week" not in names):
         months = 12 * (years - 1970) + values("month") - 1
         if "day" not in names:

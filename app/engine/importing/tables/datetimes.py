@@ -24,7 +24,15 @@ from ...data.recipe import DatePart, Weeks
 from ...readers.cells import as_text
 from ...readers.table import RawTable, remembered
 from ...utils.arrays import Array
-from .date_parts import complete, days_from_parts, part_values, week_years, whole_numbers
+from .date_parts import (
+    calendar_years,
+    complete,
+    days_from_parts,
+    first_year,
+    part_values,
+    week_years,
+    whole_numbers,
+)
 
 _ELAPSED = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?(?:\s?([AaPp])\.?[Mm]\.?)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ])(\d\d?)[-/. ](\d{4}|\d\d)(?:,? (.+))?")
@@ -82,6 +90,8 @@ def clock_of(table: RawTable, name: str) -> Clock | None:
 def clock_of_texts(texts: list[str]) -> Clock | None:
     if 2 * sum(_ELAPSED.fullmatch(text) is not None for text in texts) > len(texts):
         return "elapsed"
+    if all(map(first_year, texts)) and (len(set(texts)) > 1 or max(texts, default="") > "2012"):
+        return None  # seasons, though 2011/12 alone would be a month
     return "date" if 2 * sum(is_date(_period_end(text)) for text in texts) > len(texts) else None
 
 
@@ -124,10 +134,10 @@ def read_times(
     if "date" in clocks:
         dates = _dates(table, clocks["date"], order, weeks)
         return replace(dates, values=dates.values + hours) if len(names) > 1 else dates
-    if "year" in parts and None not in parts and table.numbers(parts["year"]).max() > 1000:
+    if "year" in parts and None not in parts and (whole_numbers(table, parts["year"]) > 1000).any():
         days, numbered = days_from_parts(table, parts, weeks), None
         if "week" in parts and "day" not in parts:
-            years, week = (whole_numbers(table, parts[part]) for part in ("year", "week"))
+            years, week = calendar_years(table, parts), whole_numbers(table, parts["week"])
             numbered = week_years(years, week), week
         return Times(days + hours, "date", weeks=numbered)
     if len(names) > 1 and "day" in parts and parts.keys() <= {"day", "hour", "minute"}:

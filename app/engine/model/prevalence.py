@@ -1,0 +1,34 @@
+"""Risks for a population in which the class to detect is not as common as in the study."""
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..snn.settings import Settings
+from ..utils.arrays import Array
+
+
+def real_prevalence(dataset: Dataset, settings: Settings) -> float | None:
+    """The user's, or else that of the times from which cases and controls were cut."""
+    if len(dataset.classes) != 2:
+        return None
+    return settings.readout.prevalence or dataset.prevalence
+
+
+def describe_prevalence(dataset: Dataset, settings: Settings) -> str:
+    if not (share := real_prevalence(dataset, settings)):
+        return ""
+    return f"Risks are for a population in which {share:.2%} are {dataset.positive_class}."
+
+
+def restated(risks: Array, seen: Array | float, real: Array | float) -> Array:
+    """By Bayes's rule, from a rate of `seen` to one of `real`."""
+    raised = risks * real / seen
+    return np.asarray(raised / (raised + (1 - risks) * (1 - real) / (1 - seen)))
+
+
+def at_real_prevalence(outputs: Array, dataset: Dataset, settings: Settings) -> Array:
+    """The last axis of `outputs` holds the classes of these samples."""
+    if not (share := real_prevalence(dataset, settings)):
+        return outputs
+    seen = (dataset.known_targets[:, None] == dataset.classes).mean(axis=0)
+    return restated(outputs, seen, np.where(np.arange(2) == dataset.positive, share, 1 - share))
