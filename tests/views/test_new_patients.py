@@ -130,6 +130,17 @@ def test_importing_again_keeps_the_class_to_detect(user, tmp_path):
     assert user.workflow.dataset.positive_class == "survived"
 
 
+def test_a_real_prevalence_is_typed_in_per_cent_and_stays_with_its_class(user, tmp_path):
+    Importer(user, saved(stays(8), tmp_path / "t.csv")).click("Import")
+    user.click(user.window.workbench.steps.cards[Step.TRAIN_CLASSIFIER].header)
+    user.type(user.setting("readout.prevalence"), 2.5)
+    assert user.workflow.dataset.positive_class == "died"
+    assert user.workflow.settings.readout.prevalence == 0.025
+    user.window.session.reinterpret(lambda dataset: with_positive_class(dataset, "survived"))
+    user.wait()
+    assert user.setting("readout.prevalence").text() == "97.5 %"
+
+
 def test_a_guessed_class_to_detect_is_guessed_again_for_other_data():
     def with_rare(name, other):
         return make_dataset(np.random.default_rng(0).normal(size=(6, 5, 2)), [name] + [other] * 5)

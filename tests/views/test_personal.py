@@ -30,7 +30,7 @@ def test_three_risks_stand_side_by_side_and_the_personal_one_follows_the_series(
         make(user, dialog, dialog.person.itemText(sample))
         assert f"smoker yes, age {dataset.static['age'][sample]:g}" in dialog.details.text()
         [risks] = [row[1:] for row in cells(dialog.risks) if row[0] == outcome]
-        static, common, own = (int(each.rstrip("%")) for each in risks)
+        static, common, own = (float(each.rstrip("%")) for each in risks)
         assert abs(static - 50) < 15 and own > max(70, common)
         assert "depending on smoker" in dialog.risk.text()
 

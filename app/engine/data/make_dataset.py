@@ -91,15 +91,19 @@ def guessed_positive_class(dataset: Dataset) -> str | None:
 
 
 def with_positive_class(dataset: Dataset, wanted: object = None) -> Dataset:
-    if wanted is None:
-        return replace(dataset, positive_class=guessed_positive_class(dataset))
-    wanted = spelled_as(str(wanted), dataset.classes)
-    if len(dataset.classes) != 2 or wanted not in dataset.classes:
+    name = (
+        guessed_positive_class(dataset)
+        if wanted is None
+        else spelled_as(str(wanted), dataset.classes)
+    )
+    if wanted is not None and (len(dataset.classes) != 2 or name not in dataset.classes):
         raise InputError(
             f"The positive class must be one of exactly two classes, but “{wanted}” was asked for "
             f"and the data have {listing(dataset.classes) or 'none'}. Correct it, or leave it out."
         )
-    return replace(dataset, positive_class=wanted)
+    prevalence, turned = dataset.prevalence, dataset.positive_class in set(dataset.classes) - {name}
+    prevalence = 1 - prevalence if prevalence and turned else prevalence
+    return replace(dataset, positive_class=name, prevalence=prevalence)
 
 
 def require_few_variables(count: int) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..model.prevalence import restated
 from ..utils.arrays import Array
 from .cross_validation import Evaluation
 from .intervals import wilson
@@ -39,8 +40,7 @@ class HeldOutRisks:
         happened = evaluation.truth == label
         seen = float(happened.mean())
         if prevalence and 0 < seen < 1:
-            raised = risks * prevalence / seen
-            risks = raised / (raised + (1 - risks) * (1 - prevalence) / (1 - seen))
+            risks = restated(risks, seen, prevalence)
         owners = np.arange(len(risks)) if evaluation.subjects is None else evaluation.subjects
         return cls(label, risks, happened, prevalence or seen, owners)
 

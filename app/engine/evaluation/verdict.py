@@ -76,6 +76,11 @@ class Contest:
                 f"{opening}, the model's answers cannot yet be told from chance ({level}), though "
                 f"its risks put the samples in a useful order (AUC {ranking.value:.2f})."
             )
+        if better := next((n for n in _RIVALS if self._has(n) and self._is_beaten_by(n)), None):
+            return (
+                f"{opening}, the model has not beaten chance ({level}), and does worse than "
+                f"{_RIVALS[better]} ({self._shown(better)})."
+            )
         if high <= _NEGLIGIBLE * (1 - chance if classes else chance):
             return f"{opening}, the model is no better than chance ({level})."
         return (

@@ -21,7 +21,12 @@ def risk_rows(personal: PersonalModel) -> list[list[str]]:
     if not classes:
         return [header, ["Predicted value", *(f"{each[0]:.4g}" for each in means)]]
     order = sorted(range(len(classes)), key=lambda n: classes[n] != personal.model.positive_class)
-    return [header, *([classes[n], *(f"{each[n]:.0%}" for each in means)] for n in order)]
+    return [header, *([classes[n], *(_risk(each[n]) for each in means)] for n in order)]
+
+
+def _risk(risk: float) -> str:
+    """A rare outcome's must not read as none."""
+    return f"{risk:.0%}" if 0.02 < risk < 0.98 else f"{risk:.1%}"
 
 
 def describe_details(personal: PersonalModel) -> str:
@@ -33,7 +38,7 @@ def describe_person(personal: PersonalModel) -> str:
     outputs, classes = personal.risk, personal.prediction.classes
     if not classes:
         return f"{personal.person}: predicted value {outputs[0]:.4g}. {personal.basis}"
-    ranked = (f"“{classes[c]}” {outputs[c]:.0%}" for c in np.argsort(-outputs, kind="stable"))
+    ranked = (f"“{classes[c]}” {_risk(outputs[c])}" for c in np.argsort(-outputs, kind="stable"))
     words = f"Probability of each outcome for {personal.person}: {listing(ranked, 5)}."
     common = personal.rivals[GLOBAL]
     own = personal.prediction.in_classes(common.classes).outputs.mean(axis=0)

@@ -130,7 +130,9 @@ def describe_method(evaluation: Evaluation) -> list[str]:
     if any(evaluation.model.intervals.values()):
         lines.append(f"Intervals count {evaluation.resampled} as the independent units.")
     if any(result.lead for result in evaluation.baselines):
-        rival = "each method" + ", or over chance if that is higher," * bool(evaluation.classes)
+        rival = "each method" + ", starting no higher than its lead over chance," * bool(
+            evaluation.classes
+        )
         lines.append(f"The model's lead over {rival} is a 95% interval too.")
     if len(evaluation.classes) == 2:
         lines.append(f"Sensitivity is for “{evaluation.classes[evaluation.positive]}”.")

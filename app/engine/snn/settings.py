@@ -213,10 +213,11 @@ class ReadoutSettings(SettingsGroup):
     """Set the threshold so that a rare class is found as often as a common one. The risks
     themselves follow the real rates either way."""
     prevalence: float = setting(
-        0.0, "Real prevalence", 0, 0.999, zero="as in the data", needs="classes"
+        0.0, "Real prevalence", 0, 0.99999, zero="as in the data", needs="classes", per_cent=True
     )
-    """The share of the class to detect among those whom the model will be used on, such as 0.05.
-    Give it if your study chose its cases and controls, so that new risks are not overstated."""
+    """How common the class to detect is among those whom the model will be used on, such as 5%
+    (0.05 in a script). Give it if your study chose its cases and controls, so that new risks are
+    not overstated."""
     mod: float = setting(0.8, "Mod", 0.001, 1, when=_DESNN, search=(0.4, 0.95))
     """How much the order of first spikes counts. Lower gives more weight to the very first."""
     drift: float = setting(

@@ -17,6 +17,7 @@ from ..evaluation.tuned import SET_ASIDE
 from ..model.model import require_forward_only
 from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
+from ..model.prevalence import at_real_prevalence, describe_prevalence
 from ..model.training_samples import training_samples
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
@@ -41,6 +42,7 @@ class EarlyPredictionResult(ReadOnly):
     positive: int
     calendar: float | None  # the score of the date alone
     note: str = ""
+    by_horizon: bool = False  # each cut is a whole forecast, made earlier
 
     @property
     def shown_scale(self) -> int:
@@ -53,9 +55,7 @@ class EarlyPredictionResult(ReadOnly):
 
     def earliest(self, level: float) -> int | None:
         """The first cut from which the score stays at the level, so that no lucky blip counts."""
-        level = self._as_score(level)
-        reached = self.scores >= level if self.classes else self.scores <= level
-        stays = np.logical_and.accumulate(reached[::-1])[::-1]
+        stays = np.logical_and.accumulate(self._reach(level)[::-1])[::-1]
         return int(stays.argmax()) if stays.any() else None
 
     def words(self, level: float) -> str:
@@ -66,13 +66,26 @@ class EarlyPredictionResult(ReadOnly):
         """An accuracy may be given in per cent, as no one aims for 2%."""
         return level / self.shown_scale if level > 2 else level
 
+    def _reach(self, level: float) -> Array:
+        level = self._as_score(level)
+        return self.scores >= level if self.classes else self.scores <= level
+
     def _reached(self, level: float) -> str:
         goal = format_score(self.score_name, self._as_score(level))
+        does, does_not = (
+            ("The score reaches", "The score does not reach")
+            if self.classes
+            else ("The error falls to", "The error does not fall to")
+        )
         if (cut := self.earliest(level)) is None:
-            return f"The score does not reach {goal}, even from whole samples."
+            if self._reach(level).any():
+                return f"{does} {goal} at some points, but does not stay there to the end."
+            return f"{does_not} {goal}, however late the prediction is made."
+        share = f": after {self.seen[cut] / self.seen[-1]:.0%} of each sample" * (
+            not self.by_horizon
+        )
         words = (
-            f"The score reaches {goal}, and stays there, {self.leads[cut]:.3g} {self.axis.unit} "
-            f"ahead: after {self.seen[cut] / self.seen[-1]:.0%} of each sample."
+            f"{does} {goal}, and stays there, {self.leads[cut]:.3g} {self.axis.unit} ahead{share}."
         )
         low, high = self.intervals[cut]
         if not (low > self.chance if self.classes else high < self.chance):
@@ -104,7 +117,7 @@ def study_earliness(
     estimates = [scorer.scores(cut, weights)[name] for cut in said]
     axis, horizon = dataset.time_axis, dataset.forecast.horizon if dataset.forecast else 0
     simple = [simple_baselines(dataset, *fold) for fold in plan.split.folds]
-    calendar = None
+    calendar, population = None, describe_prevalence(dataset, settings)
     if CALENDAR in simple[0]:
         calendar = scorer.main_score(plan.pooled([fold[CALENDAR] for fold in simple]))
     return EarlyPredictionResult(
@@ -118,11 +131,12 @@ def study_earliness(
         if dataset.classes
         else scorer.main_score(plan.pooled([fold[MEAN] for fold in simple])),
         tested=plan.split.tested,
-        outputs=np.array([cut.outputs for cut in said]),
+        outputs=at_real_prevalence(np.array([cut.outputs for cut in said]), dataset, settings),
         classes=dataset.classes,
         positive=scorer.positive,
         calendar=calendar,
-        note=SET_ASIDE if SET_ASIDE in plan.notes else "",
+        note=f"{SET_ASIDE * (SET_ASIDE in plan.notes)} {population}".strip(),
+        by_horizon=dataset.history is not None,
     )
 
 

@@ -186,6 +186,14 @@ class Workflow:
             )
         return replace(self, **samples)
 
+    def reinterpreted(self, dataset: Dataset) -> "Workflow":
+        """The same samples with another meaning. A real prevalence stays that of its own class."""
+        settings, before = self.settings, self.dataset.positive_class if self.dataset else None
+        turned = before in dataset.classes and before != dataset.positive_class
+        if turned and (share := settings.readout.prevalence):
+            settings = settings.changed({"readout.prevalence": round(1 - max(share, 1e-5), 9)})
+        return Workflow(dataset, settings)
+
     def opening(self, dataset: Dataset) -> "Workflow":
         """Results rejoin the samples that they came from. Others keep only the user's choices."""
         if self.dataset is None and (absent := self.absent) is not None:
@@ -195,7 +203,13 @@ class Workflow:
                     return replace(self, dataset=same, absent=None)
         settings, before = self.settings, self.dataset
         chosen = before is not None and before.positive_class != guessed_positive_class(before)
-        if before is not None and chosen and dataset.classes == before.classes:
+        chosen = chosen or settings.readout.prevalence > 0  # which was given for that class
+        if (
+            before is not None
+            and chosen
+            and before.positive_class
+            and dataset.classes == before.classes
+        ):
             dataset = with_positive_class(dataset, before.positive_class)
         if self.variables and dataset.variables != self.variables:
             # A saved model's settings were chosen for its own data; a user's, only in part.

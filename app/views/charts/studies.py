@@ -52,7 +52,8 @@ def earliness_chart(early: EarlyPredictionResult, level: float) -> Chart:
             entries.append((mark, "earliest"))
         canvas.legend(entries)
 
-    reading = "Further left, less of each sample was seen. The band is the 95% interval."
+    reading = "Further left, the prediction is made earlier. The band is the 95% interval."
+    reading += " Lower is better." * (not early.classes)
     return Chart("How early, how accurate", reading, draw)
 
 
@@ -87,6 +88,7 @@ def profile_chart(personal: PersonalModel, variable: int) -> Chart:
     own = mean_course(personal.model.visible(personal.own).values[:, :, variable])
     measured = np.flatnonzero(np.isfinite(own))
     profiles = list(profiles_of(personal.neighbours, variable).items())[:9]
+    outcome = personal.neighbours.target_name or "class"
 
     def draw(canvas: Canvas) -> None:
         plot, below = canvas.plot("", short(name)), canvas.plot(axis.title(), "People", row=1)
@@ -103,7 +105,8 @@ def profile_chart(personal: PersonalModel, variable: int) -> Chart:
                 means, margins = profile.means[run], profile.margins[run]
                 edges = (pg.PlotDataItem(time[run], means + way * margins) for way in (-1, 1))
                 plot.addItem(pg.FillBetweenItem(*edges, brush=f"{colour}40", pen=f"{colour}40"))
-            entries.append((plot.plot(time, profile.means, pen=colour, connect="finite"), label))
+            title = f"{outcome} {label}" if label.isdecimal() else label
+            entries.append((plot.plot(time, profile.means, pen=colour, connect="finite"), title))
             below.plot(time, profile.counts, pen=colour)
         ink = canvas.colours.ink
         style = {"pen": None, **_DOTS, "symbolBrush": ink} if 2 * len(measured) < len(own) else {}
@@ -121,6 +124,7 @@ def profile_chart(personal: PersonalModel, variable: int) -> Chart:
         "The neighbours' mean for each outcome, with its 95% band. Below is how many were "
         f"measured; with fewer than {LEAST_PEOPLE}, no mean is drawn."
     )
+    reading += " This person has no such measurement." * (not len(measured))
     return Chart(f"Profile of {name}", reading, draw)
 
 

@@ -248,8 +248,8 @@ class Session(QObject):
         if (dataset := self.workflow.dataset) is None or not self.may_discard():
             self.changed.emit()
         else:
-            settings = self.workflow.settings
-            self.work(lambda _: Workflow(change(dataset), settings), Step.LOAD)
+            workflow = self.workflow
+            self.work(lambda _: workflow.reinterpreted(change(dataset)), Step.LOAD)
 
     def _read_for_model[Found](
         self,

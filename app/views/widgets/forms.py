@@ -132,9 +132,16 @@ class Form(QWidget):
             return tick, tick.setChecked
         if isinstance(default, tuple):
             return self._sides_editor(path, declared)
-        box = Number(declared.low or 0, declared.high or 0, isinstance(default, int), declared.unit)
+        scale, unit = (100, "%") if declared.per_cent else (1, declared.unit)
+        low, high = scale * (declared.low or 0), scale * (declared.high or 0)
+        box = Number(low, high, isinstance(default, int), unit)
         box.setSpecialValueText(declared.zero)
-        return box.on_change(lambda: self.edited.emit(path, box.number())), box.show_value
+
+        def edited() -> None:
+            self.edited.emit(path, round(box.number() / scale, 10) if scale > 1 else box.number())
+
+        box.on_change(edited)
+        return box, lambda value: box.show_value(scale * value)
 
     def _sides_editor(self, path: str, declared: Setting) -> _Editor:
         boxes = [Number(1, _LONGEST_SIDE, whole=True, help=declared.help) for _ in "xyz"]

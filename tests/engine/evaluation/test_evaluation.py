@@ -87,7 +87,7 @@ def test_the_calendar_exposes_a_seasonal_target(settings):
     )
     scores = {baseline.name: baseline.scores["accuracy"] for baseline in result.baselines}
     assert scores["calendar"] > 0.8 and scores["last value"] > 0.9
-    assert "cannot yet be told from chance" in result.verdict
+    assert "not beaten chance (50.0%), and does worse than repeating the last" in result.verdict
 
 
 def test_a_class_with_one_sample_is_reported(settings):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn import metrics
 
-from neucube_gui.engine.evaluation.baselines import LARGEST_CLASS, NO_CUBE
+from neucube_gui.engine.evaluation.baselines import LARGEST_CLASS, LAST_VALUE, NO_CUBE
 from neucube_gui.engine.evaluation.fit_and_score import MODEL
 from neucube_gui.engine.evaluation.intervals import CROSS_VALIDATED
 from neucube_gui.engine.evaluation.metrics import Scorer
@@ -122,6 +122,16 @@ def test_a_search_that_does_harm_is_called_worse():
         name: scorer.scores(predicted(np.eye(2)[s]), scorer.weights(0)) for name, s in said.items()
     }
     assert "does worse than with the untuned" in Contest(scores, scorer).verdict("samples")
+
+
+def test_a_model_that_loses_to_a_simple_rule_is_not_told_to_wait_for_more_data():
+    truth = np.arange(100) % 2
+    scorer = Scorer(truth, 2, 1, np.arange(100), None)
+    said = {MODEL: truth ^ (np.arange(100) >= 54), LAST_VALUE: truth, LARGEST_CLASS: 0 * truth}
+    scores = {
+        name: scorer.scores(predicted(np.eye(2)[s]), scorer.weights(0)) for name, s in said.items()
+    }
+    assert "does worse than repeating the last" in Contest(scores, scorer).verdict("samples")
 
 
 def test_a_perfect_score_from_few_people_is_still_uncertain():

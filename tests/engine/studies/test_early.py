@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -76,3 +77,17 @@ def test_a_short_series_is_forecast_only_as_far_ahead_as_it_can_teach(tmp_path):
     dataset = imported(saved(wandering_cases(90), tmp_path / "t.csv"), windows__length=28)
     early = study_earliness(dataset, small("recommended"))
     assert 1 < early.leads[0] < 10 and np.isfinite(early.scores).all()
+
+
+def test_a_level_that_is_reached_and_lost_again_is_not_called_unreached():
+    early = study_earliness(make_dataset(*waves()), small("recommended"))
+    fading = replace(early, scores=np.linspace(0.9, 0.7, len(early.seen)))
+    assert "reaches 80.0% at some points, but does not stay" in fading.words(0.8)
+
+
+def test_early_risks_follow_the_real_prevalence():
+    values, labels = waves()
+    dataset = make_dataset(np.random.default_rng(0).normal(size=values.shape), labels)
+    early = study_earliness(dataset, small("recommended").changed({"readout.prevalence": 0.02}))
+    assert early.outputs[..., early.positive].mean() == pytest.approx(0.02, abs=0.01)
+    assert "2.00% are" in early.words(0.8)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import logit
 from scipy.stats import ttest_ind, ttest_rel
 
 from neucube_gui.common.errors import InputError
@@ -120,3 +121,17 @@ def test_any_class_can_be_compared_between_cohorts():
         title == "Share that is stroke"
         and cohorts.compare_cohorts(data, "Sex", measure)[0].p_value < 0.01
     )
+
+
+@pytest.mark.parametrize("method", ["leaning", "nearest"])
+def test_personal_risks_follow_the_real_prevalence_and_no_answer_changes(method):
+    dataset, options = opposite_cohorts(), Personalising(method=method)
+    plain, rare = (
+        personalise(dataset, "P7", SETTINGS.changed({"readout.prevalence": share}), options)
+        for share in (0, 0.02)
+    )
+    for name, said in (plain.rivals | {"own": plain.prediction}).items():
+        shifted = rare.rivals.get(name, rare.prediction)
+        before, after = (logit(each.outputs[:, dataset.positive]) for each in (said, shifted))
+        assert after - before == pytest.approx(logit(0.02), abs=0.15)
+    assert rare.prediction.answers.tolist() == plain.prediction.answers.tolist()
