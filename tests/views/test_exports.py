@@ -19,6 +19,7 @@ from neucube_gui.engine.importing.examples import seattle_weather
 from neucube_gui.engine.reporting.methods import describe_preparation
 from neucube_gui.engine.snn.settings import Settings
 from neucube_gui.engine.workflow.workflow import Workflow
+from neucube_gui.views.export.movie import _Sampler
 from neucube_gui.views.export.report import report_without_window
 from neucube_gui.views.widgets.theme import BLUE
 from support.drawings import share_unlike
@@ -123,6 +124,13 @@ def test_movies(trained, tmp_path, kind, name, codec, monkeypatch):
     assert (
         len(frames) >= 15 and frames[0].shape == (720, 1280, 3) and (frames[0] != frames[-1]).any()
     )
+
+
+def test_a_movie_does_not_catch_every_sample_at_the_same_step():
+    sampler = _Sampler(lambda step: step)
+    for step in [*range(128)] * 180:
+        sampler.show(lambda step=step: step)
+    assert 150 <= len(sampler.scenes) <= 300 and len(set(sampler.scenes.values())) > 80
 
 
 def test_a_movie_that_cannot_be_written_says_what_to_choose(trained, tmp_path):

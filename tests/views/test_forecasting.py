@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
@@ -176,8 +177,9 @@ def test_a_newer_file_gives_the_outlook_with_the_data_or_with_the_model_alone(us
     assert "passing 1." in page.words.text() and cells(page.table) != after
 
 
-def test_a_report_of_patients_forecasts_names_none_of_them(user, tmp_path):
-    table = weather(sites=("Zorro A", "Zorro B")).rename(columns={"site": "patient"})
+@pytest.mark.parametrize("column", ["patient", "Full name"])
+def test_a_report_of_patients_forecasts_names_none_of_them(user, column, tmp_path):
+    table = weather(sites=("Zorro A", "Zorro B")).rename(columns={"site": column})
     Importer(user, saved(table, tmp_path / "t.csv")).click("Import")
     user.file_command(report := tmp_path / "report.html", "File", "Write a report…")
     user.wait_until(report.exists)

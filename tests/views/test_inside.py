@@ -5,8 +5,9 @@ import pyqtgraph as pg
 from numpy.testing import assert_array_equal
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog, QGraphicsTextItem, QLabel
+from PySide6.QtWidgets import QComboBox, QDialog, QGraphicsTextItem, QLabel
 
+from neucube_gui.engine.analysis.output_layer import first_spike_times, input_order
 from neucube_gui.views.charts.drawing import Canvas
 from neucube_gui.views.cube.display_modes import CONTENTS
 from neucube_gui.views.cube.view import CubeView
@@ -74,6 +75,9 @@ def test_threshold_slice_and_viewpoint(trained):
     trained.click("Own window")
     [window] = [d for d in panel.findChildren(QDialog) if d.isVisible()]
     assert window.findChild(CubeView).scene is scene and colourful(trained, window) > 100
+    assert window.findChild(QComboBox).currentText() == "Top"
+    panel.view.set_camera(panel.view.camera.turned(30, -20))
+    assert panel.viewpoint.currentText() == ""
 
 
 def test_playback_follows_the_slider_and_the_raster(trained):
@@ -107,6 +111,10 @@ def test_the_output_layer_shows_a_sample_or_a_class_on_the_cube(trained):
     QTest.mouseClick(output.grid, Qt.MouseButton.LeftButton, pos=fifth)
     trained.wait()
     assert "Sample sam5. Inputs first fired" in bench.cube.view.scene.note
+    inspector = trained.window.selection.inspector
+    sent = inspector.samples.spikes.counts[4].any(axis=1)
+    order = dict(input_order(inspector, first_spike_times(inspector, 4)))
+    assert [order[name] for name in inspector.variables] == sent.argmax(axis=0).tolist()
     item = output.classes.item(1)
     QTest.mouseClick(
         output.classes.viewport(),

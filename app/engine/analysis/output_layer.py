@@ -8,7 +8,7 @@ from ..model.model import Model
 from ..snn.readouts.base import transform
 from ..snn.readouts.desnn import Desnn, output_potentials
 from ..snn.simulator.run import simulate
-from ..snn.spikes import NEVER
+from ..snn.spikes import NEVER, Spikes
 from ..utils.arrays import Array
 from .inspector import CubeInspector
 
@@ -49,7 +49,8 @@ def class_means(
         ]
         if not len(members):
             return np.zeros((1, 3, inspector.cube.size))
-        first = simulate(inspector.cube, inspector.samples.spikes[members]).first_spikes
+        spikes = inspector.samples.spikes[members]
+        first = _with_falls(inspector, simulate(inspector.cube, spikes).first_spikes, spikes)
         parts = (_weights(inspector, members), np.maximum(first, 0), first != NEVER)
         return np.array([[part.sum(axis=0) for part in parts]])
 
@@ -62,8 +63,16 @@ def class_means(
 
 
 def first_spike_times(inspector: CubeInspector, sample: int) -> Array:
-    first = inspector.replay(sample).first_spikes[0]
+    spikes = inspector.samples.spikes[sample : sample + 1]
+    first = _with_falls(inspector, inspector.replay(sample).first_spikes, spikes)[0]
     return np.where(first == NEVER, np.nan, first)
+
+
+def _with_falls(inspector: CubeInspector, first_spikes: Array, spikes: Spikes) -> Array:
+    """The simulator times only an input's upward spikes, but a downward one is firing too."""
+    sent, first = spikes.lines != 0, first_spikes.copy()
+    first[:, inspector.cube.line_neurons.ravel()] = np.where(sent.any(1), sent.argmax(1), NEVER)
+    return first
 
 
 def input_order(inspector: CubeInspector, times: Array) -> list[tuple[str, float]]:

@@ -142,11 +142,13 @@ class _Scenes:
         else:
             weights = output_layer.class_means(self.inspector, chosen.label, self.progress)[0]
         times = self._times()
-        return self._shaded(np.where(np.isnan(times), np.nan, weights), "low to high weight", times)
+        weights = np.where(np.isnan(times), np.nan, weights)[: self.inspector.cube.placed]
+        return self._with_order(self.builder.weighted(weights), times)
 
     def order(self) -> Scene:
         times = self._times()
-        return self._shaded(-times, "late to early first spike", times)
+        early = -times[: self.inspector.cube.placed]
+        return self._with_order(self.builder.shaded(early, "late to early first spike"), times)
 
     def _times(self) -> Array:
         chosen = self.look.selection
@@ -154,12 +156,11 @@ class _Scenes:
             return output_layer.first_spike_times(self.inspector, chosen.sample)
         return output_layer.class_means(self.inspector, chosen.label, self.progress)[1]
 
-    def _shaded(self, values: Array, scale: str, times: Array) -> Scene:
+    def _with_order(self, scene: Scene, times: Array) -> Scene:
         inputs = output_layer.input_order(self.inspector, times)
         order = [f"{name} ({step + 1:.3g})" for name, step in inputs]
         words = f"Inputs first fired (step): {listing(order, 14)}." if order else "No input fired."
-        note = f"{_subject(self.inspector, self.look.selection)}. {words}"
-        return self.builder.shaded(values[: self.inspector.cube.placed], scale, note)
+        return noted(scene, f"{_subject(self.inspector, self.look.selection)}. {words}")
 
 
 def _subject(inspector: CubeInspector, chosen: Selection) -> str:

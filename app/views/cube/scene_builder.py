@@ -90,6 +90,22 @@ class SceneBuilder:
             note=f"{note} {scene.note}".strip(),
         )
 
+    def weighted(self, weights: Array) -> Scene:
+        """Placed neurons coloured by a weight's sign, with an area that grows with its size."""
+        scene, weights = self.bare(), np.nan_to_num(weights)
+        strength = np.sqrt(abs(weights) / (abs(weights[scene.neurons]).max(initial=0) or 1))
+        shades = np.where((weights > 0)[:, None], rgba(BLUE), rgba(RED))
+        shades[:, 3] = np.clip(0.2 + 2 * strength, 0, 1)
+        shades[weights == 0] = rgba(self.colours.faint, 0.3)
+        keys = {"positive weight": BLUE, "negative weight": RED, "none": self.colours.faint}
+        return replace(
+            scene,
+            colours=shades[scene.neurons],
+            sizes=scene.sizes * (0.8 + 2.7 * strength[scene.neurons]),
+            legend=(_INPUT_KEY, *(Key("dot", colour, text) for text, colour in keys.items())),
+            note=f"A larger dot weighs more. {scene.note}".strip(),
+        )
+
     def clustered(self, labels: Array) -> Scene:
         scene, shades = self.bare(), self._variable_shades()
         lit = (labels >= 0) & ((labels == self.variable) | (self.variable is None))

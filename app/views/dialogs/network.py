@@ -145,14 +145,15 @@ class NetworkDialog(StudyDialog):
                 return senders
             if tab == 3:
                 incoming = np.asarray(cube.graph(basis, progress).sum(axis=0))
-                return (
-                    sum_by_region(cube.anatomy, incoming).sums.ravel() if cube.anatomy else incoming
-                )
+                assert cube.anatomy is not None
+                return sum_by_region(cube.anatomy, incoming).sums.ravel()
             found = cube.clusters(basis, progress)
             between = (found.mean if mean else found.total)[np.triu_indices(len(found.total), 1)]
             return between if tab else found.labels
 
         def compare(progress: Progress) -> str:
+            if tab == 3 and inspector.anatomy is None:
+                return ""
             both = (inspector, shuffled_twin(inspector, progress))
             return describe_likeness_to_shuffled(
                 likeness(*(pattern(one, progress) for one in both))

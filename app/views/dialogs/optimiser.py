@@ -248,7 +248,8 @@ class OptimiserDialog(StudyDialog):
             ranked = [trials[number] for number in order]
             found = {"Trial": order, "Score": [format_score(name, trial.score) for trial in ranked]}
             for path in trials[0].values:
-                found[titles[path].title] = [trial.values[path] for trial in ranked]
+                values, zero = [trial.values[path] for trial in ranked], titles[path].zero
+                found[titles[path].title] = [value or zero or value for value in values]
             return found
 
         self.chart.compute(lambda _: search_chart(trials, has_classes, generation))

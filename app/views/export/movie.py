@@ -24,26 +24,31 @@ from ..widgets.theme import LIGHT
 _WIDTH, _HEIGHT, _SCALE = 768, 432, 5 / 3
 _FRAMES_PER_SECOND = 15
 _MOST_FRAMES = 300
+_GOLDEN = (5**0.5 - 1) / 2
 # H.264 would play everywhere, but OpenCV's wheels cannot write it.
 _CODECS = {".mp4": "mp4v", ".webm": "VP80"}
 
 
 class _Sampler:
-    """Keeps evenly spaced frames of a run whose length is not known beforehand."""
+    """Keeps frames from all over a run whose length is not known beforehand.
+
+    A fixed gap could fall on the same step of every sample. Turns by the golden ratio never do.
+    """
 
     def __init__(self, dress: Callable[[Frame], Scene]) -> None:
-        self.scenes: list[Scene] = []
-        self._dress, self._seen, self._every = dress, 0, 1
+        self.scenes: dict[float, Scene] = {}
+        self._dress, self._turn, self._share = dress, 0.0, 1.0
 
     def watching(self) -> bool:
         return True
 
     def show(self, frame: Callable[[], Frame]) -> None:
-        if self._seen % self._every == 0:
-            self.scenes.append(self._dress(frame()))
-        self._seen += 1
+        if self._turn < self._share:
+            self.scenes[self._turn] = self._dress(frame())
+        self._turn = (self._turn + _GOLDEN) % 1
         if len(self.scenes) > _MOST_FRAMES:
-            self.scenes, self._every = self.scenes[::2], 2 * self._every
+            self._share /= 2
+            self.scenes = {turn: each for turn, each in self.scenes.items() if turn < self._share}
 
 
 def save_learning(
@@ -57,7 +62,7 @@ def save_learning(
     names, look = wired.encoded.dataset.variables, replace(look, colours=LIGHT)
     sampler = _Sampler(lambda frame: live_scene(frame, names, look))
     stages.train_cube(wired, settings, progress.part(0.4), sampler)
-    _save(sampler.scenes, len(sampler.scenes), camera, path, progress.part(0.6))
+    _save(sampler.scenes.values(), len(sampler.scenes), camera, path, progress.part(0.6))
 
 
 def save_playback(

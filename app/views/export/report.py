@@ -74,7 +74,7 @@ def prepare_report(
         workflow = workflow.up_to_date(step, progress.part(share))
     evaluation, inspector = workflow.evaluation, workflow.inspector()
     assert evaluation is not None and inspector is not None
-    by_site = workflow.has_outlook and not _is_of_people(workflow)
+    by_site = workflow.has_outlook and not _may_be_people(workflow)
     charts = _forecast_charts(workflow.outlook()) if by_site else []
     charts += [results.agreement_chart(evaluation), results.samples_chart(evaluation)]
     charts += [results.roc_chart(evaluation)] if evaluation.classes else []
@@ -101,19 +101,19 @@ def _forecast_charts(outlook: Outlook) -> list[Chart]:
     return [forecast_chart(outlook, site, ahead) for site in list(sites)[:_MOST_SITES]]
 
 
-def _is_of_people(workflow: flow.Workflow) -> bool:
-    """Whether what is forecast are patients, whose names stay out of a report."""
+def _may_be_people(workflow: flow.Workflow) -> bool:
+    """Whether what is forecast may be patients, whose names stay out of a report."""
     from ...engine.importing.detect.columns import is_called  # pandas is slow to import
 
     recipe = workflow.required_model.recipe
     keys = [name for table in recipe.tables for name in table.having("subject")] if recipe else []
-    return any(is_called(name, "person") or name.casefold() == "name" for name in keys)
+    return any(is_called(name, "person") or not is_called(name, "place") for name in keys)
 
 
 def _forecast_tables(workflow: flow.Workflow) -> dict[str, Text]:
     scores = score_tables((outlook := workflow.outlook()).held_out)
     tables = {describe_outlook(outlook): outlook_table(outlook.coming)}
-    if _is_of_people(workflow):
+    if _may_be_people(workflow):
         tables, scores = {}, {title: rows for title, rows in scores.items() if title != "By site"}
     return tables | {f"Held-out forecasts: {title.lower()}": rows for title, rows in scores.items()}
 

@@ -231,6 +231,7 @@ class CubePanel(QWidget):
         copy.set_camera(self.view.camera)
         if self._selection.inspector is not None:
             copy.describe = self._selection.inspector.describe
+        copy.tell = self.view.tell
         window.setLayout(column(FramedCube(copy), margin=6))
         window.resize(800, 620)
         window.show()

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ..cube.camera import VIEWPOINTS
+from ..cube.camera import VIEWPOINTS, Viewpoint
 from ..cube.view import HOW_TO_MOVE, CubeView
 from ..export.figure_export import figure_button
 from ..state.selection import SelectionModel
@@ -19,8 +19,15 @@ def selecting_view(selection: SelectionModel) -> CubeView:
 
 def viewpoint_choice(view: CubeView) -> Choice:
     choice = Choice({camera: name for name, camera in VIEWPOINTS.items()}, HOW_TO_MOVE, "Viewpoint")
+    choice.setPlaceholderText("Turned")
     choice.activated.connect(lambda: view.set_camera(choice.value()))
-    view.moved.connect(choice.show_value)
+
+    def follow(camera: Viewpoint) -> None:
+        choice.setCurrentIndex(-1)
+        choice.show_value(Viewpoint(camera.azimuth, camera.elevation))
+
+    view.moved.connect(follow)
+    follow(view.camera)
     return choice
 
 

@@ -73,7 +73,7 @@ def _linked(
         activity, potentials = probed(cube, seen, random, progress.part(0), FINE_BINS, trains=True)
         worth = rewards(activity, np.flatnonzero(~cube.is_line), targets.y[taught])
     if worth is None:
-        seen = spikes[order[: settings.samples]]
+        seen = spikes[taught := order[: settings.samples]]
         activity, potentials = probed(cube, seen, random, progress.part(0), trains=True)
     progress.advance()
     sway = settings.strength * potentials.std(axis=1) * (1 if worth is None else _REWARDED_STRENGTH)
@@ -92,7 +92,7 @@ def _linked(
         return weight
 
     if observer is not None:
-        _replay(cube, seen, activity, weights_after, observer, progress)
+        _replay(cube, seen, taught, activity, weights_after, observer, progress)
     weight = weights_after(len(seen))
     expected = np.bincount(
         cube.post[links], weight[links] * np.asarray(cube.rates)[cube.pre[links]], cube.size
@@ -187,6 +187,7 @@ def _strongest(found: Array, receivers: Array, kept: int, sway: Array, each: boo
 def _replay(
     cube: Cube,
     spikes: Spikes,
+    numbers: Array,  # of these samples, among all
     activity: Activity,
     weights_after: Callable[[int], Array],
     observer: Observer,
@@ -197,7 +198,7 @@ def _replay(
     def frame(place: int, sample: int, step: int) -> Frame:
         firing = (activity.trains[place // CHUNK][:, step] >> place % CHUNK & 1).astype(np.int8)
         firing[cube.line_neurons.ravel()] = spikes.lines[sample, step]
-        return Frame(cube, weights_after(place + 1), firing, 0, place, step)
+        return Frame(cube, weights_after(place + 1), firing, 0, int(numbers[sample]), step)
 
     for place, sample in enumerate(sample for batch in batches_of(spikes) for sample in batch):
         for step in range(spikes.lengths[sample]):
