@@ -139,6 +139,8 @@ def test_a_real_prevalence_is_typed_in_per_cent_and_stays_with_its_class(user, t
     user.window.session.reinterpret(lambda dataset: with_positive_class(dataset, "survived"))
     user.wait()
     assert user.setting("readout.prevalence").text() == "97.5 %"
+    user.window.session.change_settings({"preset": "m1"})
+    assert user.workflow.settings.readout.prevalence == 0.975
 
 
 def test_a_guessed_class_to_detect_is_guessed_again_for_other_data():

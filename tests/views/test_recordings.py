@@ -95,6 +95,17 @@ def test_the_threshold_is_dragged_on_the_timeline(user, tmp_path):
     user.wait_until(timeline.stale.isVisible)
 
 
+def test_both_timelines_are_on_the_scale_of_the_real_prevalence(user, tmp_path):
+    user.window.session.edit("readout.prevalence", 0.005)
+    validate(Importer(user, write_attacks(tmp_path / "a.edf", (30, 100, 170, 250))))
+    timeline = user.analyse("Timeline")
+    held_out = timeline.threshold.value()
+    assert "Events caught: 4 of 4" in timeline.words.text()
+    user.window.session.predict(write_attacks(tmp_path / "long.edf", (500,), 600, marked=False))
+    user.wait()
+    assert 1 / 3 < timeline.threshold.value() / held_out < 3
+
+
 def test_a_new_recording_is_looked_at_and_marked_before_it_is_predicted(user, tmp_path):
     validate(Importer(user, write_attacks(tmp_path / "a.edf", (30, 100, 170, 250))))
     user.file_command(write_attacks(tmp_path / "b.edf", (4, 36), 60, False), "File", "Open a file…")

@@ -14,13 +14,14 @@ from ..data.targets import class_numbers
 from ..events.course import courses_of
 from ..events.scoring import EventScore
 from ..model.prediction import Prediction
+from ..model.prevalence import real_prevalence
 from ..snn.readouts.targets import require_learnable
 from ..snn.settings import Settings
 from ..utils.arrays import Array, ReadOnly
 from ..utils.parallel import plain_blas
 from ..utils.stored import stored
 from .executors import LOCAL, Workers, within_memory
-from .fit_and_score import MODEL, Comparison, run_fold
+from .fit_and_score import MODEL, Comparison, run_fold, tested_length
 from .intervals import CROSS_VALIDATED, Interval
 from .metrics import Scorer, confusion_of, main_score_name
 from .splits import Split, split_samples
@@ -150,6 +151,13 @@ def plan_validation(dataset: Dataset, settings: Settings) -> ValidationPlan:
     notes += [note for note in dataset.notes if note.startswith(CONFOUNDED)]
     if (fair := untuned(settings, dataset)) != settings:
         notes.append(SET_ASIDE)
+    if (length := tested_length(fair)) < 1:
+        earlier = ", so it forecast further ahead than the simple rules" * bool(dataset.forecast)
+        notes.append(
+            f"The model was given only the first {length:.0%} of each test sample{earlier}."
+        )
+    if settings.readout.prevalence and real_prevalence(dataset, settings):
+        notes.append("Held-out risks are at these samples' own rate, and not the real prevalence.")
     if dataset.classes:
         labels = dataset.known_targets
         unseen = Counter(

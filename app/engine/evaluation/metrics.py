@@ -172,6 +172,11 @@ class Scorer(ReadOnly):
         )
 
 
+def format_risk(risk: float) -> str:
+    """A rare outcome's must not read as none."""
+    return f"{risk:.0%}" if 0.02 < risk < 0.98 else f"{risk:.1%}"
+
+
 def format_score(name: str, value: float) -> str:
     if not np.isfinite(value):
         return "n/a"

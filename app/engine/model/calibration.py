@@ -18,12 +18,13 @@ _UNEVEN = 1.5  # the largest class over the smallest, from which each needs an o
 @stored("calibration")
 @dataclass(frozen=True)
 class Calibration(ReadOnly):
-    """risk = size x exp(offset) x output ^ slope, scaled to sum to 1. No answer changes by it."""
+    """risk = size x exp(offset) x output ^ slope, scaled to sum to 1."""
 
     slope: float
     offsets: Array
     sizes: Array  # how common each class is
     usual_outputs: Array | None = None  # classes x classes: its members' held-out medians
+    bars: Array | None = None  # the thresholds, unless they are where the readout is undecided
 
     @classmethod
     def fit(cls, held_out: Array, y: Array, units: Array, sizes: Array) -> "Calibration":
@@ -51,6 +52,10 @@ class Calibration(ReadOnly):
 
     @property
     def thresholds(self) -> Array:
+        return self._undecided if self.bars is None else self.bars
+
+    @property
+    def _undecided(self) -> Array:
         """The risks at which the readout is undecided."""
         return np.asarray(scipy.special.softmax(self.offsets + np.log(self.sizes)))
 
@@ -61,7 +66,7 @@ class Calibration(ReadOnly):
         return Prediction(self._risks(outputs), classes, bars, outputs, usual=usual)
 
     def _risks(self, outputs: Array) -> Array:
-        scores = self.slope * np.log(outputs + _FLOOR) + np.log(self.thresholds)
+        scores = self.slope * np.log(outputs + _FLOOR) + np.log(self._undecided)
         return np.asarray(scipy.special.softmax(scores, axis=1))
 
     def anchored(self, outputs: Array) -> "Calibration":
@@ -76,12 +81,19 @@ class Calibration(ReadOnly):
     def at_prevalence(self, positive: int, share: float) -> "Calibration":
         """For a population in which one of two classes is not as common as it was in training."""
         shares = np.where(np.arange(2) == positive, share, 1 - share)
-        return replace(self, sizes=shares * self.sizes.sum())
+        bars = (
+            None if self.bars is None else (moved := self.bars * shares / self.sizes) / moved.sum()
+        )
+        return replace(self, sizes=shares * self.sizes.sum(), bars=bars)
+
+    def for_the_likeliest(self) -> "Calibration":
+        return replace(self, bars=np.full(len(self.sizes), 1 / len(self.sizes)))
 
     def with_more(self, sizes: Array) -> "Calibration":
         added = (0, len(sizes) - len(self.sizes))
         offsets, usual = np.pad(self.offsets, added), None if added[1] else self.usual_outputs
-        return Calibration(self.slope, offsets, np.pad(self.sizes, added) + sizes, usual)
+        grown = Calibration(self.slope, offsets, np.pad(self.sizes, added) + sizes, usual)
+        return grown if self.bars is None else grown.for_the_likeliest()
 
 
 def _believed(logs: Array, y: Array, units: Array) -> float:

@@ -1,10 +1,13 @@
 """Risks for a population in which the class to detect is not as common as in the study."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..snn.settings import Settings
 from ..utils.arrays import Array
+from .prediction import Prediction
 
 
 def real_prevalence(dataset: Dataset, settings: Settings) -> float | None:
@@ -32,3 +35,15 @@ def at_real_prevalence(outputs: Array, dataset: Dataset, settings: Settings) -> 
         return outputs
     seen = (dataset.known_targets[:, None] == dataset.classes).mean(axis=0)
     return restated(outputs, seen, np.where(np.arange(2) == dataset.positive, share, 1 - share))
+
+
+def for_the_population(said: Prediction, study: Dataset, settings: Settings) -> Prediction:
+    """The thresholds move with the risks, so that no answer changes."""
+    if not real_prevalence(study, settings):
+        return said
+    said = said.in_classes(study.classes)
+    outputs, bars, usual = (
+        at_real_prevalence(each, study, settings)
+        for each in (said.outputs, said.bars, said.usual_risks)
+    )
+    return replace(said, outputs=outputs, thresholds=bars, usual=usual)

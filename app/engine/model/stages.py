@@ -14,6 +14,7 @@ from ..snn.encoders.base import Encoder
 from ..snn.plasticity.reward import MOST_SAMPLES
 from ..snn.plasticity.thresholds import CALIBRATION_SAMPLES, calibrated, drawn
 from ..snn.readouts.base import Bins, Features, Readout, Targets, readout_of, transform
+from ..snn.readouts.linear import RidgeReadout
 from ..snn.readouts.targets import targets_of
 from ..snn.registry import ENCODERS
 from ..snn.settings import Settings
@@ -219,6 +220,8 @@ def train_readout(trained: CubeState, settings: Settings, progress: Progress = S
         choices += (f"It learned from {len(dataset):,} of {some.total:,} samples.",)
         sizes = np.array([some.sizes[label] for label in dataset.classes], float)
         calibration = calibration and replace(calibration, sizes=sizes)
+    if isinstance(readout, RidgeReadout) and not settings.readout.balance:
+        calibration = calibration and calibration.for_the_likeliest()
     choices = () if readout.reads == "values" else tuple(dict.fromkeys(choices))
     return Model(
         settings=settings,
@@ -264,10 +267,7 @@ def encoded_for(model: Model, dataset: Dataset) -> Encoded:
 
 def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Model:
     """Adds samples, and any new classes among them, to the readout. The cube stays as it is."""
-    progress, lessons = (
-        progress.part(1, "Learning the new samples"),
-        (*model.lessons, dataset.digest),
-    )
+    progress, digest = progress.part(1, "Learning the new samples"), dataset.digest
     dataset = with_task(dataset, "classification" if model.classes else "regression")
     added = tuple(label for label in dataset.classes if label not in model.classes)
     targets = targets_of(dataset, model.classes + added)
@@ -275,6 +275,10 @@ def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> 
     features = features_of(model.cube, encoded, model.readout.bins, progress)
     note = f"{len(dataset):,} more samples were taught later"
     note += f", adding the classes {listing(added)}." if added else "."
+    calibration = model.calibration
+    # Cases that were picked to be taught say nothing of a real prevalence.
+    if calibration and (added or not (model.settings.readout.prevalence or dataset.prevalence)):
+        calibration = calibration.with_more(targets.y.sum(axis=0))
     return replace(
         model,
         classes=model.classes + added,
@@ -282,8 +286,8 @@ def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> 
         choices=(*model.choices, note),
         added_samples=model.added_samples + len(dataset),
         score=None,
-        lessons=lessons,
-        calibration=model.calibration and model.calibration.with_more(targets.y.sum(axis=0)),
+        lessons=(*model.lessons, digest),
+        calibration=calibration,
         familiarity=model.familiarity
         and model.familiarity.including(Familiarity.of(encoded.dataset)),
         positive_class=None if added else model.positive_class,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...common.errors import listing
+from ..evaluation.metrics import format_risk
 from ..evaluation.verdict import GLOBAL
 from ..studies.personalised import PERSONAL, PersonalModel
 from ..studies.similarity import details_of
@@ -21,12 +22,7 @@ def risk_rows(personal: PersonalModel) -> list[list[str]]:
     if not classes:
         return [header, ["Predicted value", *(f"{each[0]:.4g}" for each in means)]]
     order = sorted(range(len(classes)), key=lambda n: classes[n] != personal.model.positive_class)
-    return [header, *([classes[n], *(_risk(each[n]) for each in means)] for n in order)]
-
-
-def _risk(risk: float) -> str:
-    """A rare outcome's must not read as none."""
-    return f"{risk:.0%}" if 0.02 < risk < 0.98 else f"{risk:.1%}"
+    return [header, *([classes[n], *(format_risk(each[n]) for each in means)] for n in order)]
 
 
 def describe_details(personal: PersonalModel) -> str:
@@ -38,7 +34,9 @@ def describe_person(personal: PersonalModel) -> str:
     outputs, classes = personal.risk, personal.prediction.classes
     if not classes:
         return f"{personal.person}: predicted value {outputs[0]:.4g}. {personal.basis}"
-    ranked = (f"“{classes[c]}” {_risk(outputs[c])}" for c in np.argsort(-outputs, kind="stable"))
+    ranked = (
+        f"“{classes[c]}” {format_risk(outputs[c])}" for c in np.argsort(-outputs, kind="stable")
+    )
     words = f"Probability of each outcome for {personal.person}: {listing(ranked, 5)}."
     common = personal.rivals[GLOBAL]
     own = personal.prediction.in_classes(common.classes).outputs.mean(axis=0)

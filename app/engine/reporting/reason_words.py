@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..evaluation.metrics import format_risk
 from ..findings.reasons import Detail, Reasons
 from ..model.model import Model
 from ..snn.encoders.base import band_name
@@ -25,7 +26,7 @@ _FROM_HISTORY = (
 
 def reason_lines(reasons: Reasons, model: Model) -> list[str]:
     lines = [
-        f"The risk of “{reasons.label}” is {reasons.answer:.0%}."
+        f"The risk of “{reasons.label}” is {format_risk(reasons.answer)}."
         if reasons.label
         else f"The answer is {reasons.answer:.4g}."
     ]

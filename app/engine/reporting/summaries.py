@@ -123,6 +123,12 @@ def score_rows(evaluation: Evaluation) -> list[list[object]]:
     return rows
 
 
+def before_teaching(model: Model | None) -> list[str]:
+    """For scores that stand beside a model which has been taught since."""
+    taught = model is not None and model.added_samples > 0
+    return ["The scores are from before more samples were taught."] * taught
+
+
 def describe_method(evaluation: Evaluation) -> list[str]:
     lines = [f"{evaluation.split}.", *evaluation.notes]
     if evaluation.events is not None:

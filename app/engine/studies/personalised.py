@@ -20,7 +20,7 @@ from ..model.familiarity import Familiarity
 from ..model.model import Model
 from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
-from ..model.prevalence import at_real_prevalence, describe_prevalence
+from ..model.prevalence import describe_prevalence, for_the_population
 from ..model.training_samples import training_samples
 from ..snn.readouts.targets import targets_of
 from ..snn.settings import Settings
@@ -113,19 +113,10 @@ def personalise(
     if options.method == "leaning":
         leaning = Leaning.of(pipeline, model, pool.names, progress.part(0.3))
         said, basis = leaning.predict(own, said, progress.part(0)), f"{basis} {leaning.words}"
-    if note := describe_prevalence(everyone, settings):
-        real = partial(_for_the_population, study=everyone, settings=settings)
-        said, rivals, basis = real(said), {n: real(r) for n, r in rivals.items()}, f"{basis} {note}"
+    real = partial(for_the_population, study=everyone, settings=settings)
+    said, rivals = real(said), {name: real(each) for name, each in rivals.items()}
+    basis = f"{basis} {describe_prevalence(everyone, settings)}".strip()
     return PersonalModel(person, own, neighbours, neighbourhood, model, said, rivals, basis)
-
-
-def _for_the_population(said: Prediction, study: Dataset, settings: Settings) -> Prediction:
-    """The thresholds move with the risks, so that no answer changes."""
-    said = said.in_classes(study.classes)
-    outputs, bars = (
-        at_real_prevalence(each, study, settings) for each in (said.outputs, said.bars)
-    )
-    return replace(said, outputs=outputs, thresholds=bars)
 
 
 def _held_out(dataset: Dataset, person: str, mine: Array) -> tuple[Array, Array]:

@@ -16,7 +16,7 @@ from ..data.recipe import Mark, Recipe
 from ..data.targets import Task
 from ..data.thresholds import require_thresholds
 from ..evaluation.cross_validation import Evaluation, evaluate
-from ..evaluation.fit_and_score import Comparison
+from ..evaluation.fit_and_score import Comparison, tested_length
 from ..evaluation.risks import HeldOutRisks
 from ..evaluation.score_table import score_table
 from ..findings.evidence import Witness
@@ -174,6 +174,8 @@ class Workflow:
         if evaluation is None or model is None or model.threshold is None or model.added_samples:
             return None
         if self.state(Step.VALIDATE) != self.state(Step.TRAIN_CLASSIFIER):
+            return None
+        if tested_length(self.settings) != self.settings.encoding.training_length:
             return None
         prevalence = model.settings.readout.prevalence or (dataset.prevalence if dataset else None)
         return HeldOutRisks.of(evaluation, evaluation.positive, prevalence)

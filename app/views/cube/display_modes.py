@@ -160,6 +160,8 @@ class _Scenes:
         inputs = output_layer.input_order(self.inspector, times)
         order = [f"{name} ({step + 1:.3g})" for name, step in inputs]
         words = f"Inputs first fired (step): {listing(order, 14)}." if order else "No input fired."
+        if len(steps := {step for _, step in inputs}) == 1 and len(inputs) > 1:
+            words = f"Inputs first fired together, at step {steps.pop() + 1:.3g}."
         return noted(scene, f"{_subject(self.inspector, self.look.selection)}. {words}")
 
 

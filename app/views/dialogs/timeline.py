@@ -12,6 +12,7 @@ from ...engine.data.targets import is_no_event
 from ...engine.events.course import Course, courses_of, has_timeline, threshold_of
 from ...engine.events.scoring import EventScore, describe_agreement
 from ...engine.events.trace import CourseSignal
+from ...engine.model.prevalence import for_the_population
 from ...engine.model.steps import Step
 from ...engine.reporting.event_tables import describe_events, event_columns, save_events
 from ...engine.workflow.workflow import State, Workflow
@@ -158,7 +159,9 @@ def _worked_out(
         courses = courses_of(dataset, flow.new_samples.prediction, threshold)
     else:
         assert flow.evaluation is not None
-        courses = courses_of(dataset, flow.evaluation.prediction, threshold, flow.evaluation.tested)
+        # The threshold is the model's, so the risks must be on its scale.
+        said = for_the_population(flow.evaluation.prediction, dataset, flow.settings)
+        courses = courses_of(dataset, said, threshold, flow.evaluation.tested)
     course = next((each for each in courses if each.name == name), courses[0])
     words = f"{describe_events([course])} {describe_agreement([course])}".strip()
     if (score := EventScore.of(courses)) is not None:

@@ -134,6 +134,7 @@ def write_report(
     tables |= {"Personalised models": score_table(personalised)} if personalised else {}
     how = [*summaries.describe_method(evaluation), *([test.description] if test else [])]
     how += [flow.MOVED_THRESHOLD] * bool(model.moved_threshold)
+    how += summaries.before_teaching(model)
     if personalised is not None:
         basis = " ".join([personalised.verdict, f"{personalised.split}.", *personalised.notes])
         how.append(f"The personalised models were scored apart from the rest. {basis}")

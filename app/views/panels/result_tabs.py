@@ -73,6 +73,7 @@ class ScoresPage(Page):
         if (evaluation := workflow.evaluation) is not None:
             test = workflow.current(workflow.permutation)
             lines = [test.description] if test else []
+            lines += summaries.before_teaching(workflow.model)
             self.method.setText(" ".join([*summaries.describe_method(evaluation), *lines]))
 
     def fill(self) -> None:

@@ -215,6 +215,7 @@ class Session(QObject):
         try:
             if "preset" in changes:
                 kept = {"seed": settings.seed, "validation": settings.validation.model_dump()}
+                kept["readout.prevalence"] = settings.readout.prevalence
                 settings = Settings.of(changes["preset"], kept)
             self.workflow = replace(self.workflow, settings=settings.changed(changes))
         except InputError as error:

@@ -9,7 +9,10 @@ from neucube_gui.cli import main
 from neucube_gui.common.errors import InputError
 from neucube_gui.engine.evaluation.risks import HeldOutRisks
 from neucube_gui.engine.model.pipeline import fit_model
+from neucube_gui.engine.model.stages import partial_fit
+from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.storage.model_file import save_model
+from neucube_gui.engine.workflow.workflow import Workflow
 from support.no_signal import slow
 from support.rare_outcome import rare
 from support.samples import small
@@ -57,6 +60,28 @@ def test_a_stated_prevalence_scales_the_odds_and_changes_no_answer():
     odds = [said.outputs[:, 0] / said.outputs[:, 1] for said in (usual, stated)]
     assert_allclose(odds[1] / odds[0], (0.01 / 0.99) / (share / (1 - share)))
     assert_array_equal(usual.answers, stated.answers)
+
+
+def test_teaching_keeps_a_stated_prevalence():
+    model, more = fit_model(rare(0)[0], SETTINGS.changed({"readout.prevalence": 0.01})), rare(1)[0]
+    cases = more[np.flatnonzero(more.targets == "died")]
+    assert partial_fit(model, cases).threshold == model.threshold
+
+
+@pytest.mark.parametrize("most", [0, 150])
+def test_without_balance_the_likeliest_class_is_the_answer(most):
+    changes = {"readout.balance": False, "encoding.most_samples": most}
+    model = (
+        Workflow(rare(0, 900, 2.5)[0], SETTINGS.changed(changes)).run(Step.TRAIN_CLASSIFIER).model
+    )
+    said = model.predict_all(rare(1, 900, 2.5)[0])
+    assert model.threshold == 0.5 and "died" in said.answers
+    assert_array_equal(said.answers == "died", said.outputs[:, 0] > 0.5)
+
+
+def test_scores_for_shortened_samples_say_so_and_do_not_judge_the_whole_model():
+    flow = Workflow(rare(0, 200)[0], SETTINGS.changed({"validation.length": 0.3})).run_all()
+    assert "only the first 30%" in " ".join(flow.evaluation.notes) and flow.held_out_risks is None
 
 
 def test_rates_at_a_threshold_are_those_counted():
