@@ -177,11 +177,11 @@ def test_a_newer_file_gives_the_outlook_with_the_data_or_with_the_model_alone(us
     assert "passing 1." in page.words.text() and cells(page.table) != after
 
 
-@pytest.mark.parametrize("column", ["patient", "Full name"])
+@pytest.mark.parametrize("column", ["patient", "Full name", "hospital_number"])
 def test_a_report_of_patients_forecasts_names_none_of_them(user, column, tmp_path):
     table = weather(sites=("Zorro A", "Zorro B")).rename(columns={"site": column})
     Importer(user, saved(table, tmp_path / "t.csv")).click("Import")
     user.file_command(report := tmp_path / "report.html", "File", "Write a report…")
     user.wait_until(report.exists)
     text = report.read_text(encoding="utf-8")
-    assert "Zorro" not in text and "by horizon" in text
+    assert "Zorro" not in text and "by horizon" in text and "not given one by one" in text

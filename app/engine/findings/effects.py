@@ -94,14 +94,18 @@ def unevenly_measured(dataset: Dataset, contrast: Contrast) -> list[int]:
     """The variables whose gaps go with the target. A gap repeats a value, and so looks calm."""
     if not dataset.missing:
         return []
-    shares = ((~np.isnan(dataset.values)).sum(axis=1) / dataset.lengths[:, None])[contrast.rows]
-    labels = range(len(contrast.labels))
+    known, lengths = ~np.isnan(dataset.values), dataset.lengths[:, None]
+    early = (known & (np.arange(known.shape[1]) < lengths / 2)[:, :, None]).sum(axis=1)
+    # How much of each sample was measured, and how much more of that lies in its first half.
+    counts = np.hstack([known.sum(axis=1), 2 * early - known.sum(axis=1)])
+    shares, labels = (counts / lengths)[contrast.rows], range(len(contrast.labels))
     apart = 2 * shares.std(axis=0) * abs(contrast.correlations(shares)).max(axis=0)
-    return [
-        variable
-        for variable in np.flatnonzero(apart > _LEAST_GAPS).tolist()
-        if any(abs(contrast.steadiness(shares[:, variable], n)) > _UNEVEN for n in labels)
-    ]
+    uneven = {
+        column % len(dataset.variables)
+        for column in np.flatnonzero(apart > _LEAST_GAPS).tolist()
+        if any(abs(contrast.steadiness(shares[:, column], n)) > _UNEVEN for n in labels)
+    }
+    return sorted(uneven)
 
 
 def _is_measured_so(dataset: Dataset, contrast: Contrast, effect: Effect) -> bool:

@@ -99,7 +99,7 @@ def _effects(
         effects = [each for each, is_lag in zip(effects, lags, strict=True) if not is_lag]
         if names := [dataset.variables[n] for n in uneven]:
             beyond = (
-                ". Only levels were tested where the number of measurements "
+                ". Only levels were tested where the number or timing of measurements "
                 f"itself goes with the target: {listing(names, 4)}"
             )
     # A cube that was rewarded has seen the labels, and would differ by them even on noise.

@@ -17,7 +17,7 @@ from .cells import (
 )
 from .table_header import unnamed_place
 
-_GRADE = re.compile(r"[0-5][a-cA-C]?")
+_GRADE = re.compile(r"[0-5][a-dA-D+]?")
 _NUMERIC = ("floating", "integer", "mixed-integer-float")
 _PRESSURES = re.compile(r"^\s*(\d{2,3}) ?/ ?(\d{2,3})\b")
 _MEASURE = re.compile(r"(.*\d)(\s+[^\d\s]{1,8}|[%°]\w?)")
@@ -91,12 +91,9 @@ def _some_cells(column: "pd.Series[Any]") -> list[str]:
 
 
 def _has_lettered_grades(column: "pd.Series[Any]") -> bool:
-    """As a tumour's stages have: 1, 2, 3a, 3b."""
-    texts = {as_text(cell) for cell in column.dropna().unique().tolist()}
-    lettered = [
-        text for text in texts if not is_number(text) and text.casefold() not in MISSING_MARKS
-    ]
-    return bool(lettered) and all(map(_GRADE.fullmatch, lettered))
+    """As a tumour's stages have: 1, 2, 3a, 3b. A single such cell is a slip of the pen."""
+    uses = {as_text(cell): count for cell, count in column.value_counts().items()}
+    return sum(n for text, n in uses.items() if _GRADE.fullmatch(text) and len(text) > 1) > 1
 
 
 def holds_numbers(column: "pd.Series[Any]") -> bool:
@@ -104,7 +101,9 @@ def holds_numbers(column: "pd.Series[Any]") -> bool:
     if column.dtype.kind in "fiu":
         return True
     cells = _some_cells(column)
-    if all(map(_GRADE.fullmatch, cells)) and _has_lettered_grades(column):
+    if 2 * sum(bool(_GRADE.fullmatch(cell)) for cell in cells) > len(
+        cells
+    ) and _has_lettered_grades(column):
         return False
     if 2 * (plain := sum(map(is_number, cells))) >= len(cells):
         return True

@@ -46,6 +46,11 @@ _MOST_TOLD, _MOST_SITES = 40, 12
 _SHARES = {Step.ENCODE: 0, Step.TRAIN_CLASSIFIER: 0.2, Step.VALIDATE: 0.65, Step.EXPLAIN: 0.15}
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 
+_WITHHELD = (
+    "Forecasts are not given one by one, as their names may be patients'. If they are places, call "
+    "their column “site”."
+)
+
 
 @dataclass(frozen=True)
 class Plate:
@@ -107,7 +112,9 @@ def _may_be_people(workflow: flow.Workflow) -> bool:
 
     recipe = workflow.required_model.recipe
     keys = [name for table in recipe.tables for name in table.having("subject")] if recipe else []
-    return any(is_called(name, "person") or not is_called(name, "place") for name in keys)
+    return any(
+        is_called(name, "person") or not is_called(name, "place", "institution") for name in keys
+    )
 
 
 def _forecast_tables(workflow: flow.Workflow) -> dict[str, Text]:
@@ -134,6 +141,7 @@ def write_report(
     tables |= {"Personalised models": score_table(personalised)} if personalised else {}
     how = [*summaries.describe_method(evaluation), *([test.description] if test else [])]
     how += [flow.MOVED_THRESHOLD] * bool(model.moved_threshold)
+    how += [_WITHHELD] * (workflow.has_outlook and _may_be_people(workflow))
     how += summaries.before_teaching(model)
     if personalised is not None:
         basis = " ".join([personalised.verdict, f"{personalised.split}.", *personalised.notes])

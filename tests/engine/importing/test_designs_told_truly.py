@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from neucube_gui import Settings, evaluate, explain, make_dataset, read_for_model
+from neucube_gui.common.errors import InputError
 from neucube_gui.engine.data.time_axis import unit_named_by
 from neucube_gui.engine.findings.reasons import explain_answer
 from neucube_gui.engine.model.pipeline import fit_model
@@ -152,6 +153,22 @@ def test_a_repeated_value_that_lags_behind_a_trend_is_no_finding(read):
     assert {found.variables[effect.variable] for effect in found.effects} == {"pulse"}
 
 
+def test_as_many_gaps_at_other_times_are_no_finding(read):
+    table, random = stays(60), np.random.default_rng(0)
+    hour, died = table.index % 24, table.outcome == "died"
+    table["temp"] = (36 + hour / 10 + random.normal(0, 0.15, len(table))).round(1)
+    table.loc[np.where(died, hour >= 12, hour % 2), "temp"] = None
+    found = explain(read(table), SMALL)
+    assert {found.variables[effect.variable] for effect in found.effects} == {"pulse"}
+
+
+def test_one_letter_among_small_counts_is_a_slip(read):
+    table = stays(8).assign(pain=(np.arange(192) % 5).astype(str))
+    table.loc[7, "pain"] = "3a"
+    with pytest.raises(InputError, match="“3a”, which is not a number"):
+        read(table)
+
+
 def test_a_few_more_gaps_do_not_hide_true_restlessness(read):
     table, random = stays(60), np.random.default_rng(0)
     died = table.outcome == "died"
@@ -180,7 +197,10 @@ def test_an_age_that_is_left_out_for_telling_the_class_is_pointed_out(read):
 def test_stages_with_letters_are_categories_and_an_open_age_is_a_number(read):
     table = stays(20)
     person = table.index // 24
-    stage, age = np.array(["1", "2", "2", "3a", "4"])[person % 5], np.where(person, "61", "90+")
+    stage, age = (
+        np.array(["1", "2", "Unknown", "3a", "4"])[person % 5],
+        np.where(person, "61", "90+"),
+    )
     dataset = read(table.assign(stage=stage, age=age))
     assert "stage: 3a" in dataset.variables and dataset.static["age"][:2].tolist() == [90, 61]
 

@@ -328,7 +328,7 @@ def test_a_column_that_tells_sites_apart_is_no_remark_whatever_its_name(tmp_path
     assert np.isnan(found.values[found.groups == "well"][0, 0, 0])
 
 
-@pytest.mark.parametrize("start", ["2009-10-04", "2013-04-07"])
+@pytest.mark.parametrize("start", ["2009-10-04", "2013-04-07", "2013-03-03"])
 @pytest.mark.parametrize("spelling", ["{}/{:02}", "{}-20{:02}"])
 def test_seasons_that_run_over_new_year_give_the_same_dates(start, spelling, tmp_path):
     dates = pd.date_range(start, periods=200, freq="W")
@@ -341,3 +341,10 @@ def test_seasons_that_run_over_new_year_give_the_same_dates(start, spelling, tmp
     found = imported(saved(table, tmp_path / "seasons.csv"))
     assert found.digest == plain.digest
     assert found.timeline.dates.tolist() == plain.timeline.dates.tolist()
+
+
+def test_a_season_whose_weeks_may_count_from_its_own_start_is_refused(tmp_path):
+    seasons, weeks = np.repeat(["14/15", "15/16", "16/17"], 52), np.tile(np.arange(1, 53), 3)
+    table = pd.DataFrame({"season": seasons, "week": weeks, "cases": np.arange(156) % 17})
+    with pytest.raises(InputError, match="counts from New Year or from the season's start"):
+        imported(saved(table, tmp_path / "t.csv"))

@@ -63,7 +63,8 @@ def _by_subject(part: Part, name: str, answers: Part, target: str) -> tuple[Arra
     ours, theirs = part.subjects, answers.subjects
     if ours is None or theirs is None:
         return None
-    column, targets = part.values(name), answers.values(target)
+    is_amount, targets = is_called(name, "demographic"), answers.values(target)
+    column = part.values(name) if is_amount else part.table.categories(name).texts
     if not (is_constant_within(column, ours.codes) and is_constant_within(targets, theirs.codes)):
         return None
     places = matched(ours.names.tolist(), theirs.names.tolist(), near=True)

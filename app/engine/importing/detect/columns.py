@@ -26,6 +26,7 @@ _WORDS = {
     "counter": r"index|row|no|n?r|unnamed\d*",
     "centre": "(study|trial|field|recruiting|harvest)?(site|hospital|cent(re|er)|clinic|farm"
     "|station|region|village|school|block|herd|litter|cage|batch|year)(id|name|no|number|code)?",
+    "institution": "(hospital|clinic|cent(re|er))(name)?",  # a hospital number is a patient's
     "plot": "(plot|trap|quadrat|transect)(id|no|number|code)?",
     "calendar": "dow|weekday|dayofweek|quarter",
 }
@@ -34,7 +35,8 @@ _ANY_WORD = {
     "|plot|location|name|animal|region|country",
     "person": "subject|subj|patient|participant|person|mrn|animal",
     "place": "sites?|stations?|city|town|village|trap|plot|transect|location|region|country|state"
-    "|county|district|province|area|municipality|farm|field|hospital|clinic|cent(re|er)",
+    "|county|district|province|area|municipality|farm|field|ward|lake|river|stream"
+    "|pond|forest|orchard|hive|reef|island|park|species",
     "equipment": "scanner|device|machine|amplifier|headset|lab|medication|drug",
     "class": "class|label|group|condition|activity|diagnosis|stage|type|category|gesture|code",
     "identifier": "id|code|mrn|uuid|zip|postcode|phone|key",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 
@@ -62,21 +63,29 @@ def whole_numbers(table: RawTable, name: str) -> Array:
 
 def first_year(season: str) -> int | None:
     """Of a season that runs over New Year, such as 2015/16."""
-    match = re.fullmatch(r"(\d{4}) ?[-–/] ?(?:\d\d)?(\d\d)", season)
-    return int(match[1]) if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
+    match = re.fullmatch(r"(\d{4}|\d\d(?=/)) ?[-–/] ?(?:\d\d)?(\d\d)", season)
+    if match is None or (int(match[1]) + 1) % 100 != int(match[2]):
+        return None
+    return datetime.strptime(match[1], "%y" if len(match[1]) == 2 else "%Y").year
 
 
 def calendar_years(table: RawTable, names: Mapping[DatePart | None, str]) -> Array:
-    """A season starts where the rows pass from one to the next, or else at midsummer."""
+    """A season starts where the rows usually pass from one to the next, or else at midsummer."""
     years = part_values(table, names["year"], "year")
     part = next((each for each in _FINER["year"] if each in names), None)
     if part is None or not all(map(first_year, table.categories(names["year"]).names.tolist())):
         return years
-    within, last = part_values(table, names[part], part), _RANGES[part][1]
-    starts = np.append(within[1:][np.diff(years) == 1], within[:-1][np.diff(years) == -1])
-    # Rows that were sorted by their number seem to start in January.
-    starts = starts[starts > last / 4]
-    return np.asarray(years + (within < (starts.min() if len(starts) else last // 2 + 1)))
+    within, midsummer = part_values(table, names[part], part), _RANGES[part][1] // 2 + 1
+    turns = np.append(within[1:][np.diff(years) == 1], within[:-1][np.diff(years) == -1])
+    start = np.bincount(turns.astype(int)).argmax() if len(turns) else within[0]
+    if start <= 1 and midsummer in within:
+        raise InputError(
+            f"In “{table.title}” each season begins with {part} 1, so it is unclear whether "
+            f"“{names[part]}” counts from New Year or from the season's start. Add a column of "
+            "dates, or give the calendar year in place of the season."
+        )
+    # A single season may be cut short, and one that was sorted by number has a gap for summer.
+    return np.asarray(years + (within < (start if start > 1 and len(turns) else midsummer)))
 
 
 def parts_by_values(
