@@ -156,3 +156,6 @@ def test_recovered_results_get_their_samples_back_in_every_view(user, tmp_path):
     session.keep(user.workflow.opening(dataset))
     user.file_command(path := tmp_path / "spikes.csv", "File", "Export", "Spikes emitted…")
     assert not user.error_message and path.exists()
+    user.file_command(report := tmp_path / "report.html", "File", "Write a report…")
+    user.wait_until(report.exists)
+    assert user.workflow.evaluation.verdict[:30] in report.read_text("utf-8")

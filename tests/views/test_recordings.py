@@ -106,6 +106,18 @@ def test_both_timelines_are_on_the_scale_of_the_real_prevalence(user, tmp_path):
     assert 1 / 3 < timeline.threshold.value() / held_out < 3
 
 
+def test_the_timeline_draws_no_risk_where_the_signal_is_dead(user, tmp_path):
+    validate(Importer(user, write_attacks(tmp_path / "a.edf", (30, 100, 170, 250))))
+    timeline, values = user.analyse("Timeline"), np.random.default_rng(0).normal(0, 15, (2, 30_000))
+    values[:, 10_000:16_000] = 0
+    user.window.session.predict(write_edf(tmp_path / "dead.edf", values, ("C3", "O2")))
+    user.wait()
+    curves = timeline.chart.graphics.getItem(1, 0).listDataItems()
+    for times, risks in (each.getOriginalDataset() for each in curves[:2]):
+        assert np.isnan(risks[(times > 105) & (times < 155)]).all()
+        assert np.isfinite(risks[times < 95]).all()
+
+
 def test_a_new_recording_is_looked_at_and_marked_before_it_is_predicted(user, tmp_path):
     validate(Importer(user, write_attacks(tmp_path / "a.edf", (30, 100, 170, 250))))
     user.file_command(write_attacks(tmp_path / "b.edf", (4, 36), 60, False), "File", "Open a file…")

@@ -6,7 +6,7 @@ from scipy.special import logit
 from scipy.stats import ttest_ind, ttest_rel
 
 from neucube_gui.common.errors import InputError
-from neucube_gui.engine.data.dataset import Timeline
+from neucube_gui.engine.data.dataset import Forecast, Timeline
 from neucube_gui.engine.data.make_dataset import make_dataset
 from neucube_gui.engine.studies import cohorts
 from neucube_gui.engine.studies.personalised import compare_with_global, personalise
@@ -135,3 +135,11 @@ def test_personal_risks_follow_the_real_prevalence_and_no_answer_changes(method)
         before, after = (logit(each.outputs[:, dataset.positive]) for each in (said, shifted))
         assert after - before == pytest.approx(logit(0.02), abs=0.15)
     assert rare.prediction.answers.tolist() == plain.prediction.answers.tolist()
+
+
+def test_a_forecast_with_too_few_earlier_samples_says_to_choose_a_later_one():
+    days = np.arange(len(dataset := opposite_cohorts()))
+    dataset = replace(dataset, timeline=Timeline(days - 7, days, days + 1, "forecast"))
+    dataset = replace(dataset, forecast=Forecast(1))
+    with pytest.raises(InputError, match="learns only from earlier dates"):
+        personalise(dataset, str(dataset.groups[0]), SETTINGS, Personalising())
