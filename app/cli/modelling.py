@@ -187,10 +187,19 @@ def _with_threshold(model: Model, options: argparse.Namespace) -> Model:
 def _warning_above(model: Model, threshold: float | None) -> Model:
     if threshold is None:
         return model
-    if model.classes or model.recipe is None or not model.recipe.windows.horizon:
-        raise InputError("Only a table's forecast of a value can take --threshold. Leave it out.")
+    recipe = model.recipe
+    if (
+        model.classes
+        or not recipe
+        or recipe.windows.layout != "sliding"
+        or not recipe.windows.horizon
+    ):
+        raise InputError(
+            "Only a table's forecast of a value, from sliding windows, can take --threshold. "
+            "Leave it out."
+        )
     changes = {"windows.threshold": threshold, "windows.threshold_of": "all"}
-    return replace(model, recipe=model.recipe.changed(changes))
+    return replace(model, recipe=recipe.changed(changes))
 
 
 def _predict(options: argparse.Namespace) -> None:

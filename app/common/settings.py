@@ -40,7 +40,7 @@ class Setting:
     unit: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)  # stored value -> label
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # path -> values
-    needs: Literal["classes", "bands"] | None = None  # without which in the data it plays no part
+    needs: Literal["classes", "two classes", "bands"] | None = None  # or else it plays no part
     zero: str = ""  # what 0 means, where it is special
     per_cent: bool = False  # a share, which the window shows in per cent
     search: tuple[float, float] | None = None  # the range that the optimiser proposes

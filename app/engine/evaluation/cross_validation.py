@@ -28,6 +28,8 @@ from .splits import Split, split_samples
 from .tuned import SET_ASIDE, untuned
 from .verdict import Contest
 
+SHORTENED = "The model was given only the first"
+
 
 @stored("scores")
 @dataclass(frozen=True)
@@ -153,9 +155,7 @@ def plan_validation(dataset: Dataset, settings: Settings) -> ValidationPlan:
         notes.append(SET_ASIDE)
     if (length := tested_length(fair)) < 1:
         earlier = ", so it forecast further ahead than the simple rules" * bool(dataset.forecast)
-        notes.append(
-            f"The model was given only the first {length:.0%} of each test sample{earlier}."
-        )
+        notes.append(f"{SHORTENED} {length:.0%} of each test sample{earlier}.")
     if settings.readout.prevalence and real_prevalence(dataset, settings):
         notes.append("Held-out risks are at these samples' own rate, and not the real prevalence.")
     if dataset.classes:

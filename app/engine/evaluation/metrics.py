@@ -172,9 +172,10 @@ class Scorer(ReadOnly):
         )
 
 
-def format_risk(risk: float) -> str:
+def format_risk(risk: float, decimals: int = 0) -> str:
     """A rare outcome's must not read as none."""
-    return f"{risk:.0%}" if 0.02 < risk < 0.98 else f"{risk:.1%}"
+    rarer = min(risk, 1 - risk)
+    return f"{risk:.{max(decimals, (rarer <= 0.02) + 2 * (5e-6 < rarer < 0.001))}%}"
 
 
 def format_score(name: str, value: float) -> str:

@@ -9,8 +9,10 @@ from ..model.prevalence import restated
 from ..utils.arrays import Array
 from .cross_validation import Evaluation
 from .intervals import wilson
+from .metrics import format_risk
 
 _MOST_BINS, _LEAST_IN_BIN = 10, 15
+_OPEN = 1e-9, 1 - 1e-9
 LEAST_TO_TELL = 15  # subjects or samples, for a predictive value
 
 
@@ -33,16 +35,22 @@ class HeldOutRisks:
 
     @classmethod
     def of(
-        cls, evaluation: Evaluation, number: int, prevalence: float | None = None
+        cls,
+        evaluation: Evaluation,
+        number: int,
+        prevalence: float | None = None,
+        threshold: float | None = None,
     ) -> "HeldOutRisks":
-        """A `prevalence` restates the risks for a population with that rate."""
+        """For a model with that `threshold`, in a population with that `prevalence`.
+
+        Each fold's odds are scaled so that its own threshold falls on the model's.
+        """
         label, risks = evaluation.classes[number], evaluation.prediction.outputs[:, number]
         happened = evaluation.truth == label
-        seen = float(happened.mean())
-        if prevalence and 0 < seen < 1:
-            risks = restated(risks, seen, prevalence)
+        if threshold is not None:
+            risks = restated(risks, evaluation.prediction.bars[:, number].clip(*_OPEN), threshold)
         owners = np.arange(len(risks)) if evaluation.subjects is None else evaluation.subjects
-        return cls(label, risks, happened, prevalence or seen, owners)
+        return cls(label, risks, happened, prevalence or float(happened.mean()), owners)
 
     def are_enough(self, thresholds: Array) -> tuple[Array, Array]:
         """Whether enough got an alarm, and an all-clear. A few are often all right by luck."""
@@ -72,9 +80,9 @@ class HeldOutRisks:
         )
         few = "" if np.all(self.are_enough(np.array([threshold]))) else ", but these rest on few"
         return (
-            f"From a risk of {threshold:.1%}, it finds {hits} of “{self.label}”, with a false "
-            f"alarm for {false_alarms} of the others. {right} of its alarms are right, and {clear} "
-            f"of its all-clears{few}."
+            f"From a risk of {format_risk(threshold, 1)}, it finds {hits} of “{self.label}”, with "
+            f"a false alarm for {false_alarms} of the others. {right} of its alarms are right, and "
+            f"{clear} of its all-clears{few}."
         )
 
     def calibration(self, units: Array | None) -> tuple[Array, ...]:

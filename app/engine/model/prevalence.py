@@ -9,6 +9,10 @@ from ..snn.settings import Settings
 from ..utils.arrays import Array
 from .prediction import Prediction
 
+FOR_A_POPULATION = "Risks are for a population in which"
+
+_RAREST = 1e-5
+
 
 def real_prevalence(dataset: Dataset, settings: Settings) -> float | None:
     """The user's, or else that of the times from which cases and controls were cut."""
@@ -17,10 +21,19 @@ def real_prevalence(dataset: Dataset, settings: Settings) -> float | None:
     return settings.readout.prevalence or dataset.prevalence
 
 
+def with_prevalence_for(dataset: Dataset, settings: Settings, given_for: str | None) -> Settings:
+    """It stays the rate of its own class, and lapses where there is no such class."""
+    share = settings.readout.prevalence
+    if not share or given_for in (None, dataset.positive_class):
+        return settings
+    is_other = len(dataset.classes) == 2 and given_for in dataset.classes
+    return settings.changed({"readout.prevalence": is_other * round(1 - max(share, _RAREST), 9)})
+
+
 def describe_prevalence(dataset: Dataset, settings: Settings) -> str:
     if not (share := real_prevalence(dataset, settings)):
         return ""
-    return f"Risks are for a population in which {share:.2%} are {dataset.positive_class}."
+    return f"{FOR_A_POPULATION} {share:.2%} are {dataset.positive_class}."
 
 
 def restated(risks: Array, seen: Array | float, real: Array | float) -> Array:

@@ -35,7 +35,7 @@ from .familiarity import Familiarity
 from .memory_estimate import require_room
 from .model import Model, shortened
 from .norms import Norms
-from .prevalence import describe_prevalence, real_prevalence
+from .prevalence import FOR_A_POPULATION, describe_prevalence, real_prevalence
 from .training_samples import training_samples
 
 _REWARDED = "STDP was guided by a reward: how much each spike helped to tell the classes apart."
@@ -283,7 +283,10 @@ def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> 
         model,
         classes=model.classes + added,
         readout=model.readout.partial_fit(features, targets),
-        choices=(*model.choices, note),
+        choices=(
+            *(c for c in model.choices if not (added and c.startswith(FOR_A_POPULATION))),
+            note,
+        ),
         added_samples=model.added_samples + len(dataset),
         score=None,
         lessons=(*model.lessons, digest),

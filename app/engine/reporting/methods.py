@@ -74,6 +74,7 @@ def _listed(model: Model, group: str) -> str:
     """The settings that played a part."""
     settings, parts = model.settings, []
     has = {"classes": bool(model.classes), "bands": any(line.band for line in model.encoder.lines)}
+    has["two classes"] = len(model.classes) == 2
     for path, declared in declared_settings(Settings):
         value = settings.value(path)
         used = declared.applies(settings) and (declared.needs is None or has[declared.needs])

@@ -61,7 +61,8 @@ def forecasts_first(dataset: Dataset, prediction: Prediction) -> tuple[Columns, 
 def outlook_columns(dataset: Dataset, prediction: Prediction) -> Columns:
     if not looks_ahead(dataset):
         raise InputError(
-            "An outlook needs a table whose last rows can be forecast from. Leave out --outlook."
+            "An outlook needs sliding windows, in a table whose last rows can be forecast from. "
+            "Leave out --outlook."
         )
     return forecast_columns(None, coming_forecasts(dataset, prediction))
 

@@ -11,7 +11,7 @@ from ...common.errors import counted, listing
 from ...common.settings import declared_settings
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Evaluation, MethodScores
-from ..evaluation.metrics import TITLES, format_score
+from ..evaluation.metrics import TITLES, format_risk, format_score
 from ..findings.results import Findings
 from ..model.model import BEATS_CHANCE, Model
 from ..model.stages import CubeState, Encoded
@@ -91,7 +91,7 @@ def describe_threshold(model: Model) -> str:
     learned = "follows from all its samples" if model.added_samples else "was chosen in training"
     origin = "you set" if model.moved_threshold else learned
     return (
-        f"The answer is “{model.positive_class}” from a risk of {model.threshold:.1%}, "
+        f"The answer is “{model.positive_class}” from a risk of {format_risk(model.threshold, 1)}, "
         f"a threshold that {origin}."
     )
 

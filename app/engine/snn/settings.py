@@ -213,7 +213,13 @@ class ReadoutSettings(SettingsGroup):
     """Set the threshold so that a rare class is found as often as a common one. The risks
     themselves follow the real rates either way."""
     prevalence: float = setting(
-        0.0, "Real prevalence", 0, 0.99999, zero="as in the data", needs="classes", per_cent=True
+        0.0,
+        "Real prevalence",
+        0,
+        0.99999,
+        zero="as in the data",
+        needs="two classes",
+        per_cent=True,
     )
     """How common the class to detect is among those whom the model will be used on, such as 5%
     (0.05 in a script). Give it if your study chose its cases and controls, so that new risks are

@@ -27,6 +27,7 @@ from ..model.memory_estimate import require_room
 from ..model.model import Model, ScoreCard
 from ..model.pipeline import Pipeline
 from ..model.prediction import Prediction
+from ..model.prevalence import for_the_population, real_prevalence, with_prevalence_for
 from ..model.stages import CubeState, Encoded, partial_fit
 from ..model.steps import Step, needed_for, relevant
 from ..outlook.forecasts import Forecasts, has_forecasts
@@ -177,8 +178,11 @@ class Workflow:
             return None
         if tested_length(self.settings) != self.settings.encoding.training_length:
             return None
-        prevalence = model.settings.readout.prevalence or (dataset.prevalence if dataset else None)
-        return HeldOutRisks.of(evaluation, evaluation.positive, prevalence)
+        assert model.calibration is not None
+        sizes, number = model.calibration.sizes, evaluation.positive
+        stated = dataset is None or real_prevalence(dataset, model.settings)
+        prevalence = sizes[number] / sizes.sum() if stated else None
+        return HeldOutRisks.of(evaluation, number, prevalence, model.calibration.thresholds[number])
 
     def without_samples(self) -> "Workflow":
         samples: Any = dict.fromkeys(("dataset", "new_samples", "encoding", "wiring", "learning"))
@@ -188,13 +192,15 @@ class Workflow:
             )
         return replace(self, **samples)
 
+    @property
+    def _detected(self) -> str | None:
+        """The class to detect, of the samples or else of the model."""
+        source = self.dataset if self.dataset is not None else self.model
+        return None if source is None else source.positive_class
+
     def reinterpreted(self, dataset: Dataset) -> "Workflow":
-        """The same samples with another meaning. A real prevalence stays that of its own class."""
-        settings, before = self.settings, self.dataset.positive_class if self.dataset else None
-        turned = before in dataset.classes and before != dataset.positive_class
-        if turned and (share := settings.readout.prevalence):
-            settings = settings.changed({"readout.prevalence": round(1 - max(share, 1e-5), 9)})
-        return Workflow(dataset, settings)
+        """The same samples with another meaning, which no earlier result shares."""
+        return Workflow(dataset, with_prevalence_for(dataset, self.settings, self._detected))
 
     def opening(self, dataset: Dataset) -> "Workflow":
         """Results rejoin the samples that they came from. Others keep only the user's choices."""
@@ -203,16 +209,11 @@ class Workflow:
                 same = with_positive_class(with_task(dataset, absent.task), absent.positive_class)
                 if same.digest == absent.digest:
                     return replace(self, dataset=same, absent=None)
-        settings, before = self.settings, self.dataset
-        chosen = before is not None and before.positive_class != guessed_positive_class(before)
-        chosen = chosen or settings.readout.prevalence > 0  # which was given for that class
-        if (
-            before is not None
-            and chosen
-            and before.positive_class
-            and dataset.classes == before.classes
-        ):
-            dataset = with_positive_class(dataset, before.positive_class)
+        detected = self._detected
+        guessed = self.dataset is not None and detected == guessed_positive_class(self.dataset)
+        if not guessed and len(dataset.classes) == 2 and detected in dataset.classes:
+            dataset = with_positive_class(dataset, detected)
+        settings = with_prevalence_for(dataset, self.settings, detected)
         if self.variables and dataset.variables != self.variables:
             # A saved model's settings were chosen for its own data; a user's, only in part.
             inherited = self.encoding is not None and self.encoding.choices == INHERITED
@@ -326,7 +327,8 @@ class Workflow:
         """From the file that was last predicted, or else from the data that were learned from."""
         held_out, dataset, evaluation = None, self.dataset, self.evaluation
         if self.has_held_out_forecasts and dataset is not None and evaluation is not None:
-            held_out = Forecasts.by_horizon(dataset, evaluation.prediction, evaluation.tested)
+            said = for_the_population(evaluation.prediction, dataset, self.required_model.settings)
+            held_out = Forecasts.by_horizon(dataset, said, evaluation.tested)
         if self.has_newer_outlook and (new := self.new_samples) is not None:
             return Outlook.of_new(new.dataset, new.prediction, held_out)
         assert dataset is not None and held_out is not None
@@ -386,7 +388,9 @@ class Workflow:
             elif step == Step.TRAIN_CUBE:
                 flow = replace(flow, learning=made(advised(pipeline.trained(share))))
             elif step == Step.TRAIN_CLASSIFIER:
-                flow = flow._with_model(pipeline.final_model(share), share.part(0))
+                # The warning's threshold may have changed since the samples were encoded.
+                model = replace(pipeline.final_model(share), recipe=dataset.recipe)
+                flow = flow._with_model(model, share.part(0))
                 if self.new_samples and flow.encoding and flow.encoding.choices == INHERITED:
                     flow = flow.predicting(self.new_samples.dataset)  # those held back from it
             elif step == Step.VALIDATE:

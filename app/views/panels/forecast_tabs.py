@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction
 
 from ...common.progress import Progress
 from ...engine.data.recipe import Recipe
+from ...engine.evaluation.cross_validation import SHORTENED
 from ...engine.outlook.outlook import Outlook
 from ...engine.reporting.forecast_tables import (
     Text,
@@ -15,7 +16,7 @@ from ...engine.reporting.forecast_tables import (
 )
 from ...engine.reporting.prediction_tables import describe_declined
 from ...engine.reporting.summaries import describe_score
-from ...engine.workflow.workflow import Workflow
+from ...engine.workflow.workflow import MOVED_THRESHOLD, Workflow
 from ..charts.forecast import forecast_chart
 from ..viewers.chart_view import ChartView
 from ..widgets.basic import (
@@ -98,7 +99,10 @@ class _ForecastPage(Page):
         raise NotImplementedError
 
     def _deliver(self, found: tuple[Outlook, dict[str, Text]]) -> None:
-        self.problem.say("")
+        evaluation, model = self.workflow.evaluation, self.workflow.model
+        notes = [n for n in evaluation.notes if n.startswith(SHORTENED)] if evaluation else []
+        notes += [MOVED_THRESHOLD] * bool(evaluation and model and model.moved_threshold)
+        self.problem.say(" ".join(notes))
         self.outlook = found[0]
         self.show_outlook(*found)
 

@@ -13,10 +13,12 @@ from neucube_gui import Settings, evaluate, make_dataset, read_for_model
 from neucube_gui.engine.importing.examples import simulated_trap_table
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.model.stages import partial_fit
+from neucube_gui.engine.model.steps import Step
 from neucube_gui.engine.outlook.forecasts import Forecasts
 from neucube_gui.engine.outlook.scores import CONTINUATION, ONSET, by_horizon, by_site, by_stage
 from neucube_gui.engine.storage.model_file import load_model, save_model
 from neucube_gui.engine.utils.spread import LEVELS, chance_above, interval
+from neucube_gui.engine.workflow.workflow import Workflow
 from support.raw_files import imported, saved
 
 SMALL = Settings.of(changes={"cube.grid": (6, 6, 6)})
@@ -274,3 +276,8 @@ def test_a_short_record_that_ends_in_a_surge_gets_no_wild_forecast(seed, tmp_pat
         for length in (25, 60)
     )
     assert fit_model(first, SMALL).predict_all(whole).answers.max() < 2.5 * cases.max()
+
+
+def test_training_again_keeps_a_changed_warning_threshold(data):
+    flow = Workflow(data, SMALL).run(Step.TRAIN_CLASSIFIER).with_warning({"windows.threshold": 15})
+    assert flow.run(Step.TRAIN_CLASSIFIER).model.recipe.windows.threshold == 15

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from neucube_gui import NeuCubeClassifier, evaluate, load_model, make_dataset
 from neucube_gui.cli import main
 from neucube_gui.common.errors import InputError
+from neucube_gui.engine.data.make_dataset import with_positive_class
 from neucube_gui.engine.evaluation.risks import HeldOutRisks
 from neucube_gui.engine.model.pipeline import fit_model
 from neucube_gui.engine.model.stages import partial_fit
@@ -82,6 +83,26 @@ def test_without_balance_the_likeliest_class_is_the_answer(most):
 def test_scores_for_shortened_samples_say_so_and_do_not_judge_the_whole_model():
     flow = Workflow(rare(0, 200)[0], SETTINGS.changed({"validation.length": 0.3})).run_all()
     assert "only the first 30%" in " ".join(flow.evaluation.notes) and flow.held_out_risks is None
+
+
+@pytest.mark.parametrize("method", ["linear", "desnn"])
+@pytest.mark.parametrize("prevalence", [0, 0.0002])
+def test_the_risk_page_agrees_with_the_scores_also_without_the_samples(method, prevalence):
+    changes = {"readout.method": method, "readout.prevalence": prevalence}
+    flow = Workflow(rare(0, 300, 2.5)[0], SETTINGS.changed(changes)).run(Step.VALIDATE)
+    for each in (flow, flow.without_samples()):
+        hits = each.held_out_risks.rates(np.array([flow.model.threshold])).hits
+        assert hits == pytest.approx(flow.evaluation.model.scores["sensitivity"])
+        assert " 0.0%" not in each.held_out_risks.words(flow.model.threshold)
+
+
+def test_a_prevalence_stays_with_its_class_or_lapses():
+    data = with_positive_class(rare(0, 100)[0], "lived")
+    flow = Workflow.of_model(fit_model(data, SETTINGS.changed({"readout.prevalence": 0.9})))
+    again = flow.opening(rare(0, 100)[0])
+    assert (again.dataset.positive_class, again.settings.readout.prevalence) == ("lived", 0.9)
+    other = make_dataset(data.values, np.arange(100) % 2)
+    assert again.opening(other).settings.readout.prevalence == 0
 
 
 def test_rates_at_a_threshold_are_those_counted():
