@@ -98,6 +98,17 @@ def watch_for_values_above_5(user, tmp_path):
     return tab, rows, path
 
 
+def test_a_site_that_falls_silent_or_fails_is_named(sound_server, user, tmp_path):
+    tab, rows, path = watch_for_values_above_5(user, tmp_path)
+    user.type(tab.rule.level, 90000)
+    later = rows[100:][rows[100:].site == "Lund"]
+    later[:4].to_csv(path, mode="a", header=False, index=False)
+    user.wait_until(lambda: "No risk is known now at Malmö" in tab.status.detail.text())
+    assert " at Lund: " in tab.status.headline.text()
+    user.choose(tab.site, "Malmö")
+    assert tab.status.headline.text() == "No risk is known at Malmö"
+
+
 def test_an_alarm_that_is_not_shown_yet_is_not_acknowledged(sound_server, user, tmp_path):
     tab, rows, path = watch_for_values_above_5(user, tmp_path)
     rows[100:101].to_csv(path, mode="a", header=False, index=False)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from neucube_gui.engine.data.recipe import Mark
 from neucube_gui.engine.storage.study_file import load_study
 from neucube_gui.views.dialogs.timeline import TimelineDialog
 from neucube_gui.views.widgets.theme import BLUE, RED, category
@@ -116,6 +117,30 @@ def test_the_timeline_draws_no_risk_where_the_signal_is_dead(user, tmp_path):
     for times, risks in (each.getOriginalDataset() for each in curves[:2]):
         assert np.isnan(risks[(times > 105) & (times < 155)]).all()
         assert np.isfinite(risks[times < 95]).all()
+
+
+def test_the_timeline_owns_up_to_skipped_time_and_takes_an_onset_for_an_event(user, tmp_path):
+    validate(Importer(user, write_attacks(tmp_path / "a.edf", (30, 100, 170, 250))))
+    timeline, times = user.analyse("Timeline"), np.arange(30_000) / 100
+    values = np.random.default_rng(0).normal(0, 15, (2, 30_000))
+    values += [[40], [10]] * np.sin(6 * np.pi * times) * (abs(times - 50) < 10)
+    notes = [(40, 0, "attack"), (120, 100, "BAD")]
+    user.window.session.predict(write_edf(tmp_path / "b.edf", values, ("C3", "O2"), notes=notes))
+    user.wait()
+    assert "Gaps of 100 s" in timeline.words.text() and "caught: 1 of 1" in timeline.words.text()
+    times, risks = timeline.chart.graphics.getItem(1, 0).listDataItems()[0].getOriginalDataset()
+    assert times[np.isnan(risks)].tolist() == [170]
+
+
+def test_undoing_the_only_mark_takes_its_label_away(user, tmp_path):
+    at = Importer(user, write_attacks(tmp_path / "a.edf", (4,), 60, False))
+    before = at.summary
+    at.preview.signal.marked.emit(
+        Mark(at.dialog._plan.source.recordings[0].fingerprint, 4, 20, "fit")
+    )
+    user.wait_until(lambda: "fit" in at.summary)
+    at.click("Undo a mark")
+    user.wait_until(lambda: at.summary == before)
 
 
 def test_a_new_recording_is_looked_at_and_marked_before_it_is_predicted(user, tmp_path):

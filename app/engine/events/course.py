@@ -60,6 +60,17 @@ class Course:
         return np.split(np.arange(len(self.onsets)), gaps + 1)
 
     @property
+    def gaps(self) -> Array:
+        """The start and end of each stretch that no epoch covers, between those that some do."""
+        after = np.array([own[0] for own in self._stretches[1:]], int)
+        return np.column_stack([self.onsets[after - 1] + self.length, self.onsets[after]])
+
+    def broken_at_gaps(self, times: Array, values: Array) -> tuple[Array, Array]:
+        """For a line that must not pass for a measurement where there is none."""
+        places = np.searchsorted(times, middles := self.gaps.mean(axis=1))
+        return np.insert(times, places, middles), np.insert(1.0 * values, places, np.nan, axis=0)
+
+    @property
     def risks(self) -> Array:
         """Of any event, or for stages that of the one chosen."""
         outputs = self.said.outputs

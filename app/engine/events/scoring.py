@@ -18,7 +18,7 @@ class EventScore:
     events: int
     caught: int  # those that a found event overlaps, unless that is a false alarm
     false_alarms: int  # found events that lie mostly outside the marked ones
-    hours: float  # that were tested
+    hours: float  # that were judged
     delay: float | None  # the median, in seconds, from an event's onset to the found one's
     flagged: float  # the share of the time between events that was taken for one
 
@@ -39,7 +39,7 @@ class EventScore:
             first = _first_overlapping(marked, found)
             delays += np.maximum(0, found[first[first >= 0], 0] - marked[first >= 0, 0]).tolist()
             events += len(marked)
-        hours = sum(len(course.rows) * course.length for course in courses) / 3600
+        hours = sum(int((~course.said.declined).sum()) * course.length for course in courses) / 3600
         delay = float(np.median(delays)) if delays else None
         between = np.concatenate([each.answers[each.truth == each.quiet] for each in courses])
         flagged = float(np.isin(between, (courses[0].quiet, UNJUDGED), invert=True).sum())
@@ -47,7 +47,7 @@ class EventScore:
 
     @property
     def false_alarms_per_hour(self) -> float:
-        return self.false_alarms / self.hours
+        return self.false_alarms / (self.hours or 1)
 
     @property
     def words(self) -> str:

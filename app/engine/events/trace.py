@@ -39,4 +39,4 @@ class CourseSignal:
             times = course.onsets[shown, None] + np.arange(points) / points * course.length
             values = self.values[course.rows[shown]] - self.levels[shown, None]
         times, values = outline(times.ravel(), values.reshape(-1, width).T, _MOST_POINTS)
-        return times, values.T / self.size
+        return course.broken_at_gaps(times, values.T / self.size)

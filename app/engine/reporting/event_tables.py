@@ -55,7 +55,10 @@ def describe_events(courses: Sequence[Course]) -> str:
     unjudged = sum(int(course.said.declined.sum()) for course in courses)
     count = sum(len(course.rows) for course in courses)
     gaps = f" But {unjudged:,} of the {count:,} epochs could not be judged." * bool(unjudged)
-    return _found(courses) + gaps
+    skipped = sum(float(np.ptp(course.gaps, axis=1).sum()) for course in courses)
+    return (
+        _found(courses) + gaps + f" Gaps of {skipped:,.0f} s in all were skipped." * bool(skipped)
+    )
 
 
 def _found(courses: Sequence[Course]) -> str:

@@ -64,10 +64,17 @@ def _add_signal(plot: Any, signal: CourseSignal, names: tuple[str, ...], colour:
 def _add_risks(canvas: Canvas, plot: Any, course: Course) -> Any:
     middles = course.onsets + course.length / 2
     thin = {"antialias": False, "connect": "finite"}
-    entries = [(plot.plot(middles, course.risks, pen=f"{BLUE}70", **thin), "each epoch")]
+    entries = [
+        (
+            plot.plot(*course.broken_at_gaps(middles, course.risks), pen=f"{BLUE}70", **thin),
+            "each epoch",
+        )
+    ]
     if course.width > 1:
         medians = np.where(course.said.declined, np.nan, course.smoothed_risks)
-        smoothed = plot.plot(middles, medians, pen=pg.mkPen(BLUE, width=2), **thin)
+        smoothed = plot.plot(
+            *course.broken_at_gaps(middles, medians), pen=pg.mkPen(BLUE, width=2), **thin
+        )
         entries.append((smoothed, f"median over {course.width * course.length:g} s"))
     if course.true_events:
         _shade(plot, course.true_events, 1.04, 0.06, category(2))
@@ -88,7 +95,9 @@ def _add_chances(canvas: Canvas, plot: Any, course: Course) -> list[tuple[Any, s
     name, chances = (said.classes[1], said.outputs[:, 1]) if two else ("the answer", course.risks)
     plot.setYRange(0, 1)
     plot.setLabel("left", "Probability", color=canvas.colours.ink)
-    curve = plot.plot(middles, chances, pen=category(2), connect="finite", antialias=False)
+    curve = plot.plot(
+        *course.broken_at_gaps(middles, chances), pen=category(2), connect="finite", antialias=False
+    )
     return [(curve, f"probability of {name}")]
 
 

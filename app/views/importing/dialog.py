@@ -134,7 +134,18 @@ class ImportDialog(QDialog):
         self._edit(changes)
 
     def _unmark(self) -> None:
-        self.overrides = replace(self.overrides, marks=self.overrides.marks[:-1])
+        """A label goes with its last mark, unless the files have it too."""
+        marks, changes = self.overrides.marks[:-1], dict(self.overrides.changes)
+        undone = self.overrides.marks[-1].label if self.overrides.marks else ""
+        files = (self._plan.source.opened or self._plan.source).recordings if self._plan else ()
+        left = {mark.label for mark in marks} | {e.text for r in files for e in r.events}
+        if undone and undone not in left and "signals.annotations" in changes:
+            ticked = changes.pop("signals.annotations")
+            if kept := [name for name in ticked if name != undone]:
+                changes["signals.annotations"] = kept
+            else:
+                changes.pop("signals.labels", None)
+        self.overrides = replace(self.overrides, marks=marks, changes=changes)
         self._refresh()
 
     def _assign(self, names: list[str], role: Role) -> None:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
+from ...common.errors import listing
 from ...engine.monitoring.alarms import Moment
 from ...engine.monitoring.watch import Reading
 from ..widgets.basic import column, label
@@ -27,8 +28,10 @@ class Status(QFrame):
                 f"#status {{ background: {colour}; border-radius: 4px }} QLabel {{ color: {ink} }}"
             )
 
-    def show_link(self, link: MonitorLink, latest: Reading | None) -> None:
+    def show_link(self, link: MonitorLink, latest: Reading | None, unknown: list[str]) -> None:
         colour, headline, detail = _state(link, latest)
+        if unknown and link.running:
+            detail = f"{detail.strip()} No risk is known now at {listing(unknown, 4)}."
         sounding = [alarm for alarm in link.alarms if link.running and alarm.ended is None]
         if alarms := link.unacknowledged or sounding:
             alarm = alarms[-1]
@@ -48,9 +51,10 @@ def _state(link: MonitorLink, latest: Reading | None) -> tuple[str, str, str]:
     remark = link.watch.feed.remark if link.watch else ""
     if latest is None:
         return UNKNOWN, "No risk is known yet", f"The first whole window is awaited. {remark}"
+    place = f" at {latest.site}" * bool(latest.site)
     if latest.problem:
-        return UNKNOWN, "No risk is known", latest.problem
-    answer, place = latest.cells["prediction"], f" at {latest.site}" * bool(latest.site)
+        return UNKNOWN, f"No risk is known{place}", latest.problem
+    answer = latest.cells["prediction"]
     answer = f"{answer:.4g}" if isinstance(answer, float) else answer
     when = f"At {moment_words(latest.time)}."
     changed = link.watch is not None and link.watch.rule.title != latest.sought
@@ -59,7 +63,7 @@ def _state(link: MonitorLink, latest: Reading | None) -> tuple[str, str, str]:
     if latest.risk is None:
         quiet = "" if changed else " Nothing raises an alarm."
         return WATCHING, f"Answer{place}: {answer}", f"{when}{quiet} {remark}"
-    risk = "under 1%" if latest.risk < 0.005 else f"{min(latest.risk, 0.99):.0%}"
+    risk = "under 1%" if latest.risk < 0.01 else f"{min(latest.risk, 0.99):.0%}"
     return WATCHING, f"Risk of {latest.sought}{place}: {risk}", f"{when} {remark}"
 
 

@@ -26,6 +26,7 @@ from .alarms_panel import AlarmsPanel
 from .charts import RiskChart, SignalChart
 from .rule_panel import RulePanel
 from .siren import Siren
+from .sites import most_urgent, newest_by_site
 from .source_panel import SourcePanel
 from .state import MonitorLink
 from .status import IDLE, Status
@@ -54,6 +55,7 @@ class MonitorTab(QWidget):
         self._model: Model | None = None
         self._played: Dataset | None = None
         self._latest: Reading | None = None
+        self._unknown: list[str] = []  # the other sites that have no risk now
         self._called = 0  # the number of the last alarm for which the window was brought up
         self._lay_out()
         for fault in (self.source.failed, self.siren.failed):
@@ -155,14 +157,16 @@ class MonitorTab(QWidget):
 
     def _show_risks(self) -> None:
         link, readings = self.link, list(self.link.readings)
-        newest = {reading.site: reading for reading in readings if reading.cells}
+        newest = newest_by_site(readings)
         if len(newest) + 1 != self.site.count() and not self.site.view().isVisible():
-            self.site.offer({None: "The site at highest risk"} | {name: name for name in newest})
+            self.site.offer({None: "The most urgent site"} | {name: name for name in newest})
         self.site.setVisible(len(newest) > 1)
-        highest = max(newest, key=lambda name: newest[name].risk or -1, default="")
-        site = self.site.value() or highest
+        site = self.site.value() or most_urgent(newest)
+        self._unknown = [name for name, each in newest.items() if each.problem and name != site]
         own = [reading for reading in readings if reading.site == site or not reading.cells]
         before, self._latest = self._latest, own[-1] if own else None
+        if self._latest and self._latest.cells:
+            self._latest = newest[site]
         if before and before.cells and self._latest and not self._latest.cells:
             self.siren.sound_trouble()
         if link.watch is not None:
@@ -173,7 +177,7 @@ class MonitorTab(QWidget):
 
     def _show_status(self) -> None:
         if self.link.running or self.link.watch or self.link.fault:
-            self.status.show_link(self.link, self._latest)
+            self.status.show_link(self.link, self._latest, self._unknown)
         elif self._model is None:
             advice = "Train one in the Model tab, or choose File › Open a model."
             self.status.say(IDLE, "There is no model yet", advice)

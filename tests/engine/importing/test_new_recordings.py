@@ -96,3 +96,16 @@ def test_ready_samples_may_spell_electrodes_their_way_but_must_say_another_rate(
     assert np.array_equal(model.predict_all(spelled).outputs, model.predict_all(plain).outputs)
     with pytest.raises(InputError, match="do not say their rate"):
         model.predict(make_dataset(values, variables=CHANNELS))
+
+
+def test_a_new_night_may_spell_its_stages_otherwise(tmp_path):
+    def night(name, wake, rem):
+        stages = [wake, "N2", rem, "N2", "U"] * 3
+        values = np.random.default_rng(0).normal(0, 15, (2, 3000 * len(stages)))
+        notes = [(30 * n, 30, stage) for n, stage in enumerate(stages)]
+        return write_edf(tmp_path / name, values, ("C3", "O2"), notes=notes)
+
+    model = fit_model(known := imported(night("a.edf", "W", "R")), SMALL)
+    assert model.classes == ("N2", "R", "W")
+    new = read_labelled([night("b.edf", "Wake", "REM")], model)[0]
+    assert new.targets.tolist() == known.targets.tolist()

@@ -22,7 +22,7 @@ from ..recordings.cleaning import LEAST_INTERPOLATED
 from ..recordings.notes import annotation_counts
 from ..recordings.participants import file_facts, rows_for, rows_within
 from ..recordings.quality import noisy_in_one_class, to_mend
-from ..recordings.stages import one_spelling
+from ..recordings.stages import one_spelling, stages_among
 from ..tables.date_parts import calendar_part
 from ..tables.datetimes import clock_of
 from .annotation_kinds import page_of_stages, stage_seconds, without_remarks
@@ -34,6 +34,7 @@ from .roles import ColumnRoles, guess_target, missing_marks, sort_facts, start_r
 _MOSTLY = 0.8  # of the recordings
 _LEAST_REPEATS = 3  # a rarer annotation is a remark, unless it lasts
 _NO_CLASS = re.compile(r".*\?|movement time|unscored|unknown", re.IGNORECASE)
+_NO_STAGE = re.compile("u|ns|mt", re.IGNORECASE)  # the same, as scorers abbreviate it
 _BRIEF_WAIT, _LEAST_STIMULI = 1.5, 40
 _EVOKED = {"offset": -0.1, "length": 0.9, "baseline": True}
 _EVOKED_BAND = {"high_pass": 0.5, "low_pass": 30}
@@ -138,6 +139,7 @@ def _labels(recordings: Sequence[Recording]) -> dict[str, Any]:
         for name, count in counts.items()
         if (count >= _LEAST_REPEATS or name in lasting or cut) and not _NO_CLASS.fullmatch(name)
     ]
+    kinds = [name for name in kinds if not (_NO_STAGE.fullmatch(name) and stages_among(kinds))]
     kinds = kinds if cut else without_remarks(recordings, kinds, counts)
     labels = "annotations" if len(kinds) > cut else "none"
     if are_classes([recording.path for recording in recordings]):

@@ -35,6 +35,7 @@ from .notes import (
 )
 from .participants import file_codes, file_facts
 from .positions import stored_positions
+from .stages import stage_of, stages_among
 
 
 def with_rate(recordings: Sequence[Recording], signals: Signals) -> Signals:
@@ -134,12 +135,27 @@ def settled_signals(recordings: Sequence[Recording], job: ImportJob) -> Signals:
     signals = with_rate(recordings, job.recipe.signals)
     if signals.labels != "annotations" and signals.epochs != "around":
         return signals.changed({"annotations": ()})  # free text may name the patient
+    signals = _with_other_spellings(recordings, signals)
     if job.predicting or signals.labels != "annotations":
         return signals
     _require_ends(recordings, signals)
     sought = [name for name in signals.annotations if not is_no_event(signals.class_of(name))]
     lasted = [e.duration for each in recordings for e in each.events if e.text in sought]
     return signals.changed({"event_seconds": float(np.median(lasted or [0]))})
+
+
+def _with_other_spellings(recordings: Sequence[Recording], signals: Signals) -> Signals:
+    """A new night may say “Wake” where those of the recipe said “W”."""
+    classes = {stage_of(name): signals.class_of(name) for name in stages_among(signals.annotations)}
+    used = {name.lower() for name in signals.annotations}
+    texts = (event.text for each in recordings for event in each.events) if classes else ()
+    others = {
+        text: classes[stage_of(text)]
+        for text in dict.fromkeys(texts)
+        if text.lower() not in used and stage_of(text) in classes
+    }
+    changes = {"annotations": (*signals.annotations, *others), "classes": signals.classes | others}
+    return signals.model_copy(update=changes)
 
 
 def _require_ends(recordings: Sequence[Recording], signals: Signals) -> None:

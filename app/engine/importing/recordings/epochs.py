@@ -38,6 +38,8 @@ def plan_epochs(cleaned: Cleaned, predicting: bool) -> list[Epochs]:
     events = [event for event in recording.events if event.text.lower() in spelling]
     names = np.array([spelling[event.text.lower()] for event in events], str)
     seconds, durations = np.array([event[:2] for event in events]).reshape(-1, 2).T
+    if predicting:  # a mark of the onset alone stands for an event of the usual length
+        durations = np.where(durations > 0, durations, signals.event_seconds)
     labelled = signals.labels == "annotations"
     # A model that finds events must be shown all of a new recording.
     around = signals.epochs == "around" and not (predicting and signals.background)
