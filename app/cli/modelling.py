@@ -188,12 +188,8 @@ def _warning_above(model: Model, threshold: float | None) -> Model:
     if threshold is None:
         return model
     recipe = model.recipe
-    if (
-        model.classes
-        or not recipe
-        or recipe.windows.layout != "sliding"
-        or not recipe.windows.horizon
-    ):
+    slides = recipe and recipe.windows.layout == "sliding" and recipe.windows.horizon
+    if model.classes or recipe is None or not slides:
         raise InputError(
             "Only a table's forecast of a value, from sliding windows, can take --threshold. "
             "Leave it out."

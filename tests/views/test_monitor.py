@@ -107,6 +107,9 @@ def test_a_site_that_falls_silent_or_fails_is_named(sound_server, user, tmp_path
     assert " at Lund: " in tab.status.headline.text()
     user.choose(tab.site, "Malmö")
     assert tab.status.headline.text() == "No risk is known at Malmö"
+    rows[100:][rows[100:].site == "Malmö"][:4].to_csv(path, mode="a", header=False, index=False)
+    user.wait_until(lambda: " at Malmö: " in tab.status.headline.text())
+    assert "No risk is known" not in tab.status.detail.text()
 
 
 def test_an_alarm_that_is_not_shown_yet_is_not_acknowledged(sound_server, user, tmp_path):

@@ -175,7 +175,8 @@ class Scorer(ReadOnly):
 def format_risk(risk: float, decimals: int = 0) -> str:
     """A rare outcome's must not read as none."""
     rarer = min(risk, 1 - risk)
-    return f"{risk:.{max(decimals, (rarer <= 0.02) + 2 * (5e-6 < rarer < 0.001))}%}"
+    needed = 3 if 5e-6 < rarer < 0.001 else int(rarer <= 0.02)
+    return f"{risk:.{max(decimals, needed)}%}"
 
 
 def format_score(name: str, value: float) -> str:

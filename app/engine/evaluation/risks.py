@@ -12,7 +12,7 @@ from .intervals import wilson
 from .metrics import format_risk
 
 _MOST_BINS, _LEAST_IN_BIN = 10, 15
-_OPEN = 1e-9, 1 - 1e-9
+_OPEN = 1e-9, 1 - 1e-9  # a threshold of 0 or 1 has no odds
 LEAST_TO_TELL = 15  # subjects or samples, for a predictive value
 
 

@@ -81,9 +81,8 @@ class Calibration(ReadOnly):
     def at_prevalence(self, positive: int, share: float) -> "Calibration":
         """For a population in which one of two classes is not as common as it was in training."""
         shares = np.where(np.arange(2) == positive, share, 1 - share)
-        bars = (
-            None if self.bars is None else (moved := self.bars * shares / self.sizes) / moved.sum()
-        )
+        moved = self.thresholds * shares / self.sizes
+        bars = None if self.bars is None else moved / moved.sum()
         return replace(self, sizes=shares * self.sizes.sum(), bars=bars)
 
     def for_the_likeliest(self) -> "Calibration":

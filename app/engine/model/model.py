@@ -167,10 +167,8 @@ class Model:
         if not isinstance(readout, Forecaster):
             return Prediction(readout.predict(features), self.classes)
         quantiles = readout.quantiles(features)
-        own, means = (
-            (np.arange(len(values)), readout.own_horizons(features)),
-            readout.means(quantiles),
-        )
+        own = np.arange(len(values)), readout.own_horizons(features)
+        means = readout.means(quantiles)
         return Prediction(
             means[own][:, None],
             (),

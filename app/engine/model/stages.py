@@ -275,18 +275,17 @@ def partial_fit(model: Model, dataset: Dataset, progress: Progress = SILENT) -> 
     features = features_of(model.cube, encoded, model.readout.bins, progress)
     note = f"{len(dataset):,} more samples were taught later"
     note += f", adding the classes {listing(added)}." if added else "."
+    stated = [each for each in model.choices if each.startswith(FOR_A_POPULATION)]
+    choices = (each for each in model.choices if not (added and each in stated))
     calibration = model.calibration
     # Cases that were picked to be taught say nothing of a real prevalence.
-    if calibration and (added or not (model.settings.readout.prevalence or dataset.prevalence)):
+    if calibration and (added or not stated):
         calibration = calibration.with_more(targets.y.sum(axis=0))
     return replace(
         model,
         classes=model.classes + added,
         readout=model.readout.partial_fit(features, targets),
-        choices=(
-            *(c for c in model.choices if not (added and c.startswith(FOR_A_POPULATION))),
-            note,
-        ),
+        choices=(*choices, note),
         added_samples=model.added_samples + len(dataset),
         score=None,
         lessons=(*model.lessons, digest),

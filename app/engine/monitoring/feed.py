@@ -35,6 +35,7 @@ class Trace:
     times: Array  # before now
     values: Array  # variables x time
     unit: str
+    site: str = ""
 
 
 News = Batch | Trouble

@@ -58,9 +58,8 @@ class GrowingTable:
             return None
         values = samples.values[-1, : samples.lengths[-1], :TRACE_CHANNELS].T
         steps = np.arange(1 - values.shape[1], 1)
-        site = "" if samples.groups is None else f"{samples.groups[-1]}: "
-        names = tuple(site + name for name in samples.variables[:TRACE_CHANNELS])
-        return Trace(names, steps, values, "steps")
+        site = "" if samples.groups is None else str(samples.groups[-1])
+        return Trace(samples.variables[:TRACE_CHANNELS], steps, values, "steps", site)
 
     def close(self) -> None:
         self._tail.close()

@@ -101,9 +101,12 @@ def holds_numbers(column: "pd.Series[Any]") -> bool:
     if column.dtype.kind in "fiu":
         return True
     cells = _some_cells(column)
-    if 2 * sum(bool(_GRADE.fullmatch(cell)) for cell in cells) > len(
-        cells
-    ) and _has_lettered_grades(column):
+    others = [cell for cell in cells if not _GRADE.fullmatch(cell)]
+    if (
+        2 * len(others) < len(cells)
+        and not any(map(is_number, others))
+        and _has_lettered_grades(column)
+    ):
         return False
     if 2 * (plain := sum(map(is_number, cells))) >= len(cells):
         return True

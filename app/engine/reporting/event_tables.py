@@ -56,9 +56,8 @@ def describe_events(courses: Sequence[Course]) -> str:
     count = sum(len(course.rows) for course in courses)
     gaps = f" But {unjudged:,} of the {count:,} epochs could not be judged." * bool(unjudged)
     skipped = sum(float(np.ptp(course.gaps, axis=1).sum()) for course in courses)
-    return (
-        _found(courses) + gaps + f" Gaps of {skipped:,.0f} s in all were skipped." * bool(skipped)
-    )
+    gaps += f" Gaps of {skipped:,.0f} s in all were skipped." * bool(skipped)
+    return _found(courses) + gaps
 
 
 def _found(courses: Sequence[Course]) -> str:

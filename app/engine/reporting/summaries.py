@@ -136,10 +136,8 @@ def describe_method(evaluation: Evaluation) -> list[str]:
     if any(evaluation.model.intervals.values()):
         lines.append(f"Intervals count {evaluation.resampled} as the independent units.")
     if any(result.lead for result in evaluation.baselines):
-        rival = "each method" + ", starting no higher than its lead over chance," * bool(
-            evaluation.classes
-        )
-        lines.append(f"The model's lead over {rival} is a 95% interval too.")
+        capped = ", and starts no higher than its lead over chance" * bool(evaluation.classes)
+        lines.append(f"The model's lead over each method is a 95% interval too{capped}.")
     if len(evaluation.classes) == 2:
         lines.append(f"Sensitivity is for “{evaluation.classes[evaluation.positive]}”.")
     return lines

@@ -81,12 +81,9 @@ class EarlyPredictionResult(ReadOnly):
             if self._reach(level).any():
                 return f"{does} {goal} at some points, but does not stay there to the end."
             return f"{does_not} {goal}, however late the prediction is made."
-        share = f": after {self.seen[cut] / self.seen[-1]:.0%} of each sample" * (
-            not self.by_horizon
-        )
-        words = (
-            f"{does} {goal}, and stays there, {self.leads[cut]:.3g} {self.axis.unit} ahead{share}."
-        )
+        words = f"{does} {goal}, and stays there, {self.leads[cut]:.3g} {self.axis.unit} ahead"
+        share = self.seen[cut] / self.seen[-1]
+        words += "." if self.by_horizon else f": after {share:.0%} of each sample."
         low, high = self.intervals[cut]
         if not (low > self.chance if self.classes else high < self.chance):
             words += " That could be luck: the score there cannot be told from chance."

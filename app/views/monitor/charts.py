@@ -29,7 +29,7 @@ class SignalChart(ChartView):
         if trace is None:
             if before is not None or self.chart is None:
                 self.say("No signal")
-        elif before is None or before.names != trace.names:
+        elif before is None or (before.names, before.site) != (trace.names, trace.site):
             self._size = np.zeros(len(trace.names))
             self.show_chart(
                 Chart("Signal", "The newest values, before any cleaning.", self._set_up)
@@ -40,7 +40,8 @@ class SignalChart(ChartView):
     def _set_up(self, canvas: Canvas) -> list[Any]:
         trace = self._trace
         assert trace is not None
-        plot = fixed(canvas.plot(f"Time before now ({trace.unit})", ""))
+        place = f", at {trace.site}" * bool(trace.site)
+        plot = fixed(canvas.plot(f"Time before now ({trace.unit}){place}", ""))
         start = -TRACE_SECONDS if trace.unit == "s" else trace.times[0]
         plot.setRange(xRange=(start, 0), yRange=(-0.6, len(trace.names) - 0.4), padding=0)
         plot.invertY()

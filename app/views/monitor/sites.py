@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from ...engine.monitoring.watch import Reading
 
@@ -13,13 +14,14 @@ _SILENT = "No new rows have come for this site. Check its logger."
 def newest_by_site(readings: Sequence[Reading]) -> dict[str, Reading]:
     """A site that has fallen silent loses its old answer."""
     newest: dict[str, Reading] = {}
-    since, most = Counter[str](), 0
+    since, passed = Counter[str](), list[Any]()  # the times that another site is well beyond
     for reading in (each for each in reversed(readings) if each.cells):
         if reading.site not in newest:
-            silent = replace(reading, problem=_SILENT, risk=None)
-            newest[reading.site] = silent if most >= _MISSED else reading
+            silent = replace(reading, problem=_SILENT, risk=None, alarm=False)
+            newest[reading.site] = silent if passed and max(passed) > reading.time else reading
         since[reading.site] += 1
-        most = max(most, since[reading.site])
+        if since[reading.site] == _MISSED:
+            passed.append(reading.time)
     return dict(sorted(newest.items()))
 
 

@@ -114,24 +114,21 @@ def test_the_verdict(right, right_without, words):
     assert words in Contest(scores, scorer).verdict("samples")
 
 
-def test_a_search_that_does_harm_is_called_worse():
+@pytest.mark.parametrize(
+    ("right", "rival", "words"),
+    [
+        (80, UNTUNED, "does worse than with the untuned"),
+        (54, LAST_VALUE, "not beaten chance (50.0%), and does worse than repeating the last"),
+    ],
+)
+def test_a_model_that_loses_to_a_rival_is_called_worse(right, rival, words):
     truth = np.arange(100) % 2
     scorer = Scorer(truth, 2, 1, np.arange(100), None)
-    said = {MODEL: truth ^ (np.arange(100) >= 80), UNTUNED: truth, LARGEST_CLASS: 0 * truth}
+    said = {MODEL: truth ^ (np.arange(100) >= right), rival: truth, LARGEST_CLASS: 0 * truth}
     scores = {
         name: scorer.scores(predicted(np.eye(2)[s]), scorer.weights(0)) for name, s in said.items()
     }
-    assert "does worse than with the untuned" in Contest(scores, scorer).verdict("samples")
-
-
-def test_a_model_that_loses_to_a_simple_rule_is_not_told_to_wait_for_more_data():
-    truth = np.arange(100) % 2
-    scorer = Scorer(truth, 2, 1, np.arange(100), None)
-    said = {MODEL: truth ^ (np.arange(100) >= 54), LAST_VALUE: truth, LARGEST_CLASS: 0 * truth}
-    scores = {
-        name: scorer.scores(predicted(np.eye(2)[s]), scorer.weights(0)) for name, s in said.items()
-    }
-    assert "does worse than repeating the last" in Contest(scores, scorer).verdict("samples")
+    assert words in Contest(scores, scorer).verdict("samples")
 
 
 def test_a_perfect_score_from_few_people_is_still_uncertain():

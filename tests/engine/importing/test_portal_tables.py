@@ -348,3 +348,13 @@ def test_a_season_whose_weeks_may_count_from_its_own_start_is_refused(tmp_path):
     table = pd.DataFrame({"season": seasons, "week": weeks, "cases": np.arange(156) % 17})
     with pytest.raises(InputError, match="counts from New Year or from the season's start"):
         imported(saved(table, tmp_path / "t.csv"))
+
+
+def test_one_season_may_start_earlier_than_the_others(tmp_path):
+    weeks = pd.date_range("2011-10-09", "2016-05-15", freq="W").isocalendar()
+    weeks = weeks[(weeks.week <= 20) | (weeks.week >= np.where(weeks.year == 2014, 36, 40))]
+    first = weeks.year - (weeks.week <= 20)
+    table = pd.DataFrame({"week": weeks.week, "cases": np.arange(len(weeks)) % 17})
+    seasons = [f"{year % 100}/{year % 100 + 1}" for year in first]
+    plain = imported(saved(table.assign(year=weeks.year), tmp_path / "plain.csv"))
+    assert imported(saved(table.assign(season=seasons), tmp_path / "t.csv")).digest == plain.digest

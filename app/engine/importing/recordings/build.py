@@ -148,12 +148,12 @@ def _with_other_spellings(recordings: Sequence[Recording], signals: Signals) -> 
     """A new night may say “Wake” where those of the recipe said “W”."""
     classes = {stage_of(name): signals.class_of(name) for name in stages_among(signals.annotations)}
     used = {name.lower() for name in signals.annotations}
-    texts = (event.text for each in recordings for event in each.events) if classes else ()
-    others = {
-        text: classes[stage_of(text)]
-        for text in dict.fromkeys(texts)
-        if text.lower() not in used and stage_of(text) in classes
-    }
+    others: dict[str, str] = {}
+    for recording in recordings if classes else ():
+        stages = {text: stage_of(text) for text in sorted({each.text for each in recording.events})}
+        # A second spelling in the same night was left out on purpose.
+        lacking = classes.keys() - {stage for text, stage in stages.items() if text.lower() in used}
+        others |= {text: classes[stage] for text, stage in stages.items() if stage in lacking}
     changes = {"annotations": (*signals.annotations, *others), "classes": signals.classes | others}
     return signals.model_copy(update=changes)
 

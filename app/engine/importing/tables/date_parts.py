@@ -76,8 +76,8 @@ def calendar_years(table: RawTable, names: Mapping[DatePart | None, str]) -> Arr
     if part is None or not all(map(first_year, table.categories(names["year"]).names.tolist())):
         return years
     within, midsummer = part_values(table, names[part], part), _RANGES[part][1] // 2 + 1
-    turns = np.append(within[1:][np.diff(years) == 1], within[:-1][np.diff(years) == -1])
-    start = np.bincount(turns.astype(int)).argmax() if len(turns) else within[0]
+    turns = np.append(np.flatnonzero(np.diff(years) == 1) + 1, np.flatnonzero(np.diff(years) == -1))
+    start = np.bincount(within[turns].astype(int)).argmax() if len(turns) else within[0]
     if start <= 1 and midsummer in within:
         raise InputError(
             f"In “{table.title}” each season begins with {part} 1, so it is unclear whether "
@@ -85,7 +85,14 @@ def calendar_years(table: RawTable, names: Mapping[DatePart | None, str]) -> Arr
             "dates, or give the calendar year in place of the season."
         )
     # A single season may be cut short, and one that was sorted by number has a gap for summer.
-    return np.asarray(years + (within < (start if start > 1 and len(turns) else midsummer)))
+    starts = np.full(len(years), start if start > 1 and len(turns) else midsummer)
+    # One season may begin a little early. Far earlier is another site's first row.
+    for turn in turns[
+        (within[turns] < starts[turns]) & (within[turns] > starts[turns] - midsummer / 3)
+    ]:
+        own = years == years[turn]
+        starts[own] = np.minimum(starts[own], within[turn])
+    return np.asarray(years + (within < starts))
 
 
 def parts_by_values(
