@@ -22,7 +22,7 @@ _HALVINGS = {"level": 5, "change": 5, "restlessness": 3}
 _BAND_HALVINGS = 2  # a band's power is too slow to be timed more finely
 _TIMED = 2.7  # standard errors by which a stretch of time must stand out from the rest
 _LEAK = 0.55  # of the largest difference in a run of bands
-_LEAST_GAPS, _UNEVEN = 0.05, 2  # between classes, as a share of a sample; standard errors
+_LEAST_GAPS, _UNEVEN = 0.05, 2  # between classes, as a share of the measurements; standard errors
 _MOST_WAVES = 3  # of one line
 
 # A wave's flanks are changes, and any wave or rhythm is restless.
@@ -100,9 +100,10 @@ def unevenly_measured(dataset: Dataset, contrast: Contrast) -> list[int]:
     counts = np.hstack([known.sum(axis=1), 2 * early - known.sum(axis=1)])
     shares, labels = (counts / lengths)[contrast.rows], range(len(contrast.labels))
     apart = 2 * shares.std(axis=0) * abs(contrast.correlations(shares)).max(axis=0)
+    usual = np.tile(shares.mean(axis=0)[: len(dataset.variables)], 2)
     uneven = {
         column % len(dataset.variables)
-        for column in np.flatnonzero(apart > _LEAST_GAPS).tolist()
+        for column in np.flatnonzero(apart > _LEAST_GAPS * usual).tolist()
         if any(abs(contrast.steadiness(shares[:, column], n)) > _UNEVEN for n in labels)
     }
     return sorted(uneven)

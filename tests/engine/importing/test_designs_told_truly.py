@@ -144,6 +144,15 @@ def test_a_delayed_link_is_not_told_as_more_synchrony_in_those_who_lack_it():
     assert "synchrony" not in {effect.feature for effect in found.effects}
 
 
+def test_one_more_of_a_few_measurements_is_not_called_restlessness(read):
+    table = stays(300)
+    hours = np.where(table.outcome == "died", 8, 12)
+    table.loc[table.index % hours > 0, "temp"] = None
+    found = explain(read(table), SMALL)
+    assert {found.variables[effect.variable] for effect in found.effects} == {"pulse"}
+    assert "goes with the target: temp" in found.methods[0]
+
+
 def test_a_repeated_value_that_lags_behind_a_trend_is_no_finding(read):
     table, random = stays(60), np.random.default_rng(0)
     hour = table.index % 24
