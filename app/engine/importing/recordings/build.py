@@ -91,7 +91,6 @@ def recording_samples(
     if targets is not None and not job.predicting:
         notes[:0] = equipment_notes(recordings, file, targets)
         notes += large_channel_notes(recordings, signals, labels, rows)
-    rows = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))  # a participant's files go together
     _, earliest, subject = np.unique(rows, return_index=True, return_inverse=True)
     subjects = names[earliest][subject]  # a subject goes by the name or code of their first file
     lengths = np.array([r.seconds for r in recordings])

@@ -65,7 +65,10 @@ def rows_within(paths: Sequence[Path], keys: Sequence[str]) -> Array:
 def file_facts(
     recordings: Sequence[Recording], tables: Sequence[RawTable], job: ImportJob
 ) -> tuple[Array | None, dict[str, Array], Array]:
-    """For each file: its label, its static variables, and its participant's number."""
+    """For each file: its label, its static variables, and a number for its participant.
+
+    A file that no table lists has a number of its own.
+    """
     recipe, predicting = job.recipe, job.predicting
     paths, source = [recording.path for recording in recordings], recipe.signals.labels
     labels, static, rows = None, {}, np.full(len(paths), -1)
@@ -91,7 +94,7 @@ def file_facts(
         )
     if labels is not None and labels.dtype.kind == "U":
         labels = np.array(list(map(recipe.signals.class_of, labels.tolist())))
-    return labels, static, rows
+    return labels, static, np.where(rows >= 0, rows, -1 - np.arange(len(rows)))
 
 
 def _participant_rows(paths: Sequence[Path], keys: Sequence[str], job: ImportJob) -> Array:

@@ -59,7 +59,7 @@ def noisy_in_one_class(
 ) -> list[str]:
     """Channels that are far too large in one class more often than by luck, as a lesion makes them.
 
-    It may lie elsewhere in each patient. `rows` are the files' participants, where not negative.
+    It may lie elsewhere in each patient. `rows` are the files' participants.
     """
     if labels is None or not (known := is_known(labels)).any():
         return []
@@ -68,8 +68,7 @@ def noisy_in_one_class(
     classes, label = np.unique(labels[known], return_inverse=True)
     if not 1 < len(classes) <= FEW_CLASSES:
         return []
-    people = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))[known]
-    units, unit = np.unique(people * len(classes) + label, return_inverse=True)
+    units, unit = np.unique(rows[known] * len(classes) + label, return_inverse=True)
     noisy = np.zeros((len(units), len(channels := signals.channels)), bool)
     for own, recording in zip(unit, compress(recordings, known), strict=True):
         if not recording.lacking(channels):
