@@ -18,6 +18,7 @@ from .glass import HEAD_BOUNDS, head
 from .scene import MOST_LINES, MOST_POINTS, Key, Scene, Shell
 
 _SLAB_REACH = 0.06  # of the cube, to each side of a slice
+_NO_FINDING = "This is no finding: a model of noise has such weights too."
 _INPUT_KEY = Key("input", YELLOW, "input")
 
 
@@ -103,7 +104,7 @@ class SceneBuilder:
             colours=shades[scene.neurons],
             sizes=scene.sizes * (0.8 + 2.7 * strength[scene.neurons]),
             legend=(_INPUT_KEY, *(Key("dot", colour, text) for text, colour in keys.items())),
-            note=f"A larger dot weighs more. {scene.note}".strip(),
+            note=f"A larger dot weighs more. {_NO_FINDING} {scene.note}".strip(),
         )
 
     def clustered(self, labels: Array) -> Scene:
